@@ -1,0 +1,33 @@
+"""The records that readers produce and every algorithm consumes."""
+
+from dataclasses import dataclass, field
+from typing import Any, TypedDict
+
+REGION_TYPES = ("front matter", "outline", "heading", "bullet", "diagram")
+
+
+class Place(TypedDict, total=False):
+    """Where a text stands in its source. A format fills the keys that it knows."""
+
+    start: int  # code points into the document's extracted text
+    end: int
+    line: int  # of a table or a JSON Lines file, from 1
+    page: int
+    slide: int
+    region: str  # one of REGION_TYPES
+    speaker: str
+    start_time: float  # seconds
+    end_time: float
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """A short text to align. A list of segments is in reading order within each document."""
+
+    segment_id: str
+    text: str
+    document: str
+    group: str = ""
+    modality: str = ""
+    place: Place = field(default_factory=Place, hash=False)
+    metadata: dict[str, Any] = field(default_factory=dict, hash=False)
