@@ -1,5 +1,7 @@
-"""From text to words and terms."""
+"""From text to words, terms and sentences."""
 
-from alignment_engine.text.words import LANGUAGES, check_language, term_spans, terms
+from alignment_engine.text.languages import LANGUAGES, check_language
+from alignment_engine.text.sentences import sentence_spans
+from alignment_engine.text.words import term_spans, terms, words
 
-__all__ = ["LANGUAGES", "check_language", "term_spans", "terms"]
+__all__ = ["LANGUAGES", "check_language", "sentence_spans", "term_spans", "terms", "words"]
