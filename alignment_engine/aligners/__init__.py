@@ -1,0 +1,1 @@
+"""Automatic aligners: segments in, links out."""
