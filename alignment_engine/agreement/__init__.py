@@ -1,0 +1,1 @@
+"""How far annotators agree: coefficients, intervals, their wording, and ratings files."""

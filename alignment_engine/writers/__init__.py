@@ -1,0 +1,1 @@
+"""Rows and gold in, the bytes of a file out."""

@@ -1,0 +1,53 @@
+"""Keeping users' text as text, whatever file it is written into."""
+
+import json
+import re
+from datetime import date
+from typing import Any
+
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# What str.splitlines() and some editors take for a line's end, and JSON leaves unescaped.
+_RARE_LINE_END = re.compile("[\x85\u2028\u2029]")
+_BREAKS = re.compile("[\t\n\r\x00\x0b\x0c\x1c-\x1e\x85\u2028\u2029]+")
+# Apostrophes already in front get one more, so that removing one always gives the original back.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
+
+
+def utf8(text: str) -> bytes:
+    """UTF-8, with U+FFFD for half an emoji, which UTF-8 cannot hold."""
+    try:
+        return text.encode()
+    except UnicodeEncodeError:
+        return _HALF_CHARACTER.sub("\ufffd", text).encode()
+
+
+def as_json(value: Any) -> str:
+    """JSON on one line, with every script readable."""
+    text = json.dumps(value, ensure_ascii=False, default=as_text)
+    return _RARE_LINE_END.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def as_text(value: Any) -> str:
+    """A value as a table cell. None is empty; lists, mappings and booleans are JSON."""
+    if value is None:
+        return ""
+    if isinstance(value, date):
+        return value.isoformat()
+    return as_json(value) if isinstance(value, bool | dict | list | tuple) else str(value)
+
+
+def guarded(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula. The importer removes it."""
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def one_line(text: str) -> str:
+    """For formats that have no quoting: tabs and line ends become a space."""
+    return _BREAKS.sub(" ", text)
+
+
+def xml_safe(text: str) -> str:
+    """U+FFFD in place of each character that XML 1.0 forbids, so that offsets still hold."""
+    return _NOT_XML.sub("\ufffd", text)
