@@ -1,0 +1,15 @@
+"""How much a file may hold. Each limit is far above real use, and is checked before the work is done."""
+
+MEGABYTE = 1024 * 1024
+
+FILE_BYTES = 512 * MEGABYTE
+UNPACKED_BYTES = 2048 * MEGABYTE  # of one archive with those inside it
+OFFICE_XML_BYTES = 1024 * MEGABYTE  # of one DOCX, XLSX, PPTX or OpenDocument file, without its media
+ARCHIVE_FILES = 200_000
+ARCHIVE_DEPTH = 3
+JSON_DEPTH = 64
+SHEET_CELLS = 50_000_000
+
+
+def megabytes(size: int) -> str:
+    return f"{-(-size // MEGABYTE):,} MB"

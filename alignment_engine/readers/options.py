@@ -1,0 +1,63 @@
+"""What a person can say about a file, where detection is wrong or cannot know."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from alignment_engine.errors import InputError
+from alignment_engine.readers.records import SEGMENTATIONS
+from alignment_engine.readers.tabular.grid import Layout
+from alignment_engine.readers.tabular.rows import Table, header_key
+
+SEGMENT_COLUMNS = ("text", "segment_id", "document", "group", "modality")
+
+
+@dataclass(frozen=True, slots=True)
+class ReadOptions:
+    language: str = "en"
+    encoding: str | None = None
+    format: str | None = None
+    segment: str = "auto"
+    modality: str = ""  # these two fill in where a table's own column is absent or empty
+    group: str = ""
+    group_by_folder: bool = False
+    prefix: str = ""  # put before every id and document name
+    columns: Mapping[str, str] = field(
+        default_factory=dict
+    )  # our name to the file's header, or to "" for none
+    header: bool = True
+    delimiter: str = ""
+    sheet: str = ""
+
+    def __post_init__(self) -> None:
+        if self.segment not in SEGMENTATIONS:
+            raise InputError(
+                f"Unknown segmentation {self.segment!r}. Choose one of: {', '.join(SEGMENTATIONS)}."
+            )
+
+    def layout(self, columns: tuple[str, ...]) -> Layout:
+        """How to find a table that has some of `columns`."""
+        for column in self.columns:
+            if header_key(column) not in map(header_key, columns):
+                raise InputError(f"Unknown column {column!r} in --column. Choose from: {', '.join(columns)}.")
+        chosen = {header_key(column): header for column, header in self.columns.items()}
+        headers = (chosen.get(header_key(column), column) for column in columns)
+        wanted = frozenset(header_key(header) for header in headers if header)
+        return Layout(wanted, self.header, self.delimiter, self.sheet)
+
+    def assign_columns(self, table: Table) -> None:
+        """Apply `columns`, whose values are headers or positions from 1."""
+        headers = {column: table.header(header) if header else "" for column, header in self.columns.items()}
+        for column, header in self.columns.items():
+            if not headers[column] and header.isdecimal() and 0 < int(header[:9]) <= len(table.columns):
+                headers[column] = table.columns[int(header) - 1]
+            if header and not headers[column]:
+                raise InputError(
+                    f"{table.name} has no column {header!r} to use as {column}. "
+                    f"Its columns are {table.describe_columns()}."
+                )
+        for column, header in headers.items():
+            table.assign(column, header)
+
+    def group_of(self, name: str) -> str:
+        """The group for a file's documents, unless the file gives its own."""
+        return (name.rpartition("/")[0] if self.group_by_folder else "") or self.group

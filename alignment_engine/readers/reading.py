@@ -1,0 +1,54 @@
+"""The result of reading one file."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from alignment_engine.records import Segment
+
+MOST_WARNINGS = 20
+
+
+@dataclass(slots=True)
+class Reading:
+    name: str
+    format: str
+    encoding: str = ""  # empty for a binary format
+    columns: list[str] = field(default_factory=list)  # a table's headers
+    used_columns: dict[str, str] = field(default_factory=dict)  # our name to the file's header
+    segments: list[Segment] = field(default_factory=list)
+    made_ids: set[str] = field(default_factory=set)  # the ids that are ours, not the user's
+    made_documents: set[str] = field(default_factory=set)  # the names that come from the file's name
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def modality(self) -> str:
+        """That of most segments."""
+        counts = Counter(segment.modality for segment in self.segments)
+        return counts.most_common(1)[0][0] if counts else ""
+
+
+def made_id(document: str, number: int) -> str:
+    return f"{document}:{number}"
+
+
+class IdMaker:
+    """Numbers each document's segments from 1, around the ids that are taken."""
+
+    def __init__(self, taken: set[str]) -> None:
+        self.taken = taken
+        self.made: set[str] = set()
+        self._last: dict[str, int] = {}
+
+    def next(self, document: str) -> str:
+        number = self._last.get(document, 0) + 1
+        while (segment_id := made_id(document, number)) in self.taken or segment_id in self.made:
+            number += 1
+        self._last[document] = number
+        self.made.add(segment_id)
+        return segment_id
+
+
+def first_warnings(warnings: list[str], name: str) -> list[str]:
+    """As many warnings as a person will read."""
+    more = len(warnings) - MOST_WARNINGS
+    return [*warnings[:MOST_WARNINGS], f"{name}: and {more:,} more warnings."] if more > 1 else warnings

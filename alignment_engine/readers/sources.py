@@ -1,0 +1,222 @@
+"""Files, folders and archives, as a stream of named files. Archives are unpacked in memory, never to disk."""
+
+import gzip
+import io
+import os
+import unicodedata
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from lzma import LZMAError
+from pathlib import Path, PurePosixPath
+
+import regex
+
+from alignment_engine.errors import InputError
+from alignment_engine.readers import limits
+from alignment_engine.readers.decoding import repair
+
+PathLike = str | os.PathLike[str]
+
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, LZMAError, OSError, EOFError, ValueError, RuntimeError)
+PACKAGE_ENDINGS = (".docx", ".pptx", ".xlsx", ".xlsm", ".xlsb", ".odt", ".odp", ".ods")
+
+_LITTER = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "$recycle.bin", "__pycache__"}
+_NOT_TEXT = regex.compile(
+    r"\.(png|jpe?g|gif|bmp|tiff?|webp|heic|svg|eps|ico|mp[34]|m4[av]|wav|flac|ogg|opus|sph|mov|avi|mkv|webm"
+    r"|css|js|dtd|xsd|xslt?|woff2?|[ot]tf|lnk|pfsx)$",
+    regex.I,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """One file. A file that could not be read has an `error`, so that the others can go on."""
+
+    name: str  # its path inside the folder or archive
+    data: bytes = b""
+    error: str = ""
+    skipped: bool = False  # a picture, a recording or the like, found among the documents
+
+
+def walk(paths: Sequence[PathLike]) -> Iterator[Source]:
+    """Every file under `paths`, in natural order, each with a name of its own."""
+    given = list(dict.fromkeys(Path(os.path.abspath(path)) for path in paths))  # noqa: PTH100 (keeps links)
+    repeated = Counter(path.name for path in given)
+    for path in given:
+        name = path.name
+        if repeated[name] > 1:
+            root = os.path.commonpath([other for other in given if other.name == name])
+            name = path.relative_to(root).as_posix()
+        if os.path.isdir(path):  # noqa: PTH112 (never raises)
+            yield from _folder(path, f"{name}/" if len(given) > 1 else "")
+        else:
+            yield from unpack(load(path, name), alone=len(given) == 1)
+
+
+def load(path: PathLike, name: str | None = None) -> Source:
+    """One file as it is on disk."""
+    name = clean_name(name or Path(path).name)
+    try:
+        with Path(path).open("rb") as stream:
+            size = os.fstat(stream.fileno()).st_size
+            # A pipe has no size until it is read.
+            data = b"" if size > limits.FILE_BYTES else stream.read(size or limits.FILE_BYTES + 1)
+    except FileNotFoundError:
+        return Source(name, error=f"There is no file {clean_name(str(path))}. Check the path.")
+    except OSError as error:
+        return Source(name, error=f"{name} cannot be opened: {error.strerror}.")
+    if max(size, len(data)) > limits.FILE_BYTES:
+        return Source(name, error=too_large(name))
+    return Source(name, data)
+
+
+def unpack(source: Source, *, alone: bool = True) -> Iterator[Source]:
+    """The files in `source` if it is an archive, or else itself. Among others, an archive names its files."""
+    yield from _Unpacker().files(source, 0, "" if alone else f"{source.name}/")
+
+
+def is_litter(name: str) -> bool:
+    """Whether an operating system or an editor left this file behind."""
+    return any(
+        part.lower() in _LITTER or (part.startswith((".", "~$")) and part != "..") or part.endswith("~")
+        for part in PurePosixPath(name).parts
+    )
+
+
+def is_not_text(name: str) -> bool:
+    return _NOT_TEXT.search(name) is not None
+
+
+def clean_name(name: str) -> str:
+    # macOS stores accents decomposed.
+    return unicodedata.normalize("NFC", regex.sub(r"\p{Cc}", " ", repair(name)))
+
+
+def too_large(name: str) -> str:
+    return f"{name} is larger than the limit of {limits.megabytes(limits.FILE_BYTES)}. Split it into parts."
+
+
+def is_package(archive: zipfile.ZipFile) -> bool:
+    """Whether this ZIP is one office document, rather than a set of files."""
+    return bool({"[Content_Types].xml", "mimetype", "META-INF/manifest.xml"} & set(archive.namelist()))
+
+
+def natural_order(name: str) -> list[str]:
+    """A sort key that puts "part 2" before "part 10"."""
+    return [regex.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), name.casefold()), name]
+
+
+def _folder(root: Path, prefix: str) -> Iterator[Source]:
+    found: list[tuple[str, Path]] = []
+    unreadable: list[OSError] = []
+    for folder, folders, files in os.walk(root, onerror=unreadable.append):
+        folders[:] = [name for name in folders if not is_litter(name)]
+        links = [name for name in folders if Path(folder, name).is_symlink()]
+        paths = (Path(folder, name) for name in files + links if not is_litter(name))
+        found += [(prefix + path.relative_to(root).as_posix(), path) for path in paths]
+    for error in unreadable:
+        name = clean_name(str(error.filename))
+        yield Source(name, error=f"{name} cannot be opened: {error.strerror}.")
+    for name, path in sorted(found, key=lambda entry: natural_order(entry[0])):
+        if is_not_text(name) or not path.is_file():
+            yield Source(clean_name(name), skipped=True)
+        else:
+            yield from unpack(load(path, name), alone=False)
+
+
+class _Unpacker:
+    """Unpacks one archive and those inside it, under one budget."""
+
+    def __init__(self) -> None:
+        self.bytes_left = limits.UNPACKED_BYTES
+        self.files_left = limits.ARCHIVE_FILES
+
+    def files(self, source: Source, depth: int, prefix: str) -> Iterator[Source]:
+        try:
+            if source.data.startswith(b"\x1f\x8b"):
+                self._check_depth(source.name, depth)
+                yield from self.files(self._gunzip(source), depth + 1, prefix)
+            elif (archive := _open_archive(source)) is not None:
+                self._check_depth(source.name, depth)
+                yield from self._members(archive, source.name, depth, prefix)
+            else:
+                yield source
+        except InputError as error:
+            yield Source(source.name, error=str(error))
+
+    def _members(self, archive: zipfile.ZipFile, name: str, depth: int, prefix: str) -> Iterator[Source]:
+        named = ((_member_name(member), member) for member in archive.infolist())
+        members = [(path, member) for path, member in named if not (path.endswith("/") or is_litter(path))]
+        if any(member.flag_bits & 1 for _, member in members):
+            raise InputError(f"{name} is encrypted. Unpack it with its password, and import the folder.")
+        # zipfile never gives more than a member's declared size, so the sum can be trusted.
+        self._spend(name, sum(m.file_size for path, m in members if not is_not_text(path)), len(members))
+        for path, member in sorted(members, key=lambda entry: natural_order(entry[0])):
+            inner = clean_name(prefix + path)
+            if is_not_text(path):
+                yield Source(inner, skipped=True)
+            else:
+                yield from self.files(_read_member(archive, member, inner), depth + 1, f"{inner}/")
+
+    def _gunzip(self, source: Source) -> Source:
+        try:
+            with gzip.open(io.BytesIO(source.data)) as stream:
+                data = stream.read(limits.FILE_BYTES + 1)
+        except ZIP_ERRORS:
+            raise InputError(f"{source.name} is a damaged gzip file. Download or pack it again.") from None
+        self._spend(source.name, len(data), 1)
+        if len(data) > limits.FILE_BYTES:
+            raise InputError(too_large(f"{source.name}, unpacked,"))
+        return Source(source.name.removesuffix(".gz"), data)
+
+    def _check_depth(self, name: str, depth: int) -> None:
+        if depth >= limits.ARCHIVE_DEPTH:
+            raise InputError(
+                f"{name}: archives are nested more than {limits.ARCHIVE_DEPTH} deep. Unpack the outer ones."
+            )
+
+    def _spend(self, name: str, size: int, files: int) -> None:
+        self.bytes_left -= size
+        self.files_left -= files
+        if self.bytes_left < 0 or self.files_left < 0:
+            raise InputError(
+                f"{name} unpacks to more than the limit of {limits.megabytes(limits.UNPACKED_BYTES)} or "
+                f"{limits.ARCHIVE_FILES:,} files. Unpack it yourself and import the folder, or split it."
+            )
+
+
+def _open_archive(source: Source) -> zipfile.ZipFile | None:
+    if not source.data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return None
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(source.data))
+    except ZIP_ERRORS:
+        raise InputError(
+            f"{source.name} is damaged or incomplete. Download, pack or save it again."
+        ) from None
+    return None if is_package(archive) or source.name.lower().endswith(PACKAGE_ENDINGS) else archive
+
+
+def _member_name(member: zipfile.ZipInfo) -> str:
+    name = member.filename
+    if not member.flag_bits & 0x800:
+        # macOS writes UTF-8 names without setting the flag that says so.
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode("utf-8")
+    return regex.sub(r"^(\.*/)+", "", name.replace("\\", "/")) or "/"
+
+
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> Source:
+    if member.file_size > limits.FILE_BYTES:
+        return Source(name, error=too_large(name))
+    try:
+        with archive.open(member) as stream:
+            return Source(name, stream.read(member.file_size + 1))
+    except NotImplementedError:
+        return Source(name, error=f"{name} is packed in an unusual way. Unpack it, and import the folder.")
+    except ZIP_ERRORS:
+        return Source(name, error=f"{name} is damaged inside its archive. Pack it again.")

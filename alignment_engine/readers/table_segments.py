@@ -1,0 +1,117 @@
+"""A table's rows as segments."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+from sys import intern
+
+from alignment_engine.errors import InputError
+from alignment_engine.readers.options import SEGMENT_COLUMNS, ReadOptions
+from alignment_engine.readers.reading import IdMaker, Reading
+from alignment_engine.readers.records import Block, Document
+from alignment_engine.readers.tabular.rows import Row, Table, cell_text
+from alignment_engine.records import Place, Segment
+from alignment_engine.segmentation import cut
+
+_PARAGRAPH = re.compile(r"\S(?:[^\n]|\n(?![ \t]*\n))*+")
+
+
+class MissingText(InputError):
+    """A table has no text column. It carries the columns, so that a form can offer them."""
+
+    def __init__(self, table: Table) -> None:
+        sample = table.rows[:50]
+        likeliest = max(table.columns, key=lambda c: sum(len(cell_text(row.cells.get(c))) for row in sample))
+        example = likeliest if len(likeliest) <= 40 else "NAME"
+        super().__init__(
+            f"{table.name} has no text column. Its columns are {table.describe_columns()}. "
+            f"Call one of them 'text', or choose it, as in --column \"text={example}\". "
+            "If the first row is not a header, add --no-header. If the rows are pairs of texts, use --pairs."
+        )
+        self.format, self.encoding, self.columns = table.format, table.encoding, table.columns
+
+
+def table_segments(table: Table, options: ReadOptions) -> Reading:
+    if not table.columns:
+        raise InputError(f"{table.name} holds no rows. Check that it is the right file.")
+    options.assign_columns(table)
+    if not options.header and len(table.columns) == 1:
+        table.assign("text", table.columns[0])
+    if "text" not in table:
+        raise MissingText(table)
+    used = {column: table.header(column) for column in SEGMENT_COLUMNS if column in table}
+    reading = Reading(table.name, table.format, table.encoding, table.columns, used, warnings=table.warnings)
+    for column, given in (("group", options.group), ("modality", options.modality)):
+        if given and any(row[column] not in ("", given) for row in table.rows):
+            table.warnings.append(
+                f"{table.name} has its own {column} column, so {given!r} was used only where that is empty."
+            )
+    segments = list(_row_segments(table, options, reading))
+    ids = IdMaker({segment.segment_id for segment in segments})
+    if options.segment != "auto":
+        segments = list(_cut_rows(segments, options))
+    reading.segments = [s if s.segment_id else replace(s, segment_id=ids.next(s.document)) for s in segments]
+    reading.made_ids = ids.made
+    return reading
+
+
+def _row_segments(table: Table, options: ReadOptions, reading: Reading) -> Iterator[Segment]:
+    """One segment per row, with an empty id where the row gives none."""
+    used = set(reading.used_columns.values())
+    group = options.group_of(table.name)
+    first_with_id: dict[str, Row] = {}
+    for number, row in enumerate(table.rows, 1):
+        text, own_id = row["text"], row["segment_id"]
+        if not text:
+            table.warnings.append(f"{row.where}: the text is empty, so the row was left out.")
+            continue
+        if own_id and (first := first_with_id.setdefault(own_id, row)) is not row:
+            if any(first[column] != row[column] for column in SEGMENT_COLUMNS):
+                raise InputError(
+                    f"{row.where}: the id {own_id!r} was already used on {table.unit} {first.line}. "
+                    "Give each segment an id of its own, or have ids made with --column segment_id="
+                )
+            table.warnings.append(f"{row.where} repeats {table.unit} {first.line}, and was left out.")
+            continue
+        document = row["document"] or own_id
+        if not document:
+            document = f"{table.name}#{number}"
+            reading.made_documents.add(options.prefix + document)
+        yield Segment(
+            options.prefix + own_id if own_id else "",
+            text,
+            intern(options.prefix + document),
+            intern(row["group"] or group),
+            intern(row["modality"] or options.modality or "written"),
+            Place(line=row.line),
+            {header: cell for header, cell in row.cells.items() if header not in used},
+        )
+
+
+def _cut_rows(rows: list[Segment], options: ReadOptions) -> Iterator[Segment]:
+    """Cut each row. Topics run across rows, so those methods see a document's rows together."""
+    if options.segment in ("texttiling", "c99"):
+        runs = (list(run) for _, run in groupby(rows, lambda row: (row.document, row.group, row.modality)))
+    else:
+        runs = ([row] for row in rows)
+    for run in runs:
+        # The row's position in the run stands in for its line, which two sheets can share.
+        blocks = [
+            Block(
+                found[0].rstrip(),
+                Place(line=position, start=found.start(), end=found.start() + len(found[0].rstrip())),
+            )
+            for position, row in enumerate(run)
+            for found in _PARAGRAPH.finditer(row.text)
+        ]
+        for piece in cut(Document(blocks, "written"), options.segment, options.language):
+            row = run[piece.place.get("line", 0)]
+            if piece.text == row.text and len(run) == 1:
+                yield row
+            else:
+                origin = {"source_id": row.segment_id} if row.segment_id else {}
+                place: Place = {**piece.place, **row.place}
+                yield replace(
+                    row, segment_id="", text=piece.text, place=place, metadata=row.metadata | origin
+                )

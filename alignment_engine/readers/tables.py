@@ -1,0 +1,64 @@
+"""Any table file as rows with line numbers: CSV, TSV, a spreadsheet, JSON or JSON Lines."""
+
+from collections.abc import Mapping, Sequence
+
+from alignment_engine.errors import InputError
+from alignment_engine.readers.detection import SHEET_FORMATS, TABLE_FORMATS, Content, detect
+from alignment_engine.readers.sources import PathLike, Source, load, unpack
+from alignment_engine.readers.tabular.delimited import read_delimited
+from alignment_engine.readers.tabular.grid import Layout
+from alignment_engine.readers.tabular.json_rows import read_json
+from alignment_engine.readers.tabular.rows import Row, Table, header_key
+
+__all__ = ["Row", "Table", "header_key", "parse_table", "read_table"]
+
+
+def read_table(
+    source: PathLike | bytes,
+    required: Sequence[str] = (),
+    *,
+    optional: Sequence[str] = (),
+    aliases: Mapping[str, Sequence[str]] | None = None,
+    name: str | None = None,
+    encoding: str | None = None,
+    language: str = "en",
+) -> Table:
+    """Read a file, or its bytes, and check that it has the `required` columns.
+
+    Naming the `optional` columns helps to find the header below a title. `aliases` gives other headers
+    for a column, as in `{"annotator": ["rater"]}`. `name` is what messages call the file.
+    """
+    aliases = aliases or {}
+    file = Source(name or "The table", source) if isinstance(source, bytes) else load(source, name)
+    if file.data.startswith(b"\x1f\x8b"):
+        file = next(unpack(file))
+    names = [*required, *optional, *(alias for others in aliases.values() for alias in others)]
+    layout = Layout(frozenset(map(header_key, names)))
+    content = detect(file, layout, language=language, encoding=encoding)
+    if content.format not in TABLE_FORMATS and not content.text:
+        raise InputError(f"{file.name} is not a table. Give a CSV, TSV, XLSX, JSON or JSON Lines file.")
+    table = parse_table(content, layout)
+    for column, others in aliases.items():
+        table.assign(column, next((table.header(known) for known in (column, *others) if known in table), ""))
+    if missing := [column for column in required if column not in table]:
+        has = f"Its columns are {table.describe_columns()}" if table.columns else "It is empty"
+        raise InputError(
+            f"{table.name} has no {' or '.join(map(repr, missing))} column. {has}. "
+            f"Its header must name: {', '.join(required)}."
+        )
+    return table
+
+
+def parse_table(content: Content, layout: Layout) -> Table:
+    if content.format in SHEET_FORMATS:
+        # Imported here, so that reading a CSV does not load the spreadsheet library.
+        from alignment_engine.readers.tabular.sheets import read_sheets
+
+        table = read_sheets(content.data, content.name, content.format, layout)
+    elif content.format in ("json", "jsonl"):
+        table = read_json(content.text, content.name, layout)
+    else:
+        table = read_delimited(content.text, content.name, layout)
+    table.encoding = content.encoding
+    table.warnings[:0] = content.warnings
+    return table

@@ -1,0 +1,1 @@
+"""The table formats. `alignment_engine.readers.tables` is the way in."""

@@ -1,0 +1,129 @@
+"""JSON and JSON Lines as tables."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from alignment_engine.errors import InputError
+from alignment_engine.readers import limits
+from alignment_engine.readers.decoding import is_damaged, repair, repair_warning, unix_lines
+from alignment_engine.readers.tabular.grid import Layout
+from alignment_engine.readers.tabular.rows import Row, Table, header_key
+
+_GAP = re.compile(r"[\s\ufeff]*")
+_START = re.compile(r'\s*(\{\s*["}]|\[\s*(\{\s*["}]|"[^\n]*"\s*[,\]]|\]\s*$))')
+_TOO_DEEP = f"the JSON is nested more than {limits.JSON_DEPTH} levels deep. Flatten it."
+
+
+def looks_like_json(text: str) -> bool:
+    return _START.match(text) is not None
+
+
+def json_values(text: str, name: str) -> Iterator[tuple[int, Any]]:
+    """Each top-level value with its first line. JSON has one, and JSON Lines has many."""
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
+    position, counted, line = 0, 0, 1
+    while (gap := _GAP.match(text, position)) and (start := gap.end()) < len(text):
+        line += text.count("\n", counted, start)
+        counted = start
+        try:
+            value, position = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            # In JSON Lines the parser notices an unfinished line only on the next one.
+            one_per_line = text.startswith("{", start) and text.startswith("{", text.find("\n", start) + 1)
+            at = line if one_per_line or (line > 1 and error.pos == len(text)) else error.lineno
+            cause = error.msg.removesuffix(" starting at").removesuffix(" at")
+            raise InputError(
+                f"{name}, line {at}: this is not valid JSON ({cause[0].lower()}{cause[1:]}). Correct it."
+            ) from None
+        except RecursionError:
+            raise InputError(f"{name}, line {line}: {_TOO_DEEP}") from None
+        except ValueError as error:
+            raise InputError(f"{name}, line {line}: {error}") from None
+        yield line, value
+
+
+def read_json(text: str, name: str, layout: Layout) -> Table:
+    values = list(json_values(text, name))
+    table = Table(name, "jsonl")
+    if len(values) == 1 and (items := _items(values[0][1], layout)) is not None:
+        table.format, table.unit = "json", "item"
+        values = list(enumerate(items, 1))
+    known: set[str] = set()
+    values.reverse()
+    while values:
+        line, value = values.pop()
+        row = Row(table, line, {})
+        if isinstance(value, str):
+            value = {"text": value}
+        if not isinstance(value, dict):
+            raise InputError(f'{row.where}: each row must be an object, such as {{"text": "Rain fell."}}.')
+        value = _storable(value, row, 0)
+        for key, cell in value.items():
+            # Rows may spell one key differently, unless a single row holds both spellings.
+            header = table.header(key) if table.header(key) not in value else ""
+            header = header or key
+            if header not in known:
+                known.add(header)
+                table.add_column(header)
+            row.cells[header] = cell
+        if row.cells:
+            table.rows.append(row)
+    return table
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if found.setdefault(key, value) is not value and found[key] != value:
+            raise ValueError(f"the key {key!r} has two values in one object. Remove one of them.")
+    return found
+
+
+def _items(value: Any, layout: Layout) -> list[Any] | None:
+    """The rows of a JSON file, in the shapes that scripts and data frames write. None if it is one row."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else None
+    columns, data, cells = value.get("columns"), value.get("data"), list(value.values())
+    if isinstance(columns, list) and isinstance(data, list) and _all(data, list, len(columns)):
+        return [dict(zip(map(str, columns), row, strict=True)) for row in data]
+    if any(header_key(key) in layout.wanted for key in value):
+        if isinstance(cells[0], list) and _all(cells, list, len(cells[0])):
+            return [dict(zip(value, row, strict=True)) for row in zip(*cells, strict=True)]
+        if isinstance(cells[0], dict) and all(
+            isinstance(c, dict) and c.keys() == cells[0].keys() for c in cells
+        ):
+            return [{key: column[index] for key, column in value.items()} for index in cells[0]]
+    lists = {key: cell for key, cell in value.items() if cell and isinstance(cell, list) and _all(cell, dict)}
+    tables = [rows for rows in lists.values() if any(header_key(key) in layout.wanted for key in rows[0])]
+    if isinstance(value.get("text"), str) or len(tables or lists) != 1:
+        return None
+    # A document's name or group may stand once, above its rows.
+    above = {
+        k: v for k, v in value.items() if header_key(k) in layout.wanted and not isinstance(v, list | dict)
+    }
+    return [above | row for row in (tables or list(lists.values()))[0]]
+
+
+def _all(values: list[Any], kind: type[list[Any] | dict[str, Any]], length: int | None = None) -> bool:
+    return all(isinstance(value, kind) and length in (None, len(value)) for value in values)
+
+
+def _storable(value: Any, row: Row, depth: int) -> Any:
+    """The value without what JSON can spell but a database or a strict JSON export cannot hold."""
+    if isinstance(value, str):
+        if is_damaged(value):
+            row.table.warnings.append(repair_warning(row.where))
+            value = repair(value)
+        return unix_lines(value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if depth > limits.JSON_DEPTH:
+        raise InputError(f"{row.where}: {_TOO_DEEP}")
+    if isinstance(value, list):
+        return [_storable(item, row, depth + 1) for item in value]
+    if isinstance(value, dict):
+        return {_storable(key, row, depth): _storable(item, row, depth + 1) for key, item in value.items()}
+    return value
