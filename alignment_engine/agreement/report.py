@@ -9,7 +9,7 @@ import numpy as np
 
 from alignment_engine.agreement import coefficients
 from alignment_engine.agreement.bootstrap import Statistic, resample, summarise, undefined
-from alignment_engine.agreement.coefficients import Floats
+from alignment_engine.agreement.coefficients import Floats, Integers
 from alignment_engine.errors import InputError
 
 Pattern = tuple[tuple[str, int], ...]  # the (annotator, grade) pairs of one item
@@ -49,6 +49,7 @@ def agreement_report(
     aligned_from: int | None = 1,
     *,
     ordered: bool = True,
+    by_pair: bool = True,
     seed: int = 0,
 ) -> dict[str, Any]:
     """Every agreement statistic, as plain JSON values.
@@ -56,14 +57,15 @@ def agreement_report(
     `patterns` says how many items show each pattern. `scale` is all the labels, lowest first, used or not,
     and a grade is an index into it. Grades from `aligned_from` up are aligned; the report's "binary" part
     repeats everything on aligned / not aligned, and is None when `aligned_from` is. With `ordered` false,
-    the statistics that need an order are left undefined.
+    the statistics that need an order are left undefined. With `by_pair` false, "pairs" stays empty, which
+    saves most of the time when a large team is reported on many times, as for each band.
     """
     if len(set(scale)) != len(scale):
         raise InputError(f"The scale {', '.join(scale)} names a label twice. List each once, lowest first.")
     if aligned_from is not None and not 0 < aligned_from < len(scale):
         raise InputError(f"The lowest aligned grade must be from 1 to {len(scale) - 1}, not {aligned_from}.")
     given, cells, votes = _tally(patterns, len(scale))
-    report = _section(given, cells, votes, scale, ordered, seed)
+    report = _section(given, cells, votes, scale, ordered, by_pair, seed)
     report["aligned_labels"] = report["binary"] = None
     if aligned_from is not None:
         side = [int(grade >= aligned_from) for grade in range(len(scale))]
@@ -74,6 +76,7 @@ def agreement_report(
             _merge(votes, side),
             BINARY_SCALE,
             True,
+            by_pair,
             seed,
         )
     return report
@@ -113,20 +116,24 @@ def _section(
     votes: Votes,
     scale: Sequence[str],
     ordered: bool,
+    by_pair: bool,
     seed: int,
 ) -> dict[str, Any]:
     annotators = sorted(given)
     resamples = min(_RESAMPLES, max(_FEWEST_RESAMPLES, _RESAMPLES_FOR_ALL_PAIRS // max(len(cells), 1)))
     pairs = [
         {"annotators": list(pair), **_pair(cells.get(pair, Counter()), scale, resamples, seed)}
-        for pair in combinations(annotators, 2)
+        for pair in combinations(annotators if by_pair else [], 2)
     ]
     team = _team(votes, scale, seed)
     if not ordered:
         for part in (team, *pairs):
             part.update({key: undefined(NO_ORDER, part["n"]) for key in _NEED_ORDER if key in part})
     # Two annotators have no first and second across a team, so each comparison is counted both ways.
-    confusion = sum((np.array(pair["confusion"]) for pair in pairs), np.zeros((len(scale),) * 2, dtype=int))
+    pooled: Cells = Counter()
+    for counts in cells.values():
+        pooled.update(counts)
+    confusion = _matrix(pooled, len(scale))
     return {
         "scale": list(scale),
         "annotators": annotators,
@@ -141,10 +148,15 @@ def _section(
     }
 
 
-def _pair(cells: Cells, scale: Sequence[str], resamples: int, seed: int) -> dict[str, Any]:
-    confusion = np.zeros((len(scale), len(scale)), dtype=np.int64)
+def _matrix(cells: Cells, grades: int) -> Integers:
+    matrix = np.zeros((grades, grades), dtype=np.int64)
     for cell, count in cells.items():
-        confusion[cell] = count
+        matrix[cell] = count
+    return matrix
+
+
+def _pair(cells: Cells, scale: Sequence[str], resamples: int, seed: int) -> dict[str, Any]:
+    confusion = _matrix(cells, len(scale))
     if not cells:
         return {**_nothing(_PAIR_KEYS, scale, NOTHING_SHARED), "confusion": confusion.tolist()}
     first, second = confusion.nonzero()

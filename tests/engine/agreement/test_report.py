@@ -176,3 +176,9 @@ def test_values_are_put_into_words():
         "tentative",
         "reliable",
     ]
+
+
+def test_leaving_out_the_pairs_changes_no_team_figure():
+    patterns = count_patterns(random_grades(2, missing=0.2)[1], SCALE)
+    full = agreement_report(patterns, SCALE, None)
+    assert agreement_report(patterns, SCALE, None, by_pair=False) == {**full, "pairs": []}
