@@ -1,0 +1,73 @@
+"""Scored pairs, their bands, and the order in which they are labelled.
+
+A candidate's score is a whole number of ticks, 0.00001 each. That is coarser than the error of the
+arithmetic, so a true 0.7 is 0.7, and score, threshold, histogram and band all read the same integer.
+"""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+TICKS = 100_000
+BANDS = 10
+
+
+class Scored(NamedTuple):
+    """Pairs as positions in a list of segments, with a < b."""
+
+    a: NDArray[np.int32]
+    b: NDArray[np.int32]
+    score: NDArray[np.float64]
+
+    def take(self, which: NDArray[np.intp] | NDArray[np.bool_] | slice) -> "Scored":
+        return Scored(self.a[which], self.b[which], self.score[which])
+
+
+def join(chunks: Iterable[Scored]) -> Scored:
+    empty = Scored(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
+    return Scored(*map(np.concatenate, zip(empty, *chunks, strict=True)))
+
+
+def to_ticks(scores: ArrayLike) -> NDArray[np.int32]:
+    return np.rint(np.multiply(scores, TICKS, dtype=np.float64)).astype(np.int32)
+
+
+def lowest_tick(threshold: float) -> int:
+    """The first tick at or above `threshold`."""
+    return math.ceil(threshold * TICKS - 1e-6)
+
+
+def band_of(scores: ArrayLike) -> NDArray[np.int32]:
+    """0 to 9. The lower edge is inside, and the top band holds 1.0."""
+    return np.clip(to_ticks(scores) // (TICKS // BANDS), 0, BANDS - 1)
+
+
+def band_name(band: int) -> str:
+    return f"{band / BANDS:.1f}-{(band + 1) / BANDS:.1f}"
+
+
+def queue_order(a: ArrayLike, b: ArrayLike, score: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """The permutation that puts pairs in labelling order, and whether each input pair's anchor is b.
+
+    Bands come from the top. In a band, a pair's anchor is the side that has more pairs there, which makes
+    long runs. Anchors come by their best score, and an anchor's pairs by score. Input order plays no part.
+    """
+    a, b = np.asarray(a, dtype=np.int32), np.asarray(b, dtype=np.int32)
+    ticks = to_ticks(score)
+    size = int(max(a.max(initial=0), b.max(initial=0))) + 1
+    base = band_of(score) * size
+    degree = np.bincount(base + a, minlength=BANDS * size) + np.bincount(base + b, minlength=BANDS * size)
+    anchor_is_b = degree[base + b] > degree[base + a]
+    run = base + np.where(anchor_is_b, b, a)
+    best = np.full(BANDS * size, -1, dtype=np.int32)
+    np.maximum.at(best, run, ticks)
+    rank = np.empty(len(best), dtype=np.int64)
+    rank[np.argsort(-best, kind="stable")] = np.arange(len(best))
+    key = rank[run] * (TICKS + 1) + (TICKS - ticks)
+    partner = np.where(anchor_is_b, a, b)
+    if len(best) * (TICKS + 1) * size >= 2**63:
+        return np.lexsort((partner, key)), anchor_is_b
+    return np.argsort(key * size + partner), anchor_is_b

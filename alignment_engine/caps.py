@@ -1,0 +1,86 @@
+"""Each segment's K best partners. Of two with the same score, the earlier segment is the better."""
+
+import threading
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alignment_engine.bands import TICKS, Scored, to_ticks
+from alignment_engine.spaces import Positions
+
+Tile = NDArray[np.float32]
+_LAST = 2**31 - 1
+
+
+def _keys(ticks: NDArray[np.number], partners: Positions) -> NDArray[np.int64]:
+    """One integer that is larger for the better partner."""
+    return (ticks.astype(np.int64) << 31) | (_LAST - partners)
+
+
+class BestPartners:
+    """Collects from tiles of ticks, in any order and from several threads."""
+
+    def __init__(self, size: int, cap: int, lowest: int) -> None:
+        self._cap = max(1, min(cap, size - 1))
+        self._empty = (lowest << 31) - 1  # worse than any pair that reaches the threshold
+        # Column 0 holds each segment's worst kept partner.
+        self._table = np.full((size, self._cap), self._empty, dtype=np.int64)
+        self._worst = self._table[:, 0].copy()
+        self._lock = threading.Lock()
+
+    def offer(self, tile: Tile, first_row: int, first_column: int) -> None:
+        height, width = tile.shape
+        hits = np.flatnonzero(tile > self._bar(first_row, height, first_column)[:, None])
+        row, column = np.divmod(hits, width)
+        self._insert(row + first_row, _keys(tile.ravel()[hits], column + first_column))
+
+        hits = np.flatnonzero(tile > self._bar(first_column, width, first_row))
+        hits = hits[np.argsort((hits % width).astype(np.int16), kind="stable")]
+        row, column = np.divmod(hits, width)
+        self._insert(column + first_column, _keys(tile.ravel()[hits], row + first_row))
+
+    def _bar(self, first: int, count: int, first_partner: int) -> Tile:
+        """The tick to beat. It is one lower where a partner in this tile could win a tie."""
+        worst = self._worst[first : first + count].copy()
+        return ((worst >> 31) - ((worst & _LAST) < _LAST - first_partner)).astype(np.float32)
+
+    def _insert(self, owners: Positions, keys: NDArray[np.int64]) -> None:
+        """`owners` is sorted."""
+        if not len(owners):
+            return
+        starts = np.flatnonzero(np.diff(owners, prepend=-1))
+        counts = np.diff(starts, append=len(owners))
+        extra, changed = int(counts.max()), owners[starts]
+        merged = np.full((len(starts), extra + self._cap), self._empty, dtype=np.int64)
+        offsets = np.arange(len(starts)) * merged.shape[1] - starts
+        merged.ravel()[np.repeat(offsets, counts) + np.arange(len(keys))] = keys
+        with self._lock:
+            merged[:, extra:] = self._table[changed]
+            merged.partition(extra, axis=1)
+            self._table[changed] = merged[:, extra:]
+            self._worst[changed] = merged[:, extra]
+
+    def pairs(self) -> Scored:
+        """Every pair that either side kept, once."""
+        owner, slot = np.nonzero(self._table > self._empty)
+        keys = self._table[owner, slot]
+        partner, ticks = _LAST - (keys & _LAST), keys >> 31
+        # A pair that both sides kept is reported by the earlier one.
+        once = (owner < partner) | (_keys(ticks, owner) < self._worst[partner])
+        owner, partner = owner[once].astype(np.int32), partner[once].astype(np.int32)
+        return Scored(np.minimum(owner, partner), np.maximum(owner, partner), ticks[once] / TICKS)
+
+
+def least_cap(pairs: Scored) -> NDArray[np.int32]:
+    """For each pair, the smallest cap that keeps it: its better rank on either side, from 1."""
+    # Once pairs are in (a, b) order, a stable sort leaves each segment's tied partners in reading order.
+    by_position = np.argsort(pairs.a.astype(np.int64) << 31 | pairs.b)
+    a, b, score = pairs.take(by_position)
+    owners = np.concatenate([b, a])
+    order = np.argsort(owners.astype(np.int64) * (TICKS + 1) - np.tile(to_ticks(score), 2), kind="stable")
+    counts = np.bincount(owners)
+    ranks = np.empty(len(owners), dtype=np.int32)
+    ranks[order] = np.arange(1, len(owners) + 1) - np.repeat(np.cumsum(counts) - counts, counts)
+    least = np.empty(len(a), dtype=np.int32)
+    least[by_position] = np.minimum(ranks[: len(a)], ranks[len(a) :])
+    return least

@@ -1,0 +1,73 @@
+"""One group's scores as tiles of ticks, on a grid that depends on nothing but the group's size.
+
+A strip is STRIP segments against every segment from there on. Its tiles have a column for each of the
+strip's segments, and up to TILE rows. The fixed grid is why any split of a run gives the same digits.
+"""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alignment_engine.bands import TICKS
+from alignment_engine.caps import Tile
+from alignment_engine.metrics import measure
+from alignment_engine.scoring import Scorer
+
+STRIP = 128
+TILE = 2048  # a multiple of STRIP
+BINS = 100
+
+# From a strip's first segment to its tiles, each with the segment of its first row.
+Strips = Callable[[int], Iterator[tuple[int, Tile]]]
+
+_BIN = TICKS // BINS
+_OUT_OF_SCOPE = -_BIN
+
+
+def tile_rows(start: int, size: int) -> Iterator[tuple[int, int]]:
+    """The first and the end row of each tile of the strip at `start`."""
+    for edge in range(start - start % TILE, size, TILE):
+        yield max(edge, start), min(edge + TILE, size)
+
+
+def strips_of(scorer: Scorer) -> Strips:
+    squares = scorer.space.squares
+
+    def strip(start: int) -> Iterator[tuple[int, Tile]]:
+        own = np.arange(start, min(start + STRIP, len(squares)))
+        dots_with = scorer.space.against(own)
+        for first, end in tile_rows(start, len(squares)):
+            dots = dots_with(np.arange(first, end))
+            scores = measure(scorer.metric, dots, squares[first:end, None], squares[own])
+            yield first, np.rint(scores * TICKS).astype(np.float32, order="C")
+
+    return strip
+
+
+def hide_out_of_scope(tile: Tile, first: int, start: int, sides: NDArray[np.int32]) -> None:
+    """Put below every threshold the pairs that are out of scope, or that the tile holds twice."""
+    height, width = tile.shape
+    rows, columns = sides[first : first + height], sides[start : start + width]
+    near = np.flatnonzero((rows >= columns.min()) & (rows <= columns.max()))
+    if len(near):
+        span = slice(near[0], near[-1] + 1)
+        np.putmask(tile[span], rows[span, None] == columns, _OUT_OF_SCOPE)
+    if first == start:
+        np.putmask(tile[:width], ~np.tri(width, k=-1, dtype=bool), _OUT_OF_SCOPE)
+
+
+def count_bins(tile: Tile) -> NDArray[np.int64]:
+    """The histogram of the tile's pairs in scope. It overwrites the tile."""
+    # Half a tick keeps an exact edge from rounding down. Slot 0 is out of scope; the last one is 1.0.
+    tile += _BIN + 0.5
+    tile *= 1 / _BIN
+    slots = tile.astype(np.uint8).ravel()
+    if len(slots) % 2 or len(slots) < 2**16:
+        counts = np.bincount(slots, minlength=BINS + 2)
+    else:
+        # Counting is the slow step, so read two slots as one number.
+        both = np.bincount(slots.view(np.uint16), minlength=256 * (BINS + 2)).reshape(-1, 256)[:, : BINS + 2]
+        counts = both.sum(axis=0) + both.sum(axis=1)
+    counts[BINS] += counts[BINS + 1]
+    return counts[1 : BINS + 1]
