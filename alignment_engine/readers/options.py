@@ -42,7 +42,8 @@ class ReadOptions:
         chosen = {header_key(column): header for column, header in self.columns.items()}
         headers = (chosen.get(header_key(column), column) for column in columns)
         wanted = frozenset(header_key(header) for header in headers if header)
-        return Layout(wanted, self.header, self.delimiter, self.sheet)
+        by_position = any(header.isdecimal() for header in chosen.values())
+        return Layout(wanted, self.header, self.delimiter, self.sheet, needs_names=not by_position)
 
     def assign_columns(self, table: Table) -> None:
         """Apply `columns`, whose values are headers or positions from 1."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 from sys import intern
+from unicodedata import normalize
 
 from alignment_engine.errors import InputError
 from alignment_engine.readers.options import SEGMENT_COLUMNS, ReadOptions
@@ -48,6 +49,7 @@ def table_segments(table: Table, options: ReadOptions) -> Reading:
                 f"{table.name} has its own {column} column, so {given!r} was used only where that is empty."
             )
     segments = list(_row_segments(table, options, reading))
+    _warn_of_near_duplicates(segments, table)
     ids = IdMaker({segment.segment_id for segment in segments})
     if options.segment != "auto":
         segments = list(_cut_rows(segments, options))
@@ -87,6 +89,19 @@ def _row_segments(table: Table, options: ReadOptions, reading: Reading) -> Itera
             Place(line=row.line),
             {header: cell for header, cell in row.cells.items() if header not in used},
         )
+
+
+def _warn_of_near_duplicates(segments: list[Segment], table: Table) -> None:
+    """A slip in typing a group or a modality silently changes which pairs exist."""
+    for column in ("group", "modality"):
+        spellings: dict[str, str] = {}
+        for name in dict.fromkeys(getattr(segment, column) for segment in segments):
+            first = spellings.setdefault(normalize("NFKC", name).casefold().rstrip("."), name)
+            if first != name:
+                table.warnings.append(
+                    f"{table.name}: {first!r} and {name!r} in the {column} column count as different. "
+                    "If they are the same, spell them alike."
+                )
 
 
 def _cut_rows(rows: list[Segment], options: ReadOptions) -> Iterator[Segment]:

@@ -33,13 +33,13 @@ def read_table(
     if file.data.startswith(b"\x1f\x8b"):
         file = next(unpack(file))
     names = [*required, *optional, *(alias for others in aliases.values() for alias in others)]
-    layout = Layout(frozenset(map(header_key, names)))
+    layout = Layout(frozenset(map(header_key, names)), needs_names=bool(required))
     content = detect(file, layout, language=language, encoding=encoding)
     if content.format not in TABLE_FORMATS and not content.text:
         raise InputError(f"{file.name} is not a table. Give a CSV, TSV, XLSX, JSON or JSON Lines file.")
     table = parse_table(content, layout)
     for column, others in aliases.items():
-        table.assign(column, next((table.header(known) for known in (column, *others) if known in table), ""))
+        table.assign_first(column, others)
     if missing := [column for column in required if column not in table]:
         has = f"Its columns are {table.describe_columns()}" if table.columns else "It is empty"
         raise InputError(

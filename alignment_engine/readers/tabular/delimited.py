@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ DELIMITERS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _SEP_LINE = re.compile(r'\s*"?sep=(.)"?[,;\t]*$', re.I | re.M)
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+_GUARDED = re.compile(r"'+[=+\-@\t]")
 _UNCLOSED = "a quote that opens in this row is not closed"
 _QUOTING_ADVICE = 'Put double quotes around the whole cell, and write a quote inside it as "".'
 
@@ -74,16 +76,29 @@ def read_delimited(text: str, name: str, layout: Layout) -> Table:
         header = numbered_header(start.width)
     # A header may hold line breaks inside its quotes.
     skip = header[0] + sum(cell.count("\n") for cell in header[1]) or start.records[0][0] - 1
-    if layout.header and layout.wanted and not start.names_found:
+    try:
+        add_rows(table, header, _body(text, table, start, skip), layout)
+    except InputError:
+        if not layout.header or not layout.needs_names or start.names_found:
+            raise
         # The missing column is the fault to report, not the rows that disagree with a false header.
         add_rows(table, header, [], layout)
-    elif start.width == 1:
-        add_rows(table, header, _single_column(text, name, skip), layout)
-    elif start.delimiter == "\t" and _is_unquoted(text, skip, start.width):
-        add_rows(table, header, _split_lines(text, skip), layout)
-    else:
-        add_rows(table, header, _records(text, name, start.delimiter, skip), layout)
     return table
+
+
+def _body(text: str, table: Table, start: _Start, skip: int) -> Iterator[Record]:
+    if start.width == 1:
+        return _single_column(text, table.name, skip)
+    quoted = _records(text, table.name, start.delimiter, skip)
+    if start.delimiter != "\t" or not _is_unquoted(text, skip, start.width):
+        return quoted
+    with suppress(InputError):
+        if joined := [line for line, cells in quoted if any("\n" in cell for cell in cells)]:
+            table.warnings.append(
+                f"{table.name}, line {joined[0]}: a quote opens here and closes on a later line. Each line "
+                "was read as a row of its own. If they are one text, save the table as CSV or XLSX."
+            )
+    return _split_lines(text, skip)
 
 
 def _best_start(text: str, layout: Layout) -> _Start:
@@ -119,7 +134,7 @@ def _records(text: str, name: str, delimiter: str, skip: int, *, strict: bool = 
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells):
-                yield line, cells
+                yield line, [_unguarded(cell) for cell in cells]
             line = skip + reader.line_num + 1
     except csv.Error as error:
         unclosed = "end of data" in str(error) or skip + reader.line_num > line
@@ -127,10 +142,15 @@ def _records(text: str, name: str, delimiter: str, skip: int, *, strict: bool = 
         raise InputError(f"{name}, line {line}: {cause}. {_QUOTING_ADVICE}") from None
 
 
+def _unguarded(cell: str) -> str:
+    """Without the apostrophe that stops a spreadsheet from running the text as a formula."""
+    return cell[1:] if cell.startswith("'") and _GUARDED.match(cell) else cell
+
+
 def _split_lines(text: str, skip: int) -> Iterator[Record]:
     for number, line in enumerate(_lines(text, skip), skip + 1):
         if line.strip():
-            yield number, line.rstrip("\n").split("\t")
+            yield number, [_unguarded(cell) for cell in line.rstrip("\n").split("\t")]
 
 
 def _is_unquoted(text: str, skip: int, width: int) -> bool:
@@ -140,7 +160,7 @@ def _is_unquoted(text: str, skip: int, width: int) -> bool:
     """
     bare = escaped = 0
     for _, cells in _split_lines(text, skip):
-        if len(cells) < width:
+        if len(cells) < width or (not cells[0] and cells[-1].endswith('"') and cells[-1].count('"') % 2):
             return False
         for cell in cells:
             if '"' in cell:
@@ -164,6 +184,6 @@ def _single_column(text: str, name: str, skip: int) -> Iterator[Record]:
         if cell == found[0] and cell.startswith('"') and cell.count('"') == 1:
             raise InputError(f"{name}, line {line}: {_UNCLOSED}. {_QUOTING_ADVICE}")
         if cell.strip():
-            yield line, [cell.rstrip("\n")]
+            yield line, [_unguarded(cell.rstrip("\n"))]
         line += text.count("\n", position, end)
         position = end

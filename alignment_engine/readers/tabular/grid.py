@@ -21,6 +21,7 @@ class Layout:
     header: bool = True
     delimiter: str = ""
     sheet: str = ""
+    needs_names: bool = False  # the caller refuses a table that has none of the wanted columns
 
 
 def filled(cells: Sequence[Any]) -> list[str]:
@@ -74,7 +75,7 @@ def add_rows(
     titles = [cell_text(cell) for cell in header[1]]
     rows = []
     for line, cells in records:
-        row = Row(table, line, dict(zip(names, cells, strict=False)), sheet)
+        row = Row(table, line, {name: cell.strip() for name, cell in zip(names, cells, strict=False)}, sheet)
         if len(cells) <= last_wanted or filled(cells[len(names) :]):
             raise InputError(
                 f"{row.where}: this row has {len(cells)} cell{'s' * (len(cells) != 1)}, but the header has "

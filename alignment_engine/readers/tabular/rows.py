@@ -76,6 +76,11 @@ class Table:
         """Make `column` another name for `header`, or for no column if that is empty."""
         self._headers[header_key(column)] = header
 
+    def assign_first(self, column: str, others: Iterable[str]) -> None:
+        """Let the first of `others` that is here stand for `column`, unless that is settled already."""
+        if header_key(column) not in self._headers:
+            self.assign(column, next((self.header(other) for other in others if other in self), ""))
+
     def describe_columns(self) -> str:
         return listing(repr(column[:40]) for column in self.columns)
 

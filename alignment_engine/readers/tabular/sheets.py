@@ -23,6 +23,7 @@ from alignment_engine.readers.tabular.grid import (
 )
 from alignment_engine.readers.tabular.rows import Table, cell_text, listing
 
+_OVERFLOW_HEADER = ["sheet", "row", "column", "continued"]
 _CELL = re.compile(rb"""[<:]c\s[^<>]{0,200}?\br=["']([A-Za-z]+)(\d{1,12})["'][^<>/]{0,200}>""")
 
 
@@ -39,6 +40,7 @@ def read_sheets(data: bytes, name: str, format: str, layout: Layout) -> Table:
         if "password" in str(error).lower():
             raise InputError(f"{name} is encrypted. Save a copy with no password, and import that.") from None
         raise InputError(f"{name} is a damaged spreadsheet. Open it and save it again.") from error
+    _join_long_texts(sheets)
     headers = {
         sheet: find_header(records[:HEADER_SEARCH_ROWS], layout.wanted) for sheet, records in sheets.items()
     }
@@ -82,10 +84,23 @@ def _sheets(data: bytes, table: Table, layout: Layout) -> Iterator[tuple[str, li
             if any(map(is_damaged, texts)):
                 table.warnings.append(repair_warning(f"{table.name}, row {number}"))
                 texts = [repair(text) for text in texts]
-            if any(texts):
+            if any(text.strip() for text in texts):
                 records.append((number, texts))
         if records:
             yield about.name, records
+
+
+def _join_long_texts(sheets: dict[str, list[Record]]) -> None:
+    """Our own workbooks carry on a text that is too long for one cell in a sheet of its own."""
+    overflows = [name for name, records in sheets.items() if records[0][1] == _OVERFLOW_HEADER]
+    rests = [cells for name in overflows for _, cells in sheets.pop(name)[1:]]
+    rows = (
+        {(name, str(n)): cells for name, records in sheets.items() for n, cells in records} if rests else {}
+    )
+    for sheet, number, column, rest in rests:
+        cells = rows.get((sheet, number))
+        if isinstance(cells, list) and column in (header := sheets[sheet][0][1]):
+            cells[header.index(column)] += rest
 
 
 def _as_text(cell: Any) -> str:
@@ -93,7 +108,7 @@ def _as_text(cell: Any) -> str:
         return str(cell).upper()
     if isinstance(cell, datetime.date | datetime.time):
         return cell.isoformat()
-    return unix_lines(cell_text(cell))
+    return unix_lines(cell) if isinstance(cell, str) else cell_text(cell)
 
 
 def _check_extent(data: bytes, name: str) -> None:

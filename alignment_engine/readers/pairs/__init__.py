@@ -1,0 +1,1 @@
+"""Ready-made pairs, with or without labels. `pairs.files.read_pairs` is the way in."""

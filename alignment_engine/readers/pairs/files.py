@@ -1,0 +1,147 @@
+"""Files of pairs, from a table or another tool, with who labelled what."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from alignment_engine.errors import InputError
+from alignment_engine.readers.detection import TABLE_FORMATS, detect
+from alignment_engine.readers.options import ReadOptions
+from alignment_engine.readers.pairs import argilla, doccano, label_studio, plain, potato
+from alignment_engine.readers.pairs.records import Item, ListedPair, PairOptions, PairReading, Side
+from alignment_engine.readers.pairs.scale import keep_one_question, label_table
+from alignment_engine.readers.pairs.sides import ID_HEADERS, TEXT_HEADERS, find_sides, sides
+from alignment_engine.readers.reading import first_warnings
+from alignment_engine.readers.sources import Source
+from alignment_engine.readers.tables import parse_table
+from alignment_engine.readers.tabular.rows import Table, cell_text, header_key, listing
+
+# A table that matches none of these is a plain table of pairs.
+PAIR_FORMATS = {"label-studio": label_studio, "argilla": argilla, "potato": potato, "doccano": doccano}
+PAIR_COLUMNS = (
+    *("text_a", "text_b", "segment_a", "segment_b", "label", "annotator", "comment"),
+    *("group", "document_a", "document_b", "modality_a", "modality_b", "text", "item"),
+    *("prediction", "model", "seconds", "created"),
+)
+
+_OTHER_HEADERS = (*(h for pair in (*TEXT_HEADERS, *ID_HEADERS) for h in pair), "instance_id", "user_id")
+
+Texts = dict[str, tuple[Side, Side]]  # by the item's id in its tool
+
+
+def read_pairs(
+    sources: Iterable[Source], options: ReadOptions, pair_options: PairOptions
+) -> list[PairReading]:
+    """Read each file. They come together because Potato keeps its labels and its texts apart."""
+    readings = []
+    waiting: list[tuple[PairReading, list[Item]]] = []
+    texts: Texts = {}
+    for source in sources:
+        if source.skipped:
+            continue
+        readings.append(reading := PairReading(source.name))
+        try:
+            items = _items(source, reading, options, pair_options)
+            if reading.format == "potato":
+                waiting.append((reading, items))
+                continue
+            found = [sides(item.fields, options, pair_options) for item in items]
+            texts |= {
+                cell_text(item.fields.value("item")): both for item, both in zip(items, found, strict=True)
+            }
+            _finish(reading, items, found, pair_options)
+        except InputError as error:
+            reading.error = str(error)
+    for reading, items in waiting:
+        try:
+            _finish(reading, items, [_texts_of(item, texts) for item in items], pair_options)
+        except InputError as error:
+            reading.error = str(error)
+    return readings
+
+
+def _items(
+    source: Source, reading: PairReading, options: ReadOptions, pair_options: PairOptions
+) -> list[Item]:
+    table = _table(source, options)
+    reading.encoding, reading.columns, reading.warnings = table.encoding, table.columns, table.warnings
+    # Only a tool that nests its fields lacks the chosen columns here. They are checked below.
+    present = {c: h for c, h in options.columns.items() if not h or h in table or h.isdecimal()}
+    replace(options, columns=present).assign_columns(table)
+    tool = options.format if options.format in PAIR_FORMATS else None
+    if options.format not in TABLE_FORMATS and table.rows:
+        tool = tool or next((name for name, known in PAIR_FORMATS.items() if known.matches(table)), None)
+    reading.format = tool or table.format
+    items = (PAIR_FORMATS[tool] if tool else plain).read(table, pair_options) if table.rows else []
+    fields = items[0].fields.table if items else table
+    reading.columns = fields.columns
+    if tool != "potato" and fields.columns:
+        options.assign_columns(fields)
+        fields.assign_first("item", ("id", "instance_id", "pair_id"))
+        find_sides(fields, options, pair_options, shown_only=fields is not table)
+        reading.used_columns = {column: fields.header(column) for column in PAIR_COLUMNS if column in fields}
+    shown = set(reading.used_columns.values()) - {fields.header("label")}
+    for item in items if fields is table else ():
+        item.answers = [answer for answer in item.answers if answer.question not in shown]
+    return items
+
+
+def _table(source: Source, options: ReadOptions) -> Table:
+    layout = options.layout(PAIR_COLUMNS)
+    layout = replace(layout, wanted=layout.wanted | set(map(header_key, _OTHER_HEADERS)))
+    given = None if options.format in PAIR_FORMATS else options.format
+    content = detect(source, layout, language=options.language, encoding=options.encoding, format=given)
+    if content.format not in (*TABLE_FORMATS, "text"):
+        raise InputError(f"{source.name} is not a table of pairs. Give CSV, TSV, XLSX, JSON or JSON Lines.")
+    return parse_table(content, layout)
+
+
+def _texts_of(item: Item, texts: Texts) -> tuple[Side, Side]:
+    key = item.fields["instance_id"]
+    if not key or key not in texts:
+        raise InputError(
+            f"{item.fields.where}: Potato's export has no texts, and no other file has the item {key!r}. "
+            "Import "
+            "it together with Potato's input file. If that calls its ids otherwise, add --column item=NAME."
+        )
+    return texts[key]
+
+
+def _finish(
+    reading: PairReading, items: list[Item], found: list[tuple[Side, Side]], options: PairOptions
+) -> None:
+    warnings = reading.warnings
+    keep_one_question(items, reading.name, options, warnings)
+    places: dict[str, str] = {}
+    for item in items:
+        for answer in item.answers:
+            for value in answer.values:
+                places.setdefault(value, item.fields.where)
+    reading.found_labels = sorted(places)[:50]
+    labels = label_table(places, reading.name, options, warnings)
+    pairs = []
+    for item, (a, b) in zip(items, found, strict=True):
+        pair = ListedPair(item.fields.where, a, b)
+        if not all(side.text or side.segment_id for side in (a, b)):
+            warnings.append(f"{pair.where}: one text is empty, so the pair was left out.")
+            continue
+        for answer in item.answers:
+            chosen = {labels[value] for value in answer.values} - {""}
+            if len(chosen) > 1:
+                warnings.append(
+                    f"{pair.where}: {answer.by} chose several labels ({listing(answer.values)}), so none "
+                    "was taken."
+                )
+            elif chosen:
+                answer.label = chosen.pop()
+                if options.model:
+                    answer.by, answer.is_prediction = options.model, True
+                if answer.is_prediction:
+                    pair.predictions.append(answer)
+                elif answer.decided_by:
+                    pair.gold = answer
+                else:
+                    pair.judgments.append(answer)
+        pairs.append(pair)
+    if not pairs:
+        raise InputError(f"{reading.name} holds no pairs. Check that it is the right file.")
+    reading.pairs, reading.warnings = pairs, first_warnings(warnings, reading.name)

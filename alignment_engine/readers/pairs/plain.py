@@ -1,0 +1,70 @@
+"""A table of pairs: a team's own list, a published corpus, or our judgments and gold exports."""
+
+import re
+from pathlib import PurePosixPath
+
+from alignment_engine.errors import InputError
+from alignment_engine.readers.pairs.records import Answer, Item, PairOptions, is_true, moment, number, texts
+from alignment_engine.readers.tabular.rows import Row, Table, listing
+
+ALIASES = {
+    "label": ("gold_label", "quality", "is_duplicate"),
+    "annotator": ("rater", "user", "username", "coder"),
+    "comment": ("comments", "note", "notes"),
+    "prediction": ("predicted_label",),
+}
+# One column for each person, as in a spreadsheet that was passed around.
+_PERSON_COLUMN = re.compile(
+    r"label[\s_.-]+(?P<name>\S.*)|(?P<numbered>(?:annotator|rater|coder)[\s_-]*\d+)", re.I
+)
+
+
+def read(table: Table, options: PairOptions) -> list[Item]:
+    for column, others in ALIASES.items():
+        table.assign_first(column, others)
+    people = {
+        header: found["name"] or found["numbered"]
+        for header in table.columns
+        if "label" not in table and (found := _PERSON_COLUMN.fullmatch(header))
+    }
+    default = options.annotator or options.model
+    if "label" in table and not (default or any(c in table for c in ("annotator", "model", "decided_by"))):
+        default = PurePosixPath(table.name).stem
+        table.warnings.append(
+            f"{table.name} does not say who gave its labels, so they stand under the name {default!r}. "
+            "Name a person with --annotator, or a model with --model."
+        )
+    if not (people or "label" in table or "prediction" in table) and len(table.columns) > 2:
+        table.warnings.append(
+            f"{table.name} was read as pairs with no labels. If one of its columns "
+            f"({listing(table.columns)}) holds them, choose it with --column label=NAME."
+        )
+    items = []
+    for row in table.rows:
+        answers = [Answer(name, [row[header]]) for header, name in people.items() if row[header]]
+        if values := texts(row.value("label")):
+            answers.append(_answer(row, values, default))
+        if row["prediction"]:
+            answers.append(Answer(row["model"] or "model", [row["prediction"]], is_prediction=True))
+        items.append(Item(row, answers))
+    return items
+
+
+def _answer(row: Row, values: list[str], default: str) -> Answer:
+    model = "" if "prediction" in row.table or row["annotator"] else row["model"]
+    by = row["annotator"] or model or row["adjudicator"] or default
+    if not by and not row["decided_by"]:
+        raise InputError(
+            f"{row.where}: this label has no annotator. Fill it in, or name one with --annotator."
+        )
+    return Answer(
+        by,
+        values,
+        is_prediction=bool(model),
+        decided_by=row["decided_by"],
+        is_extra=is_true(row["extra"]),
+        comment="\n".join(texts(row.value("comment"))),
+        seconds=number(row["seconds"]),
+        score=number(row["score"]) if model else None,
+        created=moment(row["created"]),
+    )
