@@ -1,0 +1,179 @@
+"""Ratings files: one row per rating, or one row per item and a column per rater."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from alignment_engine.agreement.report import BINARY_SCALE, agreement_report, count_patterns
+from alignment_engine.errors import InputError
+from alignment_engine.readers.sources import PathLike
+from alignment_engine.readers.tables import Row, Table, header_key, read_table
+
+FOUR_GRADES = ("not_similar", "nearly_similar", "similar", "exactly_similar")
+
+_ALIASES = {
+    "item": ["item_id", "pair", "pair_id", "instance_id", "task", "unit", "subject", "id"],
+    "annotator": ["annotator_id", "rater", "coder", "judge", "user", "user_id", "worker", "worker_id"],
+    "label": ["rating", "grade", "judgment", "category"],
+}
+_OPTIONAL = ("segment_a", "segment_b", "campaign", "revision", "counted", "blind_label")
+_NOT_RATERS = ("item", "segment_a", "segment_b", "text", "text_a", "text_b", "comment", "group", "document")
+_NO_RATING = ("", "-", "na", "n/a", "nan", "null")
+_NUMBER = re.compile(r"[+-]?[0-9]{1,15}([.,][0-9]+)?")
+_MOST_LABELS = 101
+_SHAPES = "Give the columns item, annotator and label, or an item column and one column per rater."
+
+
+class _Rating(NamedTuple):
+    item: tuple[str, ...]
+    annotator: str
+    label: str
+    row: Row
+
+
+def ratings_report(
+    source: PathLike | bytes, scale: Sequence[str] | None = None, *, name: str | None = None
+) -> dict[str, Any]:
+    """The agreement report of a ratings file, with "warnings" about how it was read.
+
+    Without a `scale`, numbers and goldalign's own labels order themselves. Other labels get no order, and
+    so no weighted statistics. Every label above the lowest counts as aligned.
+    """
+    table = read_table(source, optional=(*_ALIASES, *_OPTIONAL), aliases=_ALIASES, name=name)
+    if not table.rows:  # a header of raters' names alone has no name that we could ask for
+        table = read_table(source, name=name)
+    labels = [label.strip() for label in scale or []]
+    known = {_key(label) for label in labels}
+    if scale and (len(labels) < 2 or "" in labels or len(known) < len(labels)):
+        raise InputError(
+            f"The scale {','.join(scale)!r} must name two or more labels, each once, lowest first."
+        )
+    found = _long_ratings(table) if "annotator" in table or "label" in table else _wide_ratings(table)
+    ratings = _latest([r for r in found if r.label.lower() not in _NO_RATING or _key(r.label) in known])
+    if not ratings:
+        raise InputError(f"{table.name} holds no ratings. {_SHAPES}")
+    ordered = True
+    if not labels:
+        labels, ordered = _own_scale({rating.label for rating in ratings}, table)
+    spelling = {_key(label): label for label in labels}
+    for rating in ratings:
+        if _key(rating.label) not in spelling:
+            raise InputError(
+                f"{rating.row.where}: the label {rating.label!r} is not on the scale {','.join(labels)}. "
+                "Correct it, or add it to the scale."
+            )
+    patterns = count_patterns(((r.item, r.annotator, spelling[_key(r.label)]) for r in ratings), labels)
+    aligned_from = 1 if ordered and len(labels) > 1 else None
+    report = agreement_report(patterns, labels, aligned_from, ordered=ordered or len(labels) <= 2)
+    return {**report, "warnings": table.warnings}
+
+
+def _key(label: str) -> float | str:
+    """What two spellings of one label share: `2` and `2.0`, or `Not similar` and `not_similar`."""
+    if _NUMBER.fullmatch(label):
+        return float(label.replace(",", "."))
+    return re.sub(r"(?<=\w)[ -](?=\w)", "_", label.casefold())
+
+
+def _item(table: Table, row: Row) -> tuple[str, ...]:
+    by_pair = "segment_a" in table and "segment_b" in table
+    names = sorted([row["segment_a"], row["segment_b"]]) if by_pair else [row["item"]]
+    if not all(names):
+        raise InputError(f"{row.where}: the row does not say which item it rates. Fill that in.")
+    return (row["campaign"], *names)
+
+
+def _long_ratings(table: Table) -> Iterator[_Rating]:
+    needed = ("annotator", "label", "segment_b" if "segment_a" in table else "item")
+    if missing := [column for column in needed if column not in table]:
+        raise InputError(
+            f"{table.name} has no {missing[0]!r} column. It has {table.describe_columns()}. {_SHAPES}"
+        )
+    uncounted = 0
+    for row in table.rows:
+        if row["counted"].lower() in ("false", "0"):
+            uncounted += 1
+        elif not row["annotator"]:
+            raise InputError(f"{row.where}: the annotator is empty. Fill it in, or remove the row.")
+        else:
+            label = row["blind_label"] if "blind_label" in table else row["label"]
+            yield _Rating(_item(table, row), row["annotator"], label, row)
+    if uncounted:
+        table.warnings.append(
+            f"{table.name}: {uncounted:,} rows are marked as not counted, and were left out."
+        )
+
+
+def _wide_ratings(table: Table) -> Iterator[_Rating]:
+    named = "item" in table or ("segment_a" in table and "segment_b" in table)
+    others = {header_key(table.header(column)) for column in (*_NOT_RATERS, "campaign") if column in table}
+    raters = [column for column in table.columns if header_key(column) not in others]
+    if not named and len(raters) > 2 and _names_items(table, raters):
+        table.assign("item", raters.pop(0))
+        named = True
+    if len(raters) < 2:
+        has = f"Its columns are {table.describe_columns()}" if table.columns else "It is empty"
+        raise InputError(f"{table.name} has no ratings by two raters. {has}. {_SHAPES}")
+    table.warnings.append(f"{table.name} was read as one column per rater: {', '.join(raters)}.")
+    for number, row in enumerate(table.rows):
+        item = _item(table, row) if named else (str(number),)
+        yield from (_Rating(item, rater, row[rater], row) for rater in raters)
+
+
+def _names_items(table: Table, columns: list[str]) -> bool:
+    """Whether the first column holds ids: all different, and mostly not labels that the others use."""
+    first = {row[columns[0]] for row in table.rows}
+    labels = {row[column] for row in table.rows for column in columns[1:]}
+    return len(first) == len(table.rows) and 2 * len(first - labels) > len(first)
+
+
+def _latest(ratings: list[_Rating]) -> list[_Rating]:
+    """Each annotator's highest revision for each item. Row order never decides."""
+    latest: dict[tuple[tuple[str, ...], str], _Rating] = {}
+    for rating in sorted(ratings, key=_revision, reverse=True):
+        kept = latest.setdefault((rating.item, rating.annotator), rating)
+        if _revision(kept) == _revision(rating) and _key(kept.label) != _key(rating.label):
+            raise InputError(
+                f"{rating.row.where}: {rating.annotator} rates this item {rating.label!r} here, but "
+                f"{kept.label!r} at {kept.row.where}. Keep one row, or number them in a 'revision' column."
+            )
+    return list(latest.values())
+
+
+def _revision(rating: _Rating) -> float:
+    revision = _key(rating.row["revision"] or "0")
+    if isinstance(revision, str):
+        raise InputError(f"{rating.row.where}: the revision {revision!r} is not a number. Correct it.")
+    return revision
+
+
+def _own_scale(used: set[str], table: Table) -> tuple[list[str], bool]:
+    """The scale that the labels imply, and whether its order is known."""
+    spelling = {_key(label): label for label in sorted(used, reverse=True)}
+    if len(spelling) > _MOST_LABELS:
+        raise InputError(
+            f"{table.name} has {len(spelling):,} different labels, but the limit is {_MOST_LABELS}. "
+            f"Check that no column of texts or ids was read as ratings. {_SHAPES}"
+        )
+    for scale in (FOUR_GRADES, BINARY_SCALE):
+        if set(spelling) <= set(scale):
+            return list(scale), True
+    numbers = sorted(key for key in spelling if isinstance(key, float))
+    if len(numbers) < len(spelling):
+        labels = sorted(spelling.values())
+        if len(labels) > 2:
+            table.warnings.append(
+                f"The order of the labels {', '.join(labels)} is not known, so weighted kappa and ordinal "
+                "alpha are left out. To get them, give the scale: --scale lowest,...,highest"
+            )
+        return labels, False
+    if all(number.is_integer() for number in numbers) and numbers[-1] - numbers[0] < _MOST_LABELS:
+        return [str(grade) for grade in range(int(numbers[0]), int(numbers[-1]) + 1)], True
+    labels = [spelling[number] for number in numbers]
+    if len({round(high - low, 9) for low, high in pairwise(numbers)}) > 1:
+        table.warnings.append(
+            f"The labels {', '.join(labels)} were taken as equal steps. If the scale has grades that nobody "
+            "used, give all of it: --scale lowest,...,highest"
+        )
+    return labels, True
