@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
-from alignment_engine.errors import InputError
+from alignment_engine import InputError, read_segments
 from alignment_engine.writers import xlsx
 from alignment_engine.writers.tables import TABLE_FORMATS, write_table
 
@@ -90,3 +90,11 @@ def test_bytes_come_before_the_rows_end(name):
 def test_an_unknown_format_is_refused_with_the_choices():
     with pytest.raises(InputError, match="jsonl, csv"):
         write_table("xls", [], [])
+
+
+@pytest.mark.parametrize("name", TABLE_FORMATS)
+def test_our_importer_gives_the_original_text_back(name, tmp_path):
+    texts = [*AWKWARD, "'=quoted", "''-twice", "'tis", "-5", "'-5"]
+    path = tmp_path / f"segments.{name}"
+    path.write_bytes(written(name, texts))
+    assert [segment.text for segment in read_segments(path)] == texts

@@ -1,0 +1,58 @@
+"""The columns of the exported tables, with their types."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+from alignment_engine.writers.cells import utf8
+
+COLUMNS: dict[str, dict[str, type]] = {
+    "segments": {
+        **dict.fromkeys(("segment_id", "document", "group", "modality", "text", "state"), str),
+        **dict.fromkeys(("start", "end", "line", "page", "slide"), int),
+        **dict.fromkeys(("region", "speaker"), str),
+        **dict.fromkeys(("start_time", "end_time"), float),
+    },
+    "candidates": {"segment_a": str, "segment_b": str, "score": float, "band": str},
+    "judgments": {
+        **dict.fromkeys(("segment_a", "segment_b", "annotator", "label", "comment", "campaign"), str),
+        "blind_label": str,
+        "counted": bool,
+        "standing": str,
+        "by_model": bool,
+        "revision": int,
+        "seconds": float,
+        "view": str,
+        "guidelines_version": int,
+        "created": str,
+    },
+    "gold": {
+        **dict.fromkeys(("segment_a", "segment_b", "text_a", "text_b", "label", "decided_by"), str),
+        "grade": int,
+        "aligned": bool,
+        **dict.fromkeys(("campaign", "group", "document_a", "document_b", "modality_a", "modality_b"), str),
+        "origin": str,
+        "score": float,
+        "band": str,
+    },
+}
+
+# A comment may quote the text, so it goes too.
+_TEXT = ("text", "text_a", "text_b", "comment", "speaker")
+_OFFSETS = ("start_a", "end_a", "start_b", "end_b")
+
+
+def columns_of(table: str, standoff: bool = False) -> dict[str, type]:
+    """A table's columns. Stand-off, there are offsets and checksums in place of text."""
+    if not standoff:
+        return COLUMNS[table]
+    columns = {name: kind for name, kind in COLUMNS[table].items() if name not in _TEXT}
+    if table == "gold":
+        columns |= dict.fromkeys(_OFFSETS, int)
+    return columns | {f"{name}_sha256": str for name in COLUMNS[table] if name.startswith("text")}
+
+
+def with_checksums(row: Mapping[str, Any]) -> dict[str, Any]:
+    """The checksum of a text lets whoever holds the licensed source check that they found the same one."""
+    texts = [name for name in ("text", "text_a", "text_b") if name in row]
+    return {**row, **{f"{name}_sha256": hashlib.sha256(utf8(row[name])).hexdigest() for name in texts}}

@@ -1,0 +1,49 @@
+"""What the writers of whole data sets are given."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from alignment_engine.writers.cells import utf8
+
+Row = Mapping[str, Any]
+File = tuple[str, Iterable[bytes]]  # a path inside a folder, and its content
+
+
+@dataclass(frozen=True, slots=True)
+class Dataset:
+    """The gold of one campaign, with its segments and judgments.
+
+    `rows("gold" | "segments" | "judgments")` starts a fresh pass over that table each time it is called.
+    `study` holds the facts that `writers.study` puts into words.
+    """
+
+    study: Mapping[str, Any]
+    rows: Callable[[str], Iterable[Row]]
+    standoff: bool = False  # ids and offsets, but no text
+    both_ways: bool = False  # in retrieval formats, each side of a pair is a query for the other
+
+    @property
+    def scale(self) -> Sequence[str]:
+        return self.study["campaign"]["scale"]
+
+    @property
+    def title(self) -> str:
+        release = self.study.get("release")
+        return self.study["corpus"]["name"] + (f", release {release['number']}" if release else "")
+
+    def share(self, row: Row) -> float:
+        """A gold row's grade, from 0 for the lowest label to 1 for the highest."""
+        return row["grade"] / (len(self.scale) - 1)
+
+
+def encoded(lines: Iterable[str]) -> Iterator[bytes]:
+    """Lines as UTF-8, in chunks that are large enough to send."""
+    chunk: list[str] = []
+    for line in lines:
+        chunk.append(line)
+        if len(chunk) == 256:
+            yield utf8("\n".join(chunk) + "\n")
+            chunk.clear()
+    if chunk:
+        yield utf8("\n".join(chunk) + "\n")

@@ -1,0 +1,38 @@
+"""The formats that hold a whole data set. Those of single tables are in `tables`."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from alignment_engine.writers.dataset import Dataset, File
+from alignment_engine.writers.huggingface import write_huggingface
+from alignment_engine.writers.retrieval import write_beir, write_qrels
+from alignment_engine.writers.sentence_pairs import write_msrp, write_sts
+from alignment_engine.writers.study import report_files
+from alignment_engine.writers.tei import write_tei
+
+
+class FileFormat(NamedTuple):
+    write: Callable[[Dataset], Iterator[bytes]]
+    extension: str
+    content_type: str
+    title: str
+    needs_text: bool = False
+
+
+class FolderFormat(NamedTuple):
+    write: Callable[[Dataset], Iterator[File]]
+    title: str
+    needs_text: bool = False
+
+
+_TSV = "text/tab-separated-values; charset=utf-8"
+
+DATASET_FORMATS: dict[str, FileFormat | FolderFormat] = {
+    "huggingface": FolderFormat(write_huggingface, "Hugging Face folder"),
+    "qrels": FileFormat(write_qrels, "qrels", "text/plain; charset=utf-8", "TREC qrels"),
+    "beir": FolderFormat(write_beir, "BEIR folder", needs_text=True),
+    "sts": FileFormat(write_sts, "sts.tsv", _TSV, "STS benchmark", needs_text=True),
+    "msrp": FileFormat(write_msrp, "msrp.tsv", _TSV, "MSRP", needs_text=True),
+    "tei": FileFormat(write_tei, "xml", "application/tei+xml; charset=utf-8", "TEI"),
+    "report": FolderFormat(report_files, "Report with figures and LaTeX tables"),
+}

@@ -1,0 +1,50 @@
+"""Gold as relevance judgments: TREC qrels and BEIR. Judged negatives are 0; unjudged pairs are absent."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import quote
+
+from alignment_engine.writers.cells import as_json
+from alignment_engine.writers.dataset import Dataset, File, encoded
+
+_NOT_IN_TREC_ID = re.compile(r"[\s%\x00-\x1f]")
+
+
+def write_qrels(dataset: Dataset) -> Iterator[bytes]:
+    """`query 0 document grade`. Whitespace in an id is percent-encoded, since it separates the fields."""
+    return encoded(
+        f"{_trec_id(query)} 0 {_trec_id(found)} {grade}" for query, found, grade in _links(dataset)
+    )
+
+
+def write_beir(dataset: Dataset) -> Iterator[File]:
+    """Every segment is a document, and all the gold is the `test` split."""
+    queries = {query for query, _, _ in _links(dataset)}
+    documents = (
+        {"_id": row["segment_id"], "title": "", "text": row["text"]} for row in dataset.rows("segments")
+    )
+    yield "corpus.jsonl", encoded(map(as_json, documents))
+    asked = (row for row in dataset.rows("segments") if row["segment_id"] in queries)
+    yield "queries.jsonl", encoded(as_json({"_id": row["segment_id"], "text": row["text"]}) for row in asked)
+    yield "qrels/test.tsv", encoded(_beir_lines(dataset))
+
+
+def _links(dataset: Dataset) -> Iterator[tuple[str, str, int]]:
+    for row in dataset.rows("gold"):
+        yield row["segment_a"], row["segment_b"], row["grade"]
+        if dataset.both_ways:
+            yield row["segment_b"], row["segment_a"], row["grade"]
+
+
+def _trec_id(segment_id: str) -> str:
+    return _NOT_IN_TREC_ID.sub(lambda match: quote(match[0]), segment_id)
+
+
+def _beir_lines(dataset: Dataset) -> Iterator[str]:
+    yield "query-id\tcorpus-id\tscore"  # BEIR always skips the first line
+    for query, found, grade in _links(dataset):
+        yield f"{_quoted(query)}\t{_quoted(found)}\t{grade}"
+
+
+def _quoted(segment_id: str) -> str:
+    return '"' + segment_id.replace('"', '""') + '"' if re.search(r'["\t\r\n]', segment_id) else segment_id

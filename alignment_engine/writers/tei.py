@@ -1,0 +1,81 @@
+"""Gold as TEI P5: the segments by document, and the pairs as links between them."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, groupby
+from urllib.parse import quote
+from xml.sax.saxutils import escape, quoteattr
+
+from alignment_engine.writers.cells import xml_safe
+from alignment_engine.writers.dataset import Dataset, Row, encoded
+from alignment_engine.writers.study import NOT_NEGATIVES
+
+# `_x` starts an escape, so a literal one is escaped too. Two ids then never become one.
+_NOT_IN_NAME = re.compile(r"[^A-Za-z0-9._-]|_(?=x)")
+
+
+def write_tei(dataset: Dataset) -> Iterator[bytes]:
+    return encoded(_lines(dataset))
+
+
+def _lines(dataset: Dataset) -> Iterator[str]:
+    corpus, campaign = dataset.study["corpus"], dataset.study["campaign"]
+    licence = (dataset.study.get("release") or {}).get("licence") or "No licence is stated."
+    yield f"""<?xml version="1.0" encoding="UTF-8"?>
+<TEI xmlns="http://www.tei-c.org/ns/1.0">
+<teiHeader>
+  <fileDesc>
+    <titleStmt><title>{_text(dataset.title)}</title></titleStmt>
+    <publicationStmt><p>{_text(licence)}</p></publicationStmt>
+    <sourceDesc><p>{_text(corpus["description"] or corpus["name"])}</p></sourceDesc>
+  </fileDesc>
+  <encodingDesc>
+    <p>Labels, lowest first: {_text(", ".join(campaign["scale"]))}. {NOT_NEGATIVES}</p>
+  </encodingDesc>
+</teiHeader>
+<text xml:lang={_quoted(corpus["language"])}>
+<body>"""
+    for document, rows in groupby(dataset.rows("segments"), lambda row: row["document"]):
+        for position, row in enumerate(rows):
+            if position == 0:
+                kind = f" subtype={_quoted(_token(row['modality']))}" if row["modality"] else ""
+                yield f'<div type="document"{kind} n={_quoted(document)}>'
+            yield _segment(row, dataset.standoff)
+        yield "</div>"
+    yield "</body>\n</text>\n<standOff>"
+    for aligned, kind in ((True, "alignment"), (False, "judged-not-aligned")):
+        links = (_link(row) for row in dataset.rows("gold") if row["aligned"] == aligned)
+        if first := next(links, None):  # TEI forbids an empty group
+            yield from chain([f'<linkGrp type="{kind}">', first], links, ["</linkGrp>"])
+    yield "</standOff>\n</TEI>"
+
+
+def _link(row: Row) -> str:
+    target = f"#{_name(row['segment_a'])} #{_name(row['segment_b'])}"
+    return f'  <link type={_quoted(_token(row["label"]))} subtype="{row["decided_by"]}" target="{target}"/>'
+
+
+def _segment(row: Row, standoff: bool) -> str:
+    start = f'  <ab xml:id="{_name(row["segment_id"])}" n={_quoted(row["segment_id"])}'
+    if not standoff:
+        return f"{start}>{_text(row['text'])}</ab>"
+    if row.get("start") is None:
+        return f"{start}/>"
+    # RFC 5147's way of pointing at the characters of a plain text.
+    return f'{start} source="{quote(xml_safe(row["document"]))}#char={row["start"]},{row["end"]}"/>'
+
+
+def _name(segment_id: str) -> str:
+    return "s" + _NOT_IN_NAME.sub(lambda match: f"_x{ord(match[0]):X}_", segment_id)
+
+
+def _token(text: str) -> str:
+    return "_".join(text.split())
+
+
+def _text(text: str) -> str:
+    return escape(xml_safe(text), {"\r": "&#13;"})  # a parser would turn a bare one into a line feed
+
+
+def _quoted(value: str) -> str:
+    return quoteattr(xml_safe(value))

@@ -1,0 +1,237 @@
+import csv
+import hashlib
+import io
+import json
+import zipfile
+from collections import defaultdict
+
+import pytest
+import pytrec_eval
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from lxml import etree, html
+
+from alignment_engine.agreement.ratings import FOUR_GRADES
+from alignment_engine.agreement.report import agreement_report
+from alignment_engine.writers.dataset import Dataset
+from alignment_engine.writers.folders import zipped
+from alignment_engine.writers.formats import DATASET_FORMATS, FileFormat
+from alignment_engine.writers.splits import Splits
+
+TEXTS = ['=1 "quoted', "<script>&\x01", "tab\there\r\nthere", "東京 😀"]
+IDS = ["a b", "a%20b", '"q"', "007"]
+TEI = {"t": "http://www.tei-c.org/ns/1.0"}
+
+
+def make_dataset(groups=3, **options):
+    segments = [
+        {
+            "segment_id": f"{key}{g or ''}",
+            "document": f"doc {g}.{n % 2}",
+            "group": f"g{g}",
+            "modality": "written",
+        }
+        | {"text": text, "start": n, "end": n + len(text)}
+        for g in range(groups)
+        for n, (key, text) in enumerate(zip(IDS, TEXTS, strict=True))
+    ]
+    gold = [
+        {f"{name}_{side}": row[key] for side, row in (("a", a), ("b", b)) for name, key in names}
+        | {"label": FOUR_GRADES[grade], "grade": grade, "aligned": grade > 0, "decided_by": "agreement"}
+        | {"group": a["group"], "score": 0.5 if g else None}
+        for names in [[("segment", "segment_id"), ("text", "text"), ("document", "document")]]
+        for g in range(groups)
+        for first, second, grade in [(0, 1, 3), (0, 3, 0), (1, 2, 1), (2, 3, 2)]
+        for a, b in [(segments[4 * g + first], segments[4 * g + second])]
+    ]
+    labels = dict.fromkeys(FOUR_GRADES, groups)
+    patterns = {(("a_1", grade), ("b&2", grade)): groups for grade in range(4)}
+    study = {
+        "corpus": {"name": "R&D <b>: 100%", "language": "en-GB", "description": "", "groups": groups}
+        | {"modalities": {"written": {"documents": 2 * groups, "segments": 4 * groups}}},
+        "campaign": {"name": "first", "created": "2026-01-02", "scale": list(FOUR_GRADES), "aligned_from": 1}
+        | {"overlap": 2, "overlap_share": 1, "policy": "unanimous", "order": "bands"}
+        | {"guidelines_version": 1, "highlight": False},
+        "run": None,
+        "bands": [{"band": "0.5-0.6", "candidates": 40, "labels": labels}],
+        "labels": labels,
+        "decided_by": {"agreement": len(gold)},
+        "origins": {"band": len(gold)},
+        "unsettled": {"open": 2, "disputed": 1},
+        "annotators": [{"name": "a_1", "judgments": 12, "timed": 10, "seconds": 5400, "is_model": True}],
+        "agreement": agreement_report(patterns, FOUR_GRADES),
+        "recall": {"recall": 0.9, "low": 0.8, "high": 0.96, "sampled": 600, "date": "2026-01-03"},
+        "release": {
+            "number": 2,
+            "created": "2026-01-04",
+            "licence": "CC BY 4.0",
+            "citation": "",
+            "notes": "",
+        },
+    }
+    judgments = [{**row, "annotator": "a_1", "created": "2026-01-02T10:00:00+00:00"} for row in gold]
+    segments.sort(key=lambda row: row["document"])
+    return Dataset(study, {"gold": gold, "segments": segments, "judgments": judgments}.get, **options)
+
+
+def text_of(name, **options):
+    return b"".join(DATASET_FORMATS[name].write(make_dataset(**options))).decode()
+
+
+def folder_of(name, folder, **options):
+    data = b"".join(zipped(DATASET_FORMATS[name].write(make_dataset(**options))))
+    zipfile.ZipFile(io.BytesIO(data)).extractall(folder)
+    return folder
+
+
+def test_qrels_load_in_trec_eval_with_negatives_as_zero():
+    qrels = pytrec_eval.parse_qrel(io.StringIO(text_of("qrels", groups=1)))
+    assert qrels == {"a%20b": {"a%2520b": 3, "007": 0}, "a%2520b": {'"q"': 1}, '"q"': {"007": 2}}
+    scores = pytrec_eval.RelevanceEvaluator(qrels, {"map"}).evaluate({"a%20b": {"007": 2.0, "a%2520b": 1.0}})
+    assert scores["a%20b"]["map"] == 0.5
+
+
+def test_qrels_can_hold_each_pair_both_ways():
+    qrels = pytrec_eval.parse_qrel(io.StringIO(text_of("qrels", groups=1, both_ways=True)))
+    assert qrels["007"] == {"a%20b": 0, '"q"': 2}
+
+
+def test_beir_has_every_query_and_document_that_its_qrels_name(tmp_path):
+    folder_of("beir", tmp_path, groups=1)
+    corpus, queries = (
+        {row["_id"]: row["text"] for row in map(json.loads, (tmp_path / name).read_bytes().splitlines())}
+        for name in ("corpus.jsonl", "queries.jsonl")
+    )
+    header, *rows = csv.reader(io.StringIO((tmp_path / "qrels/test.tsv").read_text("utf-8")), delimiter="\t")
+    assert header == ["query-id", "corpus-id", "score"]
+    assert corpus == dict(zip(IDS, TEXTS, strict=True))
+    assert {row[0] for row in rows} == set(queries)
+    assert [row[1:] for row in rows] == [["a%20b", "3"], ["007", "0"], ['"q"', "1"], ["007", "2"]]
+
+
+def test_sts_is_seven_unquoted_columns_with_scores_to_five():
+    rows = [line.split("\t") for line in text_of("sts", groups=1).splitlines()]
+    assert [row[4] for row in rows] == ["5.000", "0.000", "1.667", "3.333"]
+    assert (rows[0][5], rows[3][5:]) == ('=1 "quoted', ["tab here there", "東京 😀"])
+
+
+def test_msrp_calls_every_aligned_grade_a_paraphrase():
+    rows = [line.split("\t") for line in text_of("msrp", groups=1).splitlines()]
+    assert [row[0] for row in rows] == ["Quality", "1", "0", "1", "1"]
+    assert {len(row) for row in rows} == {5}
+
+
+def test_tei_links_point_at_segments_that_keep_their_text():
+    root = etree.fromstring(text_of("tei", groups=1).encode())
+    segments = {f"#{ab.xpath('@xml:id')[0]}": ab for ab in root.iterfind(".//t:ab", TEI)}
+    links = [
+        (link.get("type"), *(segments[name].get("n") for name in link.get("target").split()))
+        for link in root.iterfind(".//t:linkGrp[@type='alignment']/t:link", TEI)
+    ]
+    assert links == [
+        ("exactly_similar", "a b", "a%20b"),
+        ("nearly_similar", "a%20b", '"q"'),
+        ("similar", '"q"', "007"),
+    ]
+    assert {ab.text for ab in segments.values()} == {text.replace("\x01", "\ufffd") for text in TEXTS}
+
+
+@pytest.fixture
+def load_dataset(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "home"))
+    import datasets
+
+    return lambda folder, *name: datasets.load_dataset(str(folder), *name, cache_dir=str(tmp_path / "cache"))
+
+
+def test_the_hugging_face_folder_loads_in_datasets(tmp_path, load_dataset):
+    folder = folder_of("huggingface", tmp_path / "gold")
+    gold = load_dataset(folder)
+    assert {name: len(set(split["group"])) for name, split in gold.items()} == {
+        "train": 1,
+        "validation": 1,
+        "test": 1,
+    }
+    scored = load_dataset(folder, "sentence-transformers")["test"]
+    assert scored[0] == {"sentence1": TEXTS[0], "sentence2": TEXTS[1], "score": 1.0}
+    assert load_dataset(folder, "judgments")["train"][0]["annotator"] == "a_1"
+    assert "007" in load_dataset(folder, "segments")["train"]["segment_id"]
+
+
+def test_the_croissant_metadata_validates_and_yields_the_rows(tmp_path):
+    import mlcroissant
+
+    dataset = mlcroissant.Dataset(folder_of("huggingface", tmp_path, groups=1) / "croissant.json")
+    assert not dataset.metadata.issues.errors
+    rows = list(dataset.records("gold-train"))
+    assert [(row["gold-train/text_a"].decode(), row["gold-train/grade"]) for row in rows[2:]] == [
+        (TEXTS[1], 1),
+        (TEXTS[2], 2),
+    ]
+    assert len(list(dataset.records("judgments"))) == len(list(dataset.records("segments"))) == 4
+
+
+def test_the_card_states_licence_and_limits_and_every_file_has_a_checksum(tmp_path):
+    _, header, card = (folder_of("huggingface", tmp_path) / "README.md").read_text("utf-8").split("---\n", 2)
+    about = yaml.safe_load(header)
+    assert (about["license"], about["language"], about["pretty_name"]) == (
+        "cc-by-4.0",
+        ["en"],
+        "R&D <b>: 100%, release 2",
+    )
+    assert "Unjudged pairs are not negatives" in card
+    assert "<b>" not in card
+    listed = dict(line.split("  ")[::-1] for line in (tmp_path / "SHA256SUMS").read_text().splitlines())
+    files = [path for path in tmp_path.rglob("*") if path.is_file() and path.name != "SHA256SUMS"]
+    assert listed == {
+        p.relative_to(tmp_path).as_posix(): hashlib.sha256(p.read_bytes()).hexdigest() for p in files
+    }
+
+
+@pytest.mark.parametrize("name", [name for name, known in DATASET_FORMATS.items() if not known.needs_text])
+def test_stand_off_holds_no_text(name):
+    known = DATASET_FORMATS[name]
+    written = known.write(make_dataset(standoff=True))
+    data = b"".join(written if isinstance(known, FileFormat) else (b"".join(chunks) for _, chunks in written))
+    assert data
+    assert not any(word.encode() in data for word in ("quoted", "東京", "tab\\there", "tab\there"))
+
+
+def test_the_report_has_figures_tables_and_plain_warnings(tmp_path):
+    page = html.fromstring((folder_of("report", tmp_path) / "report.html").read_bytes())
+    for words in (
+        "R&D <b>: 100%",
+        "not negatives",
+        "model-labelled",
+        "1.50 hours",
+        "recall is 90%",
+        "3 labelled pairs",
+    ):
+        assert words in page.text_content()
+    assert (
+        len([etree.parse(path) for path in tmp_path.glob("figures/*.svg")])
+        == len(page.findall(".//svg"))
+        == 3
+    )
+    assert r"a\_1, b\&2 & 12 & 1.00 (1.00 to 1.00)" in (tmp_path / "tables/kappa.tex").read_text("utf-8")
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(st.tuples(st.sampled_from(["", "", *"abcde"]), st.integers(0, 7), st.integers(0, 7))))
+def test_splits_share_no_group_or_document(pairs):
+    gold = [{"group": g, "document_a": f"{g}{a}", "document_b": f"{g}{b}"} for g, a, b in pairs]
+    splits, backwards, homes = Splits(gold), Splits(gold[::-1]), defaultdict(set)
+    for row in gold:
+        assert splits.of(row) == backwards.of(row)
+        for name in filter(None, row.values()):
+            homes[name].add(splits.of(row))
+    assert all(len(names) == 1 for names in homes.values())
+    assert all(splits.sizes.values())
+    assert sum(splits.sizes.values()) == len(gold)
+
+
+def test_many_small_parts_are_split_eighty_ten_ten():
+    gold = [{"group": "", "document_a": f"a{n}", "document_b": f"b{n}"} for n in range(100)]
+    assert Splits(gold).sizes == {"train": 80, "validation": 10, "test": 10}
