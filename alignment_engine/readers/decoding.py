@@ -73,7 +73,10 @@ def unicode_encoding(data: bytes) -> str:
     head = data[:4096]
     even, odd = head[0::2].count(0), head[1::2].count(0)
     if max(even, odd) >= max(3, len(head) // 16) and min(even, odd) * 8 <= max(even, odd):
-        return "utf-16-le" if odd > even else "utf-16-be"
+        encoding = "utf-16-le" if odd > even else "utf-16-be"
+        # Stray NULs in a short file can line up by chance, but then no space or line end survives.
+        if len(data) % 2 == 0 and (b"\n" not in head or re.search("[\n ]", head.decode(encoding, "replace"))):
+            return encoding
     return ""
 
 
@@ -92,7 +95,7 @@ def decode(data: bytes, name: str, *, language: str = "en", encoding: str | None
         except UnicodeDecodeError as error:
             decoded = _from_code_page(data, name, language, error.start)
     decoded.text = unix_lines(decoded.text.lstrip("\ufeff"))
-    if garbled := _DOUBLY_ENCODED.search(decoded.text):
+    if ("Ã" in decoded.text or "â€" in decoded.text) and (garbled := _DOUBLY_ENCODED.search(decoded.text)):
         decoded.warnings.append(
             f"{_quote(name, decoded.text, garbled)} looks like UTF-8 that was read in another encoding. "
             "It was kept as it is."

@@ -43,7 +43,8 @@ _UNSUPPORTED = (
         "is a recording. Import its transcript",
     ),
 )
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_LONE_HEADER = re.compile(r"text *\n[^\n]+\n[^\n]", re.I)  # a spreadsheet's one column, saved as text
+_CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 
 
 @dataclass(slots=True)
@@ -107,7 +108,7 @@ def _text_format(text: str, ending: str, layout: Layout) -> str:
     if by_name:
         # Many programs write CSV and call it .xls.
         return "csv" if by_name in SHEET_FORMATS else by_name
-    if layout.delimiter:
+    if layout.delimiter or (ending == ".txt" and _LONE_HEADER.match(text)):
         return "csv"
     named = [known for known in DOCUMENT_FORMATS if ending in known.endings]
     if named and ending not in (*PACKAGE_ENDINGS, ".pdf"):

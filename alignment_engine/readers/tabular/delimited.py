@@ -57,9 +57,12 @@ def looks_delimited(text: str, layout: Layout) -> str:
     body = start.records[start.header + 1 :]
     if start.width < 2 or not body or not looks_like_names(start.records[start.header][1]):
         return ""
+    titles = start.records[start.header][1]
     fitting = sum(len(cells) == start.width for _, cells in body)
     if start.delimiter == "\t":
-        plain = start.regular and len(body) > 1 and len(filled(start.records[start.header][1])) > 1
+        plain = start.regular and len(body) > 1 and len(filled(titles)) > 1
+        # In a transcript, the first speaker speaks again.
+        plain = plain and all(cells[0] != titles[0] for _, cells in body)
         return "tsv" if (start.names_found and fitting) or plain else ""
     return "csv" if start.names_found and fitting * 2 > len(body) else ""
 

@@ -48,7 +48,13 @@ def find_header(records: Sequence[Record], wanted: frozenset[str]) -> tuple[int,
             and any(width >= widths[position] for width in widths[:position])
             and (not looks_like_names(cells) or any(named & later for later in keys[position + 1 :]))
         )
-        if len(named) > most and not could_be_data:
+        below_title = (
+            len(named) == most > 0
+            and widths[position] > max(widths[:position])
+            and looks_like_names(cells)
+            and {len(later) for _, later in records[position + 1 :]} == {len(cells)}
+        )
+        if (len(named) > most or below_title) and not could_be_data:
             best, most = position, len(named)
     if most or not records:
         return best, most
@@ -85,16 +91,25 @@ def add_rows(
         if len(cells) <= last_named:
             table.warnings.append(f"{row.where}: the row ends early. Its last cells were read as empty.")
             row.cells.update(dict.fromkeys(names[len(cells) :], ""))
-        if len(names) > 1 and [cell_text(cell).lstrip("\ufeff") for cell in cells] == titles:
+        if (
+            len(names) > 1
+            and titles[0] in cells[0]
+            and [cell_text(cell).lstrip("\ufeff") for cell in cells] == titles
+        ):
             table.warnings.append(f"{row.where}: the header is repeated here, and was left out.")
         else:
             rows.append(row)
     unused = {name for name in unnamed if not any(cell_text(row.cells.get(name)) for row in rows)}
+    if last_named < len(names) - 1 and (spilled := [r for r in rows if r.cells.get(names[last_named + 1])]):
+        table.warnings.append(
+            f"{spilled[0].where}: a cell stands beyond the last header, and was kept as metadata. "
+            "If it is the rest of a text, put double quotes around that text."
+        )
     for name in names:
         if name in unused:
             for row in rows:
                 row.cells.pop(name, None)
-        elif name not in table.columns:
+        elif name not in table:
             table.add_column(name)
     table.rows += rows
 

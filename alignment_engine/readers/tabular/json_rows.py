@@ -96,6 +96,8 @@ def _items(value: Any, layout: Layout) -> list[Any] | None:
             isinstance(c, dict) and c.keys() == cells[0].keys() for c in cells
         ):
             return [{key: column[index] for key, column in value.items()} for index in cells[0]]
+    elif cells and _all(cells, dict) and all("text" in map(header_key, cell) for cell in cells):
+        return [{"segment_id": key} | row for key, row in value.items()]
     lists = {key: cell for key, cell in value.items() if cell and isinstance(cell, list) and _all(cell, dict)}
     tables = [rows for rows in lists.values() if any(header_key(key) in layout.wanted for key in rows[0])]
     if isinstance(value.get("text"), str) or len(tables or lists) != 1:

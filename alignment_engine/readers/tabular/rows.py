@@ -17,9 +17,11 @@ def header_key(header: str) -> str:
 
 def cell_text(value: Any) -> str:
     """A cell as text. Spreadsheets and data frames turn the id 7 into 7.0."""
-    if isinstance(value, float) and value.is_integer():
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return str(int(value))
-    return "" if value is None else str(value).strip()
+    return "" if value is None else str(value)
 
 
 @dataclass(slots=True)

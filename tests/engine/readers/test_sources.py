@@ -127,6 +127,13 @@ def test_each_unreadable_file_gets_its_own_message(name, data, message):
         read_source(Source(name, data), ReadOptions())
 
 
-@pytest.mark.parametrize("text", ["[Music] Hello, all.\nText, and more.\n", "Text\nRain fell, then snow.\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ann\tHello\nBob\tHi\nAnn\tWell?\n",
+        "[Music] Hello, all.\nText, and more.\n",
+        "Text\nRain fell, then snow.\n",
+    ],
+)
 def test_prose_is_not_taken_for_a_table(text):
-    assert read_source(Source("a.txt", text.encode()), ReadOptions()).format == "text"
+    assert read_source(Source("a.txt", text.encode()), ReadOptions()).columns == []

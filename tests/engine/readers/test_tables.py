@@ -68,6 +68,8 @@ FORMS = {
     "cr.csv": delimited().replace("\n", "\r"),
     "sep.csv": "sep=;\n" + delimited(delimiter=";"),
     "title.csv": "Flood corpus; draft, May\n\n" + delimited(),
+    "titled-text.csv": "Text\n" + delimited(),
+    "keyed.json": json.dumps({row[0]: dict(zip(HEADER[1:], row[1:], strict=True)) for row in ROWS}),
     "padded-title.csv": "Flood corpus,,,\n,,,\n" + delimited(),
     "empty-rows.csv": delimited([HEADER, [], ROWS[0], [""] * 4, *ROWS[1:], []]),
     "headers.csv": delimited([["Segment-ID", "DOCUMENT", " Text ", "year"], *ROWS]),
