@@ -74,8 +74,8 @@ def unicode_encoding(data: bytes) -> str:
     even, odd = head[0::2].count(0), head[1::2].count(0)
     if max(even, odd) >= max(3, len(head) // 16) and min(even, odd) * 8 <= max(even, odd):
         encoding = "utf-16-le" if odd > even else "utf-16-be"
-        # Stray NULs in a short file can line up by chance, but then no space or line end survives.
-        if len(data) % 2 == 0 and (b"\n" not in head or re.search("[\n ]", head.decode(encoding, "replace"))):
+        # Stray NULs in a short file can line up by chance, but then no line end survives.
+        if len(data) % 2 == 0 and (b"\n" not in head or "\n" in head.decode(encoding, "replace")):
             return encoding
     return ""
 

@@ -14,6 +14,7 @@ class Block:
 
     text: str
     place: Place = field(default_factory=Place)
+    parts: tuple[tuple[int, Place], ...] = ()  # where each joined piece starts in `text`, and its own place
 
 
 @dataclass(slots=True)
