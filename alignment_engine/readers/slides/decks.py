@@ -1,0 +1,48 @@
+"""Give a deck's regions their slide numbers and types."""
+
+import re
+from typing import NamedTuple
+
+from alignment_engine.readers.records import Block, Document
+from alignment_engine.segmentation.blocks import placed
+
+_OUTLINE_TITLE = re.compile(
+    r"(?:(?:talk|today['’]s|lecture|presentation|course|table of) )?(?:outline|agenda|contents?|overview|plan)"
+    r"(?: (?:of|for) (?:(?:the|this|my) )?(?:talk|today|lecture|presentation))?"
+    r"|gliederung|inhalt|übersicht|überblick|sommaire|índice|indice|contenidos?|sumário|inhoud|план|содержание"
+    r"|目次|目录|大纲",
+    re.IGNORECASE,
+)
+_LONGEST_TITLE_SLIDE = 400  # characters
+
+
+class Region(NamedTuple):
+    kind: str  # one of REGION_TYPES; "item" is a bullet that is known to carry a list mark
+    block: Block
+
+
+def deck_of(slides: list[list[Region]]) -> Document:
+    """Slides count from 1, empty ones too. A title slide is front matter, and an agenda is outline."""
+    blocks = []
+    for number, slide in enumerate(slides, 1):
+        regions = [region for region in slide if any(map(str.isalnum, region.block.text))]
+        whole = _kind_of_slide(regions, first=number == 1 and len(slides) > 1)
+        for kind, block in regions:
+            kind = whole or ("bullet" if kind == "item" else kind)
+            blocks.append(placed(block, {"slide": number, "region": kind}))
+    return Document(blocks, "slides")
+
+
+def region(kind: str, text: str) -> Region:
+    return Region(kind, Block(" ".join(text.split())))
+
+
+def _kind_of_slide(regions: list[Region], *, first: bool) -> str:
+    """The type that all of a slide's regions take, if there is one."""
+    title = next((block.text for kind, block in regions if kind == "heading"), "")
+    if _OUTLINE_TITLE.fullmatch(title.strip(" :.0123456789")):
+        return "outline"
+    short = sum(len(block.text) for _, block in regions) < _LONGEST_TITLE_SLIDE
+    if first and short and all(kind not in ("item", "diagram") for kind, _ in regions):
+        return "front matter"
+    return ""

@@ -1,0 +1,74 @@
+"""Typed transcripts: `Name: words`, or a line with a name and a time above the words."""
+
+from collections import Counter
+
+import regex
+
+from alignment_engine.errors import InputError
+from alignment_engine.readers.records import Block, Document
+from alignment_engine.readers.speech.turns import Cue, join_cues, seconds, timed
+from alignment_engine.readers.written.lines import lines_of
+from alignment_engine.records import Place
+from alignment_engine.segmentation.blocks import placed, slice_of, stripped
+
+_TIME = r"[\[(]?(?P<time>\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?)[\])]?"
+_NAME = (
+    r"(?P<name>[\p{Lu}\p{Lo}][\w.'’-]{0,24}"
+    r"(?:,? (?:[\p{Lu}\p{Lo}\d][\w.'’-]{0,24}|van|von|der?|da|la|al|bin)){0,4}(?: \([^()\d]{1,30}\))?)"
+)
+SPEAKER_LABEL = regex.compile(rf"(?:{_TIME}[ \t-]{{1,4}})?\*?{_NAME}(?: ?{_TIME})? ?(?::(?:\s+|$)|：\s*)")
+_SPEAKER_LINE = regex.compile(
+    rf"{_NAME}[ \t]{{1,8}}{_TIME}$|\[{_NAME}\] {_TIME}$|{_TIME}[ \t]{{1,8}}{_NAME}$"
+)
+_TIME_LINE = regex.compile(rf"{_TIME}$")
+_NOT_SPEAKERS = regex.compile(
+    r"(?i)(?:note|warning|example|step|figure|fig\.|table|chapter|section|source|title|date|subject|from|to|tip"
+    r"|author|abstract|summary|keywords|url|update|definition|theorem|proof|input|output|time|location)\b"
+)
+
+
+def read(text: str) -> list[Document]:
+    lines = lines_of(text)
+    if not any(label_of(line.text.strip()) for line in lines):
+        raise InputError("No line starts with a speaker's name, as in 'Ana: Hello'. Read this file as text.")
+    return [Document(turns_of(lines), "speech")]
+
+
+def label_of(line: str) -> regex.Match[str] | None:
+    """The speaker's label that starts `line`, if there is one."""
+    label = SPEAKER_LABEL.match(line) or _SPEAKER_LINE.match(line)
+    return label if label and not _NOT_SPEAKERS.match(label["name"]) else None
+
+
+def is_transcript(lines: list[Block]) -> bool:
+    """Whether a few names, coming back in turn, label the text. Prose has colons too, but not so."""
+    texts = [text for line in lines if (text := line.text.strip())]
+    names = [label["name"] if (label := label_of(text)) else "" for text in texts]
+    counts = Counter(filter(None, names))
+    labelled = counts.total()
+    returning = sum(count for count in counts.values() if count > 1)
+    if labelled < 3 or returning < labelled / 2:
+        return False
+    preamble = next(at for at, name in enumerate(names) if name)
+    if len(counts) == 1:
+        return labelled >= len(texts) / 2
+    return labelled >= len(texts) / 12 and preamble <= max(len(texts) / 5, 4)
+
+
+def turns_of(lines: list[Block]) -> list[Block]:
+    cues = []
+    place: Place = {}
+    new_paragraph = False
+    for line in map(stripped, lines):
+        if not line.text:
+            new_paragraph = "speaker" not in place
+            continue
+        if time := _TIME_LINE.match(line.text):
+            place = place | timed(seconds(time["time"]), None)
+            continue
+        if label := label_of(line.text):
+            place = timed(seconds(label["time"]), None, label["name"])
+            line = slice_of(line, label.end(), len(line.text))
+        cues.append(Cue(placed(line, place), new_paragraph))
+        new_paragraph = False
+    return join_cues(cues, whole_turns=True)

@@ -1,0 +1,98 @@
+"""Join the fragments of a recording into whole utterances and turns."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from alignment_engine.readers.records import Block
+from alignment_engine.readers.written.lines import SENTENCE_END
+from alignment_engine.records import Place
+from alignment_engine.segmentation.blocks import join
+
+_LONG_SILENCE = 5.0  # seconds
+_UNFINISHED = re.compile(r"(?:\.\.\.|\b(?:Mr|Mrs|Ms|Dr|Prof|St)\.)$")
+_NOISES = re.compile(r"\[[^\[\]]*\]|\{[^{}]*\}")
+
+
+class Cue(NamedTuple):
+    block: Block
+    new_turn: bool = False  # the format marks a change of speaker, perhaps without a name
+
+
+def seconds(value: object) -> float | None:
+    """A time given as a number, or as `1:02:03.5`; None if it is neither."""
+    try:
+        total = 0.0
+        for unit in str(value).replace(",", ".").split(":"):
+            total = total * 60 + float(unit)
+    except ValueError:
+        return None
+    return round(total, 3) if math.isfinite(total) else None
+
+
+def timed(start: float | None, end: float | None, speaker: str = "") -> Place:
+    """A place with as much of these as is known."""
+    place: Place = {}
+    if speaker.strip():
+        place["speaker"] = speaker.strip()
+    if start is not None:
+        place["start_time"] = start
+    if end is not None:
+        place["end_time"] = end
+    return place
+
+
+def join_cues(cues: Iterable[Cue], *, whole_turns: bool = False) -> list[Block]:
+    """A block per turn, which a long silence also ends. Cues with no words, as `[Music]`, are left out.
+
+    Where no speaker is named, a turn's end is unknown, so a block ends with its sentence, unless
+    the format marks `whole_turns`.
+    """
+    turns: list[list[Block]] = []
+    marked = False
+    for block, new_turn in cues:
+        marked = marked or new_turn
+        if not any(map(str.isalnum, _NOISES.sub("", block.text))):
+            continue
+        if marked or not turns or _ends_utterance(turns[-1][-1], block, whole_turns):
+            turns.append([])
+        turns[-1].append(block)
+        marked = False
+    return [join(turn) for turn in turns]
+
+
+def join_tiers(blocks: list[Block]) -> list[Block]:
+    """Turns from annotations that are stored speaker by speaker.
+
+    A speaker who goes on without a pause keeps the turn through another's "mm", so that
+    tiers of single words are not shuffled together.
+    """
+    phrases: list[list[Block]] = []
+    latest: dict[str, list[Block]] = {}
+    for block in sorted(blocks, key=lambda block: block.place.get("start_time", math.inf)):
+        speaker = block.place.get("speaker", "")
+        phrase = latest.get(speaker)
+        if phrase and " " not in phrase[-1].text + block.text and _silence(phrase[-1], block) < 0.3:
+            phrase.append(block)
+        else:
+            latest[speaker] = [block]
+            phrases.append(latest[speaker])
+    return join_cues(Cue(join(phrase)) for phrase in phrases)
+
+
+def _silence(before: Block, after: Block) -> float:
+    return after.place.get("start_time", 0) - before.place.get("end_time", math.inf)
+
+
+def _ends_utterance(before: Block, after: Block, whole_turns: bool) -> bool:
+    speaker = before.place.get("speaker")
+    if speaker != after.place.get("speaker"):
+        return True
+    if whole_turns:
+        return False
+    if _silence(before, after) > _LONG_SILENCE:
+        return True
+    ending = before.text[-8:]
+    ended = SENTENCE_END.search(ending) and not _UNFINISHED.search(ending)
+    return speaker is None and bool(ended) and not after.text[0].islower()

@@ -1,0 +1,60 @@
+"""DOCX, read from its XML so that tables, text boxes, tracked insertions and footnotes are all found."""
+
+from collections.abc import Iterator
+
+from alignment_engine.readers.records import Block, Document
+from alignment_engine.readers.speech.transcript import is_transcript, turns_of
+from alignment_engine.readers.written.lines import lines_of, table_row
+from alignment_engine.readers.written.xml_trees import Element, Package, attribute
+from alignment_engine.segmentation.blocks import laid_end_to_end
+
+# Deleted text, a second copy kept for old programs, ruby, and properties (which list tab stops).
+_NOT_TEXT = {"del", "moveFrom", "Fallback", "rt", "pPr"}
+_CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "ptab": "\t"}
+
+
+def read(content: bytes) -> list[Document]:
+    package = Package(content, "DOCX")
+    main = next(iter(package.linked("", "officeDocument")), "word/document.xml")
+    parts = [main, *package.linked(main, "footnotes"), *package.linked(main, "endnotes")]
+    return [document_of([paragraph for part in parts for paragraph in _paragraphs(package.part(part))])]
+
+
+def document_of(paragraphs: list[str]) -> Document:
+    """A word processor's paragraphs as prose, or as turns, since interviews are typed there too."""
+    text = "\n\n".join(paragraphs)
+    lines = lines_of(text)
+    if is_transcript(lines):
+        return Document(turns_of(lines), "speech")
+    return Document(laid_end_to_end(map(Block, text.split("\n\n"))), "written")
+
+
+def _paragraphs(parent: Element) -> Iterator[str]:
+    for element in parent:
+        if element.tag == "p":
+            boxes: list[Element] = []
+            if not attribute(element.find("pPr/pStyle"), "val").lower().startswith("toc"):
+                yield "".join(_runs(element, boxes))
+            for box in boxes:
+                yield from _paragraphs(box)
+        elif element.tag == "tr":
+            yield from table_row([list(_paragraphs(cell)) for cell in element])
+        elif element.tag not in _NOT_TEXT:
+            yield from _paragraphs(element)
+
+
+def _runs(parent: Element, boxes: list[Element]) -> Iterator[str]:
+    for element in parent:
+        if element.tag == "t":
+            yield element.text or ""
+        elif element.tag in _CHARACTERS:
+            yield _CHARACTERS[element.tag]
+        elif element.tag == "txbxContent":
+            boxes.append(element)
+        elif element.tag not in _NOT_TEXT and not _is_hidden(element):
+            yield from _runs(element, boxes)
+
+
+def _is_hidden(run: Element) -> bool:
+    hidden = run.find("rPr/vanish") if run.tag == "r" else None
+    return hidden is not None and attribute(hidden, "val") not in ("0", "false", "off")

@@ -1,0 +1,165 @@
+"""Markdown, as a paper or as a deck (Pandoc, Marp, reveal.js, Quarto)."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from alignment_engine.readers.records import Block, Document
+from alignment_engine.readers.slides.decks import Region, deck_of
+from alignment_engine.readers.written import web_page
+from alignment_engine.readers.written.lines import SENTENCE_END
+from alignment_engine.segmentation.blocks import join, stripped
+
+_YAML = re.compile(r"\A\s*+---[ \t]*\r?\n[\w\"'-]+:.*?\n(?:---|\.\.\.)[ \t]*(?=\r?\n|\Z)", re.DOTALL)
+_YAML_FIELD = re.compile(r"^(?:title|subtitle|author):[ \t]*+[\"']?([^\s|>\[][^\r\n]*)", re.MULTILINE)
+_PANDOC_TITLE = re.compile(r"\A\s*+(?:%[^\n]*\n){1,3}")
+_PANDOC_FIELD = re.compile(r"%[ \t]*+([^\r\n]+)")
+_DECK_SETTINGS = re.compile(r"marp:\s*true|revealjs|beamer|slidy|ioslides|xaringan|pptx|slideOptions")
+_PANDOC_MARKS = re.compile(
+    r"^:::.*|^\. \. \.[ \t\r]*$|\{[#.][\w-][^{}\n]*\}|\[\^[\w-]{1,20}\]:?", re.MULTILINE
+)
+_LINE_END = re.compile(r"\r\n?|\n")
+
+
+class _Item(NamedTuple):
+    kind: str  # "h1" to "h6", "rule", "paragraph", "item" or "figure"
+    block: Block
+
+
+def read(text: str) -> list[Document]:
+    title, items = _parse(text)
+    settings = _YAML.match(text)
+    declared = settings is not None and _DECK_SETTINGS.search(_YAML_FIELD.sub("", settings[0])) is not None
+    return [_deck(title, items) if declared or _looks_like_slides(items) else _paper(title, items)]
+
+
+def read_paper(text: str) -> list[Document]:
+    return [_paper(*_parse(text))]
+
+
+def read_deck(text: str) -> list[Document]:
+    return [_deck(*_parse(text))]
+
+
+def _paper(title: list[Block], items: list[_Item]) -> Document:
+    return Document(title + [item.block for item in items if item.block.text], "written")
+
+
+def _deck(title: list[Block], items: list[_Item]) -> Document:
+    slides = [[Region("front matter", block) for block in title]] if title else []
+    kinds = {"paragraph": "bullet", "item": "item", "figure": "diagram"}
+    slides += [
+        [Region(kinds.get(kind, "heading"), block) for kind, block in slide] for slide in _slides(items)
+    ]
+    return deck_of(slides)
+
+
+def _slides(items: list[_Item]) -> list[list[_Item]]:
+    """Rules part the slides. Where they are few, headings do too, down to the level that has content."""
+    counts = Counter(item.kind for item in items)
+    levels = (a.kind for a, b in pairwise(items) if a.kind[0] == "h" and b.kind[0] not in "hr")
+    level = max(Counter(levels).items(), key=lambda pair: pair[1], default=("h1", 0))[0]
+    by_headings = counts["rule"] + 1 < 0.6 * counts[level] or not counts["rule"]
+    slides: list[list[_Item]] = [[]]
+    for item in items:
+        if item.kind == "rule" or (by_headings and "h1" <= item.kind <= level and slides[-1]):
+            slides.append([])
+        if item.kind != "rule":
+            slides[-1].append(item)
+    return slides
+
+
+def _looks_like_slides(items: list[_Item]) -> bool:
+    """Slides are many, short, and made of points more than of sentences."""
+    sizes = [sum(len(item.block.text) for item in slide) for slide in _slides(items)]
+    prose = sum(len(b.text) for kind, b in items if kind == "paragraph" and SENTENCE_END.search(b.text[-6:]))
+    ruled = sum(item.kind == "rule" for item in items) >= max(len(sizes) - 1, 2)
+    return (
+        len(sizes) >= (3 if ruled else 4)
+        and median(sizes) < 450
+        and prose < (0.6 if ruled else 0.3) * sum(sizes)
+    )
+
+
+def _parse(text: str) -> tuple[list[Block], list[_Item]]:
+    title = []
+    # What is not text is blanked and not removed, so that offsets stay true.
+    if header := _YAML.match(text) or _PANDOC_TITLE.match(text):
+        for field in (_YAML_FIELD if header.re is _YAML else _PANDOC_FIELD).finditer(header[0]):
+            value = field[1].rstrip("\"' ")
+            title.append(Block(value, {"start": field.start(1), "end": field.start(1) + len(value)}))
+        text = _blank(header) + text[header.end() :]
+    return title, list(_items(_PANDOC_MARKS.sub(_blank, text)))
+
+
+def _blank(match: re.Match[str]) -> str:
+    return re.sub(r"[^\r\n]", " ", match[0])
+
+
+def _items(text: str) -> Iterator[_Item]:
+    line_starts = [0, *(end.end() for end in _LINE_END.finditer(text)), len(text)]
+    parser = MarkdownIt("commonmark", {"maxNesting": 60}).enable(["table", "strikethrough"])
+    source, kind, lists, cells = _Source(text), "paragraph", 0, []
+    for token in parser.parse(text):
+        if token.map and not (token.type == "inline" and kind == "figure"):
+            source.at, source.end = (line_starts[min(line, len(line_starts) - 1)] for line in token.map)
+        match token.type:
+            case "hr":
+                yield _Item("rule", Block(""))
+            case "list_item_open" | "list_item_close":
+                lists += token.nesting
+            case "heading_open":
+                kind = token.tag
+            case "paragraph_open":
+                kind = "item" if lists else "paragraph"
+            case "tr_open":
+                kind, cells = "figure", []
+            case "tr_close" if cells:
+                yield _Item("figure", join(cells, " | "))
+            case "inline" if kind == "figure":
+                cells += [cell for cell in [source.inline(token)] if cell.text]
+            case "inline":
+                pictures = all(child.type in ("image", "softbreak") for child in token.children or ())
+                yield _Item("figure" if pictures and kind[0] != "h" else kind, source.inline(token))
+            case "fence" | "code_block" if token.content.strip():
+                yield _Item(
+                    "figure", join([source.find(line) for line in token.content.split("\n") if line.strip()])
+                )
+            case "html_block":
+                for block in web_page.read(text[source.at : source.end])[0].blocks:
+                    yield _Item("paragraph", source.find(block.text))
+
+
+class _Source:
+    """Finds where parsed text stood, since the parser gives only line numbers."""
+
+    def __init__(self, text: str) -> None:
+        self.text, self.at, self.end = text, 0, 0
+
+    def find(self, piece: str) -> Block:
+        reach = min(self.end, self.at + len(piece) + 1000)
+        start = self.text.find(piece, self.at, reach)
+        if start < 0:  # an escape or an entity changed it
+            start = max(self.text.find(piece[:1], self.at, reach), self.at)
+            tail = self.text.find(piece[-3:], start + max(len(piece) - 3, 0), reach)
+            self.at = tail + len(piece[-3:]) if tail >= 0 else min(start + len(piece), self.end)
+        else:
+            self.at = start + len(piece)
+        return Block(piece, {"start": start, "end": self.at})
+
+    def inline(self, token: Token) -> Block:
+        lines: list[list[Block]] = [[]]
+        for child in token.children or ():
+            if child.type in ("softbreak", "hardbreak") or child.content.startswith("<br"):
+                lines.append([])
+            elif child.type in ("text", "code_inline", "image") and child.content:
+                # Marp keeps a picture's layout where its description should be.
+                if not (child.type == "image" and re.match(r"bg\b|(?:w|h|width|height):", child.content)):
+                    lines[-1].append(self.find(child.content.replace("\n", " ")))
+        return stripped(join([join(line, "") for line in lines if line])) if any(lines) else Block("")

@@ -1,0 +1,57 @@
+"""TextTiling (Hearst 1997): cut where the words before a gap are least like those after it."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+# Hearst's sequences of 20 words hold about 10 terms once function words are gone.
+_SEQUENCE = 10
+_SEQUENCES_IN_BLOCK = 6
+_CLOSEST_BOUNDARIES = 3  # sequences
+
+
+def texttiling(sentences: Sequence[Sequence[str]]) -> list[int]:
+    """The index of each sentence that starts a new topic, given every sentence's terms."""
+    stream = list(chain.from_iterable(sentences))
+    gaps = range(_SEQUENCE, len(stream) - _SEQUENCE + 1, _SEQUENCE)
+    if len(gaps) < 3 or len(sentences) < 2:
+        return []
+    reach = _SEQUENCE * _SEQUENCES_IN_BLOCK
+    scores = [_cosine(stream[max(gap - reach, 0) : gap], stream[gap : gap + reach]) for gap in gaps]
+    depths = _valley_depths(np.convolve(np.pad(scores, 1, mode="edge"), np.ones(3) / 3, "valid").tolist())
+    if not depths:
+        return []
+    values = np.array(list(depths.values()))
+    cutoff = values.mean() - values.std() / 2
+    chosen: set[int] = set()
+    for valley in sorted(depths, key=lambda valley: -depths[valley]):
+        near = range(valley - _CLOSEST_BOUNDARIES, valley + _CLOSEST_BOUNDARIES + 1)
+        if depths[valley] >= cutoff and chosen.isdisjoint(near):
+            chosen.add(valley)
+    ends = np.cumsum([len(sentence) for sentence in sentences[:-1]])
+    midpoints = (ends[:-1] + ends[1:]) / 2
+    return sorted({int(np.searchsorted(midpoints, gaps[valley])) + 1 for valley in chosen})
+
+
+def _cosine(before: list[str], after: list[str]) -> float:
+    left, right = Counter(before), Counter(after)
+    shared = sum(count * right[term] for term, count in left.items())
+    return shared / (math.hypot(*left.values()) * math.hypot(*right.values()))
+
+
+def _valley_depths(scores: list[float]) -> dict[int, float]:
+    """For each local minimum, its drop from the peak on the left plus that from the peak on the right."""
+    left, right = scores.copy(), scores.copy()
+    for at in range(1, len(scores)):
+        if scores[at - 1] >= scores[at]:
+            left[at] = left[at - 1]
+        if scores[-at] >= scores[-at - 1]:
+            right[-at - 1] = right[-at]
+    return {
+        at: left[at] + right[at] - 2 * scores[at]
+        for at in range(1, len(scores) - 1)
+        if scores[at - 1] > scores[at] <= scores[at + 1] and right[at] > scores[at]
+    }
