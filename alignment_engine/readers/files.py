@@ -97,6 +97,7 @@ def _document_segments(content: Content, options: ReadOptions) -> Reading:
         if not document.name:
             reading.made_documents.add(options.prefix + name)
         name = options.prefix + name
+        reading.uncut[name] = document
         metadata = json.loads(
             repair(json.dumps(document.metadata, ensure_ascii=False).replace("\\u0000", ""))
         )

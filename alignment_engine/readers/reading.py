@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from alignment_engine.readers.records import Document
 from alignment_engine.records import Segment
 
 MOST_WARNINGS = 20
@@ -18,6 +19,9 @@ class Reading:
     segments: list[Segment] = field(default_factory=list)
     made_ids: set[str] = field(default_factory=set)  # the ids that are ours, not the user's
     made_documents: set[str] = field(default_factory=set)  # the names that come from the file's name
+    # Each document before it was cut, so that it can be cut again. Rows that were not cut need no copy.
+    uncut: dict[str, Document] = field(default_factory=dict)
+    uncut_rows: list[Segment] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     @property

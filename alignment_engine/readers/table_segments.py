@@ -54,7 +54,8 @@ def table_segments(table: Table, options: ReadOptions) -> Reading:
     _warn_of_near_duplicates(segments, table)
     ids = IdMaker({segment.segment_id for segment in segments})
     if options.segment != "auto":
-        segments = list(_cut_rows(segments, options))
+        reading.uncut_rows = segments
+        segments = list(cut_rows(segments, options))
     reading.segments = [s if s.segment_id else replace(s, segment_id=ids.next(s.document)) for s in segments]
     reading.made_ids = ids.made
     return reading
@@ -106,7 +107,7 @@ def _warn_of_near_duplicates(segments: list[Segment], table: Table) -> None:
                 )
 
 
-def _cut_rows(rows: list[Segment], options: ReadOptions) -> Iterator[Segment]:
+def cut_rows(rows: list[Segment], options: ReadOptions) -> Iterator[Segment]:
     """Cut each row. Topics run across rows, so those methods see a document's rows together."""
     if options.segment in ("texttiling", "c99"):
         runs = (list(run) for _, run in groupby(rows, lambda row: (row.document, row.group, row.modality)))
