@@ -1,6 +1,5 @@
 """A table's rows as segments."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
@@ -14,8 +13,6 @@ from alignment_engine.readers.records import Block, Document
 from alignment_engine.readers.tabular.rows import Row, Table, cell_text
 from alignment_engine.records import Place, Segment
 from alignment_engine.segmentation import cut
-
-_PARAGRAPH = re.compile(r"\S(?:[^\n]|\n(?![ \t]*\n))*+")
 
 
 class MissingText(InputError):
@@ -115,17 +112,10 @@ def cut_rows(rows: list[Segment], options: ReadOptions) -> Iterator[Segment]:
         runs = ([row] for row in rows)
     for run in runs:
         # The row's position in the run stands in for its line, which two sheets can share.
-        blocks = [
-            Block(
-                found[0].rstrip(),
-                Place(line=position, start=found.start(), end=found.start() + len(found[0].rstrip())),
-            )
-            for position, row in enumerate(run)
-            for found in _PARAGRAPH.finditer(row.text)
-        ]
+        blocks = [Block(row.text, Place(line=n, start=0, end=len(row.text))) for n, row in enumerate(run)]
         for piece in cut(Document(blocks, "written"), options.segment, options.language):
             row = run[piece.place.get("line", 0)]
-            if piece.text == row.text and len(run) == 1:
+            if piece.text.split() == row.text.split():
                 yield row
             else:
                 origin = {"source_id": row.segment_id} if row.segment_id else {}
