@@ -36,12 +36,12 @@ def made_id(document: str, number: int) -> str:
 
 
 class IdMaker:
-    """Numbers each document's segments from 1, around the ids that are taken."""
+    """Numbers each document's segments from 1, or from after its `last`, around the ids that are taken."""
 
-    def __init__(self, taken: set[str]) -> None:
+    def __init__(self, taken: set[str], last: dict[str, int] | None = None) -> None:
         self.taken = taken
         self.made: set[str] = set()
-        self._last: dict[str, int] = {}
+        self._last = dict(last or {})
 
     def next(self, document: str) -> str:
         number = self._last.get(document, 0) + 1
