@@ -72,12 +72,12 @@ def _is_whisper(text: str) -> bool:
 
 
 def _is_sgml(text: str) -> bool:
-    found = re.search(r"<(?:DOC|REUTERS|turn)[\s>]", text[:4000], re.IGNORECASE)
+    found = re.search(r"<(?:DOC|doc|REUTERS|TURN|turn)[\s>]", text[:4000])
     return bool(found) and text[:100].lstrip().startswith("<")
 
 
 def _is_html(text: str) -> bool:
-    return _root("html|head|body")(text) or _starts("<!DOCTYPE html")(text)
+    return _root("html|head|body|meta")(text) or _starts("<!DOCTYPE html")(text)
 
 
 _is_srt = _starts(r"(?:\d+\s+)?\d+:\d\d:\d\d(?:[.,]\d+)?\s*-->")

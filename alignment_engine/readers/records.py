@@ -25,3 +25,4 @@ class Document:
     kind: str
     name: str = ""  # only where a file names its documents, as SGML does
     metadata: dict[str, Any] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)  # what was left out, without the file's name

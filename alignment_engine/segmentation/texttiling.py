@@ -25,7 +25,8 @@ def texttiling(sentences: Sequence[Sequence[str]]) -> list[int]:
     if not depths:
         return []
     values = np.array(list(depths.values()))
-    cutoff = values.mean() - values.std() / 2
+    # Hearst's cutoff alone would drop a third of the valleys even where all of them are deep.
+    cutoff = min(values.mean() - values.std() / 2, values.max() / 2)
     chosen: set[int] = set()
     for valley in sorted(depths, key=lambda valley: -depths[valley]):
         near = range(valley - _CLOSEST_BOUNDARIES, valley + _CLOSEST_BOUNDARIES + 1)

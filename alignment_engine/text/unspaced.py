@@ -46,6 +46,8 @@ def run_terms(run: str, script: str) -> Iterator[tuple[int, int, str]]:
         singles = [single for at, single in enumerate(found) if at not in grammar]
     else:
         singles = []
+    if script == "han":  # most of its function words also make up other words, as 都 does 首都
+        grammar = {at for at in grammar if found[at][2] in "的了" or not grammar.isdisjoint((at - 1, at + 1))}
     pairs = [
         (first[0], second[1], first[2] + second[2])
         for at, (first, second) in enumerate(pairwise(found))
@@ -64,7 +66,8 @@ def _grammar(characters: list[str], dropped: frozenset[str]) -> set[int]:
     covered: set[int] = set()
     at = 0
     while at < len(characters):
-        size = next((n for n in (4, 3, 2, 1) if "".join(characters[at : at + n]) in dropped), 0)
+        sizes = range(min(4, len(characters) - at), 0, -1)
+        size = next((n for n in sizes if "".join(characters[at : at + n]) in dropped), 0)
         covered.update(range(at, at + size))
         at += size or 1
     return covered

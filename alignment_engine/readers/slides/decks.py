@@ -7,7 +7,8 @@ from alignment_engine.readers.records import Block, Document
 from alignment_engine.segmentation.blocks import placed
 
 _OUTLINE_TITLE = re.compile(
-    r"(?:(?:talk|today['’]s|lecture|presentation|course|table of) )?(?:outline|agenda|contents?|overview|plan)"
+    r"(?:(?:talk|today['’]s|lecture|presentation|course|table of) )?"
+    r"(?:outline|agenda|contents?|overview|plan)"
     r"(?: (?:of|for) (?:(?:the|this|my) )?(?:talk|today|lecture|presentation))?"
     r"|gliederung|inhalt|übersicht|überblick|sommaire|índice|indice|contenidos?|sumário|inhoud|план|содержание"
     r"|目次|目录|大纲",

@@ -33,7 +33,8 @@ def _regions(lines: list[Span], page: int, body: float, vocabulary: set[str]) ->
     kinds: list[tuple[str, list[Span]]] = []
     for group in groups:
         kind = "heading" if group is title and not _mark(group[0].text) else _kind(group, body, page)
-        if kinds and kind == kinds[-1][0] == "diagram":
+        scrap = kind == "bullet" and sum(len(line.text) for line in group) < 15 and group[0].text[0].islower()
+        if kinds and kinds[-1][0] == "diagram" and (kind == "diagram" or scrap):
             kinds[-1][1].extend(group)
         else:
             kinds.append((kind, group))

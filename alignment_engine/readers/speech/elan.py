@@ -1,7 +1,7 @@
 """ELAN (.eaf): the speakers' own tiers, without the glosses and translations that hang from them."""
 
 from alignment_engine.readers.records import Block, Document
-from alignment_engine.readers.speech.tiers import Tier, is_analysis, is_transcription, spoken_turns
+from alignment_engine.readers.speech.tiers import Tier, document_of, is_analysis, is_transcription
 from alignment_engine.readers.speech.turns import seconds, timed
 from alignment_engine.readers.written.xml_trees import Element, parse
 from alignment_engine.records import Place
@@ -32,7 +32,7 @@ def read(text: str) -> list[Document]:
             fallback = tier if tier.blocks or not below else below[0]
             tier = next((child for child in below if is_transcription(child.name)), fallback)
         tiers.append(tier)
-    return [Document(spoken_turns(tiers), "speech")]
+    return [document_of(tiers)]
 
 
 def _tier(tier: Element, top: Element, places: dict[str | None, Place]) -> Tier:

@@ -4,7 +4,7 @@ import re
 
 from alignment_engine.errors import InputError
 from alignment_engine.readers.records import Block, Document
-from alignment_engine.readers.speech.tiers import Tier, spoken_turns
+from alignment_engine.readers.speech.tiers import Tier, document_of
 from alignment_engine.readers.speech.turns import seconds, timed
 
 _VALUE = re.compile(r'"(?P<string>(?:[^"]++|"")*+)"|![^\r\n]*|(?<![^\s=])(?P<number>-?\d[\d.eE+-]*+)(?!\S)')
@@ -54,4 +54,4 @@ def read(text: str) -> list[Document]:
         tiers.append(Tier(name, blocks))
     if next(values.found, None):
         raise InputError("This TextGrid holds more intervals than it declares. Save it again from Praat.")
-    return [Document(spoken_turns(tiers), "speech")]
+    return [document_of(tiers)]

@@ -3,20 +3,21 @@
 import re
 from dataclasses import dataclass
 
-from alignment_engine.readers.records import Block
-from alignment_engine.readers.speech.turns import join_tiers
+from alignment_engine.readers.records import Block, Document
+from alignment_engine.readers.speech.turns import join_tiers, timed
 from alignment_engine.segmentation.blocks import placed
 
+# Abbreviations match in one case only, since in the other they are speakers' initials.
 _SENTENCES = re.compile(
-    r"(?i)utterances?|utts?|sentences?|phrases?|transcript(?:ion)?s?|text|tx|ort(?:ho\w*)?|speech"
+    r"(?i:utterances?|sentences?|phrases?|transcript(?:ion)?s?|text|ortho\w*|speech)|utts?|tx"
 )
-_WORDS = re.compile(r"(?i)words?|wrd|tokens?|mots?")
+_WORDS = re.compile(r"(?i:words?|tokens?)|wrd|mots?|ORT")
 _ANALYSIS = re.compile(
-    r"(?i)phon(?:es?|emes?|s|etics?)?|pho|ipa|mau|kan|syll\w*|segments?|pitch|tones?|pos|gloss\w*|ge|ft|mb|mor\w*"
-    r"|translations?|comments?|notes?|gestures?|gaze|noises?|events?|ref|id"
+    r"(?i:phon(?:es?|emes?|s|etics?|o)?|syll\w*|pitch|tones|gloss\w*|morph\w*|translations?|comments?|notes?"
+    r"|gestures?|gaze|noises?|events?)|IPA|KAN|MAU|POS|ipa|pho|pos|ge|ft|mb|mor|ref|id|tone|segments?"
 )
 _NAME_PARTS = re.compile(r"[\s@_:\"\[\]()-]+")
-_PAUSES = {"sil", "sp", "spn", "<sil>", "<p:>", "<eps>", "<unk>"}
+_PAUSES = {"", "sil", "sp", "spn", "<sil>", "<p:>", "<eps>", "<unk>"}
 
 
 @dataclass(slots=True)
@@ -26,27 +27,22 @@ class Tier:
     speaker: str = ""  # where the file gives one apart from the tier's name
 
 
-def spoken_turns(tiers: list[Tier]) -> list[Block]:
+def document_of(tiers: list[Tier]) -> Document:
     """Turns from each speaker's fullest tiers: sentences before words, and never sounds or glosses."""
-    ranked = []
-    for tier in tiers:
-        blocks = [block for block in tier.blocks if block.text and block.text not in _PAUSES]
-        if blocks:
-            ranked.append((*_role(tier), blocks))
+    ranked = [(tier, *_role(tier)) for tier in tiers if any(block.text for block in tier.blocks)]
     best: dict[str, int] = {}
-    for speaker, rank, _ in ranked:
+    for _, speaker, rank in ranked:
         best[speaker] = min(rank, best.get(speaker, rank))
     worst_wanted = 2 if min(best.values(), default=0) == 2 else 1
-    # Beside tiers that are named for speakers, one called only "words" says it all again.
-    named = any(speaker and rank == 0 for speaker, rank, _ in ranked)
-    return join_tiers(
-        [
-            placed(block, {"speaker": speaker}) if speaker else block
-            for speaker, rank, blocks in ranked
-            if rank == best[speaker] <= worst_wanted and (speaker or rank == 0 or not named)
-            for block in blocks
-        ]
-    )
+    blocks, left_out = [], []
+    for tier, speaker, rank in ranked:
+        if rank == best[speaker] <= worst_wanted:
+            place = timed(None, None, speaker)
+            blocks += [placed(block, place) for block in tier.blocks if block.text not in _PAUSES]
+        else:
+            left_out.append(repr(tier.name))
+    warning = f"These tiers seem to repeat or analyse the speech, and were left out: {', '.join(left_out)}."
+    return Document(join_tiers(blocks), "speech", warnings=[warning] if left_out else [])
 
 
 def is_transcription(name: str) -> bool:
@@ -54,7 +50,8 @@ def is_transcription(name: str) -> bool:
 
 
 def is_analysis(name: str) -> bool:
-    return any(_ANALYSIS.fullmatch(part) for part in _NAME_PARTS.split(name))
+    words_of_maus = name == "ORT-MAU"
+    return not words_of_maus and any(_ANALYSIS.fullmatch(part) for part in _NAME_PARTS.split(name))
 
 
 def _role(tier: Tier) -> tuple[str, int]:

@@ -89,7 +89,8 @@ def _ends_utterance(before: Block, after: Block, whole_turns: bool) -> bool:
     speaker = before.place.get("speaker")
     if speaker != after.place.get("speaker"):
         return True
-    if whole_turns:
+    one_caption = "end_time" in before.place and before.place == after.place
+    if whole_turns or one_caption:
         return False
     if _silence(before, after) > _LONG_SILENCE:
         return True

@@ -14,7 +14,7 @@ SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}[\p{Pe}\p{Pf}\p{Pi}\"']*$")
 _LINE = re.compile(r"([^\r\n\f\x85\u2028\u2029]*)(?:\r{0,2}\n|[\r\f\x85\u2028\u2029]|\Z)")
 _WORD = regex.compile(r"\p{L}+(?:-\p{L}+)?")
 _HALVES = regex.compile(r"(?<!\p{L})\p{L}++[-\u00ad][ \t]*+[\r\n]\s*+\p{L}+")
-_BROKEN_WORD = regex.compile(r"(?r)(\p{L}+)([-\u00ad])$")
+_BROKEN_WORD = regex.compile(r"(?r)([\p{L}\d]+)([-\u00ad])$")
 
 
 def lines_of(text: str, offset: int = 0) -> list[Block]:
@@ -44,7 +44,8 @@ def unwrap(lines: Sequence[Block], vocabulary: set[str], *, hyphenated: bool) ->
         tail = _WORD.match(following.text) if head else None
         if head and tail and tail[0] not in ("and", "or", "und", "oder"):  # "pre- and post-war"
             first, second = head[1].lower(), tail[0].lower().partition("-")[0]
-            likely = hyphenated and tail[0].islower() and not {first, second} <= vocabulary
+            compound = min(len(first), len(second)) > 3 and {first, second} <= vocabulary
+            likely = hyphenated and first.isalpha() and tail[0].islower() and not compound
             if head[2] != "-" or (
                 f"{first}-{second}" not in vocabulary and (first + second in vocabulary or likely)
             ):

@@ -13,7 +13,7 @@ from markdown_it.token import Token
 from alignment_engine.readers.records import Block, Document
 from alignment_engine.readers.slides.decks import Region, deck_of
 from alignment_engine.readers.written import web_page
-from alignment_engine.readers.written.lines import SENTENCE_END
+from alignment_engine.readers.written.lines import LIST_MARK, SENTENCE_END
 from alignment_engine.segmentation.blocks import join, stripped
 
 _YAML = re.compile(r"\A\s*+---[ \t]*\r?\n[\w\"'-]+:.*?\n(?:---|\.\.\.)[ \t]*(?=\r?\n|\Z)", re.DOTALL)
@@ -21,9 +21,9 @@ _YAML_FIELD = re.compile(r"^(?:title|subtitle|author):[ \t]*+[\"']?([^\s|>\[][^\
 _PANDOC_TITLE = re.compile(r"\A\s*+(?:%[^\n]*\n){1,3}")
 _PANDOC_FIELD = re.compile(r"%[ \t]*+([^\r\n]+)")
 _DECK_SETTINGS = re.compile(r"marp:\s*true|revealjs|beamer|slidy|ioslides|xaringan|pptx|slideOptions")
-_PANDOC_MARKS = re.compile(
-    r"^:::.*|^\. \. \.[ \t\r]*$|\{[#.][\w-][^{}\n]*\}|\[\^[\w-]{1,20}\]:?", re.MULTILINE
-)
+_PANDOC_MARKS = re.compile(r"^:::.*|^\. \. \.[ \t\r]*$|\{[#.][\w-][^{}\n]*\}", re.MULTILINE)
+_FOOTNOTE = re.compile(r"(?:^(?P<note>)|)\[\^(?P<label>[\w-]{1,40})\](?(note):?)", re.MULTILINE)
+_MARP_LAYOUT = re.compile(r"bg\b|(?:w|h|width|height):")  # stands where a picture's description should
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -95,6 +95,9 @@ def _parse(text: str) -> tuple[list[Block], list[_Item]]:
             value = field[1].rstrip("\"' ")
             title.append(Block(value, {"start": field.start(1), "end": field.start(1) + len(value)}))
         text = _blank(header) + text[header.end() :]
+    notes = {mark["label"] for mark in _FOOTNOTE.finditer(text) if mark[0].endswith(":")}
+    # A link with no text takes a footnote mark's place, as spaces would turn the note into code.
+    text = _FOOTNOTE.sub(lambda m: f"[]({'x' * (len(m[0]) - 4)})" if m["label"] in notes else m[0], text)
     return title, list(_items(_PANDOC_MARKS.sub(_blank, text)))
 
 
@@ -127,6 +130,9 @@ def _items(text: str) -> Iterator[_Item]:
             case "inline":
                 pictures = all(child.type in ("image", "softbreak") for child in token.children or ())
                 yield _Item("figure" if pictures and kind[0] != "h" else kind, source.inline(token))
+            case "code_block" if lists and LIST_MARK.match(token.content.lstrip()):  # indented too far
+                for line in filter(None, map(str.strip, token.content.split("\n"))):
+                    yield _Item("item", source.find(line.lstrip("*+- ").rstrip("*")))
             case "fence" | "code_block" if token.content.strip():
                 yield _Item(
                     "figure", join([source.find(line) for line in token.content.split("\n") if line.strip()])
@@ -158,8 +164,8 @@ class _Source:
         for child in token.children or ():
             if child.type in ("softbreak", "hardbreak") or child.content.startswith("<br"):
                 lines.append([])
+            elif child.type == "image" and _MARP_LAYOUT.match(child.content):
+                continue
             elif child.type in ("text", "code_inline", "image") and child.content:
-                # Marp keeps a picture's layout where its description should be.
-                if not (child.type == "image" and re.match(r"bg\b|(?:w|h|width|height):", child.content)):
-                    lines[-1].append(self.find(child.content.replace("\n", " ")))
+                lines[-1].append(self.find(child.content.replace("\n", " ")))
         return stripped(join([join(line, "") for line in lines if line])) if any(lines) else Block("")

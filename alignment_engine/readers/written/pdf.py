@@ -28,15 +28,24 @@ def read(content: bytes) -> list[Document]:
     wide = sum(page.landscape for page in pages) > len(pages) / 2
     sparse = median(sum(len(span.text) for span in page.spans) for page in pages) < 1200
     large = usual_size(span for page in pages for span in page.spans) >= 16
-    return [deck_of_pages(pages) if wide and (sparse or large) else _paper(pages)]
+    return _with_warning(deck_of_pages(pages) if wide and (sparse or large) else _paper(pages), pages)
 
 
 def read_paper(content: bytes) -> list[Document]:
-    return [_paper(_pages(content))]
+    pages = _pages(content)
+    return _with_warning(_paper(pages), pages)
 
 
 def read_deck(content: bytes) -> list[Document]:
-    return [deck_of_pages(_pages(content))]
+    pages = _pages(content)
+    return _with_warning(deck_of_pages(pages), pages)
+
+
+def _with_warning(document: Document, pages: list[Page]) -> list[Document]:
+    if blank := [str(number) for number, page in enumerate(pages, 1) if not page.spans]:
+        listed = ", ".join(blank[:10]) + (f" and {len(blank) - 10} more" if len(blank) > 10 else "")
+        document.warnings.append(f"These pages have no text: {listed}. If they are scans, run OCR first.")
+    return [document]
 
 
 def _pages(content: bytes) -> list[Page]:
@@ -58,8 +67,7 @@ def _paper(pages: list[Page]) -> Document:
         unwrap([Block(line.text, {"page": page}) for page, line in paragraph], vocabulary, hyphenated=True)
         for paragraph in _rejoined(_paragraphs(lines), usual_size(line for _, line in lines))
     ]
-    blank = [number for number, page in enumerate(pages, 1) if not page.spans]
-    return Document(blocks, "written", metadata={"pages_without_text": blank} if blank else {})
+    return Document(blocks, "written")
 
 
 def _paragraphs(lines: Paragraph) -> list[Paragraph]:
@@ -107,7 +115,7 @@ def _ended(text: str) -> bool:
 
 
 def _rejoined(paragraphs: list[Paragraph], body: float) -> list[Paragraph]:
-    """Mend paragraphs that a column, a page, a footnote or a figure cut, and keep formulas with their text."""
+    """Mend paragraphs cut by a column, page, footnote or figure, and keep formulas with their text."""
     kept: list[Paragraph] = []
     unfinished: Paragraph | None = None
     for paragraph in paragraphs:

@@ -81,7 +81,7 @@ def _gutter(phrases: list[Span]) -> float | None:
 
 def without_running_heads(pages: list[list[Span]], *, slides: bool) -> list[list[Span]]:
     """Drop page numbers, and lines that come back at one height in the top or bottom margin."""
-    body = usual_size(span for page in pages for span in page)
+    body = usual_size({span.text: span for page in pages for span in page}.values())
     margins = [_margins(page, slides, body) for page in pages]
     seen = Counter(key for margin in margins for key in {_key(span) for span in margin})
     # Left and right pages have heads of their own. Slides share titles, so there it takes more.

@@ -2,7 +2,9 @@
 
 import ctypes
 import math
+import re
 import threading
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,6 +16,9 @@ from alignment_engine.errors import InputError
 
 _PDFIUM = threading.Lock()  # it is not thread-safe, even across documents
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+# Older TeX draws an accent as a character of its own, before the letter.
+_ACCENTS = dict(zip("¨´`ˆ˜¸ˇ˚˝", "\u0308\u0301\u0300\u0302\u0303\u0327\u030c\u030a\u030b", strict=True))
+_LOOSE_ACCENT = re.compile(r"(?<=[^\W\d])([`´])([aeiouı])|([¨ˆ˜¸ˇ˚˝]|^´)([A-Za-zı])")
 _LINE_END_HYPHENS = (0x02, 0xFFFE)
 
 
@@ -87,8 +92,17 @@ def _words(text: object) -> Iterator[tuple[str, int, int]]:
         if letters and (hyphen or letter.isspace()):
             # Characters beyond the basic plane arrive in halves.
             word = "".join(letters).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-            yield word.translate(_LIGATURES), first, index if hyphen else index - 1
+            yield (
+                _LOOSE_ACCENT.sub(_accented, word.translate(_LIGATURES)),
+                first,
+                index if hyphen else index - 1,
+            )
             letters = []
+
+
+def _accented(match: re.Match[str]) -> str:
+    accent, letter = match[0]
+    return unicodedata.normalize("NFC", letter.replace("ı", "i") + _ACCENTS[accent])
 
 
 def _measure(text: object, word: str, first: int, last: int) -> tuple[int, Span]:

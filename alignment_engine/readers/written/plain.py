@@ -26,10 +26,12 @@ def read_prose(text: str) -> list[Document]:
     return [Document(paragraphs_of(lines_of(text)), "written")]
 
 
-def paragraphs_of(lines: list[Block]) -> list[Block]:
+def paragraphs_of(lines: list[Block], *, wrapped: bool = False) -> list[Block]:
     """Paragraphs, parted by blank lines, indents, list marks, or a line that stops short."""
     runs = [list(run) for blank, run in groupby(lines, lambda x: bool(_RULE.fullmatch(x.text))) if not blank]
     width = _wrap_width(runs)
+    if wrapped and width is None:
+        width = min(max((len(line.text) for line in lines), default=0), 80)
     broken = any(line.text.endswith("-") for line in lines)
     vocabulary = vocabulary_of("\n".join(line.text for line in lines)) if broken else set()
     return [
@@ -52,8 +54,9 @@ def _wrap_width(runs: list[list[Block]]) -> int | None:
     # A list of titles has no full stops either, but each of its lines starts with a capital.
     running_on = sum(not following[:1].isupper() for _, following in full)
     ended = any(SENTENCE_END.search(line.text[-6:]) for run in runs for line in run)
+    filled = sum(len(line) + 1 + len(following.partition(" ")[0]) >= width for line, following in pairs)
     wrapped = unfinished >= 0.5 * len(full) and running_on >= 0.3 * len(full)
-    return width if wrapped and width <= _WIDEST_WRAP and (ended or len(full) >= 0.7 * len(pairs)) else None
+    return width if wrapped and width <= _WIDEST_WRAP and (ended or filled >= 0.8 * len(pairs) >= 3) else None
 
 
 def _split(run: list[Block], width: int | None, *, ragged: bool) -> Iterator[list[Block]]:

@@ -17,7 +17,8 @@ _BODIES = {"text", "txt", "lp", "leadpara", "turn", "post"}
 _PARAGRAPHS = {"p", "seg", "s", "section", "quote", "body"}
 # Fields that hold facts about a document. Within a body they end at the next tag, closed or not.
 _FIELDS = {"docno", "docid", "doctype", "date", "date_time", "datetime", "dateline", "byline", "speaker"}
-_FIELDS |= {"poster", "postdate", "annotation", "comment"}
+_FIELDS |= {"poster", "postdate", "annotation", "comment", "dochdr"}
+_INLINE = re.compile(r"[be]_\w+|enamex|timex\d?|numex|[abiu]|em|strong|span|font|su[bp]|mention|entity")
 _SPOKEN_MARKS = re.compile(r"(?<!\S)(?:[{\[][A-Za-z_/]+(?!\S)|[%^](?=\w))")
 
 Token = Tag | Block
@@ -51,7 +52,7 @@ def _document(found: list[Token]) -> Document:
     in_body = everything = names.isdisjoint(_BODIES)
     in_headline = new_turn = False
     for tag, pieces in _stretches(found, everything):
-        if tag.name in _HEADLINES or tag.name in _BODIES or tag.name in _FIELDS:
+        if tag.name not in _PARAGRAPHS:
             in_headline = tag.name in _HEADLINES and not tag.closing
         if tag.name in _BODIES:
             in_body = not tag.closing or everything or tag.name in ("turn", "post")
@@ -83,7 +84,9 @@ def _document(found: list[Token]) -> Document:
         or own.get("newid")
         or fields.get("docid", "")
     )
-    metadata = {key: fields[key] for key in fields.keys() - {"speaker", "annotation", "comment", "docid"}}
+    metadata = {
+        key: fields[key] for key in fields.keys() - {"speaker", "annotation", "comment", "docid", "dochdr"}
+    }
     blocks = [block for block in blocks if block.text] + join_cues(cues, whole_turns=True)
     return Document(blocks, "speech" if cues else "written", name, dict(sorted(metadata.items())))
 
@@ -96,7 +99,13 @@ def _stretches(found: list[Token], everything: bool) -> Iterator[tuple[Tag, list
     for token in found:
         if isinstance(token, Block):
             pieces.append(token)
-        elif token.name in structure or not (in_body or tag.name == "p" or "_" in token.name):
+        elif _INLINE.fullmatch(token.name):
+            continue
+        elif token.name not in structure and in_body and not everything:
+            if pieces and not token.closing and not pieces[-1].text[-1:].isspace():
+                end = pieces[-1].place["end"]
+                pieces.append(Block(" ", {"start": end, "end": end}))
+        else:
             closed = tag.name in _FIELDS and token.closing and token.name == tag.name
             yield tag._replace(source="closed") if closed else tag, pieces
             tag, pieces = token, []
@@ -127,6 +136,7 @@ def _one_paragraph(text: Block) -> Block:
 def _paragraphs(text: Block) -> list[Block]:
     # Found in the text without its tags, which would make lines seem longer than they were wrapped.
     spans = (
-        (paragraph.place["start"], paragraph.place["end"]) for paragraph in paragraphs_of(lines_of(text.text))
+        (paragraph.place["start"], paragraph.place["end"])
+        for paragraph in paragraphs_of(lines_of(text.text), wrapped=True)
     )
     return [_one_paragraph(slice_of(text, *span)) for span in spans]
