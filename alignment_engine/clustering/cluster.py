@@ -1,0 +1,183 @@
+"""The one entry to clustering: segments in, clusters and their scores out."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from math import inf
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from alignment_engine.clustering import fuzzy, hard
+from alignment_engine.clustering.fuzzy import FuzzyClusters, Matrix
+from alignment_engine.clustering.scores import score_clusters
+from alignment_engine.errors import InputError
+from alignment_engine.machine import require_memory
+from alignment_engine.records import Segment
+from alignment_engine.scoring import Method, check_fits, fit
+from alignment_engine.text import check_language
+
+DEFAULT_METHOD = Method("lsa", "tf*idf")
+
+
+@dataclass(frozen=True)
+class _Options:
+    k: int
+    sigma: float
+    exponent: float | None
+    seed: int
+
+
+@dataclass(frozen=True)
+class _Algorithm:
+    title: str
+    run: Callable[[Matrix, _Options], Any]  # each segment's cluster, or FuzzyClusters
+    matrices: float  # how many n x n matrices it holds at once, the scores included
+    delta: float = 0  # of the membership threshold, as in the thesis
+
+
+def _chords(scores: Matrix) -> Matrix:
+    """For cosine scores, the Euclidean distances between unit vectors."""
+    return np.sqrt(2 * np.maximum(1 - scores, 0))
+
+
+ALGORITHMS = {
+    "spectral": _Algorithm("Spectral", lambda s, o: hard.spectral(s, o.k, o.sigma, o.seed), 6),
+    "single": _Algorithm("Single link", lambda s, o: hard.agglomerate(s, o.k, "single"), 3),
+    "complete": _Algorithm("Complete link", lambda s, o: hard.agglomerate(s, o.k, "complete"), 3),
+    "average": _Algorithm("Average link", lambda s, o: hard.agglomerate(s, o.k, "average"), 3),
+    "fanny": _Algorithm("Fanny", lambda s, o: fuzzy.fanny(_chords(s), o.k, o.exponent, o.seed), 3, 0.005),
+    "c-means": _Algorithm(
+        "Fuzzy c-means", lambda s, o: fuzzy.c_means(_chords(s), o.k, o.exponent, o.seed), 3, 0.0005
+    ),
+}
+
+
+def check_clustering(n_segments: int, algorithm: str, k: int, method: Method = DEFAULT_METHOD) -> None:
+    """Refuse a clustering that makes no sense or cannot fit in memory. It is quick, so call it before queueing."""
+    if algorithm not in ALGORITHMS:
+        raise InputError(f"Unknown algorithm {algorithm!r}. Choose one of: {', '.join(ALGORITHMS)}.")
+    if n_segments < 2:
+        raise InputError(f"Clustering needs at least 2 segments, and there are {n_segments}. Add more.")
+    if not 1 <= k <= n_segments:
+        raise InputError(f"{n_segments:,} segments cannot make {k} clusters. Ask for 1 to {n_segments:,}.")
+    require_memory(
+        8 * n_segments * (ALGORITHMS[algorithm].matrices * n_segments + 12 * k),
+        f"{ALGORITHMS[algorithm].title} clustering of {n_segments:,} segments",
+        "Cluster one group at a time, or fewer segments.",
+    )
+    check_fits(method, n_segments, matrix=True)
+
+
+def cluster_segments(
+    segments: Sequence[Segment],
+    algorithm: str = "spectral",
+    k: int | None = None,
+    method: Method = DEFAULT_METHOD,
+    language: str = "en",
+    gold: Mapping[str, Collection[str]] | None = None,
+    *,
+    sigma: float = 0.5,
+    exponent: float | None = None,
+    delta: float | None = None,
+    seed: int = 0,
+    cache_dir: Path | None = None,
+) -> dict[str, Any]:
+    """Cluster all of `segments` together, and score those to which `gold` gives a topic. The result is JSON-able.
+
+    `k` defaults to the number of gold topics. `sigma` is for spectral clustering, and `exponent` and `delta`
+    for the fuzzy ones. Clusters are numbered from 1, largest first, and list their most typical segments first.
+    """
+    language = check_language(language)
+    topics = _topics_by_position(segments, gold or {})
+    if k is None:
+        if not topics:
+            raise InputError("No segment has a gold topic to count. Say how many clusters to make.")
+        k = min(len(segments), len(set().union(*topics.values())))
+    check_clustering(len(segments), algorithm, k, method)
+    _check_numbers(sigma, exponent, delta, seed)
+
+    everything = np.arange(len(segments))
+    texts = [segment.text for segment in segments]
+    scores = fit(texts, method, language, seed, cache_dir).block(everything, everything)
+    scores += scores.T.copy()
+    scores /= 2
+    warnings = []
+    if blank := int((scores.max(axis=1) == 0).sum()):
+        warnings.append(f"{blank:,} of the segments have no terms to compare, so their clusters are arbitrary.")
+    np.fill_diagonal(scores, 1)
+
+    result = ALGORITHMS[algorithm].run(scores, _Options(k, sigma, exponent, seed))
+    details = None
+    if isinstance(result, FuzzyClusters):
+        delta = ALGORITHMS[algorithm].delta if delta is None else delta
+        memberships, inside = result.memberships, fuzzy.within_delta(result.memberships, delta)
+        details = {
+            "exponent": result.exponent,
+            "delta": delta,
+            "objective": result.objective,
+            "crispness": result.crispness,
+        }
+        if result.collapsed:
+            warnings.append(
+                f"The memberships collapsed to 1/{k} with the exponent {result.exponent}, so these clusters "
+                "mean little. Choose an exponent nearer to 1, or leave it out to have one chosen."
+            )
+    else:
+        inside = result[:, None] == np.arange(k)
+        memberships = inside.astype(np.float64)
+
+    sizes = inside.sum(axis=0)
+    order = [column for column in np.lexsort((inside.argmax(axis=0), -sizes)) if sizes[column]]
+    inside, memberships = inside[:, order], memberships[:, order]
+    if len(order) < k:
+        warnings.append(f"Only {len(order)} of the {k} clusters have members. Ask for fewer clusters.")
+    typical = (scores @ inside).round(9)
+    clusters = [
+        {
+            "cluster": column + 1,
+            "members": [
+                {"segment_id": segments[row].segment_id, "membership": float(memberships[row, column])}
+                for row in np.argsort(-typical[:, column], kind="stable")
+                if inside[row, column]
+            ],
+        }
+        for column in range(len(order))
+    ]
+    found = [(np.flatnonzero(inside[row]) + 1).tolist() for row in topics]
+    return {
+        "algorithm": algorithm,
+        "method": str(method),
+        "k": k,
+        "segments": len(segments),
+        "clusters": clusters,
+        "fuzzy": details,
+        "scores": score_clusters(found, list(topics.values())) if topics else None,
+        "warnings": warnings,
+    }
+
+
+def _topics_by_position(segments: Sequence[Segment], gold: Mapping[str, Collection[str]]) -> dict[int, set[str]]:
+    positions = {segment.segment_id: position for position, segment in enumerate(segments)}
+    for segment_id in gold:
+        if segment_id not in positions:
+            raise InputError(
+                f"The gold names {segment_id!r}, which is not among the segments. "
+                "Give gold for the clustered segments only."
+            )
+    return {
+        positions[segment_id]: {topics} if isinstance(topics, str) else set(topics)
+        for segment_id, topics in gold.items()
+        if topics
+    }
+
+
+def _check_numbers(sigma: float, exponent: float | None, delta: float | None, seed: int) -> None:
+    if not 0.001 <= sigma <= 1000:
+        raise InputError(f"Sigma is {sigma}. Give a number from 0.001 to 1000, such as 0.5.")
+    if exponent is not None and not 1 < exponent < inf:
+        raise InputError(f"The membership exponent is {exponent}. Give a number above 1, such as 1.1.")
+    if delta is not None and not 0 <= delta <= 1:
+        raise InputError(f"The membership delta is {delta}. Give a number from 0 to 1, such as 0.005.")
+    if not 0 <= seed < 2**32:
+        raise InputError(f"The seed is {seed}. Give a whole number from 0 to {2**32 - 1}.")
