@@ -20,23 +20,25 @@ from alignment_engine.records import Segment
 class Settings:
     """The constants that are not fitted to the input. benchmarks/aligners.py measures their effect."""
 
-    unseen: float = 1500  # see Evidence
-    share: float = 0.2  # of a linked segment's terms that come from its target, before fitting
+    unseen: float = 1000  # see Evidence
+    share: float = 0.2  # of a linked segment's terms that come from its target, at least
     echo: float = 0.04  # the correlation between the terms of one segment
-    pause: float = 2  # segments that a pause on one target may last and still count as linked
-    fit: float = 0.1
-    short: float = 2
-    cen: float = 1
-    floor: float = 0.2
+    pause: float = 3  # segments that a pause on one target may last and still count as linked
+    brevity: float = 1.5  # how fast judging pairs alone fades as documents grow
 
 
 _ROUNDS = 10
 _SHARE_ROUNDS = (2, 5)
 _OWN_MOVES_AFTER = 20  # a chain trusts its own moves over its peers' once it has made this many
 _LEAST_CHANCE = 0.1
+_LEAST_CHANCE_OF_SOURCE = 0.2
+# EM sees mostly the links that share many terms, so it overstates the share of the rest.
+_SHARE_BIAS = 0.1
 
 
-def best_links(segments: Sequence[Segment], request: Request, settings: Settings | None = None) -> list[Found]:
+def best_links(
+    segments: Sequence[Segment], request: Request, settings: Settings | None = None
+) -> list[Found]:
     """Links scored by their chance under the model."""
     settings = settings or Settings()
     documents = Documents(segments, request.scope, request.source)
@@ -48,7 +50,7 @@ def best_links(segments: Sequence[Segment], request: Request, settings: Settings
             for link in _likeliest_targets(batch, evidence, settings):
                 if link[0] not in chosen or link[2] > chosen[link[0]][2]:
                     chosen[link[0]] = link
-        least = settings.floor if request.threshold is None else request.threshold
+        least = _LEAST_CHANCE_OF_SOURCE if request.threshold is None else request.threshold
         return [link for link in chosen.values() if link[2] >= least]
 
     least = _LEAST_CHANCE if request.threshold is None else request.threshold
@@ -79,7 +81,9 @@ def _likeliest_targets(batch: Batch, evidence: Evidence, settings: Settings) -> 
     highest = np.zeros(len(evidence.lengths), dtype=chances.dtype)
     np.maximum.at(highest, batch.sources, chances)
     cells = np.flatnonzero((chances == highest[batch.sources]) & (chances > 0))
-    return zip(batch.sources[cells].tolist(), batch.targets[cells].tolist(), chances[cells].tolist(), strict=True)
+    return zip(
+        batch.sources[cells].tolist(), batch.targets[cells].tolist(), chances[cells].tolist(), strict=True
+    )
 
 
 def _pair_chances(batch: Batch, evidence: Evidence, settings: Settings) -> Floats:
@@ -92,12 +96,11 @@ def _pair_chances(batch: Batch, evidence: Evidence, settings: Settings) -> Float
     in_context = weight * chances[there] + (1 - weight) * chances[back]
 
     # Documents of two or three segments have no order to show, and often say one thing in each segment.
-    brevity = (np.minimum(1, 2 / np.maximum(lengths, widths)) ** settings.short).astype(np.float32)[batch.chain[there]]
+    shortness = np.minimum(1, 2 / np.maximum(lengths, widths)).astype(np.float32)
+    brevity = shortness[batch.chain[there]] ** settings.brevity
     brief = np.flatnonzero(brevity > 0.01)
-    if len(brief):
-        alone = _judge_alone((log_ratios[there[brief]] + log_ratios[back[brief]]) / 2, brevity[brief])
-        alone *= np.minimum(evidence.lengths[batch.sources[there[brief]]], evidence.lengths[batch.targets[there[brief]]]) > 0
-        in_context[brief] += brevity[brief] * (alone - in_context[brief])
+    alone = _judge_alone((log_ratios[there[brief]] + log_ratios[back[brief]]) / 2, brevity[brief])
+    in_context[brief] += brevity[brief] * (alone - in_context[brief])
     return in_context
 
 
@@ -117,18 +120,20 @@ def _fit(batch: Batch, evidence: Evidence, settings: Settings) -> tuple[Floats, 
     for done in range(_ROUNDS):
         posterior = batch.chains.infer(np.exp(log_ratios), moves)
         moves = _refit_moves(batch, posterior)
-        if done in _SHARE_ROUNDS and settings.fit:
+        if done in _SHARE_ROUNDS:
             share = evidence.fit_share(batch.sources, batch.targets, posterior.linked, settings.share)
-            DEBUG.append(round(share,2))
-            share = max(settings.share, share - settings.fit)
+            share = max(settings.share, share - _SHARE_BIAS)
             log_ratios = _log_ratios(batch, evidence, share, settings.echo)
     # Where a chain tends to come back to the target that it left, as a speaker does to the slide on
     # screen, the segments in between belong to that target too.
     returning = np.minimum(1, settings.pause * moves[:, WAITING, :LEAP][:, STEPS == 0].ravel())
     chances = posterior.linked + posterior.waiting * returning.astype(np.float32)[batch.chain]
+    # Context can carry a segment that shares no term with its target, but not a whole document.
+    related = np.bincount(batch.chain, log_ratios > 0) > 0
+    chances *= related[batch.chain] & (batch.sources != batch.targets)
     return np.minimum(chances, 1), log_ratios
 
-DEBUG=[]
+
 def _log_ratios(batch: Batch, evidence: Evidence, share: float, echo: float) -> Floats:
     log_ratios = evidence.weigh(batch.sources, batch.targets, share)
     # The terms of a segment come in phrases, so n of them are less than n independent witnesses.

@@ -40,7 +40,9 @@ def scored_links(segments: Sequence[Segment], request: Request) -> list[Found]:
     links: list[Found] = []
     for members in groups:
         group, positions = [segments[position] for position in members], np.array(members)
-        scorer = fit([segment.text for segment in group], method, request.language, cache_dir=request.cache_dir)
+        scorer = fit(
+            [segment.text for segment in group], method, request.language, cache_dir=request.cache_dir
+        )
         for rows, targets, in_scope in query_blocks(group, request.scope, request.source):
             # Rounded so that a true 0.5 is not a hair below a threshold of 0.5.
             scores = scorer.block(rows, targets).round(12) * in_scope

@@ -78,7 +78,9 @@ def _search_term(word: str, part: str, wordnet: WordNet | None) -> Term:
     if wordnet is not None:
         import simplemma
 
-        forms |= wordnet.synonyms(simplemma.lemmatize(word, lang="en").lower(), part) or wordnet.synonyms(word, part)
+        forms |= wordnet.synonyms(simplemma.lemmatize(word, lang="en").lower(), part) or wordnet.synonyms(
+            word, part
+        )
     return frozenset(filter(None, map(_stems, forms)))
 
 

@@ -25,7 +25,9 @@ class WordNet:
         self.folder = named / "dict" if os.path.isdir(named / "dict") else named  # noqa: PTH112
         for name in (f"{kind}.{part}" for kind in ("index", "data") for part in PARTS_OF_SPEECH):
             if not os.access(self.folder / name, os.R_OK):
-                raise InputError(f"WordNet was not found: {self.folder} has no readable {name}. {_HOW_TO_GET}")
+                raise InputError(
+                    f"WordNet was not found: {self.folder} has no readable {name}. {_HOW_TO_GET}"
+                )
 
     def __contains__(self, entry: tuple[str, str]) -> bool:
         """Whether a (lemma, part of speech) is listed."""

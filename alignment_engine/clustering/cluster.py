@@ -104,7 +104,9 @@ def cluster_segments(
     scores /= 2
     warnings = []
     if blank := int((scores.max(axis=1) == 0).sum()):
-        warnings.append(f"{blank:,} of the segments have no terms to compare, so their clusters are arbitrary.")
+        warnings.append(
+            f"{blank:,} of the segments have no terms to compare, so their clusters are arbitrary."
+        )
     np.fill_diagonal(scores, 1)
 
     result = ALGORITHMS[algorithm].run(scores, _Options(k, sigma, exponent, seed))
@@ -157,7 +159,9 @@ def cluster_segments(
     }
 
 
-def _topics_by_position(segments: Sequence[Segment], gold: Mapping[str, Collection[str]]) -> dict[int, set[str]]:
+def _topics_by_position(
+    segments: Sequence[Segment], gold: Mapping[str, Collection[str]]
+) -> dict[int, set[str]]:
     positions = {segment.segment_id: position for position, segment in enumerate(segments)}
     for segment_id in gold:
         if segment_id not in positions:
