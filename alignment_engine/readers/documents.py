@@ -80,7 +80,7 @@ def _is_html(text: str) -> bool:
     return _root("html|head|body|meta")(text) or _starts("<!DOCTYPE html")(text)
 
 
-_is_srt = _starts(r"(?:\d+\s+)?\d+:\d\d:\d\d(?:[.,]\d+)?\s*-->")
+_is_srt = _starts(r"(?:\d+\s+)?\[?\d+:\d\d(?::\d\d)?(?:[.,]\d+)?\s*-->")
 _is_textgrid = _starts(r'(?:File type\s*=\s*)?"ooTextFile.{0,40}"TextGrid"')
 _is_docx, _is_pptx = _package(r"word/document\d*\.xml"), _package(r"ppt/presentation\.xml")
 _is_odt, _is_odp = _package("mimetype", b"opendocument.text"), _package("mimetype", b".presentation")

@@ -39,7 +39,7 @@ def run_terms(run: str, script: str) -> Iterator[tuple[int, int, str]]:
         return
     language = _LANGUAGE_OF_SCRIPT[script]
     dropped = function_words(language)
-    found = [(*match.span(), _folded(match[0])) for match in _CHARACTER.finditer(run)]
+    found = [(match.start(), match.end(), _folded(match[0])) for match in _CHARACTER.finditer(run)]
     grammar = _grammar([character for _, _, character in found], dropped)
     # One Han character is often a whole word. One kana or Thai letter is only a sound.
     if script == "han" or (script == "thai" and len(found) == 1):

@@ -14,7 +14,7 @@ from alignment_engine.readers.speech.turns import Cue, join_cues, seconds, timed
 from alignment_engine.readers.written.lines import lines_of
 
 _TIME = r"(-?\d{1,4}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,7})?)"
-_TIMING = re.compile(rf"{_TIME}\s*-->\s*{_TIME}")
+_TIMING = re.compile(rf"\[?{_TIME}\s*-->\s*{_TIME}(?:\]\s*(?P<words>.*))?")  # Whisper prints brackets
 _BROKEN_TIMING = re.compile(r"\d+:\S*\s*-->|\S*\s*-->\s*\d+:")
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
@@ -24,7 +24,7 @@ _MARKUP = re.compile(
 _WORD_TIME = re.compile(r"<\d+:[\d:.]+><c")
 _CHANGE_OF_SPEAKER = re.compile(r">>+\s*|[-–—](?![-\d])\s*")
 # Wider than a typed transcript's label, as people give themselves any name in a call.
-_LABEL = re.compile(r"(?P<name>[^:：]{1,60}?) ?(?::(?:\s+|$)|：)")
+_LABEL = re.compile(r"\[?(?P<name>[^:：]{1,60}?)\]? ?(?::(?:\s+|$)|：)")
 
 
 @dataclass(slots=True)
@@ -49,22 +49,31 @@ def _captions(lines: list[str]) -> Iterator[_Caption]:
     starts = []
     for number, line in enumerate(lines):
         if timing := _TIMING.match(line.lstrip()):
-            starts.append((number, seconds(timing[1]), seconds(timing[2])))
+            starts.append((number, seconds(timing[1]), seconds(timing[2]), timing["words"] or ""))
         elif "-->" in line and _BROKEN_TIMING.match(line[:60].strip()):
             raise InputError(f"Line {number + 1}: {line[:60]!r} is not a pair of times. Correct that line.")
-    for (first, start, end), (last, _, _) in pairwise([*starts, (len(lines), None, None)]):
+    for (first, start, end, words), (last, *_) in pairwise([*starts, (len(lines), None, None, "")]):
         body = [line.strip() for line in lines[first + 1 : last]]
-        # The line above the next times is that caption's number or name.
-        if (
-            last < len(lines)
-            and body
-            and (body[-1].isdigit() or (len(body) > 1 and not body[-2] and any(body[:-2])))
-        ):
-            body.pop()
+        if last < len(lines):
+            _drop_identifier(body)
+        body = [words, *body] if words else body
         comment = next(
             (at for at in range(1, len(body)) if not body[at - 1] and _NOT_A_CUE.match(body[at])), None
         )
         yield _Caption(start, end, [line for line in body[:comment] if line])
+
+
+def _drop_identifier(body: list[str]) -> None:
+    """Take off the next caption's number or name, which stands above its times."""
+    filled = [at for at, line in enumerate(body) if line]
+    if not filled:
+        return
+    at = filled[-1]
+    is_number, after_blank = body[at].isdigit(), at > 0 and not body[at - 1]
+    if at == len(body) - 1 and (is_number or after_blank):
+        body.pop()
+    elif is_number and after_blank and len(filled) > 1:  # in a file with a blank line after every line
+        del body[at:]
 
 
 def _plain(line: str) -> str:

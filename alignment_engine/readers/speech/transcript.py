@@ -16,11 +16,10 @@ _NAME = (
     r"(?P<name>[\p{Lu}\p{Lo}][\w.'’-]{0,24}"
     r"(?:,? (?:[\p{Lu}\p{Lo}\d][\w.'’-]{0,24}|van|von|der?|da|la|al|bin)){0,4}(?: \([^()\d]{1,30}\))?)"
 )
-SPEAKER_LABEL = regex.compile(rf"(?:{_TIME}[ \t-]{{1,4}})?\*?{_NAME}(?: ?{_TIME})? ?(?::(?:\s+|$)|：\s*)")
-_SPEAKER_LINE = regex.compile(
-    rf"{_NAME}[ \t]{{1,8}}{_TIME}$|\[{_NAME}\] {_TIME}$|{_TIME}[ \t]{{1,8}}{_NAME}$"
-)
-_TIME_LINE = regex.compile(rf"{_TIME}$")
+_COLON = r"(?::(?:\s+|$)|：(?![“「『])\s*)"  # before a quotation, it is a story's "she said"
+_LABEL = regex.compile(rf"(?:{_TIME}[ \t-]{{1,4}})?[*\[]?{_NAME}\]?(?: ?{_TIME})? ?{_COLON}")
+_SPEAKER_LINE = regex.compile(rf"{_NAME}[ \t]{{1,8}}{_TIME}$|\[{_NAME}\] {_TIME}$")
+_TIME_MARK = regex.compile(rf"{_TIME}$|(?=[\[(]){_TIME}\s+")
 _NOT_SPEAKERS = regex.compile(
     r"(?i)(?:note|warning|example|step|figure|fig\.|table|chapter|section|source|title|date|subject|from|to|tip"
     r"|author|abstract|summary|keywords|url|update|definition|theorem|proof|input|output|time|location)\b"
@@ -29,20 +28,22 @@ _NOT_SPEAKERS = regex.compile(
 
 def read(text: str) -> list[Document]:
     lines = lines_of(text)
-    if not any(label_of(line.text.strip()) for line in lines):
+    if not any(label_of(line.text.strip()) or _TIME_MARK.match(line.text.strip()) for line in lines):
         raise InputError("No line starts with a speaker's name, as in 'Ana: Hello'. Read this file as text.")
     return [Document(turns_of(lines), "speech")]
 
 
 def label_of(line: str) -> regex.Match[str] | None:
     """The speaker's label that starts `line`, if there is one."""
-    label = SPEAKER_LABEL.match(line) or _SPEAKER_LINE.match(line)
+    label = _LABEL.match(line) or _SPEAKER_LINE.match(line)
     return label if label and not _NOT_SPEAKERS.match(label["name"]) else None
 
 
 def is_transcript(lines: list[Block]) -> bool:
     """Whether a few names, coming back in turn, label the text. Prose has colons too, but not so."""
     texts = [text for line in lines if (text := line.text.strip())]
+    if sum(bool(_TIME_MARK.match(text)) for text in texts) >= max(len(texts) / 3, 3):
+        return True
     names = [label["name"] if (label := label_of(text)) else "" for text in texts]
     counts = Counter(filter(None, names))
     labelled = counts.total()
@@ -58,17 +59,22 @@ def is_transcript(lines: list[Block]) -> bool:
 def turns_of(lines: list[Block]) -> list[Block]:
     cues = []
     place: Place = {}
+    pending = None  # a time on a line of its own, for the speaker below it
     new_paragraph = False
     for line in map(stripped, lines):
         if not line.text:
-            new_paragraph = "speaker" not in place
-            continue
-        if time := _TIME_LINE.match(line.text):
-            place = place | timed(seconds(time["time"]), None)
+            new_paragraph = not place
             continue
         if label := label_of(line.text):
-            place = timed(seconds(label["time"]), None, label["name"])
+            start = seconds(label["time"]) if label["time"] else pending
+            place, pending = timed(start, None, label["name"]), None
             line = slice_of(line, label.end(), len(line.text))
+        elif mark := _TIME_MARK.match(line.text):
+            place = place | timed(seconds(mark["time"]), None)
+            line = slice_of(line, mark.end(), len(line.text))
+            pending = None if line.text else seconds(mark["time"])
+        else:
+            pending = None
         cues.append(Cue(placed(line, place), new_paragraph))
         new_paragraph = False
-    return join_cues(cues, whole_turns=True)
+    return join_cues(cues, whole_turns=any("speaker" in cue.block.place for cue in cues))

@@ -2,13 +2,14 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from alignment_engine.readers.records import Block
 from alignment_engine.readers.written.lines import SENTENCE_END
 from alignment_engine.records import Place
-from alignment_engine.segmentation.blocks import join
+from alignment_engine.segmentation.blocks import join, placed
 
 _LONG_SILENCE = 5.0  # seconds
 _UNFINISHED = re.compile(r"(?:\.\.\.|\b(?:Mr|Mrs|Ms|Dr|Prof|St)\.)$")
@@ -50,11 +51,15 @@ def join_cues(cues: Iterable[Cue], *, whole_turns: bool = False) -> list[Block]:
     the format marks `whole_turns`.
     """
     turns: list[list[Block]] = []
+    spellings: dict[str, str] = {}
     marked = False
     for block, new_turn in cues:
         marked = marked or new_turn
         if not any(map(str.isalnum, _NOISES.sub("", block.text))):
             continue
+        if name := block.place.get("speaker"):  # "ANA" is still Ana
+            first = spellings.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
+            block = block if first == name else placed(block, {"speaker": first})
         if marked or not turns or _ends_utterance(turns[-1][-1], block, whole_turns):
             turns.append([])
         turns[-1].append(block)

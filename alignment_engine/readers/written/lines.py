@@ -14,6 +14,7 @@ SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}[\p{Pe}\p{Pf}\p{Pi}\"']*$")
 _LINE = re.compile(r"([^\r\n\f\x85\u2028\u2029]*)(?:\r{0,2}\n|[\r\f\x85\u2028\u2029]|\Z)")
 _WORD = regex.compile(r"\p{L}+(?:-\p{L}+)?")
 _HALVES = regex.compile(r"(?<!\p{L})\p{L}++[-\u00ad][ \t]*+[\r\n]\s*+\p{L}+")
+_RUNS_ON = re.compile(r"(?:\w-|\d–|https?:(?://\S*(?<=/))?)$")  # a number's range, or an address
 _BROKEN_WORD = regex.compile(r"(?r)([\p{L}\d]+)([-\u00ad])$")
 
 
@@ -52,7 +53,7 @@ def unwrap(lines: Sequence[Block], vocabulary: set[str], *, hyphenated: bool) ->
                 line = slice_of(line, 0, len(line.text) - 1)
             separators.append("")
         else:
-            separators.append(None)
+            separators.append("" if _RUNS_ON.search(line.text[-80:]) and not tail else None)
         mended.append(line)
     return join_with([*mended, lines[-1]], separators)
 

@@ -108,7 +108,8 @@ def _blank(match: re.Match[str]) -> str:
 def _items(text: str) -> Iterator[_Item]:
     line_starts = [0, *(end.end() for end in _LINE_END.finditer(text)), len(text)]
     parser = MarkdownIt("commonmark", {"maxNesting": 60}).enable(["table", "strikethrough"])
-    source, kind, lists, cells = _Source(text), "paragraph", 0, []
+    source, kind, lists = _Source(text), "paragraph", 0
+    cells: list[Block] = []
     for token in parser.parse(text):
         if token.map and not (token.type == "inline" and kind == "figure"):
             source.at, source.end = (line_starts[min(line, len(line_starts) - 1)] for line in token.map)

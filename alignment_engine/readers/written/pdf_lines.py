@@ -106,7 +106,8 @@ def _margins(page: list[Span], slides: bool, body: float) -> list[Span]:
         for count in range(1, min(len(rows), 7)):
             if abs(rows[count - 1].y - rows[0].y) > 1.8 * rows[0].size:
                 break
-            if abs(rows[count].y - rows[count - 1].y) > 1.7 * rows[count - 1].size:
+            gap = abs(rows[count].y - rows[count - 1].y) / rows[count - 1].size
+            if gap > (0.6 if rows[count - 1].size < 0.9 * rows[count].size else 1.7):
                 found += rows[:count]
                 break
     if slides:

@@ -101,7 +101,7 @@ def _words(text: object) -> Iterator[tuple[str, int, int]]:
 
 
 def _accented(match: re.Match[str]) -> str:
-    accent, letter = match[0]
+    accent, letter = match[0][0], match[0][1]
     return unicodedata.normalize("NFC", letter.replace("ı", "i") + _ACCENTS[accent])
 
 

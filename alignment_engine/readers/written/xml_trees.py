@@ -6,13 +6,14 @@ import re
 import zipfile
 import zlib
 from html.entities import name2codepoint
+from typing import TypeAlias
 from urllib.parse import unquote
 
 from lxml import etree
 
 from alignment_engine.errors import InputError
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 _LARGEST_PART = 512 * 2**20
 _DECLARATION = re.compile(r"\A[\s\ufeff]*<\?xml[^>]*>")
@@ -42,7 +43,7 @@ def parse(content: str | bytes, what: str) -> Element:
 
 def attribute(element: Element | None, name: str) -> str:
     """An attribute's value, whatever its namespace; empty if there is none."""
-    found = () if element is None else element.items()
+    found: list[tuple[str, str]] = [] if element is None else element.items()
     return next((value for key, value in found if key.rpartition("}")[2] == name), "")
 
 
@@ -81,12 +82,14 @@ class Package:
         """The kind and name of each part that an Office part refers to, by id. The package itself is ""."""
         folder, file = posixpath.split(name)
         listing = posixpath.join(folder, "_rels", f"{file}.rels")
+        if listing not in self.names:
+            return {}
         return {
             link.get("Id", ""): (
                 link.get("Type", "").rpartition("/")[2],
                 posixpath.normpath(posixpath.join("/", folder, unquote(link.get("Target", "")))).lstrip("/"),
             )
-            for link in (self.part(listing) if listing in self.names else ())
+            for link in self.part(listing)
         }
 
     def linked(self, name: str, kind: str) -> list[str]:

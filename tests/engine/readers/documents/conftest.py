@@ -62,7 +62,8 @@ def build_docx():
         "<w:del {}><w:r><w:delText>falls</w:delText></w:r></w:del>",
         "<w:ins {}><w:r><w:t>rises.</w:t></w:r></w:ins>",
         "<w:r {}><w:rPr><w:vanish/></w:rPr><w:t>Hidden</w:t></w:r>",
-        "<w:r {}><w:pict><w:txbxContent><w:p><w:r><w:t>In a box</w:t></w:r></w:p></w:txbxContent></w:pict></w:r>",
+        "<w:r {}><w:pict><w:txbxContent><w:p><w:r><w:t>In a box</w:t></w:r></w:p>"
+        "</w:txbxContent></w:pict></w:r>",
     ):
         paragraph.append(parse_xml(xml.format(nsdecls("w"))))
     for cell, text in zip(document.add_table(1, 2).rows[0].cells, ("Port", "Height"), strict=True):
@@ -93,8 +94,10 @@ def build_pptx():
     return buffer.getvalue()
 
 
-ODT = """<office:text><text:tracked-changes><text:p>Deleted</text:p></text:tracked-changes><text:h>Tides</text:h>
-<text:p>The<text:s/>sea<text:note><text:note-citation>1</text:note-citation><text:note-body><text:p>A note.</text:p>
+ODT = """<office:text><text:tracked-changes><text:p>Deleted</text:p></text:tracked-changes>
+<text:h>Tides</text:h>
+<text:p>The<text:s/>sea<text:note><text:note-citation>1</text:note-citation><text:note-body>
+<text:p>A note.</text:p>
 </text:note-body></text:note> <text:span>rises</text:span>.<office:annotation><text:p>Check</text:p>
 </office:annotation></text:p><text:list><text:list-item><text:p>Neap</text:p></text:list-item></text:list>
 <table:table><table:table-row><table:table-cell><text:p>Port</text:p></table:table-cell><table:table-cell>

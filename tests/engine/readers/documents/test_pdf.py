@@ -39,8 +39,8 @@ def test_two_columns_are_read_in_order_without_heads_or_hyphens(read, pdf, row_b
         "A well-known rule says that one should leave on the ebb. The well-known exception is a gale, "
         "when in every port the boats stay at home.",
         "A footnote.",
-        "Tables give the height of water for each hour of the year. They go back to the monks, who wrote down "
-        "what they saw. Few are left.",
+        "Tables give the height of water for each hour of the year. They go back to the monks, who "
+        "wrote down what they saw. Few are left.",
     ]
 
 

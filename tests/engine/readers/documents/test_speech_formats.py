@@ -26,7 +26,8 @@ def test_spoken_tei(read):
     text = f"""<TEI><teiHeader><person xml:id="a"><persName>Ana</persName></person></teiHeader>
     <text><timeline unit="ms"><when xml:id="t0"/>{points}</timeline><body>
     <u who="#a" start="#t1000" end="#t3000">When do<pause/>you <vocal><desc>cough</desc></vocal>sail?</u>
-    <annotationBlock who="Ben" start="#t3000" end="#t4500"><u>At noon.</u><spanGrp>ADV</spanGrp></annotationBlock>
+    <annotationBlock who="Ben" start="#t3000" end="#t4500"><u>At noon.</u>
+    <spanGrp>ADV</spanGrp></annotationBlock>
     </body></text></TEI>"""
     assert turns(read("tei", text)) == EXCHANGE
 
@@ -61,6 +62,10 @@ def test_zoom_names_its_speakers_in_the_text(read):
     ]
 
 
+def test_a_speaker_is_the_same_in_any_letter_case(read):
+    assert turns(read("webvtt", captions("<v Zoë>Go", "<v ZOE\u0308>now"))) == [("Zoë", 0, 2, "Go now")]
+
+
 def test_one_colon_does_not_make_a_speaker(texts):
     lines = ["Remember: tides turn.", "Go early.", "Take boots."]
     assert texts("webvtt", captions(*lines)) == lines
@@ -82,6 +87,22 @@ def test_a_long_silence_ends_an_utterance(texts):
         "the sea",
         "rain",
     ]
+
+
+def test_blank_lines_between_all_lines_change_nothing(texts, samples):
+    assert texts("srt", samples["srt"].replace("\n", "\n\n")) == texts("srt")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("srt", "[00:01.0 --> 00:02.0]  The sea\n[00:02.0 --> 00:03.0]  rises.\n[00:03.0 --> 00:04.0] Go."),
+        ("text", "0:01\nThe sea\n0:02\nrises.\n0:03\nGo."),
+        ("text", "[00:01] The sea\n[00:02] rises.\n[00:03] Go."),
+    ],
+)
+def test_times_copied_from_a_screen_are_kept_out_of_the_text(read, name, text):
+    assert [(s.place["start_time"], s.text) for s in read(name, text)] == [(1, "The sea rises."), (3, "Go.")]
 
 
 def test_broken_times_name_their_line(read, samples):
