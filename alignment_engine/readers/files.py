@@ -96,6 +96,7 @@ def _document_segments(content: Content, options: ReadOptions) -> Reading:
     for name, document in _named(documents, content.name):
         if not document.name:
             reading.made_documents.add(options.prefix + name)
+        reading.warnings += [f"{content.name}: {warning}" for warning in document.warnings]
         name = options.prefix + name
         reading.uncut[name] = document
         metadata = json.loads(

@@ -25,24 +25,23 @@ PAIR_COLUMNS = (
 
 _OTHER_HEADERS = (*(h for pair in (*TEXT_HEADERS, *ID_HEADERS) for h in pair), "instance_id", "user_id")
 
+PairFile = tuple[Source, ReadOptions, PairOptions]
 Texts = dict[str, tuple[Side, Side]]  # by the item's id in its tool
 
 
-def read_pairs(
-    sources: Iterable[Source], options: ReadOptions, pair_options: PairOptions
-) -> list[PairReading]:
-    """Read each file. They come together because Potato keeps its labels and its texts apart."""
+def read_pairs(files: Iterable[PairFile]) -> list[PairReading]:
+    """A reading for each file. They come together because Potato keeps its labels and its texts apart."""
     readings = []
-    waiting: list[tuple[PairReading, list[Item]]] = []
+    waiting: list[tuple[PairReading, list[Item], PairOptions]] = []
     texts: Texts = {}
-    for source in sources:
+    for source, options, pair_options in files:
+        readings.append(reading := PairReading(source.name))
         if source.skipped:
             continue
-        readings.append(reading := PairReading(source.name))
         try:
             items = _items(source, reading, options, pair_options)
             if reading.format == "potato":
-                waiting.append((reading, items))
+                waiting.append((reading, items, pair_options))
                 continue
             found = [sides(item.fields, options, pair_options) for item in items]
             texts |= {
@@ -51,7 +50,7 @@ def read_pairs(
             _finish(reading, items, found, pair_options)
         except InputError as error:
             reading.error = str(error)
-    for reading, items in waiting:
+    for reading, items, pair_options in waiting:
         try:
             _finish(reading, items, [_texts_of(item, texts) for item in items], pair_options)
         except InputError as error:

@@ -87,7 +87,7 @@ EXPORTS = {
 
 def read(files, columns=None, **options):
     sources = [Source(n, (d if isinstance(d, str) else json.dumps(d)).encode()) for n, d in files.items()]
-    return read_pairs(sources, ReadOptions(columns=columns or {}), PairOptions(SCALE, **options))
+    return read_pairs((s, ReadOptions(columns=columns or {}), PairOptions(SCALE, **options)) for s in sources)
 
 
 @pytest.mark.parametrize("tool", EXPORTS)
