@@ -1,0 +1,69 @@
+"""How many aligned pairs lie in the strata of an audit, given that yield tends to fall with rank.
+
+Weighting each hit by its chance of selection is unbiased but wild: one hit among millions of unlikely pairs
+moves it far, and no hit there suggests a certainty that the sample does not have. So the log-odds of a
+stratum's yield are taken as a chain that steps down from the stratum before, at an unknown pace and with
+noise. On a grid, the chain's posterior is exact and can be sampled directly.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, log_expit
+
+from alignment_engine.ranking.layout import Ints
+
+_LOG_ODDS = np.arange(-26, 6, 0.125)
+# Fall in log-odds per unit of log rank, and its prior weight. At 1, every doubling holds as many pairs.
+_PACES = {0.0: 0.02, 0.5: 0.08, 1.0: 0.25, 1.5: 0.35, 2.0: 0.2, 3.0: 0.1}
+_NOISE = 0.6
+_STEEPENING = 0.0
+_SAMPLES = 4000
+
+
+def draw_missed(sizes: Ints, draws: Ints, hits: Ints) -> Ints:
+    """Posterior samples of the aligned pairs in all strata. The same counts give the same samples."""
+    if (draws == sizes).all():
+        return np.array([hits.sum()])
+    random = np.random.default_rng(0)
+    log_likelihood = np.outer(hits, log_expit(_LOG_ODDS)) + np.outer(draws - hits, log_expit(-_LOG_ODDS))
+    likelihood = np.exp(log_likelihood - log_likelihood.max(axis=1, keepdims=True))
+    spans = np.diff(np.log(np.cumsum(sizes) - sizes / 2))
+    chains = [_filter(likelihood, spans, pace) for pace in _PACES]
+    evidence = np.array([chain[0] for chain in chains]) + np.log(list(_PACES.values()))
+    shares = np.exp(evidence - evidence.max())
+    counts = random.multinomial(_SAMPLES, shares / shares.sum())
+    states = np.hstack(
+        [_sample(*chain[1:], count, random) for chain, count in zip(chains, counts, strict=True)]
+    )
+    return hits.sum() + random.binomial((sizes - draws)[:, None], expit(_LOG_ODDS[states])).sum(axis=0)
+
+
+Grid = NDArray[np.float64]
+
+
+def _filter(likelihood: Grid, spans: Grid, pace: float) -> tuple[float, list[Grid], list[Grid]]:
+    """The log evidence for one pace, each stratum's belief given those above it, and the steps between."""
+    chance = expit(_LOG_ODDS)
+    belief = np.sqrt(chance * (1 - chance))  # Jeffreys' prior
+    evidence, beliefs, steps = 0.0, [], []
+    for stratum, row in enumerate(likelihood):
+        if stratum:
+            span = spans[stratum - 1]
+            target = np.maximum(_LOG_ODDS - pace * span, _LOG_ODDS[0])
+            step = np.exp(-((_LOG_ODDS - target[:, None]) ** 2) / (2 * _NOISE**2 * span)) + 1e-200
+            steps.append(step / step.sum(axis=1, keepdims=True))
+            belief = belief @ steps[-1]
+        belief = belief * row
+        evidence += np.log(belief.sum())
+        belief = belief / belief.sum()
+        beliefs.append(belief)
+    return evidence, beliefs, steps
+
+
+def _sample(beliefs: list[Grid], steps: list[Grid], count: int, random: np.random.Generator) -> Ints:
+    """Paths through the grid, drawn from the last stratum back to the first: strata x count."""
+    states = [random.choice(len(_LOG_ODDS), count, p=beliefs[-1])]
+    for belief, step in zip(beliefs[-2::-1], steps[::-1], strict=True):
+        cumulative = np.cumsum(step.T * belief, axis=1)[states[-1]]
+        states.append((cumulative < random.random((count, 1)) * cumulative[:, -1:]).sum(axis=1))
+    return np.array(states[::-1])

@@ -1,0 +1,175 @@
+"""What the texts alone say about a pair: sparse unit vectors per segment, and features from their cosines."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import regex
+from scipy import sparse
+
+from alignment_engine.ranking.layout import Floats, Ints, Layout, distinct
+from alignment_engine.weights import count_terms
+
+_NOT_WORD = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
+_GRAM = 4
+_MOST_GRAMS = 12_000_000  # beyond this a corpus keeps a fixed share of its n-grams, chosen by hash
+_CONTEXT_TERMS = 24  # a segment lends its neighbours only its heaviest terms
+_CONTEXT_REACH = 5
+_CHUNK_ENTRIES = 2_000_000
+
+
+@dataclass(frozen=True)
+class Signals:
+    """A row per position of the layout. No column is shared between groups."""
+
+    words: sparse.csr_array
+    grams: sparse.csr_array
+    context: sparse.csr_array  # the words of the segments around this one
+    embeddings: Floats  # no columns when there is no model
+    characters: Floats
+
+
+def read_signals(layout: Layout, texts: Sequence[str], language: str, embeddings: Floats) -> Signals:
+    words = _weigh(count_terms(texts, language), layout)
+    characters = np.array([len(text) for text in texts], dtype=np.float32)
+    grams = _weigh(_count_grams(texts), layout)
+    return Signals(words, grams, _context(words, layout), embeddings, characters)
+
+
+def _count_grams(texts: Sequence[str]) -> sparse.csr_array:
+    """Hashed character n-grams, which match compounds, misspellings and scripts with no stemmer."""
+    share = 1 + sum(map(len, texts)) // _MOST_GRAMS
+    blocks = [sparse.csr_array((0, 2**30), dtype=np.float32)]
+    for start in range(0, len(texts), 5000):
+        plain = [
+            f" {_NOT_WORD.sub(' ', unicodedata.normalize('NFKC', text).casefold()).strip()} "
+            for text in texts[start : start + 5000]
+        ]
+        points = np.frombuffer(("".join(plain) + " " * _GRAM).encode("utf-32-le"), dtype=np.uint32)
+        owner = np.repeat(np.arange(len(plain) + 1, dtype=np.int32), [*map(len, plain), _GRAM])
+        count = len(points) - _GRAM
+        hashes = np.zeros(count, dtype=np.uint64)
+        for shift in range(_GRAM):
+            hashes = (hashes + points[shift : shift + count]) * np.uint64(0x9E3779B97F4A7C15)
+        column = (hashes >> np.uint64(34)).astype(np.int32)
+        keep = (owner[:count] == owner[_GRAM - 1 : -1]) & (column % share == 0)
+        entries = (np.ones(keep.sum(), dtype=np.float32), (owner[:count][keep], column[keep]))
+        blocks.append(sparse.csr_array(entries, shape=(len(plain), 2**30)))
+    return sparse.vstack(blocks, format="csr")
+
+
+def _weigh(counts: sparse.csr_array, layout: Layout) -> sparse.csr_array:
+    """Unit rows of binary idf weights. A small group says little about rarity, so the corpus counts too."""
+    group = np.repeat(layout.group, np.diff(counts.indptr))
+    keys = counts.indices.astype(np.int64) * max(layout.size, 1) + group
+    vocabulary = distinct(keys)
+    columns = np.searchsorted(vocabulary, keys).astype(np.int32)
+    term, term_group = layout.split(vocabulary)
+    in_group = np.bincount(columns, minlength=len(vocabulary))
+    term = np.searchsorted(distinct(term), term)
+    in_corpus = np.bincount(term, in_group)[term]
+    idf = np.sqrt(
+        np.log1p(np.bincount(layout.group)[term_group] / in_group) * np.log1p(layout.size / in_corpus)
+    )
+    entries = (idf.astype(np.float32)[columns], columns, counts.indptr.astype(np.int32))
+    return _unit(sparse.csr_array(entries, shape=(layout.size, max(len(vocabulary), 1))))
+
+
+def _unit(matrix: sparse.csr_array) -> sparse.csr_array:
+    matrix.sort_indices()
+    norms = np.sqrt(matrix.power(2).sum(axis=1))
+    matrix.data /= np.repeat(norms, np.diff(matrix.indptr))
+    return matrix
+
+
+def row_ranks(matrix: sparse.csr_array) -> Ints:
+    """Each stored value's rank in its row, from 0 for the largest. Values lie between 0 and 4."""
+    sizes = np.diff(matrix.indptr)
+    order = np.argsort(np.repeat(np.arange(len(sizes)) * 8.0, sizes) - matrix.data, kind="stable")
+    ranks = np.empty(matrix.nnz, dtype=np.int64)
+    ranks[order] = np.arange(matrix.nnz) - np.repeat(matrix.indptr[:-1], sizes)
+    return ranks
+
+
+def _context(words: sparse.csr_array, layout: Layout) -> sparse.csr_array:
+    heavy = words.copy()
+    heavy.data[row_ranks(heavy) >= _CONTEXT_TERMS] = 0
+    heavy.eliminate_zeros()
+    distances = np.r_[-_CONTEXT_REACH:0, 1 : _CONTEXT_REACH + 1]
+    rows, distance = np.repeat(np.arange(layout.size), len(distances)), np.tile(distances, layout.size)
+    columns = layout.step(rows, distance)
+    keep = columns >= 0
+    weights = np.abs(distance[keep]).astype(np.float32) ** -0.5
+    places = (rows[keep].astype(np.int32), columns[keep].astype(np.int32))
+    return _unit(sparse.csr_array((weights, places), shape=(layout.size, layout.size)) @ heavy)
+
+
+def dots(left: sparse.csr_array, a: Ints, right: sparse.csr_array, b: Ints) -> Floats:
+    """Row a of `left` times row b of `right`, for each pair, in bounded memory."""
+    result = np.zeros(len(a), dtype=np.float32)
+    work = np.cumsum(np.diff(left.indptr)[a] + np.diff(right.indptr)[b]) // _CHUNK_ENTRIES
+    edges = np.r_[0, np.flatnonzero(np.diff(work)) + 1, len(a)]
+    for start, end in zip(edges[:-1], edges[1:], strict=True):
+        x, y = left[a[start:end]], right[b[start:end]]
+        x.has_canonical_format = y.has_canonical_format = True
+        result[start:end] = x.multiply(y).sum(axis=1)
+    return result
+
+
+def cosines(signals: Signals, a: Ints, b: Ints) -> tuple[Floats, Floats]:
+    """The cosines on words and on character n-grams."""
+    return dots(signals.words, a, signals.words, b), dots(signals.grams, a, signals.grams, b)
+
+
+def _embedding_cosines(embeddings: Floats, a: Ints, b: Ints) -> Floats:
+    result = np.zeros(len(a), dtype=np.float32)
+    for start in range(0, len(a) if embeddings.size else 0, 4096):
+        part = slice(start, start + 4096)
+        result[part] = np.einsum("ij,ij->i", embeddings[a[part]], embeddings[b[part]])
+    return result
+
+
+def text_features(layout: Layout, signals: Signals, best: Floats, keys: Ints) -> dict[str, Floats]:
+    """Features of pairs by name. `best` holds each segment's highest likeness, and the mean of its top four."""
+    a, b = layout.split(keys)
+    words, grams = cosines(signals, a, b)
+    likeness = (words + grams) / 2
+    place = ((layout.offset + 0.5) / layout.length).astype(np.float32)
+    ordered = np.minimum(layout.length[b] - 1, 4) / 4
+    drift = np.abs(place[a] - place[b])
+    size = np.log1p(signals.characters) - 4
+    same_document = layout.document[a] == layout.document[b]
+
+    def along(distance: int) -> Floats:
+        x, y = layout.step(a, distance), layout.step(b, distance)
+        return np.sqrt(dots(signals.words, x, signals.words, y) * ((x >= 0) & (y >= 0) & (x != b) & (y != a)))
+
+    before, after = along(-1), along(1)
+    apart = ~same_document | (b - a > _CONTEXT_REACH)  # or a context would hold the other segment itself
+    features = {
+        "words": 3 * words,
+        "grams": 3 * grams,
+        "root words": 3 * np.sqrt(words),
+        "root grams": 3 * np.sqrt(grams),
+        "embedding": 3 * _embedding_cosines(signals.embeddings, a, b),
+        "diagonal": 2 * (before + after),
+        "both diagonals": 2 * np.minimum(before, after),
+        "context a": 3 * np.sqrt(dots(signals.context, a, signals.words, b)) * apart,
+        "context b": 3 * np.sqrt(dots(signals.words, a, signals.context, b)) * apart,
+        "contexts": 3 * np.sqrt(dots(signals.context, a, signals.context, b)) * apart,
+        "drift": 3 * drift * ordered,
+        "little drift": np.exp(-10 * drift) * ordered,
+        "both first": (layout.offset[a] == 0) & (layout.offset[b] == 0),
+        "both last": (layout.offset[a] == layout.length[a] - 1) & (layout.offset[b] == layout.length[b] - 1),
+        "size gap": np.abs(size[a] - size[b]),
+        "same document": same_document,
+        "nearby": same_document / (b - a),
+    }
+    for name, side in (("a", a), ("b", b)):
+        features[f"share of best {name}"] = np.minimum((likeness + 0.01) / (best[0, side] + 0.01), 1) ** 2
+        features[f"margin {name}"] = 3 * (likeness - best[1, side])
+        features[f"size {name}"] = size[side]
+        features[f"short {name}"] = np.minimum(size[side] + 0.5, 0)
+        features[f"document {name}"] = np.log(layout.length[side]) / 2 - 1.5
+    return {name: values.astype(np.float32) for name, values in features.items()}
