@@ -1,11 +1,16 @@
-"""Several files as one download, and their checksums."""
+"""Files on disk or in one ZIP, whole or not at all, and their checksums."""
 
 import hashlib
 import io
+import os
+import secrets
+import shutil
 import zipfile
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
+from alignment_engine.errors import InputError
 from alignment_engine.writers.dataset import File, encoded
 
 CHECKSUMS = "SHA256SUMS"
@@ -25,6 +30,52 @@ def zipped(files: Iterable[File]) -> Iterator[bytes]:
                     if sink.chunks:
                         yield sink.take()
     yield sink.take()
+
+
+def save_file(path: Path, chunks: Iterable[bytes], *, private: bool = False) -> None:
+    """An earlier file at `path` stays until the new one is complete."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name the file to write.")
+    if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout
+        with path.open("wb") as stream:
+            stream.writelines(chunks)
+        return
+    path = path.resolve()
+    draft = _draft(path)
+    try:
+        draft.touch(0o600 if private else 0o666, exist_ok=False)
+        with draft.open("wb") as file:
+            file.writelines(chunks)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def save_folder(path: Path, files: Iterable[File]) -> None:
+    """Only into a new or empty folder, as files left from another export would be read with these."""
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(f"{path} exists and is not an empty folder. Remove it, or choose another name.")
+    path = path.resolve()
+    draft = _draft(path)
+    try:
+        for name, chunks in files:
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            with (draft / name).open("wb") as file:
+                file.writelines(chunks)
+        if path.exists():  # it may be someone's working directory, so it stays
+            for entry in list(draft.iterdir()):
+                entry.rename(path / entry.name)
+        else:
+            draft.rename(path)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _draft(path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path.with_name(f".goldalign-{secrets.token_hex(4)}.part")
 
 
 def checksummed(files: Iterable[File], digests: dict[str, str]) -> Iterator[File]:
