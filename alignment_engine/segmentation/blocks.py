@@ -31,7 +31,16 @@ def join_with(blocks: Sequence[Block], separators: Sequence[str | None]) -> Bloc
         parts += [(length + at, place) for at, place in block.parts or [(0, block.place)]]
         texts += [separator, block.text]
         length += len(block.text)
-    return Block("".join(texts), _spanning([block.place for block in blocks]), tuple(parts))
+    text, place = "".join(texts), _spanning([block.place for block in blocks])
+    return Block(text, place, () if _mirrors_source(text, place, parts) else tuple(parts))
+
+
+def _mirrors_source(text: str, place: Place, parts: list[tuple[int, Place]]) -> bool:
+    """Whether offsets in `text` are offsets in the source, so that its parts need not be remembered."""
+    start = place.get("start", 0)
+    return place.get("end") == start + len(text) and all(
+        len(part) == 2 and part.get("start") == start + at for at, part in parts
+    )
 
 
 def slice_of(block: Block, start: int, end: int) -> Block:

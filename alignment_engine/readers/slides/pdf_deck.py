@@ -15,7 +15,7 @@ _TRIANGLE = regex.compile(r"I (?=\p{Lu})")
 
 def deck_of_pages(pages: list[Page]) -> Document:
     slides = [merged(page, 3) for page in without_running_heads([page.spans for page in pages], slides=True)]
-    vocabulary = vocabulary_of("\n".join(line.text for slide in slides for line in slide))
+    vocabulary = vocabulary_of(line.text for slide in slides for line in slide)
     body = usual_size(line for slide in slides for line in slide)
     return deck_of([_regions(slide, number, body, vocabulary) for number, slide in enumerate(slides, 1)])
 

@@ -22,7 +22,8 @@ _SPEAKER_LINE = regex.compile(rf"{_NAME}[ \t]{{1,8}}{_TIME}$|\[{_NAME}\] {_TIME}
 _TIME_MARK = regex.compile(rf"{_TIME}$|(?=[\[(]){_TIME}\s+")
 _NOT_SPEAKERS = regex.compile(
     r"(?i)(?:note|warning|example|step|figure|fig\.|table|chapter|section|source|title|date|subject|from|to|tip"
-    r"|author|abstract|summary|keywords|url|update|definition|theorem|proof|input|output|time|location)\b"
+    r"|author|abstract|summary|keywords|url|update|definition|theorem|proof|input|output|time|location"
+    r"|lecture|lesson|slide|part|page|day|week|exercise|algorithm)\b"
 )
 
 
@@ -53,7 +54,8 @@ def is_transcript(lines: list[Block]) -> bool:
     preamble = next(at for at, name in enumerate(names) if name)
     if len(counts) == 1:
         return labelled >= len(texts) / 2
-    return labelled >= len(texts) / 12 and preamble <= max(len(texts) / 5, 4)
+    sparsest = 12 if sum(count > 1 for count in counts.values()) > 1 else 4  # lines to a label
+    return labelled >= len(texts) / sparsest and preamble <= max(len(texts) / 5, 4)
 
 
 def turns_of(lines: list[Block]) -> list[Block]:

@@ -1,7 +1,7 @@
 """Lines of text with their offsets, and paragraphs made from wrapped lines."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import regex
@@ -13,7 +13,6 @@ LIST_MARK = regex.compile(r"(?:[-*+–—]|\(?(?:\d{1,2}|[a-z])[.)]|\[\d{1,3}\])
 SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}[\p{Pe}\p{Pf}\p{Pi}\"']*$")
 _LINE = re.compile(r"([^\r\n\f\x85\u2028\u2029]*)(?:\r{0,2}\n|[\r\f\x85\u2028\u2029]|\Z)")
 _WORD = regex.compile(r"\p{L}+(?:-\p{L}+)?")
-_HALVES = regex.compile(r"(?<!\p{L})\p{L}++[-\u00ad][ \t]*+[\r\n]\s*+\p{L}+")
 _RUNS_ON = re.compile(r"(?:\w-|\d–|https?:(?://\S*(?<=/))?)$")  # a number's range, or an address
 _BROKEN_WORD = regex.compile(r"(?r)([\p{L}\d]+)([-\u00ad])$")
 
@@ -27,9 +26,15 @@ def lines_of(text: str, offset: int = 0) -> list[Block]:
     return lines
 
 
-def vocabulary_of(text: str) -> set[str]:
-    """The words of `text`, without the halves of those that a line's end broke."""
-    return {word[0] for word in _WORD.finditer(_HALVES.sub(" ", text.lower()))}
+def vocabulary_of(lines: Iterable[str]) -> set[str]:
+    """The words of `lines`, without the halves of those that a line's end broke."""
+    chunks: set[str] = set()
+    after_break = False
+    for line in lines:
+        broken = line.endswith(("-", "\u00ad"))
+        chunks.update(line.lower().split()[int(after_break) : -1 if broken else None])
+        after_break = broken
+    return {word for chunk in chunks for word in _WORD.findall(chunk)}
 
 
 def unwrap(lines: Sequence[Block], vocabulary: set[str], *, hyphenated: bool) -> Block:
@@ -53,7 +58,11 @@ def unwrap(lines: Sequence[Block], vocabulary: set[str], *, hyphenated: bool) ->
                 line = slice_of(line, 0, len(line.text) - 1)
             separators.append("")
         else:
-            separators.append("" if _RUNS_ON.search(line.text[-80:]) and not tail else None)
+            separators.append(
+                ""
+                if line.text.endswith(tuple("-–:/")) and not tail and _RUNS_ON.search(line.text[-80:])
+                else None
+            )
         mended.append(line)
     return join_with([*mended, lines[-1]], separators)
 

@@ -62,7 +62,7 @@ def _pages(content: bytes) -> list[Page]:
 def _paper(pages: list[Page]) -> Document:
     phrases = without_running_heads([page.spans for page in pages], slides=False)
     lines = [(number, line) for number, page in enumerate(phrases, 1) for line in in_reading_order(page)]
-    vocabulary = vocabulary_of("\n".join(line.text for _, line in lines))
+    vocabulary = vocabulary_of(line.text for _, line in lines)
     # Browsers and word processors rarely hyphenate, so their few line-end hyphens belong to the words.
     full = [line.text for _, line in lines if len(line.text) > 30]
     hyphenated = len(full) < 100 or sum(text.endswith("-") for text in full) > 0.015 * len(full)

@@ -11,19 +11,28 @@ from alignment_engine.readers.written.lines import LIST_MARK, SENTENCE_END, line
 from alignment_engine.segmentation.blocks import stripped
 
 _WIDEST_WRAP = 135
-_RULE = regex.compile(r"[\s\-=_*#~+.·•\x1a]*")
+# Lines take far more memory than their text, so a long file is read about this many characters at a time.
+_STRETCH = 200_000
+_BLANK_LINE = regex.compile(r"\n\r?\n")
+_RULE = regex.compile(r"\s*+(?:[-=_*#~+·•]\s*+){3,}+|[\s\x1a]*+")
 
 
 def read(text: str) -> list[Document]:
     """A transcript if speakers' names lead its lines, and prose otherwise."""
-    lines = lines_of(text)
-    if transcript.is_transcript(lines):
-        return [Document(transcript.turns_of(lines), "speech")]
-    return [Document(paragraphs_of(lines), "written")]
+    if transcript.is_transcript(lines_of(text[:_STRETCH])):
+        return transcript.read(text)
+    return read_prose(text)
 
 
 def read_prose(text: str) -> list[Document]:
-    return [Document(paragraphs_of(lines_of(text)), "written")]
+    blocks: list[Block] = []
+    at = 0
+    while at < len(text):
+        gap = _BLANK_LINE.search(text, at + _STRETCH)
+        end = gap.end() if gap and len(text) - gap.end() > _STRETCH else len(text)
+        blocks += paragraphs_of(lines_of(text[at:end], at))
+        at = end
+    return [Document(blocks, "written")]
 
 
 def paragraphs_of(lines: list[Block], *, wrapped: bool = False) -> list[Block]:
@@ -33,7 +42,7 @@ def paragraphs_of(lines: list[Block], *, wrapped: bool = False) -> list[Block]:
     if wrapped and width is None:
         width = min(max((len(line.text) for line in lines), default=0), 80)
     broken = any(line.text.endswith("-") for line in lines)
-    vocabulary = vocabulary_of("\n".join(line.text for line in lines)) if broken else set()
+    vocabulary = vocabulary_of(line.text for line in lines) if broken else set()
     return [
         unwrap([stripped(line) for line in paragraph], vocabulary, hyphenated=False)
         for run in runs
@@ -50,13 +59,21 @@ def _wrap_width(runs: list[list[Block]]) -> int | None:
     lengths = sorted(len(line) for line, _ in pairs)
     width = lengths[len(lengths) * 9 // 10]
     full = [(line, following) for line, following in pairs if len(line) >= 0.75 * width]
-    unfinished = sum(not SENTENCE_END.search(line[-6:]) for line, _ in full)
+    unfinished = [(line, following) for line, following in pairs if not SENTENCE_END.search(line[-6:])]
+    # Wrapping breaks a sentence only where the next word does not fit.
+    forced = sum(
+        len(line) + 1 + len(following.partition(" ")[0]) >= 0.9 * width for line, following in unfinished
+    )
     # A list of titles has no full stops either, but each of its lines starts with a capital.
-    running_on = sum(not following[:1].isupper() for _, following in full)
-    ended = any(SENTENCE_END.search(line.text[-6:]) for run in runs for line in run)
-    filled = sum(len(line) + 1 + len(following.partition(" ")[0]) >= width for line, following in pairs)
-    wrapped = unfinished >= 0.5 * len(full) and running_on >= 0.3 * len(full)
-    return width if wrapped and width <= _WIDEST_WRAP and (ended or filled >= 0.8 * len(pairs) >= 3) else None
+    running_on = [line for line, following in unfinished if not following[:1].isupper()]
+    long_running_on = sum(len(line) >= 0.6 * width for line in running_on)
+    if width > _WIDEST_WRAP or forced < 0.4 * len(full) or long_running_on < 0.6 * len(running_on):
+        return None
+    if not any(SENTENCE_END.search(line.text[-6:]) for run in runs for line in run):
+        return width if min(forced, len(running_on)) >= 0.8 * len(pairs) >= 3 else None
+    return (
+        width if long_running_on >= 0.3 * len(full) or (forced >= 0.8 * len(full) and width >= 50) else None
+    )
 
 
 def _split(run: list[Block], width: int | None, *, ragged: bool) -> Iterator[list[Block]]:
@@ -76,8 +93,11 @@ def _starts_paragraph(first: str, previous: str, line: str, width: int | None, r
     if LIST_MARK.match(text) and (ended or listing or previous.endswith(":") or width is None):
         return True
     if width is None:
-        return ended or not (ragged and (text[0].islower() or previous.endswith(",")))
-    if not listing and _indent(line) > _indent(previous) and (ended or not text[0].islower()):
+        runs_on = text[0].islower() or previous.endswith(",") or 55 <= len(previous) <= _WIDEST_WRAP
+        return ended or not (ragged and runs_on)
+    # An indent on a paragraph's second line may only be a hanging one.
+    hanging = first is previous and not ended and text[0].islower()
+    if not listing and not hanging and _indent(line) > _indent(previous):
         return True
     if text[0].islower():
         return False

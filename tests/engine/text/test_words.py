@@ -103,6 +103,13 @@ def test_sentences(language, sentences):
     assert [text[start:end] for start, end in sentence_spans(text, language)] == sentences
 
 
+@pytest.mark.parametrize("space", ["\u00a0", "\u2009", "\u3000"])
+def test_any_kind_of_space_may_precede_a_full_stop(space):
+    assert sentence_spans(f"We took plan B{space}. It worked.") == sentence_spans(
+        "We took plan B . It worked."
+    )
+
+
 def test_a_long_paragraph_has_all_its_sentences():
     assert len(sentence_spans("The tide came in late. " * 2000)) == 2000
 

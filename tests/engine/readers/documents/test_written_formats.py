@@ -50,6 +50,13 @@ def test_lines_that_stand_alone_stay_apart(texts, lines):
     assert texts("text", "\n".join(lines)) == lines
 
 
+def test_a_long_file_keeps_its_paragraphs_and_offsets(read):
+    text = "\n\n".join([textwrap.fill(paragraph, 60) for paragraph in PROSE] * 1200)
+    segments = read("text", text)
+    assert [segment.text for segment in segments] == PROSE * 1200
+    assert text[segments[-1].place["start"] :] == textwrap.fill(PROSE[-1], 60)
+
+
 def test_wrapped_japanese_gains_no_spaces(texts):
     assert texts("text", "今日は朝から雨が降って\nいましたが午後には晴れ\nました。") == [
         "今日は朝から雨が降っていましたが午後には晴れました。"
