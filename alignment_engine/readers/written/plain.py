@@ -71,9 +71,8 @@ def _wrap_width(runs: list[list[Block]]) -> int | None:
         return None
     if not any(SENTENCE_END.search(line.text[-6:]) for run in runs for line in run):
         return width if min(forced, len(running_on)) >= 0.8 * len(pairs) >= 3 else None
-    return (
-        width if long_running_on >= 0.3 * len(full) or (forced >= 0.8 * len(full) and width >= 50) else None
-    )
+    mostly_forced = forced >= max(0.8 * len(full), 0.5 * len(pairs), 2) and width >= 50
+    return width if mostly_forced or long_running_on >= max(0.3 * len(full), 0.15 * len(pairs)) else None
 
 
 def _split(run: list[Block], width: int | None, *, ragged: bool) -> Iterator[list[Block]]:
@@ -97,7 +96,7 @@ def _starts_paragraph(first: str, previous: str, line: str, width: int | None, r
         return ended or not (ragged and runs_on)
     # An indent on a paragraph's second line may only be a hanging one.
     hanging = first is previous and not ended and text[0].islower()
-    if not listing and not hanging and _indent(line) > _indent(previous):
+    if not listing and not hanging and _indent(line) > _indent(previous) + (0 if ended else 1):
         return True
     if text[0].islower():
         return False

@@ -35,6 +35,7 @@ def test_paragraphs_are_the_same_however_they_are_wrapped(texts, width, indent, 
     "lines",
     [
         ["The ferry left.", "Nobody saw it go.", "It rained."],
+        ["Storm closes the port of Brest for the third time this winter", "The ferry stayed in."],
         ["Flood at the quay", "Ferry is late again", "Storm closes the port"],
         [
             "the ferry is late again",
