@@ -23,8 +23,10 @@ from alignment_engine.machine import in_threads, require_memory, thread_count
 from alignment_engine.records import Segment
 from alignment_engine.scope import count_pairs, group_members, sides
 from alignment_engine.scoring import Method, check_fits, fit
+from alignment_engine.svsm import SvsmStrips
 from alignment_engine.text import check_language
 from alignment_engine.tiles import BINS
+from alignment_engine.weights import count_terms, weigh
 
 SURVEY_CAPS = (1, 3, 5, 10, 20, 50)
 
@@ -94,7 +96,7 @@ def score_part(
     done, lowest, threads = 0, lowest_tick(plan.threshold), thread_count()
     report(0.0)
     for members, side_codes, starts in shares:
-        strips = _strips([segments[position].text for position in members], plan, cache_dir)
+        strips = _strips([segments[position].text for position in members], plan, cache_dir, threads)
         best = BestPartners(len(members), plan.per_segment, lowest) if plan.per_segment else None
         work = partial(_score_strip, strips, side_codes, lowest, best, histogram is not None)
         for start, found, counts in in_threads(work, starts, min(threads, len(starts))):
@@ -189,7 +191,9 @@ def _share_of(
             dealt += len(starts)
 
 
-def _strips(texts: list[str], plan: Plan, cache_dir: Path | None) -> tiles.Strips:
+def _strips(texts: list[str], plan: Plan, cache_dir: Path | None, threads: int) -> tiles.Strips:
+    if (plan.method.name, plan.method.metric) == ("svsm", "cosine") and len(texts) > tiles.STRIP:
+        return SvsmStrips(weigh(count_terms(texts, plan.language), plan.method.weight), threads)
     return tiles.strips_of(fit(texts, plan.method, plan.language, plan.seed, cache_dir))
 
 

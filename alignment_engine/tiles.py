@@ -14,8 +14,9 @@ from alignment_engine.caps import Tile
 from alignment_engine.metrics import measure
 from alignment_engine.scoring import Scorer
 
-STRIP = 128
-TILE = 2048  # a multiple of STRIP
+# Not powers of two: reading a tile transposed would then hit the same few cache sets, five times slower.
+STRIP = 80
+TILE = 2000  # a multiple of STRIP
 BINS = 100
 
 # From a strip's first segment to its tiles, each with the segment of its first row.

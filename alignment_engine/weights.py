@@ -1,6 +1,8 @@
 """The segment-by-term matrix and its 15 weights, each a local times a global weight."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +17,11 @@ Vector = NDArray[np.float64]
 def count_terms(texts: Iterable[str], language: str = "en") -> sparse.csr_array:
     """Term frequencies: a row per text, a column per term in order of first appearance."""
     language = check_language(language)
-    vocabulary: dict[str, int] = {}
+    vocabulary: dict[str, int] = defaultdict(count().__next__)
     columns: list[int] = []
     ends = [0]
     for text in texts:
-        columns.extend(vocabulary.setdefault(term, len(vocabulary)) for term in terms(text, language))
+        columns.extend(map(vocabulary.__getitem__, terms(text, language)))
         ends.append(len(columns))
     counts = sparse.csr_array(
         (np.ones(len(columns)), np.array(columns, dtype=np.int32), np.array(ends, dtype=np.int32)),

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from alignment_engine import InputError, Segment, candidates, tiles
+from alignment_engine import InputError, Segment, candidates, svsm, tiles
 from alignment_engine.bands import band_name, band_of, queue_order
 from alignment_engine.candidates import Plan, add_surveys, combine, score_part, survey, survey_part
 from alignment_engine.scope import SCOPES
@@ -17,6 +17,7 @@ from alignment_engine.weights import WEIGHTS, count_terms, weigh
 def small_tiles(monkeypatch):
     monkeypatch.setattr(tiles, "STRIP", 8)
     monkeypatch.setattr(tiles, "TILE", 16)
+    monkeypatch.setattr(svsm, "HEAD_TERMS", 6)
 
 
 def corpus(seed, size=60, words=40, groups=2):
@@ -61,7 +62,9 @@ def plain_cap(scores, cap):
 
 @pytest.mark.parametrize("scope", SCOPES)
 @pytest.mark.parametrize(("seed", "weight"), list(enumerate(WEIGHTS)))
-def test_blocked_svsm_equals_the_plain_definition(small_tiles, seed, weight, scope):
+def test_blocked_svsm_equals_the_plain_definition(small_tiles, monkeypatch, seed, weight, scope):
+    monkeypatch.setattr(svsm, "_SPARSE_STEP", seed % 2 * 1000)
+    monkeypatch.setattr(svsm, "_TERMS_AT_ONCE", 4)
     segments, method = corpus(seed), Method(weight=weight)
     everything = run(segments, Plan(method, scope, 0))
     assert everything == pytest.approx(plain_svsm(segments, weight, scope), abs=1e-4)
@@ -137,8 +140,10 @@ def test_no_pair_in_scope_is_an_empty_run(segments):
     assert shares[-1] == 1
 
 
-def test_texts_with_no_terms_score_zero():
-    assert run([Segment(i, "the", i) for i in "ab"], Plan(threshold=0)) == {(0, 1): 0}
+@pytest.mark.parametrize("size", [2, 20])
+def test_texts_with_no_terms_score_zero(small_tiles, size):
+    found = run([Segment(str(i), "the", str(i)) for i in range(size)], Plan(threshold=0))
+    assert found == dict.fromkeys(combinations(range(size), 2), 0)
 
 
 def test_progress_rises_to_one_and_can_cancel(small_tiles):
