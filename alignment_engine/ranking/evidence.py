@@ -1,17 +1,19 @@
-"""What the labels say about other pairs. No feature of a pair ever reads that pair's own label."""
+"""What the labels say about the pairs that have none yet."""
 
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from alignment_engine.ranking.layout import Floats, Ints, Layout, distinct, locate, runs
-from alignment_engine.ranking.signals import dots
+from alignment_engine.ranking.layout import FAR, Flags, Floats, Ints, Layout, distinct, locate, runs
+from alignment_engine.ranking.signals import dots, unit_rows
 
-_FAR = 1024  # segments this far apart, or in different documents, say nothing about each other
-_DISTANCES = np.arange(_FAR + 1, dtype=np.float32)
+_DISTANCES = np.arange(FAR + 1, dtype=np.float32)
+_NEARNESS = (np.maximum(_DISTANCES, 1) ** -0.5 * (_DISTANCES < FAR)).astype(np.float32)
 _EDGE = 2**61
+# From an aligned pair to those that it suggests, along the longer and the shorter document, both ways.
+_ALONG_A = np.array([1, 2, 3, 5, 8, 0, 0, 1, 2, 3, 1, 2, 1])
+_ALONG_B = np.array([0, 0, 0, 0, 0, 1, 2, 1, 2, 3, 2, 1, -1])
 _MOST_PARTNERS = 24  # of one segment that suggest new pairs, or a hub would suggest their square
 
 
@@ -20,22 +22,23 @@ class _Marks:
 
     def __init__(self, points: Ints, scales: tuple[int, ...]) -> None:
         self.points = np.r_[-_EDGE, np.sort(points), _EDGE]
-        packed = np.r_[0, np.cumsum(np.minimum(np.diff(self.points), _FAR))]
+        packed = np.r_[0, np.cumsum(np.minimum(np.diff(self.points), FAR))]
         self._kernels = []
         for scale in scales:
             # An exponential kernel's sum at any point follows from its sum at the nearest mark on each side.
             x = packed / scale
             left = np.exp(np.logaddexp.accumulate(x) - x).astype(np.float32)
             right = np.exp(np.logaddexp.accumulate(-x[::-1])[::-1] + x).astype(np.float32)
-            self._kernels.append((left, right, np.exp((1 - _DISTANCES) / scale) * (_DISTANCES < 40 * scale)))
+            # Cut off early, as arithmetic on denormal numbers is slow.
+            decay = np.exp((1 - _DISTANCES) / scale) * (12 * scale > _DISTANCES)
+            self._kernels.append((left, right, decay))
 
     def around(self, points: Ints) -> tuple[Ints, Ints, list[tuple[Floats, Floats]]]:
         """The distances to the marks before and after each point, and the density on both sides per scale."""
         after = np.searchsorted(self.points, points, side="right")
         before = after - 1
-        before -= self.points.take(before) == points
-        back = np.minimum(points - self.points.take(before), _FAR)
-        ahead = np.minimum(self.points.take(after) - points, _FAR)
+        back = np.minimum(points - self.points.take(before), FAR)
+        ahead = np.minimum(self.points.take(after) - points, FAR)
         densities = [
             (left.take(before) * decay.take(back), right.take(after) * decay.take(ahead))
             for left, right, decay in self._kernels
@@ -46,15 +49,18 @@ class _Marks:
 class _Links:
     """The pairs that share one label, seen from both of their segments."""
 
-    def __init__(self, layout: Layout, keys: Ints, place: Ints, span: int, scales: tuple[int, ...]) -> None:
+    def __init__(
+        self, layout: Layout, keys: Ints, column_scales: tuple[int, ...], diagonal_scales: tuple[int, ...]
+    ) -> None:
+        place, span = layout.place, layout.span
         a, b = layout.split(keys)
         self.keys = keys
         self.x, self.y = np.r_[a, b], np.r_[b, a]
-        ones = np.ones(len(self.x), dtype=np.float32)
-        self.matrix = sparse.csr_array((ones, (self.x, self.y)), shape=(layout.size, layout.size))
+        entries = np.ones(len(self.x), dtype=np.float32), (self.x.astype(np.int32), self.y.astype(np.int32))
+        self.matrix = sparse.csr_array(entries, shape=(layout.size, layout.size))
         self.degree = np.diff(self.matrix.indptr).astype(np.float32)
-        self.columns = _Marks(self.y * span + place[self.x], scales)
-        self.diagonals = _Marks((place[b] - place[a]) * span + place[a], (3, 12))
+        self.columns = _Marks(self.y * span + place[self.x], column_scales)
+        self.diagonals = _Marks((place[b] - place[a]) * span + place[a], diagonal_scales)
         into = self.x * layout.size + layout.document[self.y]
         self._into = distinct(into)
         self._counts = np.bincount(np.searchsorted(self._into, into), minlength=1).astype(np.float32)
@@ -66,51 +72,43 @@ class _Links:
 
 
 class Evidence:
-    """An index of the labels, given as sorted keys and whether each is aligned."""
+    """An index of labels, given as keys and whether each is aligned."""
 
-    def __init__(self, layout: Layout, keys: Ints, aligned: NDArray[np.bool_]) -> None:
+    def __init__(self, layout: Layout, words: sparse.csr_array, keys: Ints, aligned: Flags) -> None:
         self._layout = layout
-        # A gap after each document keeps every distance that counts inside one document.
-        gaps = np.cumsum((layout.offset == 0) * _FAR)
-        self._place = np.arange(layout.size) + gaps
-        self._span = int(self._place.max(initial=0)) + 2 * _FAR
-        self._yes = _Links(layout, keys[aligned], self._place, self._span, (3, 12, 48))
-        self._no = _Links(layout, keys[~aligned], self._place, self._span, (3, 24))
-        anchors = layout.document[self._yes.y] * self._span + self._place[self._yes.x]
+        self._words = words
+        self._yes = _Links(layout, keys[aligned], column_scales=(3, 12, 48), diagonal_scales=(3, 12))
+        self._no = _Links(layout, keys[~aligned], column_scales=(3, 24), diagonal_scales=(3,))
+        self._partner_words = unit_rows(self._yes.matrix @ words)
+        anchors = layout.document[self._yes.y] * layout.span + layout.place[self._yes.x]
         order = np.lexsort((self._yes.y, anchors))
         self._anchors = np.r_[-_EDGE, anchors[order], _EDGE]
         self._anchor_partners = np.r_[0, self._yes.y[order], 0]
 
     def features(self, keys: Ints) -> dict[str, Floats]:
+        """Features of unlabelled pairs by name. A name ending in "a" or "b" takes that side as x."""
         a, b = self._layout.split(keys)
-        own_yes, own_no = locate(self._yes.keys, keys)[1], locate(self._no.keys, keys)[1]
         features = dict(self._diagonal(a, b)) | dict(self._triangles(a, b))
         for side, x, y in (("a", a, b), ("b", b, a)):
-            for name, values in (
-                *self._counts(x, y, own_yes, own_no),
-                *self._column(x, y),
-                *self._path(x, y),
-            ):
+            for name, values in (*self._partners(x, y), *self._column(x, y), *self._path(x, y)):
                 features[f"{name} {side}"] = values
         return features
 
-    def _counts(
-        self, x: Ints, y: Ints, own_yes: NDArray[np.bool_], own_no: NDArray[np.bool_]
-    ) -> Iterator[tuple[str, Floats]]:
-        """A segment that has its partner in a document rarely has another there."""
+    def _partners(self, x: Ints, y: Ints) -> Iterator[tuple[str, Floats]]:
+        """The labels of x itself. A segment that has its partner in a document rarely has another there."""
         into = x * self._layout.size + self._layout.document.take(y)
         links, rejections = self._yes.into(into), self._no.into(into)
         yield "links elsewhere", np.log1p(self._yes.degree.take(x) - links)
         yield "rejections elsewhere", np.log1p(self._no.degree.take(x) - rejections)
-        links, rejections = links - own_yes, np.log1p(rejections - own_no)
         yield "taken", np.minimum(links, 1)
         yield "links", np.log(np.maximum(links, 1))
-        yield "rejections", rejections
-        yield "rejections while free", rejections * (links == 0)
+        yield "rejections", np.log1p(rejections)
+        yield "rejections while free", np.log1p(rejections) * (links == 0)
+        yield "like partners", 3 * np.sqrt(dots(self._partner_words, x, self._words, y))
 
     def _column(self, x: Ints, y: Ints) -> Iterator[tuple[str, Floats]]:
         """The labels that y has with the neighbours of x."""
-        points = y * self._span + self._place.take(x)
+        points = y * self._layout.span + self._layout.place.take(x)
         back, ahead, densities = self._yes.columns.around(points)
         yield "aligned adjacent", (back == 1).astype(np.float32) + (ahead == 1)
         for name, (left, right) in zip(("near", "around", "far"), densities, strict=True):
@@ -126,31 +124,33 @@ class Evidence:
 
     def _diagonal(self, a: Ints, b: Ints) -> Iterator[tuple[str, Floats]]:
         """The labels of pairs that lie the same number of steps away on both sides."""
-        points = (self._place.take(b) - self._place.take(a)) * self._span + self._place.take(a)
+        points = (
+            self._layout.place.take(b) - self._layout.place.take(a)
+        ) * self._layout.span + self._layout.place.take(a)
         back, ahead, (near, far) = self._yes.diagonals.around(points)
         yield "diagonal adjacent", (back == 1).astype(np.float32) + (ahead == 1)
         yield "diagonal near", np.log1p(near[0] + near[1])
         yield "diagonal far", np.log1p(far[0] + far[1])
         yield "diagonal on both sides", np.sqrt(np.minimum(*near))
-        back, ahead, (near, far) = self._no.diagonals.around(points)
+        (near,) = self._no.diagonals.around(points)[2]
         yield "diagonal rejected", np.log1p(near[0] + near[1])
 
     def _path(self, x: Ints, y: Ints) -> Iterator[tuple[str, Floats]]:
         """How the pair fits between the links into y's document that come just before and just after x."""
-        points = self._layout.document.take(y) * self._span + self._place.take(x)
+        points = self._layout.document.take(y) * self._layout.span + self._layout.place.take(x)
         before = np.searchsorted(self._anchors, points) - 1
         after = np.searchsorted(self._anchors, points, side="right")
-        back = np.minimum(points - self._anchors.take(before), _FAR)
-        ahead = np.minimum(self._anchors.take(after) - points, _FAR)
+        back = np.minimum(points - self._anchors.take(before), FAR)
+        ahead = np.minimum(self._anchors.take(after) - points, FAR)
         # With no link on one side, the document's end stands in for it.
         first = y - self._layout.offset.take(y)
-        rise = y - np.where(back < _FAR, self._anchor_partners.take(before), first - 1)
+        rise = y - np.where(back < FAR, self._anchor_partners.take(before), first - 1)
         rest = (
-            np.where(ahead < _FAR, self._anchor_partners.take(after), first + self._layout.length.take(y)) - y
+            np.where(ahead < FAR, self._anchor_partners.take(after), first + self._layout.length.take(y)) - y
         )
         near_back, near_ahead = _NEARNESS.take(back), _NEARNESS.take(ahead)
         rise, rest = rise.astype(np.float32), rest.astype(np.float32)
-        inside = (rise >= 0) & (rest >= 0) & ((back < _FAR) | (ahead < _FAR))
+        inside = (rise >= 0) & (rest >= 0) & ((back < FAR) | (ahead < FAR))
         yield "anchors", near_back + near_ahead
         yield "same partner", near_back * (rise == 0) + near_ahead * (rest == 0)
         yield "same partner twice", ((rise == 0) & (rest == 0)).astype(np.float32)
@@ -162,16 +162,9 @@ class Evidence:
         yield "in a gap", (inside & (rise > 0) & (rest > 0)) / np.sqrt(np.maximum(rise + rest - 1, 1))
 
     def _triangles(self, a: Ints, b: Ints) -> Iterator[tuple[str, Floats]]:
-        """Third segments that are aligned with both sides, or aligned with one and rejected with the other."""
-        yes, no = self._yes, self._no
-
-        def shared(left: _Links, right: _Links) -> Floats:
-            counts = np.zeros(len(a), dtype=np.float32)
-            some = np.flatnonzero(left.degree.take(a) * right.degree.take(b))
-            counts[some] = dots(left.matrix, a[some], right.matrix, b[some])
-            return counts
-
-        agree, differ = shared(yes, yes), shared(yes, no) + shared(no, yes)
+        """Third segments aligned with both sides, or aligned with one and rejected with the other."""
+        yes, no = self._yes.matrix, self._no.matrix
+        agree, differ = dots(yes, a, yes, b), dots(yes, a, no, b) + dots(no, a, yes, b)
         yield "common partners", np.log1p(agree)
         yield "split partners", np.log1p(differ)
         yield "common share", agree / (agree + differ + 0.5)
@@ -180,8 +173,8 @@ class Evidence:
         """Sorted keys of the pairs around aligned pairs, and of pairs with an aligned partner in common."""
         layout, yes = self._layout, self._yes
         a, b = layout.split(yes.keys)
-        xs = [layout.step(a, along_a) for along_a, _ in _STEPS]
-        ys = [layout.step(b, along_b) for _, along_b in _STEPS]
+        xs = [layout.step(a, along_a) for along_a in (*_ALONG_A, *-_ALONG_A)]
+        ys = [layout.step(b, along_b) for along_b in (*_ALONG_B, *-_ALONG_B)]
         partners, ends = yes.matrix.indices, np.repeat(yes.matrix.indptr[1:], np.diff(yes.matrix.indptr))
         starts = np.arange(len(partners)) + 1
         lengths = np.minimum(ends - starts, _MOST_PARTNERS)
@@ -189,13 +182,3 @@ class Evidence:
         y = np.concatenate([*ys, partners[runs(starts, lengths)]])
         keep = (x >= 0) & (y >= 0) & layout.in_scope(x, y)
         return distinct(layout.join(x[keep], y[keep]))
-
-
-_NEARNESS = (np.maximum(_DISTANCES, 1) ** -0.5 * (_DISTANCES < _FAR)).astype(np.float32)
-_STEPS = [
-    (sign * along_a, sign * along_b)
-    for sign in (1, -1)
-    for along_a, along_b in (
-        (1, 0), (2, 0), (3, 0), (5, 0), (8, 0), (0, 1), (0, 2), (1, 1), (2, 2), (3, 3), (1, 2), (2, 1), (1, -1),
-    )
-]  # fmt: skip

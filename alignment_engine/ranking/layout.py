@@ -12,7 +12,10 @@ from alignment_engine.scope import codes, sides
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
+Flags = NDArray[np.bool_]
 Pair = tuple[str, str]
+
+FAR = 1024  # segments this far apart say nothing about each other
 
 
 class Layout:
@@ -38,6 +41,9 @@ class Layout:
         self.document = codes(document[self.source].tolist()).astype(np.int64)
         self.length = np.bincount(self.document)[self.document]
         self.offset = np.arange(self.size) - np.searchsorted(self.document, self.document)
+        # A gap before each document keeps every distance below FAR inside one document.
+        self.place = np.arange(self.size) + (self.document + 1) * FAR
+        self.span = int(self.place.max(initial=0)) + FAR
 
         # Sorted by side, a segment's later partners are one run: from its side's end to its group's end.
         self._by_side = np.lexsort((self.side, self.group))
@@ -90,7 +96,7 @@ class Layout:
     def join(self, a: Ints, b: Ints) -> Ints:
         return np.minimum(a, b).astype(np.int64) * self.size + np.maximum(a, b)
 
-    def in_scope(self, a: Ints, b: Ints) -> NDArray[np.bool_]:
+    def in_scope(self, a: Ints, b: Ints) -> Flags:
         return (self.group[a] == self.group[b]) & (self.side[a] != self.side[b])
 
     def step(self, positions: Ints, distance: int | Ints) -> Ints:
@@ -119,7 +125,7 @@ def distinct(values: Ints) -> Ints:
     return values[np.r_[True, values[1:] != values[:-1]]] if len(values) else values
 
 
-def locate(sorted_keys: Ints, keys: Ints) -> tuple[Ints, NDArray[np.bool_]]:
+def locate(sorted_keys: Ints, keys: Ints) -> tuple[Ints, Flags]:
     """Where each key stands in `sorted_keys`, and whether it is there at all."""
     if not len(sorted_keys):
         return np.zeros(len(keys), dtype=np.int64), np.zeros(len(keys), dtype=bool)

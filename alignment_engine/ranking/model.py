@@ -1,11 +1,11 @@
 """A logistic regression that starts from a prior, so it ranks sensibly with no labels or with one kind."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit
 
-from alignment_engine.ranking.layout import Floats
+from alignment_engine.ranking.layout import Flags, Floats
 
+# Round figures for what holds in most corpora, not fitted to any. Other features start at 0.
 PRIOR = {
     "bias": -5.0,
     "root words": 0.5,
@@ -27,24 +27,24 @@ PRIOR = {
     "split partners": -0.5,
     "inside narrowly a": 0.5,
 }
-STIFFNESS = 2.0
+_STIFFNESS = 2.0  # the precision of the Gaussian around the prior
 
 
-def fit(features: Floats, aligned: NDArray[np.bool_], weights: Floats, prior: Floats) -> Floats:
+def fit(features: Floats, aligned: Flags, weights: Floats, prior: Floats) -> Floats:
     """The most probable coefficients, by Newton's method. `features` has a row per feature."""
+    signs = np.where(aligned, -1, 1).astype(np.float32)
 
     def loss(coefficients: Floats) -> float:
-        margins = np.where(aligned, -1, 1) * (coefficients @ features)
-        return weights @ np.logaddexp(0, margins) + STIFFNESS / 2 * np.sum((coefficients - prior) ** 2)
+        errors = np.logaddexp(0, signs * (coefficients @ features))
+        return float(weights @ errors + _STIFFNESS / 2 * np.sum((coefficients - prior) ** 2))
 
     coefficients, current = prior, loss(prior)
     for _ in range(30):
         chance = expit(coefficients @ features)
-        gradient = features @ (weights * (chance - aligned)) + STIFFNESS * (coefficients - prior)
+        gradient = features @ (weights * (chance - aligned)) + _STIFFNESS * (coefficients - prior)
         scaled = features * np.sqrt(weights * chance * (1 - chance))
-        step = np.linalg.solve(scaled @ scaled.T + STIFFNESS * np.eye(len(prior)), gradient).astype(
-            np.float32
-        )
+        curvature = scaled @ scaled.T + _STIFFNESS * np.eye(len(prior))
+        step = np.linalg.solve(curvature, gradient).astype(np.float32)
         if gradient @ step < 0.5:
             return coefficients - step
         for _ in range(20):

@@ -1,4 +1,4 @@
-"""The pairs that are worth scoring before any label: small groups whole, else each segment's best partners."""
+"""The pairs worth scoring before any label: small groups whole, else each segment's best partners."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,31 +1,27 @@
 """PairRanker: orders the pairs of a corpus, and learns from each label."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from alignment_engine.errors import InputError
-from alignment_engine.ranking import model
 from alignment_engine.ranking.audit import Audit, draw_strata
 from alignment_engine.ranking.cache import prepare
-from alignment_engine.ranking.evidence import Evidence
 from alignment_engine.ranking.layout import Floats, Ints, Layout, Pair, distinct, locate
-from alignment_engine.ranking.pool import feature_matrix, pool_depth, top
-from alignment_engine.ranking.signals import text_features
+from alignment_engine.ranking.learner import Learner, Ranking
+from alignment_engine.ranking.pool import pool_depth
 from alignment_engine.records import Segment
 from alignment_engine.text import check_language
-
-SHORT = 10000
-BACKGROUND = 300
-BW = 1.0
 
 
 class PairRanker:
     """Proposes the pairs most likely to be aligned, given the texts and the labels so far.
 
-    The order depends on the segments, the seed and the current labels, never on the calls that led there.
+    The order depends on the segments, the seed, and the current labels in the order of first judging.
+    Earlier proposals, audits and labels since corrected leave no trace.
+
     `embeddings` has a row per segment. `cache_dir` is a folder, safe to delete, that keeps the work on the
     texts for the next ranker over the same segments.
     """
@@ -48,7 +44,7 @@ class PairRanker:
         self._embeddings = _unit_vectors(embeddings, len(segments))[self._layout.source]
         self._cache_dir = None if cache_dir is None else Path(cache_dir)
         self._labels: dict[int, bool] = {}
-        self._scored: tuple[Ints, Floats, Floats] | None = None
+        self._ranking: Ranking | None = None
         self._prepare(pool_depth(self._layout, 0))
 
     def __contains__(self, pair: Pair) -> bool:
@@ -58,12 +54,12 @@ class PairRanker:
     def observe(self, a: str, b: str, aligned: bool) -> None:
         """Record a pair's label, in either order of its ids. Observing a pair again corrects it."""
         self._labels[self._layout.key(a, b)] = _flag(aligned)
-        self._scored = None
+        self._ranking = None
 
     def set_labels(self, labels: Iterable[tuple[str, str, bool]]) -> None:
-        """Replace all labels with these (a, b, aligned). If one is refused, nothing changes."""
+        """Replace all labels with these (a, b, aligned), oldest first. If one is refused, nothing changes."""
         self._labels = {self._layout.key(a, b): _flag(aligned) for a, b, aligned in labels}
-        self._scored = None
+        self._ranking = None
 
     def propose(self, count: int, *, exclude: Iterable[Pair] = ()) -> list[Pair]:
         """Up to `count` pairs, best first, none observed or in `exclude`. Empty when no pair is left."""
@@ -83,13 +79,14 @@ class PairRanker:
 
     def _prepare(self, depth: int) -> None:
         self._depth = depth
-        self._signals, self._pool = prepare(
+        signals, pool = prepare(
             self._layout, self._texts, self._language, self._embeddings, depth, self._cache_dir
         )
-        self._grown = self._pool.keys[:0], self._pool.features[:, :0]
+        self._learner = Learner(self._layout, signals, pool, self._seed)
 
     def _closed(self, exclude: Iterable[Pair]) -> Ints:
-        return distinct(np.array([*self._labels, *(self._layout.key(*p) for p in exclude)], dtype=np.int64))
+        excluded = (self._layout.key(a, b) for a, b in exclude)
+        return distinct(np.array([*self._labels, *excluded], dtype=np.int64))
 
     def _open(self, closed: Ints) -> int:
         return self._layout.pair_count - len(closed)
@@ -98,14 +95,11 @@ class PairRanker:
         """The open pairs at these ranks: the shortlist, the rest of the pool, then all other pairs."""
         if not len(ranks):
             return ranks
-        if self._scored is None:
-            self._scored = self._score()
-        shortlist, scores, rough = self._scored
-        ranked = shortlist[np.argsort(-scores, kind="stable")]
-        ranked = ranked[~locate(closed, ranked)[1]]
+        ranking = self._rank()
+        ranked = ranking.shortlist[~locate(closed, ranking.shortlist)[1]]
         if ranks.max() >= len(ranked):
-            rest = ~locate(distinct(np.r_[closed, shortlist]), self._pool.keys)[1]
-            ranked = np.r_[ranked, self._pool.keys[rest][np.argsort(-rough[rest], kind="stable")]]
+            rest = ~locate(distinct(np.r_[closed, ranked]), ranking.pool)[1]
+            ranked = np.r_[ranked, ranking.pool[rest][np.argsort(-ranking.pool_scores[rest], kind="stable")]]
         inside = ranks < len(ranked)
         keys = np.empty_like(ranks)
         keys[inside] = ranked[ranks[inside]]
@@ -113,59 +107,14 @@ class PairRanker:
             keys[~inside] = self._layout.keys_outside(np.r_[closed, ranked], ranks[~inside] - len(ranked))
         return keys
 
-    def _text(self, keys: Ints) -> Floats:
-        """The text features of sorted keys. Those outside the pool are kept for the next re-rank."""
-        index, pooled = locate(self._pool.keys, keys)
-        features = np.empty((len(self._pool.features), len(keys)), dtype=np.float32)
-        features[:, pooled] = self._pool.features.take(index[pooled], axis=1)
-        outside = keys[~pooled]
-        known, grown = self._grown
-        new = outside[~locate(known, outside)[1]]
-        if len(new):
-            known = np.r_[known, new]
-            order = np.argsort(known, kind="stable")
-            grown = np.hstack([grown, feature_matrix(self._layout, self._signals, self._pool.best, new)])
-            known, grown = self._grown = known[order], grown.take(order, axis=1)
-        features[:, ~pooled] = grown.take(np.searchsorted(known, outside), axis=1)
-        return features
-
-    def _score(self) -> tuple[Ints, Floats, Floats]:
-        layout = self._layout
-        if (depth := pool_depth(layout, len(self._labels))) != self._depth:
-            self._prepare(depth)
-        judged = np.array(sorted(self._labels), dtype=np.int64)
-        aligned = np.array([self._labels[key] for key in judged.tolist()], dtype=bool)
-        evidence = Evidence(layout, judged, aligned)
-        random = np.random.default_rng(self._seed)
-        background = distinct(layout.keys_at(random.integers(layout.pair_count, size=BACKGROUND)))
-        background = background[~locate(judged, background)[1]]
-        names = [
-            *text_features(layout, self._signals, self._pool.best, judged[:0]),
-            *evidence.features(judged[:0]),
-            "bias",
-        ]
-        prior = np.array([model.PRIOR.get(name, 0) for name in names], dtype=np.float32)
-
-        def matrix(keys: Ints) -> Floats:
-            return np.vstack(
-                [self._text(keys), *evidence.features(keys).values(), np.ones(len(keys), np.float32)],
-                dtype=np.float32,
-            )
-
-        x = np.hstack([matrix(judged), matrix(background)])
-        y = np.r_[aligned, np.zeros(len(background), dtype=bool)]
-        w = np.r_[np.ones(len(judged)), np.full(len(background), BW * min(1, len(judged) / 200))].astype(
-            np.float32
-        )
-        coefficients = model.fit(x, y, w, prior)
-        t = len(self._pool.features)
-        rows = [*range(t), -1]
-        rough = model.fit(x[rows], y, w, prior[rows])[:t] @ self._pool.features
-        shortlist = distinct(
-            np.r_[self._pool.keys[top(rough, SHORT + 2 * len(judged))], evidence.suggestions()]
-        )
-        shortlist = shortlist[~locate(judged, shortlist)[1]]
-        return shortlist, coefficients @ matrix(shortlist), rough
+    def _rank(self) -> Ranking:
+        if self._ranking is None:
+            if (depth := pool_depth(self._layout, len(self._labels))) != self._depth:
+                self._prepare(depth)
+            keys = np.fromiter(self._labels, dtype=np.int64, count=len(self._labels))
+            aligned = np.fromiter(self._labels.values(), dtype=bool, count=len(self._labels))
+            self._ranking = self._learner.rank(keys, aligned)
+        return self._ranking
 
 
 def _whole_number(name: str, value: int) -> int:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import regex
@@ -73,13 +74,15 @@ def _weigh(counts: sparse.csr_array, layout: Layout) -> sparse.csr_array:
         np.log1p(np.bincount(layout.group)[term_group] / in_group) * np.log1p(layout.size / in_corpus)
     )
     entries = (idf.astype(np.float32)[columns], columns, counts.indptr.astype(np.int32))
-    return _unit(sparse.csr_array(entries, shape=(layout.size, max(len(vocabulary), 1))))
+    return unit_rows(sparse.csr_array(entries, shape=(layout.size, max(len(vocabulary), 1))))
 
 
-def _unit(matrix: sparse.csr_array) -> sparse.csr_array:
+def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
+    """Scale each row to length 1, in place."""
     matrix.sort_indices()
-    norms = np.sqrt(matrix.power(2).sum(axis=1))
-    matrix.data /= np.repeat(norms, np.diff(matrix.indptr))
+    sizes = np.diff(matrix.indptr)
+    filled = np.flatnonzero(sizes)
+    matrix.data /= np.repeat(np.sqrt(np.add.reduceat(matrix.data**2, matrix.indptr[filled])), sizes[filled])
     return matrix
 
 
@@ -102,18 +105,23 @@ def _context(words: sparse.csr_array, layout: Layout) -> sparse.csr_array:
     keep = columns >= 0
     weights = np.abs(distance[keep]).astype(np.float32) ** -0.5
     places = (rows[keep].astype(np.int32), columns[keep].astype(np.int32))
-    return _unit(sparse.csr_array((weights, places), shape=(layout.size, layout.size)) @ heavy)
+    return unit_rows(sparse.csr_array((weights, places), shape=(layout.size, layout.size)) @ heavy)
 
 
 def dots(left: sparse.csr_array, a: Ints, right: sparse.csr_array, b: Ints) -> Floats:
-    """Row a of `left` times row b of `right`, for each pair, in bounded memory."""
+    """Row a of `left` times row b of `right`, for each pair, in bounded memory. Row -1 is empty."""
     result = np.zeros(len(a), dtype=np.float32)
-    work = np.cumsum(np.diff(left.indptr)[a] + np.diff(right.indptr)[b]) // _CHUNK_ENTRIES
-    edges = np.r_[0, np.flatnonzero(np.diff(work)) + 1, len(a)]
-    for start, end in zip(edges[:-1], edges[1:], strict=True):
-        x, y = left[a[start:end]], right[b[start:end]]
+    left_sizes, right_sizes = left.indptr[a + 1] - left.indptr[a], right.indptr[b + 1] - right.indptr[b]
+    some = np.flatnonzero((left_sizes > 0) & (right_sizes > 0))
+    if not len(some):
+        return result
+    work = np.cumsum((left_sizes + right_sizes)[some]) // _CHUNK_ENTRIES
+    edges = np.r_[0, np.flatnonzero(np.diff(work)) + 1, len(some)]
+    for start, end in pairwise(edges):
+        part = some[start:end]
+        x, y = left[a[part]], right[b[part]]
         x.has_canonical_format = y.has_canonical_format = True
-        result[start:end] = x.multiply(y).sum(axis=1)
+        result[part] = x.multiply(y).sum(axis=1)
     return result
 
 
@@ -131,7 +139,7 @@ def _embedding_cosines(embeddings: Floats, a: Ints, b: Ints) -> Floats:
 
 
 def text_features(layout: Layout, signals: Signals, best: Floats, keys: Ints) -> dict[str, Floats]:
-    """Features of pairs by name. `best` holds each segment's highest likeness, and the mean of its top four."""
+    """Features of pairs by name, each scaled to about the same range. `best` is as in `Pool`."""
     a, b = layout.split(keys)
     words, grams = cosines(signals, a, b)
     likeness = (words + grams) / 2
@@ -143,7 +151,7 @@ def text_features(layout: Layout, signals: Signals, best: Floats, keys: Ints) ->
 
     def along(distance: int) -> Floats:
         x, y = layout.step(a, distance), layout.step(b, distance)
-        return np.sqrt(dots(signals.words, x, signals.words, y) * ((x >= 0) & (y >= 0) & (x != b) & (y != a)))
+        return np.sqrt(dots(signals.words, x, signals.words, y) * ((x != b) & (y != a)))
 
     before, after = along(-1), along(1)
     apart = ~same_document | (b - a > _CONTEXT_REACH)  # or a context would hold the other segment itself
