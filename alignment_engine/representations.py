@@ -59,13 +59,14 @@ def _pca_space(weighted: sparse.csr_array, seed: int) -> Space:
     """With every component kept, PCA rotates the centred rows, so (wᵢ - mean) . (wⱼ - mean) is exact."""
     mean = row_sums(weighted.T) / max(1, weighted.shape[0])
     shift = weighted @ mean - mean @ mean / 2
-    ones = np.ones_like(shift)
+    ones = (row_sums(weighted) > 0).astype(np.float64)  # a text with no terms stays at zero
+    shift *= ones
     return Vectors(_with_columns(weighted, shift, ones), _with_columns(weighted, -ones, -shift))
 
 
 def _pca(weighted: sparse.csr_array, seed: int) -> Floats:
     vectors = _lsa(weighted, seed)
-    centred = vectors - vectors.mean(axis=0)
+    centred = (vectors - vectors.mean(axis=0)) * (row_sums(weighted) > 0)[:, None]
     return _without_noise(centred @ np.linalg.eigh(centred.T @ centred)[1], weighted)
 
 

@@ -12,10 +12,10 @@ from alignment_engine.errors import InputError
 from alignment_engine.machine import require_memory
 from alignment_engine.metrics import KULLBACK_LEIBLER, METRICS, distributions, measure
 from alignment_engine.representations import MOST_COMPONENTS, REPRESENTATIONS
-from alignment_engine.spaces import ROWS_AT_ONCE, Floats, Space
+from alignment_engine.spaces import ROWS_AT_ONCE, Floats, Space, Vectors
 from alignment_engine.weights import WEIGHTS, count_terms, weigh
 
-METHODS = (*REPRESENTATIONS,)
+METHODS = (*REPRESENTATIONS, "embeddings")
 
 
 def _choose(kind: str, value: str, choices: Collection[str]) -> None:
@@ -68,18 +68,23 @@ class Scorer:
         return measure(self.metric, self.space.pairs(a, b), self.space.squares[a], self.space.squares[b])
 
 
+def memory_needed(method: Method, n_segments: int) -> int:
+    """A generous estimate in bytes for fitting one group."""
+    per_segment = 8_000
+    if method.metric == KULLBACK_LEIBLER and method.name == "svsm":
+        per_segment += 100 * n_segments  # the only method that builds S, and then its logarithms
+    elif method.name not in ("svsm", "vsm"):
+        per_segment += MOST_COMPONENTS * (160 if method.metric == KULLBACK_LEIBLER else 60)
+    return per_segment * n_segments
+
+
 def check_fits(method: Method, n_segments: int, matrix: bool = False) -> None:
     """Refuse a method that cannot fit in memory on one group of this size.
 
     `matrix` says that the caller will hold all n x n scores as well.
     """
-    per_segment = 8_000 + (8 * n_segments if matrix else 0)
-    if method.metric == KULLBACK_LEIBLER and method.name == "svsm":
-        per_segment += 100 * n_segments  # the only method that builds S, and then its logarithms
-    elif method.name not in ("svsm", "vsm"):
-        per_segment += MOST_COMPONENTS * (160 if method.metric == KULLBACK_LEIBLER else 60)
     require_memory(
-        per_segment * n_segments,
+        memory_needed(method, n_segments) + (8 * n_segments**2 if matrix else 0),
         f"{'A full matrix of' if matrix else 'The method'} {method} on {n_segments:,} segments",
         "Split the corpus into smaller groups, or make candidates with svsm or vsm and cosine.",
     )
@@ -98,6 +103,13 @@ def fit(
 ) -> Scorer:
     """Take term statistics from `texts`, which are one group. `cache_dir` keeps embeddings."""
     check_fits(method, len(texts))
+    if method.name == "embeddings":
+        from alignment_engine.embeddings import embed
+
+        vectors = embed(texts, method.model, cache_dir).astype(np.float64)
+        return Scorer(
+            (distributions if method.metric == KULLBACK_LEIBLER else Vectors)(vectors), method.metric
+        )
     weighted = weigh(count_terms(texts, language), method.weight)
     return Scorer(space_of(weighted, method, seed), method.metric)
 

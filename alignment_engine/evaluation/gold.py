@@ -1,0 +1,147 @@
+"""The pairs that an evaluation counts, each with its grade and its two modalities."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from numbers import Integral, Real
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alignment_engine.bands import to_ticks
+from alignment_engine.errors import InputError
+from alignment_engine.machine import require_memory
+from alignment_engine.records import Segment
+from alignment_engine.scope import codes, count_pairs, group_members, sides
+
+Gold = Mapping[tuple[str, str], int]  # grade 0 is not aligned
+PairScores = Mapping[tuple[str, str], float]
+Ticks = NDArray[np.int32]
+
+UNSCORED = -1  # in ticks: below every threshold
+BYTES_PER_PAIR = 70
+_FOUR_LABELS = ("not_similar", "nearly_similar", "similar", "exactly_similar")
+_TWO_LABELS = ("not_aligned", "aligned")
+
+
+class Group(NamedTuple):
+    texts: list[str]
+    first: int  # the group's segments are numbered from here
+    pairs: slice
+
+
+class Counted:
+    """Every pair in scope, or with `judged_only` just those that the gold lists.
+
+    Segments are renumbered group by group, and pairs are in (a, b) order with a < b.
+    """
+
+    def __init__(
+        self,
+        segments: Sequence[Segment],
+        gold: Gold,
+        scope: str = "cross-document",
+        judged_only: bool = False,
+        labels: Sequence[str] | None = None,
+    ) -> None:
+        members = list(group_members(segments).values())
+        ordered = [segments[position] for group in members for position in group]
+        self.size = len(ordered)
+        self._numbers = {segment.segment_id: number for number, segment in enumerate(ordered)}
+        self._group = codes(segment.group for segment in ordered)
+        self._side = sides(ordered, scope)
+        self.warnings: list[str] = []
+        self.labels = labels or (_TWO_LABELS if set(gold.values()) <= {0, 1} else _FOUR_LABELS)
+
+        listed = self._grades(gold)
+        if not any(listed.values()):
+            raise InputError(
+                f"The gold has no aligned pair within one group and in the scope {scope!r}. "
+                "Label more pairs, or choose a wider scope."
+            )
+        listed_keys = np.fromiter(listed, dtype=np.int64)
+        edges = np.cumsum([0, *map(len, members)])
+        self._keys = np.sort(listed_keys) if judged_only else self._all_keys(edges)
+        self.a, self.b = (side.astype(np.int32) for side in np.divmod(self._keys, self.size))
+        self.grade = np.zeros(len(self._keys), dtype=np.int16)
+        self.grade[np.searchsorted(self._keys, listed_keys)] = list(listed.values())
+        self.aligned = np.flatnonzero(self.grade)
+        self.partners = np.bincount(self.a, minlength=self.size) + np.bincount(self.b, minlength=self.size)
+        cuts = np.searchsorted(self.a, edges)
+        self.groups = [
+            Group([segments[position].text for position in group], int(first), slice(start, end))
+            for group, first, start, end in zip(members, edges, cuts, cuts[1:], strict=False)
+            if start < end
+        ]
+
+        names, modality = np.unique([segment.modality for segment in ordered], return_inverse=True)
+        left, right = modality[self.a], modality[self.b]
+        kind = np.minimum(left, right) * len(names) + np.maximum(left, right)
+        present = np.bincount(kind) > 0
+        self.modalities = [[str(names[i]) for i in divmod(k, len(names))] for k in np.flatnonzero(present)]
+        self.modality_pair = (np.cumsum(present) - 1).astype(np.int32)[kind]
+
+    def _key(self, pair: tuple[str, str], source: str) -> int | None:
+        """None for a pair that is out of scope."""
+        for segment_id in pair:
+            if segment_id not in self._numbers:
+                raise InputError(
+                    f"{source} names the segment {segment_id!r}, which is not in the corpus. "
+                    "Use the corpus's own segment ids."
+                )
+        a, b = sorted(self._numbers[segment_id] for segment_id in pair)
+        in_scope = self._group[a] == self._group[b] and self._side[a] != self._side[b]
+        return a * self.size + b if in_scope else None
+
+    def _grades(self, gold: Gold) -> dict[int, int]:
+        grades: dict[int, int] = {}
+        outside = 0
+        for pair, grade in gold.items():
+            if not isinstance(grade, Integral) or not 0 <= grade < len(self.labels):
+                raise InputError(f"The gold grades {pair} as {grade!r}. Use 0 to {len(self.labels) - 1}.")
+            if (key := self._key(pair, "The gold")) is None:
+                outside += 1
+            elif grades.setdefault(key, grade) != grade:
+                raise InputError(f"The gold lists {pair} in both orders, with different labels. Keep one.")
+        if outside:
+            self.warnings.append(
+                f"Gold pairs left out, as they cross groups or are out of scope: {outside:,}."
+            )
+        return grades
+
+    def _all_keys(self, edges: NDArray[np.int64]) -> NDArray[np.int64]:
+        total = sum(count_pairs(codes(self._side[a:b])) for a, b in pairwise(edges))
+        advice = "Count only the judged pairs, narrow the scope, or split the corpus into groups."
+        require_memory(BYTES_PER_PAIR * total, f"An evaluation over {total:,} pairs", advice)
+        ends = edges[self._group + 1]
+        return np.concatenate(
+            [
+                np.flatnonzero(self._side[a + 1 : end] != self._side[a]) + (a * self.size + a + 1)
+                for a, end in enumerate(ends)
+            ]
+        )
+
+    def ticks_of(self, scores: PairScores, name: str) -> tuple[Ticks, list[str]]:
+        """A system's scores for the counted pairs, and warnings. A pair given both ways takes the higher."""
+        keys, values, warnings = [], [], []
+        for pair, score in scores.items():
+            if not isinstance(score, Real) or not math.isfinite(score):
+                raise InputError(f"{name!r} scores {pair} as {score!r}. Every score must be a finite number.")
+            key = self._key(pair, repr(name))
+            keys.append(-1 if key is None else key)
+            values.append(float(score))
+        scaled = np.array(values)
+        low, high = min(values, default=0), max(values, default=0)
+        if low < -1e-6 or high > 1 + 1e-6:
+            scaled = (scaled - low) / (high - low) if high > low else np.ones_like(scaled)
+            warnings.append(
+                f"The scores of {name!r} run from {low:g} to {high:g}, and were rescaled to 0..1."
+            )
+        places = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
+        known = self._keys[places] == keys
+        if not known.all():
+            warnings.append(f"Pairs of {name!r} left out, as out of scope or not judged: {(~known).sum():,}.")
+        ticks = np.full(len(self._keys), UNSCORED, dtype=np.int32)
+        np.maximum.at(ticks, places[known], to_ticks(scaled[known]))
+        return ticks, warnings

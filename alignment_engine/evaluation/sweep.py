@@ -1,0 +1,160 @@
+"""Rank methods, and users' own systems, against one gold.
+
+Methods share the terms, the counted pairs and, where they differ only in the metric, the dot products.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TypedDict
+
+import numpy as np
+
+from alignment_engine.bands import to_ticks
+from alignment_engine.errors import InputError
+from alignment_engine.evaluation.bias import drawn_from, find_cliff
+from alignment_engine.evaluation.gold import BYTES_PER_PAIR, Counted, Gold, PairScores
+from alignment_engine.evaluation.measures import Evaluation, evaluation_of
+from alignment_engine.machine import in_threads, memory_limit, thread_count
+from alignment_engine.metrics import KULLBACK_LEIBLER, measure
+from alignment_engine.records import Segment
+from alignment_engine.representations import REPRESENTATIONS
+from alignment_engine.scoring import Method, check_fits, fit, memory_needed, space_of
+from alignment_engine.spaces import ROWS_AT_ONCE, Floats, Positions, Space
+from alignment_engine.weights import WEIGHTS, count_terms, weigh
+
+THESIS_METHODS = tuple(
+    Method(name, weight, metric)
+    for name in REPRESENTATIONS
+    for weight in WEIGHTS
+    for metric in ("cosine", "chord", "jaccard")
+)
+
+_PAIRS_AT_ONCE = 2**16
+
+
+class Sweep(TypedDict):
+    pairs: int
+    aligned: int
+    judged_only: bool
+    all_aligned_f: float  # the F of calling every pair aligned
+    warnings: list[str]
+    results: list[Evaluation]  # by best F, then MAP
+
+
+def sweep(
+    segments: Sequence[Segment],
+    gold: Gold,
+    methods: Iterable[Method] = THESIS_METHODS,
+    scope: str = "cross-document",
+    language: str = "en",
+    progress: Callable[[float], object] | None = None,
+    *,
+    judged_only: bool = False,
+    systems: Mapping[str, PairScores] | None = None,
+    labels: Sequence[str] | None = None,
+    seed: int = 0,
+    cache_dir: Path | None = None,
+) -> Sweep:
+    """Evaluate `methods`, and the named `systems` whose scores the caller supplies.
+
+    A pair that the gold does not list is not aligned, or with `judged_only` is not counted.
+    `labels` names the grades from 0. `progress` gets the share done, and may raise to cancel.
+    """
+    methods = list(dict.fromkeys(methods))
+    if not methods and not systems:
+        raise InputError("There is nothing to evaluate. Choose a method, or supply a system's scores.")
+    counted = Counted(segments, gold, scope, judged_only, labels)
+    largest = max(len(group.texts) for group in counted.groups)
+    families: dict[tuple[object, ...], list[Method]] = {}
+    for method in methods:
+        check_fits(method, largest)
+        key = (method.name, method.weight, method.model, method.metric == KULLBACK_LEIBLER)
+        families.setdefault(key, []).append(method)
+
+    results, warnings = [], counted.warnings
+    for name, scores in (systems or {}).items():
+        ticks, notes = counted.ticks_of(scores, name)
+        results.append(evaluation_of(counted, ticks, name, None))
+        warnings += notes
+
+    if methods:
+        counts = [count_terms(group.texts, language) for group in counted.groups]
+
+        def evaluate(family: list[Method]) -> list[Evaluation]:
+            method = family[0]
+            if method.name in REPRESENTATIONS:
+                spaces = (space_of(weigh(terms, method.weight), method, seed) for terms in counts)
+            else:
+                spaces = (
+                    fit(group.texts, method, language, seed, cache_dir).space for group in counted.groups
+                )
+            return _evaluate_family(counted, spaces, family)
+
+        each = BYTES_PER_PAIR * len(counted.a) + max(memory_needed(method, largest) for method in methods)
+        threads = min(thread_count(), len(families), memory_limit() // (2 * each))
+        for done, evaluations in enumerate(in_threads(evaluate, families.values(), threads), start=1):
+            results += evaluations
+            if progress:
+                progress(done / len(families))
+
+    results.sort(key=lambda result: (-result["overall"]["best"]["f"], -result["map"], result["name"]))
+    if judged_only:
+        warnings.append(
+            "Only judged pairs count. Recall leaves out the aligned pairs that nobody saw, "
+            "and precision leaves out the retrieved pairs that nobody judged."
+        )
+        if methods and (cliff := drawn_from(segments, gold, Method(), scope, language)):
+            warnings.append(cliff.warning(str(Method())))
+    else:
+        warnings += _cliff_warnings(results)
+    pairs, aligned = len(counted.a), len(counted.aligned)
+    return {
+        "pairs": pairs,
+        "aligned": aligned,
+        "judged_only": judged_only,
+        "all_aligned_f": round(2 * aligned / (pairs + aligned), 6),
+        "warnings": warnings,
+        "results": results,
+    }
+
+
+def _evaluate_family(counted: Counted, spaces: Iterable[Space], family: list[Method]) -> list[Evaluation]:
+    """Methods that differ only in the metric, given their space for each group."""
+    dots, squares = np.empty(len(counted.a)), np.zeros(counted.size)
+    for (texts, first, pairs), space in zip(counted.groups, spaces, strict=True):
+        _fill_dots(dots[pairs], space, counted.a[pairs] - first, counted.b[pairs] - first)
+        squares[first : first + len(texts)] = space.squares
+    ticks = np.empty((len(family), len(dots)), dtype=np.int32)
+    for start in range(0, len(dots), _PAIRS_AT_ONCE):
+        some = slice(start, start + _PAIRS_AT_ONCE)
+        aa, bb = squares.take(counted.a[some]), squares.take(counted.b[some])
+        for own, method in zip(ticks, family, strict=True):
+            own[some] = to_ticks(measure(method.metric, dots[some], aa, bb))
+    return [
+        evaluation_of(counted, own, str(method), asdict(method))
+        for own, method in zip(ticks, family, strict=True)
+    ]
+
+
+def _fill_dots(dots: Floats, space: Space, a: Positions, b: Positions) -> None:
+    """`a` is sorted, and a < b."""
+    size = len(space.squares)
+    if len(a) * 50 < size**2:
+        dots[:] = space.pairs(a, b)
+        return
+    for first in range(0, size, ROWS_AT_ONCE):
+        rows = np.arange(first, min(first + ROWS_AT_ONCE, size))
+        some = slice(*np.searchsorted(a, np.array([first, first + len(rows)], dtype=a.dtype)))
+        if some.start < some.stop:
+            block = space.against(rows)(np.arange(first, size))
+            dots[some] = block.take((b[some] - first) * len(rows) + (a[some] - first))
+
+
+def _cliff_warnings(results: list[Evaluation]) -> list[str]:
+    cliffs = []
+    for result in results:
+        pairs, found = (-np.diff(result["curve"][column]) for column in ("retrieved", "found"))
+        if cliff := find_cliff(pairs, found):
+            cliffs.append((cliff, result["name"]))
+    return [cliff.warning(name) for cliff, name in sorted(cliffs)[-1:]]
