@@ -10,9 +10,9 @@ import numpy as np
 from scipy.special import expit, logit
 
 from alignment_engine.aligners.batches import Batch, Documents
-from alignment_engine.aligners.chains import IDLE, LEAP, MOVES, STEPS, WAITING, Floats, Posterior, Table
+from alignment_engine.aligners.chains import STAY, WAITING, Floats, first_moves
 from alignment_engine.aligners.evidence import Evidence
-from alignment_engine.aligners.links import Found, Request
+from alignment_engine.aligners.links import Found, Request, check_links_fit
 from alignment_engine.records import Segment
 
 
@@ -24,14 +24,15 @@ class Settings:
     share: float = 0.2  # of a linked segment's terms that come from its target, at least
     echo: float = 0.04  # the correlation between the terms of one segment
     pause: float = 3  # segments that a pause on one target may last and still count as linked
+    proof: float = 5  # links borne out by words that a chain needs before its context counts half
     brevity: float = 1.5  # how fast judging pairs alone fades as documents grow
 
 
 _ROUNDS = 10
 _SHARE_ROUNDS = (2, 5)
-_OWN_MOVES_AFTER = 20  # a chain trusts its own moves over its peers' once it has made this many
 _LEAST_CHANCE = 0.1
 _LEAST_CHANCE_OF_SOURCE = 0.2
+_CLEAR_EVIDENCE = 2
 # EM sees mostly the links that share many terms, so it overstates the share of the rest.
 _SHARE_BIAS = 0.1
 
@@ -60,6 +61,7 @@ def best_links(
         expected += chances.sum(dtype=np.float64)
         kept = (chances >= least) & (chances > 0)
         parts.append((batch.sources[batch.forward[kept]], batch.targets[batch.forward[kept]], chances[kept]))
+        check_links_fit(sum(len(part[0]) for part in parts), request)
     if not parts:
         return []
     a, b, chances = map(np.concatenate, zip(*parts, strict=True))
@@ -88,20 +90,22 @@ def _likeliest_targets(batch: Batch, evidence: Evidence, settings: Settings) -> 
 
 def _pair_chances(batch: Batch, evidence: Evidence, settings: Settings) -> Floats:
     """One chance for each pair, from its two readings."""
-    chances, log_ratios = _fit(batch, evidence, settings)
     there, back = batch.forward, batch.backward
     lengths, widths = batch.chains.lengths, batch.chains.widths
-    # A chain gives each source one target, so reading from the longer document can express more links.
-    weight = (lengths / (lengths + widths)).astype(np.float32)[batch.chain[there]]
-    in_context = weight * chances[there] + (1 - weight) * chances[back]
-
     # Documents of two or three segments have no order to show, and often say one thing in each segment.
     shortness = np.minimum(1, 2 / np.maximum(lengths, widths)).astype(np.float32)
     brevity = shortness[batch.chain[there]] ** settings.brevity
-    brief = np.flatnonzero(brevity > 0.01)
-    alone = _judge_alone((log_ratios[there[brief]] + log_ratios[back[brief]]) / 2, brevity[brief])
-    in_context[brief] += brevity[brief] * (alone - in_context[brief])
-    return in_context
+    if (shortness == 1).all():
+        chances = _fit_alone(batch, evidence, settings)
+    else:
+        read, log_ratios = _fit(batch, evidence, settings)
+        # A chain gives each source one target, so reading from the longer document can express more links.
+        weight = (lengths / (lengths + widths)).astype(np.float32)[batch.chain[there]]
+        chances = weight * read[there] + (1 - weight) * read[back]
+        brief = np.flatnonzero(brevity > 0.01)
+        alone = _judge_alone((log_ratios[there[brief]] + log_ratios[back[brief]]) / 2, brevity[brief])
+        chances[brief] += brevity[brief] * (alone - chances[brief])
+    return chances * (evidence.written[batch.sources[there]] & evidence.written[batch.targets[there]])
 
 
 def _judge_alone(log_ratios: Floats, weights: Floats) -> Floats:
@@ -110,27 +114,45 @@ def _judge_alone(log_ratios: Floats, weights: Floats) -> Floats:
     for _ in range(2 * _ROUNDS):
         chances = expit(log_ratios + np.float32(logit(rate)))
         rate = (float(chances @ weights) + 1) / (weights.sum(dtype=np.float64) + 4)
-    return np.asarray(chances)
+    # Where links are common, the rate alone would link pairs that have nothing in common.
+    return np.asarray(chances * (log_ratios > 0))
+
+
+def _fit_alone(batch: Batch, evidence: Evidence, settings: Settings) -> Floats:
+    """Each pair's chance when no document is long enough for a chain, as in a table of loose rows."""
+    there, back = batch.forward, batch.backward
+    share = settings.share
+    while True:
+        log_ratios = _log_ratios(batch, evidence, share, settings.echo)
+        chances = _judge_alone((log_ratios[there] + log_ratios[back]) / 2, np.ones(len(there), np.float32))
+        fitted = evidence.fit_share(batch.sources[there], batch.targets[there], chances, settings.share)
+        if fitted - _SHARE_BIAS < share + 0.05:
+            return chances
+        share = fitted - _SHARE_BIAS
 
 
 def _fit(batch: Batch, evidence: Evidence, settings: Settings) -> tuple[Floats, Floats]:
-    """Each cell's chance of a link, and its evidence."""
-    moves = np.tile(_first_moves(), (len(batch.chains.lengths), 3, 1))
+    """Each cell's chance of a link in its context, and its evidence."""
+    moves = np.tile(first_moves(), (len(batch.chains.lengths), 3, 1))
     log_ratios = _log_ratios(batch, evidence, settings.share, settings.echo)
     for done in range(_ROUNDS):
         posterior = batch.chains.infer(np.exp(log_ratios), moves)
-        moves = _refit_moves(batch, posterior)
+        moves = batch.chains.refit(posterior)
         if done in _SHARE_ROUNDS:
             share = evidence.fit_share(batch.sources, batch.targets, posterior.linked, settings.share)
-            share = max(settings.share, share - _SHARE_BIAS)
-            log_ratios = _log_ratios(batch, evidence, share, settings.echo)
+            if share - _SHARE_BIAS > settings.share:
+                log_ratios = _log_ratios(batch, evidence, share - _SHARE_BIAS, settings.echo)
     # Where a chain tends to come back to the target that it left, as a speaker does to the slide on
     # screen, the segments in between belong to that target too.
-    returning = np.minimum(1, settings.pause * moves[:, WAITING, :LEAP][:, STEPS == 0].ravel())
-    chances = posterior.linked + posterior.waiting * returning.astype(np.float32)[batch.chain]
-    # Context can carry a segment that shares no term with its target, but not a whole document.
-    related = np.bincount(batch.chain, log_ratios > 0) > 0
-    chances *= related[batch.chain] & (batch.sources != batch.targets)
+    returning = np.minimum(1, settings.pause * moves[:, WAITING, STAY]).astype(np.float32)
+    chances = posterior.linked + posterior.waiting * returning[batch.chain]
+    # Context can carry a segment that its words do not, but only as far as the chain has proved itself,
+    # and not a segment that is about something else altogether.
+    proofs = np.bincount(batch.chain, posterior.linked * (log_ratios > 0))
+    trust = (proofs / (proofs + settings.proof)).astype(np.float32)
+    chances *= np.where(log_ratios > 0, 1, trust[batch.chain])
+    chances *= np.where(log_ratios > _CLEAR_EVIDENCE, 1, evidence.belonging[batch.sources])
+    chances *= (batch.sources != batch.targets) & evidence.written[batch.sources]
     return np.minimum(chances, 1), log_ratios
 
 
@@ -147,24 +169,3 @@ def _log_ratios(batch: Batch, evidence: Evidence, share: float, echo: float) -> 
     log_ratios -= appeal.astype(np.float32)[batch.state]
     log_ratios[itself] = -np.inf
     return np.clip(log_ratios, -12, 15, out=log_ratios)
-
-
-def _first_moves() -> Table:
-    """Before fitting, idling, stepping and leaping are about equally likely."""
-    moves = np.empty(MOVES)
-    moves[:LEAP] = 0.5 ** np.abs(STEPS - 0.5)
-    moves[:LEAP] *= 0.3 / moves[:LEAP].sum()
-    moves[LEAP], moves[IDLE] = 0.3, 0.4
-    return moves
-
-
-def _refit_moves(batch: Batch, posterior: Posterior) -> Table:
-    """Each chain's own moves, drawn towards those of the chains with its shape: long to short, even, or back."""
-    shapes = np.sign(np.round(np.log2(batch.chains.lengths / batch.chains.widths) / 2))
-    moves = np.empty_like(posterior.made)
-    for shape in np.unique(shapes):
-        made, offered = posterior.made[shapes == shape], posterior.offered[shapes == shape]
-        usual = (made.sum(axis=0) + 2 * _first_moves()) / (offered.sum(axis=0) + 2)
-        usual /= usual.sum(axis=1, keepdims=True)
-        moves[shapes == shape] = (made + _OWN_MOVES_AFTER * usual) / (offered + _OWN_MOVES_AFTER) + 1e-5
-    return moves / moves.sum(axis=2, keepdims=True)

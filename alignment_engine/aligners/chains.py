@@ -19,9 +19,21 @@ _BACK, _AHEAD = 3, 5
 STEPS = np.arange(-_BACK, _AHEAD + 1)
 # A table of moves is indexed [chain, state, move]. The moves are the STEPS, then these two.
 LEAP, IDLE = len(STEPS), len(STEPS) + 1
+STAY = _BACK
 MOVES = len(STEPS) + 2
 # The states. A chain starts just before the target's first segment.
 LINKED, WAITING, START = 0, 1, 2
+
+_OWN_MOVES_AFTER = 20  # a chain trusts its own moves over its peers' once it has made this many
+
+
+def first_moves() -> Table:
+    """Before fitting, idling, stepping and leaping are about equally likely."""
+    moves = np.empty(MOVES)
+    moves[:LEAP] = 0.5 ** np.abs(STEPS - 0.5)
+    moves[:LEAP] *= 0.3 / moves[:LEAP].sum()
+    moves[LEAP], moves[IDLE] = 0.3, 0.4
+    return moves
 
 
 @dataclass(frozen=True)
@@ -46,6 +58,17 @@ class Chains:
         self.running = np.searchsorted(-lengths, -np.arange(lengths[0]))
         self.offsets = np.concatenate([[0], np.cumsum(self.edges[self.running])])
 
+    def refit(self, posterior: Posterior) -> Table:
+        """Each chain's own moves, drawn towards those of its peers: long to short, even, or short to long."""
+        shapes = np.sign(np.round(np.log2(self.lengths / self.widths) / 2))
+        moves = np.empty_like(posterior.made)
+        for shape in np.unique(shapes):
+            made, offered = posterior.made[shapes == shape], posterior.offered[shapes == shape]
+            usual = (made.sum(axis=0) + 2 * first_moves()) / (offered.sum(axis=0) + 2)
+            usual /= usual.sum(axis=1, keepdims=True)
+            moves[shapes == shape] = (made + _OWN_MOVES_AFTER * usual) / (offered + _OWN_MOVES_AFTER) + 1e-5
+        return np.asarray(moves / moves.sum(axis=2, keepdims=True))
+
     def infer(self, ratios: Floats, moves: Table) -> Posterior:
         """Forward-backward. `ratios` says, per cell, how much likelier the source's text is if linked."""
         size, starts = len(self.chain), self.edges[:-1]
@@ -67,7 +90,7 @@ class Chains:
         open_leap = (opening[:, LEAP] * spread)[self.chain]
         open_idle = np.where(self.position == 0, opening[self.chain, IDLE], 0)
 
-        # Row i of `arriving` is row i of `leaving`, shifted by STEPS[i].
+        # Two views of one buffer, so that row i of `arriving` is row i of `leaving` shifted by STEPS[i].
         margin = len(STEPS)
         buffer = np.zeros(margin * (size + margin + 1) + margin, dtype=np.float32)
         leaving = buffer[: margin * (size + margin + 1)].reshape(margin, -1)[:, :size]

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.special import expit, logit
 
 from alignment_engine.aligners.chains import Floats, Integers, Table
 from alignment_engine.records import Segment
@@ -33,10 +34,12 @@ class Evidence:
         whole = _pattern(found, groups)
         split = _pattern(([piece for term in held for piece in pieces[term]] for held in found), groups)
         self.lengths = np.diff(whole.indptr)
+        self.written = np.array([bool(segment.text.strip()) for segment in segments])
+        self.belonging = _belonging(whole, codes((s.group, s.document) for s in segments))
         self._views = [_View(pattern, groups, self.lengths, unseen) for pattern in (whole, split)]
 
     def weigh(self, sources: Integers, targets: Integers, share: float) -> Floats:
-        """The evidence that sources[i] draws on targets[i], when linked segments take `share` of their terms."""
+        """The evidence that sources[i] draws on targets[i], if a link supplies `share` of its terms."""
         evidence = np.zeros(len(sources), dtype=np.float32)
         order = np.argsort(sources, kind="stable")
         counts = np.bincount(sources)
@@ -73,7 +76,7 @@ class _View:
         self.lift.data = scale.repeat(self.sizes) / np.bincount(pattern.indices)[pattern.indices]
 
     def block(self, sources: Integers, targets: Integers, share: float) -> Table:
-        """Targets by sources. Only shared features differ from the cost of a miss, so the product is sparse."""
+        """Targets by sources. Every feature but the shared ones costs the same, so the product is sparse."""
         rest = 1 - share * self.supply[targets]
         gains = self.lift[targets]
         gains.data = np.log1p(gains.data * (share / rest).repeat(self.sizes[targets]))
@@ -90,6 +93,18 @@ class _View:
             taken = chances[shared.row] @ (drawn / (drawn + 1 - share * supply[shared.row]))
             share = min(0.9, (taken + weight * prior) / (chances @ (self.sizes[sources] * supply) + weight))
         return float(share)
+
+
+def _belonging(pattern: sparse.csr_array, documents: NDArray[np.int32]) -> Floats:
+    """Each segment's chance of being on its group's subject, from how many of its terms recur in the group.
+
+    One segment in ten is taken to be a digression, whose terms recur half as often as its document's do.
+    """
+    lengths = np.diff(pattern.indptr)
+    recurring = pattern @ (np.bincount(pattern.indices, minlength=pattern.shape[1]) > 1)
+    rate = ((np.bincount(documents, recurring) + 1) / (np.bincount(documents, lengths) + 2))[documents]
+    support = recurring * np.log(2) + (lengths - recurring) * np.log((1 - rate) / (1 - rate / 2))
+    return np.asarray(expit(logit(0.9) + support), dtype=np.float32)
 
 
 def _pieces(term: str) -> list[str]:

@@ -4,6 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from alignment_engine.machine import require_memory
+
+_BYTES_PER_LINK = 400
+
 
 class Link(NamedTuple):
     segment_a: str
@@ -22,10 +26,19 @@ class Request:
     method: str
     scope: str
     language: str
-    threshold: float | None
-    source: str | None
-    weight: str
-    metric: str
-    model: str
-    wordnet: str | Path | None
-    cache_dir: Path | None
+    threshold: float | None = None
+    source: str | None = None
+    weight: str = "tf"
+    metric: str = "cosine"
+    model: str = ""
+    wordnet: str | Path | None = None
+    cache_dir: Path | None = None
+
+
+def check_links_fit(count: int, request: Request) -> None:
+    """The number of links is known only as they are found, so stop as soon as they outgrow the memory."""
+    require_memory(
+        count * _BYTES_PER_LINK,
+        f"Keeping the first {count:,} links of {request.method}",
+        "Raise the threshold, or name a source modality.",
+    )

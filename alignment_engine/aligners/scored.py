@@ -5,21 +5,19 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from alignment_engine.aligners.links import Found, Request
-from alignment_engine.machine import require_memory
+from alignment_engine.aligners.links import Found, Request, check_links_fit
 from alignment_engine.records import Segment
 from alignment_engine.scope import group_members, sides
 from alignment_engine.scoring import Method, check_fits, fit
 
 DEFAULT_THRESHOLD = 0.3
 _CELLS_AT_ONCE = 2_000_000
-_BYTES_PER_LINK = 400
 
 
 def query_blocks(
     group: Sequence[Segment], scope: str, source: str | None
 ) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.bool_]]]:
-    """Some of a group's queries, the segments that they may link to, and which of those pairs are in scope."""
+    """Some of a group's queries, the segments they may link to, and which of those pairs are in scope."""
     side = sides(group, scope)
     queries = np.flatnonzero([source is None or segment.modality == source for segment in group])
     targets = np.flatnonzero([source is None or segment.modality != source for segment in group])
@@ -52,11 +50,7 @@ def scored_links(segments: Sequence[Segment], request: Request) -> list[Found]:
             else:
                 kept &= np.arange(len(targets)) == scores.argmax(axis=1)[:, None]
             a, b = np.nonzero(kept)
-            require_memory(
-                (len(links) + len(a)) * _BYTES_PER_LINK,
-                f"Keeping the links of {method} at a threshold of {threshold}",
-                "Raise the threshold, or name a source modality.",
-            )
+            check_links_fit(len(links) + len(a), request)
             ends = positions[rows[a]].tolist(), positions[targets[b]].tolist()
             links.extend(zip(*ends, scores[kept].tolist(), strict=True))
     return links

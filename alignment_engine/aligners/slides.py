@@ -85,7 +85,7 @@ def _search_term(word: str, part: str, wordnet: WordNet | None) -> Term:
 
 
 class _Index:
-    """TF-IDF of any word or phrase in each region: its count there times log(1 + N / regions that have it)."""
+    """TF-IDF of any word or phrase in each region: its count there x log(1 + N / regions with it)."""
 
     def __init__(self, texts: Sequence[str]) -> None:
         self._size = len(texts)

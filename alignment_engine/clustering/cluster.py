@@ -54,7 +54,7 @@ ALGORITHMS = {
 
 
 def check_clustering(n_segments: int, algorithm: str, k: int, method: Method = DEFAULT_METHOD) -> None:
-    """Refuse a clustering that makes no sense or cannot fit in memory. It is quick, so call it before queueing."""
+    """Refuse a clustering that makes no sense or cannot fit in memory. Quick enough for a form."""
     if algorithm not in ALGORITHMS:
         raise InputError(f"Unknown algorithm {algorithm!r}. Choose one of: {', '.join(ALGORITHMS)}.")
     if n_segments < 2:
@@ -83,10 +83,10 @@ def cluster_segments(
     seed: int = 0,
     cache_dir: Path | None = None,
 ) -> dict[str, Any]:
-    """Cluster all of `segments` together, and score those to which `gold` gives a topic. The result is JSON-able.
+    """Cluster all of `segments` together, and score those to which `gold` gives a topic, as JSON.
 
     `k` defaults to the number of gold topics. `sigma` is for spectral clustering, and `exponent` and `delta`
-    for the fuzzy ones. Clusters are numbered from 1, largest first, and list their most typical segments first.
+    for the fuzzy ones. Clusters are numbered from 1, largest first, with the most typical segments first.
     """
     language = check_language(language)
     topics = _topics_by_position(segments, gold or {})
