@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from alignment_engine.aligners.batches import Batch, Documents
-from alignment_engine.aligners.chains import STAY, WAITING, Floats, first_moves
+from alignment_engine.aligners.chains import STAY, WAITING, Floats, Integers, first_moves
 from alignment_engine.aligners.evidence import Evidence
 from alignment_engine.aligners.links import Found, Request, check_links_fit
 from alignment_engine.records import Segment
@@ -32,7 +32,6 @@ _ROUNDS = 10
 _SHARE_ROUNDS = (2, 5)
 _LEAST_CHANCE = 0.1
 _LEAST_CHANCE_OF_SOURCE = 0.2
-_CLEAR_EVIDENCE = 2
 # EM sees mostly the links that share many terms, so it overstates the share of the rest.
 _SHARE_BIAS = 0.1
 
@@ -93,7 +92,7 @@ def _pair_chances(batch: Batch, evidence: Evidence, settings: Settings) -> Float
     there, back = batch.forward, batch.backward
     lengths, widths = batch.chains.lengths, batch.chains.widths
     # Documents of two or three segments have no order to show, and often say one thing in each segment.
-    shortness = np.minimum(1, 2 / np.maximum(lengths, widths)).astype(np.float32)
+    shortness = np.minimum(1, 4 / (lengths + widths)).astype(np.float32)
     brevity = shortness[batch.chain[there]] ** settings.brevity
     if (shortness == 1).all():
         chances = _fit_alone(batch, evidence, settings)
@@ -103,28 +102,35 @@ def _pair_chances(batch: Batch, evidence: Evidence, settings: Settings) -> Float
         weight = (lengths / (lengths + widths)).astype(np.float32)[batch.chain[there]]
         chances = weight * read[there] + (1 - weight) * read[back]
         brief = np.flatnonzero(brevity > 0.01)
-        alone = _judge_alone((log_ratios[there[brief]] + log_ratios[back[brief]]) / 2, brevity[brief])
+        alone = _judge_alone(batch, evidence, log_ratios, brief, brevity[brief])
         chances[brief] += brevity[brief] * (alone - chances[brief])
     return chances * (evidence.written[batch.sources[there]] & evidence.written[batch.targets[there]])
 
 
-def _judge_alone(log_ratios: Floats, weights: Floats) -> Floats:
-    """Each pair's chance from its words only, with the rate of links fitted by EM."""
+def _judge_alone(
+    batch: Batch, evidence: Evidence, readings: Floats, pairs: Integers, weights: Floats
+) -> Floats:
+    """The chances of some of the batch's pairs from their words only, with the rate of links fitted by EM."""
+    there = batch.forward[pairs]
+    log_ratios = (readings[there] + readings[batch.backward[pairs]]) / 2
     rate = 0.1
     for _ in range(2 * _ROUNDS):
         chances = expit(log_ratios + np.float32(logit(rate)))
         rate = (float(chances @ weights) + 1) / (weights.sum(dtype=np.float64) + 4)
     # Where links are common, the rate alone would link pairs that have nothing in common.
-    return np.asarray(chances * (log_ratios > 0))
+    doubtful = np.flatnonzero((log_ratios <= 0) & (chances >= _LEAST_CHANCE))
+    chances[doubtful] *= evidence.overlap(batch.sources[there[doubtful]], batch.targets[there[doubtful]])
+    return np.asarray(chances)
 
 
 def _fit_alone(batch: Batch, evidence: Evidence, settings: Settings) -> Floats:
     """Each pair's chance when no document is long enough for a chain, as in a table of loose rows."""
-    there, back = batch.forward, batch.backward
-    share = settings.share
+    there, share = batch.forward, settings.share
     while True:
         log_ratios = _log_ratios(batch, evidence, share, settings.echo)
-        chances = _judge_alone((log_ratios[there] + log_ratios[back]) / 2, np.ones(len(there), np.float32))
+        chances = _judge_alone(
+            batch, evidence, log_ratios, np.arange(len(there)), np.ones(len(there), np.float32)
+        )
         fitted = evidence.fit_share(batch.sources[there], batch.targets[there], chances, settings.share)
         if fitted - _SHARE_BIAS < share + 0.05:
             return chances
@@ -134,14 +140,16 @@ def _fit_alone(batch: Batch, evidence: Evidence, settings: Settings) -> Floats:
 def _fit(batch: Batch, evidence: Evidence, settings: Settings) -> tuple[Floats, Floats]:
     """Each cell's chance of a link in its context, and its evidence."""
     moves = np.tile(first_moves(), (len(batch.chains.lengths), 3, 1))
-    log_ratios = _log_ratios(batch, evidence, settings.share, settings.echo)
+    share = settings.share
+    log_ratios = _log_ratios(batch, evidence, share, settings.echo)
     for done in range(_ROUNDS):
         posterior = batch.chains.infer(np.exp(log_ratios), moves)
         moves = batch.chains.refit(posterior)
         if done in _SHARE_ROUNDS:
-            share = evidence.fit_share(batch.sources, batch.targets, posterior.linked, settings.share)
-            if share - _SHARE_BIAS > settings.share:
-                log_ratios = _log_ratios(batch, evidence, share - _SHARE_BIAS, settings.echo)
+            fitted = evidence.fit_share(batch.sources, batch.targets, posterior.linked, settings.share)
+            fitted = max(settings.share, fitted - _SHARE_BIAS)
+            if fitted != share:
+                share, log_ratios = fitted, _log_ratios(batch, evidence, fitted, settings.echo)
     # Where a chain tends to come back to the target that it left, as a speaker does to the slide on
     # screen, the segments in between belong to that target too.
     returning = np.minimum(1, settings.pause * moves[:, WAITING, STAY]).astype(np.float32)
@@ -150,8 +158,7 @@ def _fit(batch: Batch, evidence: Evidence, settings: Settings) -> tuple[Floats, 
     # and not a segment that is about something else altogether.
     proofs = np.bincount(batch.chain, posterior.linked * (log_ratios > 0))
     trust = (proofs / (proofs + settings.proof)).astype(np.float32)
-    chances *= np.where(log_ratios > 0, 1, trust[batch.chain])
-    chances *= np.where(log_ratios > _CLEAR_EVIDENCE, 1, evidence.belonging[batch.sources])
+    chances *= np.where(log_ratios > 0, 1, trust[batch.chain] * evidence.belonging[batch.sources])
     chances *= (batch.sources != batch.targets) & evidence.written[batch.sources]
     return np.minimum(chances, 1), log_ratios
 

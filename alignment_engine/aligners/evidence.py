@@ -17,7 +17,7 @@ from alignment_engine.scope import codes
 from alignment_engine.text import terms
 
 _ROWS_AT_ONCE = 256
-_SHARE_SAMPLE = 20_000
+_PAIRS_AT_ONCE = 20_000
 
 
 class Evidence:
@@ -54,10 +54,19 @@ class Evidence:
             evidence[cells] = np.asarray(block)[places] / len(self._views)
         return evidence
 
+    def overlap(self, sources: Integers, targets: Integers) -> NDArray[np.bool_]:
+        """Whether sources[i] and targets[i] have a term in common."""
+        pattern = self._views[0].pattern
+        shared = np.zeros(len(sources), dtype=bool)
+        for start in range(0, len(sources), _PAIRS_AT_ONCE):
+            some = slice(start, start + _PAIRS_AT_ONCE)
+            shared[some] = (pattern[sources[some]] * pattern[targets[some]]).sum(axis=1) > 0
+        return shared
+
     def fit_share(self, sources: Integers, targets: Integers, chances: Floats, prior: float) -> float:
         """The likeliest share, given each pair's chance of being linked. Few links leave it near `prior`."""
         likely = np.flatnonzero(chances > 0.05)
-        likely = likely[:: 1 + len(likely) // _SHARE_SAMPLE]
+        likely = likely[:: 1 + len(likely) // _PAIRS_AT_ONCE]
         return self._views[0].fit_share(sources[likely], targets[likely], chances[likely], prior)
 
 

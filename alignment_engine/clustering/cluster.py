@@ -42,14 +42,14 @@ def _chords(scores: Matrix) -> Matrix:
 
 
 ALGORITHMS = {
+    "c-means": _Algorithm(
+        "Fuzzy c-means", lambda s, o: fuzzy.c_means(_chords(s), o.k, o.exponent, o.seed), 3, 0.0005
+    ),
+    "fanny": _Algorithm("Fanny", lambda s, o: fuzzy.fanny(_chords(s), o.k, o.exponent, o.seed), 3, 0.005),
     "spectral": _Algorithm("Spectral", lambda s, o: hard.spectral(s, o.k, o.sigma, o.seed), 6),
     "single": _Algorithm("Single link", lambda s, o: hard.agglomerate(s, o.k, "single"), 3),
     "complete": _Algorithm("Complete link", lambda s, o: hard.agglomerate(s, o.k, "complete"), 3),
     "average": _Algorithm("Average link", lambda s, o: hard.agglomerate(s, o.k, "average"), 3),
-    "fanny": _Algorithm("Fanny", lambda s, o: fuzzy.fanny(_chords(s), o.k, o.exponent, o.seed), 3, 0.005),
-    "c-means": _Algorithm(
-        "Fuzzy c-means", lambda s, o: fuzzy.c_means(_chords(s), o.k, o.exponent, o.seed), 3, 0.0005
-    ),
 }
 
 
@@ -71,7 +71,7 @@ def check_clustering(n_segments: int, algorithm: str, k: int, method: Method = D
 
 def cluster_segments(
     segments: Sequence[Segment],
-    algorithm: str = "spectral",
+    algorithm: str = "c-means",
     k: int | None = None,
     method: Method = DEFAULT_METHOD,
     language: str = "en",

@@ -68,7 +68,7 @@ def test_too_many_segments_are_refused_before_any_work():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"algorithm": "ward"}, "Choose one of: spectral"),
+        ({"algorithm": "ward"}, "Choose one of: c-means"),
         ({"k": None}, "how many clusters"),
         ({"k": 10}, "Ask for 1 to 9"),
         ({"segments": []}, "at least 2"),
