@@ -14,7 +14,7 @@ BATCH_BYTES = 2**29
 
 def _bytes(length: Integers, width: Integers) -> Integers:
     """What a pair of documents needs, read both ways: its cells, its states and its tables of moves."""
-    return 130 * length * width + 800 * (length + width) + 3_000
+    return 160 * length * width + 800 * (length + width) + 3_000
 
 
 class Documents:

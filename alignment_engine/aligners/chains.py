@@ -142,7 +142,7 @@ class Chains:
         room = np.einsum("jsm,mj->sj", moves[self.chain, :START], possible)
         offered[:, :START] = np.add.reduceat(possible[:, None] * (made.sum(axis=0) / room), starts, axis=2).T
         stepped = beliefs[LINKED, :size] * open_step / (open_step + open_leap)
-        np.add.at(counts, (self.chain, START, first_move), stepped)
+        np.add.at(counts[:, START], (self.chain, first_move), stepped)
         counts[:, START, LEAP] = np.add.reduceat(beliefs[LINKED, :size] - stepped, starts)
         counts[:, START, IDLE] = np.add.reduceat(beliefs[WAITING, :size], starts)
         offered[:, START] = can_open / (moves[:, START] * can_open).sum(axis=1, keepdims=True)
