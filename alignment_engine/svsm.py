@@ -18,7 +18,7 @@ from alignment_engine import tiles
 from alignment_engine.bands import TICKS
 from alignment_engine.caps import Tile
 from alignment_engine.machine import in_threads
-from alignment_engine.spaces import pattern_of, row_sums, squared_sums
+from alignment_engine.spaces import Floats, pattern_of, row_sums, squared_sums
 
 HEAD_TERMS = 1024
 _HEAD_CELLS = 2**27  # of P: half a GiB
@@ -61,7 +61,7 @@ class SvsmStrips:
         for p, (first, end) in zip(self.p, self.edges, strict=True):
             p *= self.scale[first:end]
 
-    def _add_head_terms(self, by_term: sparse.csr_array, first: int) -> Tile:
+    def _add_head_terms(self, by_term: sparse.csr_array, first: int) -> Floats:
         """Fill some terms' share of Gₕₕ and P, and return their share of the squared lengths."""
         terms = slice(first, min(first + _TERMS_AT_ONCE, self.head))
         g = by_term @ by_term[terms].T.toarray(order="C")

@@ -124,7 +124,9 @@ class Counted:
 
     def ticks_of(self, scores: PairScores, name: str) -> tuple[Ticks, list[str]]:
         """A system's scores for the counted pairs, and warnings. A pair given both ways takes the higher."""
-        keys, values, warnings = [], [], []
+        keys: list[int] = []
+        values: list[float] = []
+        warnings = []
         for pair, score in scores.items():
             if not isinstance(score, Real) or not math.isfinite(score):
                 raise InputError(f"{name!r} scores {pair} as {score!r}. Every score must be a finite number.")
@@ -139,7 +141,7 @@ class Counted:
                 f"The scores of {name!r} run from {low:g} to {high:g}, and were rescaled to 0..1."
             )
         places = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
-        known = self._keys[places] == keys
+        known = np.equal(self._keys[places], keys)
         if not known.all():
             warnings.append(f"Pairs of {name!r} left out, as out of scope or not judged: {(~known).sum():,}.")
         ticks = np.full(len(self._keys), UNSCORED, dtype=np.int32)

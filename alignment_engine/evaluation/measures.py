@@ -59,7 +59,7 @@ def mean_average_precision(counted: Counted, ticks: Ticks) -> float:
     floor = np.full(counted.size, TICKS + 1, dtype=np.int32)
     np.minimum.at(floor, queries, np.maximum(own, 1))
     span = TICKS + 2
-    dtype = np.int32 if (counted.size + 1) * span < 2**31 else np.int64
+    dtype: Any = np.int32 if (counted.size + 1) * span < 2**31 else np.int64
     rivals = []
     for side in (counted.a, counted.b):
         reach = np.flatnonzero(ticks >= floor.take(side))
@@ -75,7 +75,7 @@ def mean_average_precision(counted: Counted, ticks: Ticks) -> float:
     # A score of 0 is common, and ties with all the query's scored pairs, so those need no sorting.
     scored = counted.partners
     if ticks.min() == UNSCORED:
-        scored = sum(np.bincount(side[ticks >= 0], minlength=counted.size) for side in (counted.a, counted.b))
+        scored = np.bincount(np.append(counted.a[ticks >= 0], counted.b[ticks >= 0]), minlength=counted.size)
     ranks = np.where(own == 0, scored[queries], ranks)
     precision = np.where(own == UNSCORED, 0, at_or_above(keys) / np.maximum(ranks, 1))
     partners = np.bincount(queries)
