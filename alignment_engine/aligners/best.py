@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit, logit
 
 from alignment_engine.aligners.batches import Batch, Documents
@@ -127,7 +128,7 @@ def _fit_alone(batch: Batch, evidence: Evidence, settings: Settings) -> Floats:
     """Each pair's chance when no document is long enough for a chain, as in a table of loose rows."""
     there, share = batch.forward, settings.share
     while True:
-        log_ratios = _log_ratios(batch, evidence, share, settings.echo)
+        log_ratios, _ = _log_ratios(batch, evidence, share, settings.echo)
         chances = _judge_alone(
             batch, evidence, log_ratios, np.arange(len(there)), np.ones(len(there), np.float32)
         )
@@ -141,7 +142,7 @@ def _fit(batch: Batch, evidence: Evidence, settings: Settings) -> tuple[Floats, 
     """Each cell's chance of a link in its context, and its evidence."""
     moves = np.tile(first_moves(), (len(batch.chains.lengths), 3, 1))
     share = settings.share
-    log_ratios = _log_ratios(batch, evidence, share, settings.echo)
+    log_ratios, evident = _log_ratios(batch, evidence, share, settings.echo)
     for done in range(_ROUNDS):
         posterior = batch.chains.infer(np.exp(log_ratios), moves)
         moves = batch.chains.refit(posterior)
@@ -149,22 +150,29 @@ def _fit(batch: Batch, evidence: Evidence, settings: Settings) -> tuple[Floats, 
             fitted = evidence.fit_share(batch.sources, batch.targets, posterior.linked, settings.share)
             fitted = max(settings.share, fitted - _SHARE_BIAS)
             if fitted != share:
-                share, log_ratios = fitted, _log_ratios(batch, evidence, fitted, settings.echo)
+                share = fitted
+                log_ratios, evident = _log_ratios(batch, evidence, share, settings.echo)
     # Where a chain tends to come back to the target that it left, as a speaker does to the slide on
     # screen, the segments in between belong to that target too.
     returning = np.minimum(1, settings.pause * moves[:, WAITING, STAY]).astype(np.float32)
     chances = posterior.linked + posterior.waiting * returning[batch.chain]
     # Context can carry a segment that its words do not, but only as far as the chain has proved itself,
     # and not a segment that is about something else altogether.
-    proofs = np.bincount(batch.chain, posterior.linked * (log_ratios > 0))
+    proofs = np.bincount(batch.chain, posterior.linked * evident)
     trust = (proofs / (proofs + settings.proof)).astype(np.float32)
-    chances *= np.where(log_ratios > 0, 1, trust[batch.chain] * evidence.belonging[batch.sources])
-    chances *= (batch.sources != batch.targets) & evidence.written[batch.sources]
+    chances *= np.where(evident, 1, trust[batch.chain] * evidence.belonging[batch.sources])
+    chances *= (
+        (batch.sources != batch.targets) & evidence.written[batch.sources] & evidence.written[batch.targets]
+    )
     return np.minimum(chances, 1), log_ratios
 
 
-def _log_ratios(batch: Batch, evidence: Evidence, share: float, echo: float) -> Floats:
+def _log_ratios(
+    batch: Batch, evidence: Evidence, share: float, echo: float
+) -> tuple[Floats, NDArray[np.bool_]]:
+    """Each cell's evidence, and whether its own words speak for a link."""
     log_ratios = evidence.weigh(batch.sources, batch.targets, share)
+    evident = log_ratios > 0
     # The terms of a segment come in phrases, so n of them are less than n independent witnesses.
     log_ratios /= (1 + echo * evidence.lengths).astype(np.float32)[batch.sources]
     itself = batch.sources == batch.targets
@@ -173,6 +181,6 @@ def _log_ratios(batch: Batch, evidence: Evidence, share: float, echo: float) -> 
     chains = batch.chains
     appeal = np.bincount(batch.state, log_ratios) / (chains.lengths[chains.chain] + 5)
     appeal -= (np.bincount(chains.chain, appeal) / chains.widths)[chains.chain]
-    log_ratios -= appeal.astype(np.float32)[batch.state]
+    log_ratios -= appeal.astype(np.float32)[batch.state] * (evidence.lengths > 0)[batch.sources]
     log_ratios[itself] = -np.inf
-    return np.clip(log_ratios, -12, 15, out=log_ratios)
+    return np.clip(log_ratios, -12, 15, out=log_ratios), evident & (log_ratios > 0)

@@ -121,9 +121,12 @@ def cluster_segments(
             "crispness": result.crispness,
         }
         if result.collapsed:
+            advice = "Choose an exponent nearer to 1, or leave it out to have one chosen."
+            if exponent is None:
+                advice = "Try another scoring method, or spectral clustering."
             warnings.append(
                 f"The memberships collapsed to 1/{k} with the exponent {result.exponent}, so these clusters "
-                "mean little. Choose an exponent nearer to 1, or leave it out to have one chosen."
+                f"mean little. {advice}"
             )
     else:
         inside = result[:, None] == np.arange(k)

@@ -14,7 +14,7 @@ Matrix = NDArray[np.float64]
 
 _STARTS = 3
 _MAX_STEPS = 300
-_EXPONENTS = (2.0, 1.5, 1.2, 1.1, 1.05, 1.02, 1.01, 1.005, 1.002, 1.001, 1.0003, 1.0001)
+_EXPONENTS = (2.0, 1.5, 1.2, 1.1, 1.05, 1.02, 1.01, 1.005)  # any nearer to 1, and the random start decides
 
 
 @dataclass(frozen=True)

@@ -100,3 +100,10 @@ def test_small_batches_find_the_same_links(source, monkeypatch):
     assert len(list(batches.Documents(segments, "cross-document", source).batches())) > 1
     assert pairs(segments, source=source) == whole
     assert len(whole) == 30
+
+
+@pytest.mark.parametrize("source", [None, "a"])
+def test_two_links_are_too_few_to_place_a_segment_by_context(source):
+    a = document("a", [ORIGINAL[0], "And so it was.", ORIGINAL[1]])
+    b = document("b", [RETELLING[0], RETELLING[1], RETELLING[2]])
+    assert pairs(a + b, source=source) == {("a0", "b0"), ("a2", "b1")}
