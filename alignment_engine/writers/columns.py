@@ -1,7 +1,7 @@
 """The columns of the exported tables, with their types."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from alignment_engine.writers.cells import utf8
@@ -56,3 +56,25 @@ def with_checksums(row: Mapping[str, Any]) -> dict[str, Any]:
     """The checksum of a text lets whoever holds the licensed source check that they found the same one."""
     texts = [name for name in ("text", "text_a", "text_b") if name in row]
     return {**row, **{f"{name}_sha256": hashlib.sha256(utf8(row[name])).hexdigest() for name in texts}}
+
+
+class SegmentColumns:
+    """Segments as their owner imported them: the places that some segment has, then the extra columns."""
+
+    _ALWAYS = ("segment_id", "document", "group", "modality", "text")
+
+    def __init__(self, rows: Iterable[Mapping[str, Any]]) -> None:
+        used, extra = set(self._ALWAYS), set[str]()
+        for row in rows:
+            used.update(name for name, value in row.items() if value is not None and name != "state")
+            if row["state"] != "active":
+                used.add("state")
+            extra.update(row["metadata"])
+        used.discard("line")  # of the imported file, which this one replaces
+        self._extra = {name: f"{name} (imported)" if name in self._ALWAYS else name for name in sorted(extra)}
+        own = [name for name in COLUMNS["segments"] if name in used]
+        self.names = list(dict.fromkeys([*own, *self._extra.values()]))
+
+    def flat(self, row: Mapping[str, Any]) -> dict[str, Any]:
+        flat = {**row, "metadata": None, "line": None}
+        return flat | {self._extra[name]: value for name, value in row["metadata"].items()}
