@@ -35,7 +35,7 @@ def main() -> None:
             result = cluster_segments(segments, name, method=method, gold=gold)
             print(
                 f"| `{method}` | {name} |",
-                *(f"{result['scores'][score]:.2f} |" for score in SCORES),
+                *(f"{result['scores'][score]:z.2f} |" for score in SCORES),
                 f"{len(result['clusters'][0]['members']):,} |",
                 f"{result['fuzzy']['exponent']} |" if result["fuzzy"] else "|",
                 flush=True,
