@@ -17,9 +17,9 @@ NOT_NEGATIVES = (
 )
 
 _POLICIES = {
-    "unanimous": "A label that all of a pair's annotators gave is gold. An adjudicator decided the rest.",
-    "majority": "A label that most of a pair's annotators gave is gold. An adjudicator decided the rest.",
-    "adjudicated": "An adjudicator decided every pair.",
+    "unanimous": "A label that all of a pair's annotators gave is gold. The rest go to an adjudicator.",
+    "majority": "A label that most of a pair's annotators gave is gold. The rest go to an adjudicator.",
+    "adjudicated": "Every pair goes to an adjudicator.",
 }
 _ORDERS = {
     "bands": "Pairs were labelled band by band, from the highest scores down.",
@@ -58,7 +58,7 @@ def _summary(study: Study) -> Section:
     aligned = campaign["scale"][campaign["aligned_from"] :]
     section = Section("Summary", [study["corpus"]["description"]] if study["corpus"]["description"] else [])
     section.parts.append(
-        f"The campaign {campaign['name']} has {_count(sum(labels.values()), 'gold pair')}, of which "
+        f"The campaign “{campaign['name']}” has {_count(sum(labels.values()), 'gold pair')}, of which "
         f"{sum(labels[label] for label in aligned):,} are aligned. The labels, lowest first, are "
         f"{', '.join(campaign['scale'])}. Aligned means {' or '.join(aligned)}."
     )
@@ -73,9 +73,9 @@ def _corpus(study: Study) -> Section:
     kinds = corpus["modalities"]
     rows = [[name or "(none)", f"{n['documents']:,}", f"{n['segments']:,}"] for name, n in kinds.items()]
     text = (
-        f"{corpus['name']} has {_count(sum(n['segments'] for n in kinds.values()), 'segment')} in "
+        f"The corpus has {_count(sum(n['segments'] for n in kinds.values()), 'segment')} in "
         f"{_count(sum(n['documents'] for n in kinds.values()), 'document')} and "
-        f"{_count(corpus['groups'], 'group')}. Its language is {corpus['language']}. No pair crosses groups."
+        f"{_count(corpus['groups'], 'group')}. Its language code is {corpus['language']}."
     )
     return Section(
         "Corpus", [text, Table("corpus", "The corpus", ["Modality", "Documents", "Segments"], rows)]
