@@ -58,6 +58,8 @@ def embed(
 def _model_folder(model: str) -> Path:
     folder = Path(model).expanduser()
     if not folder.is_dir():
+        if folder.is_absolute() or model.startswith("."):
+            raise InputError(f"The model {model} is not a folder. Check the path, or name a Hub model.")
         return _download(model)
     if not (_network(folder).is_file() and (folder / _TOKENIZER).is_file()):
         raise InputError(f"{model} holds no model. It needs {_TOKENIZER}, and model.onnx or {_NETWORK}.")

@@ -15,6 +15,8 @@ ASSUMPTION = (
     "the ranker's order, at about the pace seen in the sample. Aligned pairs that resemble nothing found so "
     "far can lie too thinly for a sample to meet, and then recall is lower than shown."
 )
+# A little wider than the posterior's own 95%, since its model of the yield is only roughly right.
+_QUANTILES = (0.015, 0.5, 0.985)
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ class Audit:
         sizes = np.array(self.stratum_sizes, dtype=np.int64)
         draws, aligned = (np.bincount([*part.values()], minlength=len(sizes)) for part in (seen, hits))
         missed = draw_missed(sizes, draws, aligned)
-        fewest, likely, most = (round(value) for value in np.quantile(missed, [0.025, 0.5, 0.975]).tolist())
+        fewest, likely, most = (round(value) for value in np.quantile(missed, _QUANTILES).tolist())
         recall, low, high = (found / (found + count) if count else 1.0 for count in (likely, most, fewest))
         return Estimate(recall, low, high, likely, fewest, most, found, len(seen), len(hits))
 

@@ -8,15 +8,16 @@ noise. On a grid, the chain's posterior is exact and can be sampled directly.
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, log_expit
+from scipy.special import expit, log_expit, ndtri
 
 from alignment_engine.ranking.layout import Ints
 
+Grid = NDArray[np.float64]
+
 _LOG_ODDS = np.arange(-26, 6, 0.125)
-# Fall in log-odds per unit of log rank, and its prior weight. At 1, every doubling holds as many pairs.
-_PACES = {0.0: 0.02, 0.5: 0.08, 1.0: 0.25, 1.5: 0.35, 2.0: 0.2, 3.0: 0.1}
-_NOISE = 0.6
-_STEEPENING = 0.0
+# The fall in log-odds per unit of depth, and its prior weight. At 0 the order is no better than chance.
+_PACES = {0.0: 0.03, 0.5: 0.15, 1.0: 0.35, 1.5: 0.3, 2.0: 0.12, 3.0: 0.05}
+_NOISE = 0.7
 _SAMPLES = 4000
 
 
@@ -27,7 +28,8 @@ def draw_missed(sizes: Ints, draws: Ints, hits: Ints) -> Ints:
     random = np.random.default_rng(0)
     log_likelihood = np.outer(hits, log_expit(_LOG_ODDS)) + np.outer(draws - hits, log_expit(-_LOG_ODDS))
     likelihood = np.exp(log_likelihood - log_likelihood.max(axis=1, keepdims=True))
-    spans = np.diff(np.log(np.cumsum(sizes) - sizes / 2))
+    # Depth is the normal score of rank: were scores normal, log-odds would fall in a straight line along it.
+    spans = 2 * np.diff(ndtri((np.cumsum(sizes) - sizes / 2) / sizes.sum()))
     chains = [_filter(likelihood, spans, pace) for pace in _PACES]
     evidence = np.array([chain[0] for chain in chains]) + np.log(list(_PACES.values()))
     shares = np.exp(evidence - evidence.max())
@@ -36,9 +38,6 @@ def draw_missed(sizes: Ints, draws: Ints, hits: Ints) -> Ints:
         [_sample(*chain[1:], count, random) for chain, count in zip(chains, counts, strict=True)]
     )
     return hits.sum() + random.binomial((sizes - draws)[:, None], expit(_LOG_ODDS[states])).sum(axis=0)
-
-
-Grid = NDArray[np.float64]
 
 
 def _filter(likelihood: Grid, spans: Grid, pace: float) -> tuple[float, list[Grid], list[Grid]]:
@@ -64,6 +63,8 @@ def _sample(beliefs: list[Grid], steps: list[Grid], count: int, random: np.rando
     """Paths through the grid, drawn from the last stratum back to the first: strata x count."""
     states = [random.choice(len(_LOG_ODDS), count, p=beliefs[-1])]
     for belief, step in zip(beliefs[-2::-1], steps[::-1], strict=True):
-        cumulative = np.cumsum(step.T * belief, axis=1)[states[-1]]
-        states.append((cumulative < random.random((count, 1)) * cumulative[:, -1:]).sum(axis=1))
+        # Row r is shifted to run from r to r + 1, so one search serves every path.
+        cumulative = np.cumsum(step.T * belief, axis=1)
+        ladder = cumulative / cumulative[:, -1:] + np.arange(len(belief))[:, None]
+        states.append(np.searchsorted(ladder.ravel(), states[-1] + random.random(count)) % len(belief))
     return np.array(states[::-1])

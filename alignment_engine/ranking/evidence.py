@@ -88,11 +88,21 @@ class Evidence:
     def features(self, keys: Ints) -> dict[str, Floats]:
         """Features of unlabelled pairs by name. A name ending in "a" or "b" takes that side as x."""
         a, b = self._layout.split(keys)
-        features = dict(self._diagonal(a, b)) | dict(self._triangles(a, b))
+        features = self.segment_features(a, "a") | self.segment_features(b, "b")
+        features.update((*self._diagonal(a, b), *self._triangles(a, b)))
         for side, x, y in (("a", a, b), ("b", b, a)):
             for name, values in (*self._partners(x, y), *self._column(x, y), *self._path(x, y)):
                 features[f"{name} {side}"] = values
         return features
+
+    def segment_features(self, x: Ints, side: str) -> dict[str, Floats]:
+        """The first of `features`. They read one side only, so they are cheap enough for the whole pool."""
+        links = self._yes.degree.take(x)
+        return {
+            f"linked {side}": np.minimum(links, 1),
+            f"all links {side}": np.log1p(links),
+            f"all rejections {side}": np.log1p(self._no.degree.take(x)),
+        }
 
     def _partners(self, x: Ints, y: Ints) -> Iterator[tuple[str, Floats]]:
         """The labels of x itself. A segment that has its partner in a document rarely has another there."""

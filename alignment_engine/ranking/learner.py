@@ -1,7 +1,6 @@
-"""One re-rank: fit to the labels, score the pool on its texts, and score a shortlist on everything."""
+"""One re-rank: fit to the labels, score the pool roughly, and score a shortlist with every feature."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,13 +14,6 @@ _BACKGROUND = 1000  # random pairs taken as not aligned, since the labels cover 
 _SHORTLIST = 20_000
 _SHORTLIST_PER_LABEL = 4
 _CHUNK = 16_384
-
-
-@dataclass(frozen=True)
-class Ranking:
-    shortlist: Ints  # unlabelled keys, best first
-    pool: Ints
-    pool_scores: Floats
 
 
 def _stages(count: int) -> Iterator[tuple[int, int]]:
@@ -38,6 +30,7 @@ class Learner:
 
     def __init__(self, layout: Layout, signals: Signals, pool: Pool, seed: int) -> None:
         self._layout, self._signals, self._pool = layout, signals, pool
+        self._sides = layout.split(pool.keys)
         draws = _BACKGROUND if layout.pair_count else 0
         numbers = np.random.default_rng(seed).integers(max(layout.pair_count, 1), size=draws)
         self._background = distinct(layout.keys_at(numbers))
@@ -51,8 +44,8 @@ class Learner:
         self._prior = np.array([PRIOR.get(name, 0) for name in names], dtype=np.float32)
         self._examples = np.zeros((len(names), 0), dtype=np.float32)
 
-    def rank(self, keys: Ints, aligned: Flags) -> Ranking:
-        """The order that follows from these labels, which are oldest first."""
+    def rank(self, keys: Ints, aligned: Flags, whole_pool: bool) -> Ints:
+        """The unlabelled pairs of a shortlist, or of the whole pool, best first. Labels come oldest first."""
         judged = np.sort(keys)
         evidence = self._evidence(keys, aligned)
         background = self._background[~locate(judged, self._background)[1]]
@@ -63,9 +56,9 @@ class Learner:
         weights = np.ones(len(targets), dtype=np.float32)
         weights[len(keys) :] = min(1, len(keys) / 200)
 
-        text = 1 + len(self._pool.features)
-        pool_scores = fit(examples[:text], targets, weights, self._prior[:text])[1:] @ self._pool.features
-        likeliest = self._pool.keys[top(pool_scores, _SHORTLIST + _SHORTLIST_PER_LABEL * len(keys))]
+        likeliest, room = self._pool.keys, _SHORTLIST + _SHORTLIST_PER_LABEL * len(keys)
+        if not whole_pool and len(likeliest) > room:
+            likeliest = likeliest[top(self._rough_scores(examples, targets, weights, evidence), room)]
         shortlist = distinct(np.r_[likeliest, evidence.suggestions()])
         shortlist = shortlist[~locate(judged, shortlist)[1]]
         self._grow(shortlist)
@@ -75,7 +68,18 @@ class Learner:
         for start in range(0, len(shortlist), _CHUNK):
             part = slice(start, start + _CHUNK)
             scores[part] = coefficients @ self._features(shortlist[part], evidence)
-        return Ranking(shortlist[np.argsort(-scores, kind="stable")], self._pool.keys, pool_scores)
+        return shortlist[np.argsort(-scores, kind="stable")]
+
+    def _rough_scores(self, examples: Floats, targets: Flags, weights: Floats, evidence: Evidence) -> Floats:
+        """Scores of the whole pool from a second model, which has only the text and segment features."""
+        everyone = np.arange(self._layout.size)
+        own = np.array(list(evidence.segment_features(everyone, "a").values()))
+        text = 1 + len(self._pool.features)
+        cheap = text + 2 * len(own)
+        coefficients = fit(examples[:cheap], targets, weights, self._prior[:cheap])
+        as_a, as_b = coefficients[text:].reshape(2, -1) @ own
+        a, b = self._sides
+        return coefficients[1:text] @ self._pool.features + as_a.take(a) + as_b.take(b)
 
     def _as_judged(self, keys: Ints, aligned: Flags) -> Floats:
         """Each labelled pair's features, from the labels that came before it.

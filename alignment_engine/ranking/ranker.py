@@ -10,7 +10,7 @@ from alignment_engine.errors import InputError
 from alignment_engine.ranking.audit import Audit, draw_strata
 from alignment_engine.ranking.cache import prepare
 from alignment_engine.ranking.layout import Floats, Ints, Layout, Pair, distinct, locate
-from alignment_engine.ranking.learner import Learner, Ranking
+from alignment_engine.ranking.learner import Learner
 from alignment_engine.ranking.pool import pool_depth
 from alignment_engine.records import Segment
 from alignment_engine.text import check_language
@@ -44,7 +44,7 @@ class PairRanker:
         self._embeddings = _unit_vectors(embeddings, len(segments))[self._layout.source]
         self._cache_dir = None if cache_dir is None else Path(cache_dir)
         self._labels: dict[int, bool] = {}
-        self._ranking: Ranking | None = None
+        self._rankings: dict[bool, Ints] = {}
         self._prepare(pool_depth(self._layout, 0))
 
     def __contains__(self, pair: Pair) -> bool:
@@ -54,18 +54,21 @@ class PairRanker:
     def observe(self, a: str, b: str, aligned: bool) -> None:
         """Record a pair's label, in either order of its ids. Observing a pair again corrects it."""
         self._labels[self._layout.key(a, b)] = _flag(aligned)
-        self._ranking = None
+        self._rankings.clear()
 
     def set_labels(self, labels: Iterable[tuple[str, str, bool]]) -> None:
         """Replace all labels with these (a, b, aligned), oldest first. If one is refused, nothing changes."""
         self._labels = {self._layout.key(a, b): _flag(aligned) for a, b, aligned in labels}
-        self._ranking = None
+        self._rankings.clear()
 
     def propose(self, count: int, *, exclude: Iterable[Pair] = ()) -> list[Pair]:
         """Up to `count` pairs, best first, none observed or in `exclude`. Empty when no pair is left."""
         count = _whole_number("count", count)
         closed = self._closed(exclude)
-        return self._layout.pairs(self._keys_at(np.arange(min(count, self._open(closed))), closed))
+        count = min(count, self._open(closed))
+        keys = self._ranked(closed, whole_pool=False)[:count]
+        rest = self._keys_at(np.arange(count - len(keys)), distinct(np.r_[closed, keys]))
+        return self._layout.pairs(np.r_[keys, rest])
 
     def draw_audit(self, size: int, seed: int = 0, *, exclude: Iterable[Pair] = ()) -> Audit:
         """A random sample of the pairs not observed or in `exclude`. It leaves the ranker unchanged."""
@@ -92,14 +95,10 @@ class PairRanker:
         return self._layout.pair_count - len(closed)
 
     def _keys_at(self, ranks: Ints, closed: Ints) -> Ints:
-        """The open pairs at these ranks: the shortlist, the rest of the pool, then all other pairs."""
+        """The open pairs at these ranks: the pool in order, then all other pairs."""
         if not len(ranks):
             return ranks
-        ranking = self._rank()
-        ranked = ranking.shortlist[~locate(closed, ranking.shortlist)[1]]
-        if ranks.max() >= len(ranked):
-            rest = ~locate(distinct(np.r_[closed, ranked]), ranking.pool)[1]
-            ranked = np.r_[ranked, ranking.pool[rest][np.argsort(-ranking.pool_scores[rest], kind="stable")]]
+        ranked = self._ranked(closed, whole_pool=True)
         inside = ranks < len(ranked)
         keys = np.empty_like(ranks)
         keys[inside] = ranked[ranks[inside]]
@@ -107,14 +106,15 @@ class PairRanker:
             keys[~inside] = self._layout.keys_outside(np.r_[closed, ranked], ranks[~inside] - len(ranked))
         return keys
 
-    def _rank(self) -> Ranking:
-        if self._ranking is None:
+    def _ranked(self, closed: Ints, whole_pool: bool) -> Ints:
+        if whole_pool not in self._rankings:
             if (depth := pool_depth(self._layout, len(self._labels))) != self._depth:
                 self._prepare(depth)
             keys = np.fromiter(self._labels, dtype=np.int64, count=len(self._labels))
             aligned = np.fromiter(self._labels.values(), dtype=bool, count=len(self._labels))
-            self._ranking = self._learner.rank(keys, aligned)
-        return self._ranking
+            self._rankings[whole_pool] = self._learner.rank(keys, aligned, whole_pool)
+        ranked = self._rankings[whole_pool]
+        return ranked[~locate(closed, ranked)[1]]
 
 
 def _whole_number(name: str, value: int) -> int:
