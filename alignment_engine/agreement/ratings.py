@@ -1,6 +1,7 @@
 """Ratings files: one row per rating, or one row per item and a column per rater."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -20,7 +21,7 @@ _ALIASES = {
 _OPTIONAL = ("segment_a", "segment_b", "campaign", "revision", "counted", "blind_label")
 _NOT_RATERS = ("item", "segment_a", "segment_b", "text", "text_a", "text_b", "comment", "group", "document")
 _NO_RATING = ("", "-", "na", "n/a", "nan", "null")
-_NUMBER = re.compile(r"[+-]?[0-9]{1,15}([.,][0-9]+)?")
+_NUMBER = re.compile(r"[+-]?[0-9]{1,15}([.,][0-9]+)?([eE][+-]?[0-9]{1,2})?")
 _MOST_LABELS = 101
 _SHAPES = "Give the columns item, annotator and label, or an item column and one column per rater."
 
@@ -53,6 +54,7 @@ def ratings_report(
     ratings = _latest([r for r in found if r.label.lower() not in _NO_RATING or _key(r.label) in known])
     if not ratings:
         raise InputError(f"{table.name} holds no ratings. {_SHAPES}")
+    _warn_of_lookalikes({rating.annotator for rating in ratings}, table)
     ordered = True
     if not labels:
         labels, ordered = _own_scale({rating.label for rating in ratings}, table)
@@ -71,9 +73,21 @@ def ratings_report(
 
 def _key(label: str) -> float | str:
     """What two spellings of one label share: `2` and `2.0`, or `Not similar` and `not_similar`."""
+    label = unicodedata.normalize("NFKC", label)
     if _NUMBER.fullmatch(label):
         return float(label.replace(",", "."))
     return re.sub(r"(?<=\w)[ -](?=\w)", "_", label.casefold())
+
+
+def _warn_of_lookalikes(annotators: set[str], table: Table) -> None:
+    first: dict[str, str] = {}
+    for name in sorted(annotators):
+        bare = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
+        if first.setdefault(bare, name) != name:
+            table.warnings.append(
+                f"{table.name}: {first[bare]!r} and {name!r} were taken as two annotators. "
+                "If they are one person, spell the name one way."
+            )
 
 
 def _item(table: Table, row: Row) -> tuple[str, ...]:
@@ -117,6 +131,9 @@ def _wide_ratings(table: Table) -> Iterator[_Rating]:
         raise InputError(f"{table.name} has no ratings by two raters. {has}. {_SHAPES}")
     table.warnings.append(f"{table.name} was read as one column per rater: {', '.join(raters)}.")
     for number, row in enumerate(table.rows):
+        if row is table.rows[-1] and row["item"].casefold() in ("total", "sum", "mean", "average"):
+            table.warnings.append(f"{row.where} looks like a row of totals, and was left out.")
+            continue
         item = _item(table, row) if named else (str(number),)
         yield from (_Rating(item, rater, row[rater], row) for rater in raters)
 

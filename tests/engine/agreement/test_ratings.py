@@ -108,3 +108,12 @@ def test_the_last_revision_counts_in_any_row_order():
 def test_a_bad_file_is_refused_with_the_place_and_cause(text, scale, message):
     with pytest.raises(InputError, match=message):
         report_of(text, scale)
+
+
+def test_names_that_look_alike_are_pointed_out():
+    assert "'Ann' and 'ann'" in report_of(long(ann="1 2", Ann="1 1"))["warnings"][0]
+
+
+def test_a_spreadsheets_total_row_and_number_formats_change_nothing():
+    report = report_of("item,a,b\nx,1E+00,1\ny,２,2.0\nTotal,3,3")
+    assert (report["scale"], report["n"]) == (["1", "2"], 2)
