@@ -1,0 +1,39 @@
+"""The `goldalign` command."""
+
+import io
+import os
+import pkgutil
+import sys
+from importlib import import_module, metadata
+from pathlib import Path
+
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "annotation.settings"
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    arguments = sys.argv[1:]
+    try:
+        django.setup()
+    except ImproperlyConfigured as error:
+        sys.exit(f"Error: {error}")
+    if arguments in ([], ["help"], ["--help"], ["-h"]):
+        print(_overview())
+    elif arguments == ["--version"]:
+        print(metadata.version("goldalign"))
+    else:
+        execute_from_command_line(["goldalign", *arguments])
+
+
+def _overview() -> str:
+    """Our own commands, without the Django ones that also work."""
+    lines = ["usage: goldalign COMMAND [--help]", ""]
+    for module in pkgutil.iter_modules([str(Path(__file__).parent / "management" / "commands")]):
+        command = import_module(f"annotation.management.commands.{module.name}").Command
+        lines.append(f"  {module.name:<12}{command.help}")
+    return "\n".join(lines)

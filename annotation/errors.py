@@ -1,0 +1,40 @@
+"""Why a service refuses. `failures` turns these into responses, and commands into exit messages."""
+
+from typing import Any
+
+
+class Refused(Exception):
+    """The message says what was wrong, where, and what to do."""
+
+    status = 400
+    code = "invalid"
+
+    def __init__(self, message: str, *, code: str | None = None, **details: Any) -> None:
+        super().__init__(message)
+        self.code = code or self.code
+        self.details = details
+
+
+class Forbidden(Refused):
+    status = 403
+    code = "forbidden"
+
+
+class NotFound(Refused):
+    status = 404
+    code = "not_found"
+
+
+class Conflict(Refused):
+    status = 409
+    code = "conflict"
+
+
+class Throttled(Refused):
+    status = 429
+    code = "throttled"
+
+
+class Unavailable(Refused):
+    status = 503
+    code = "unavailable"

@@ -1,0 +1,62 @@
+"""Corpus, document and segment."""
+
+from django.db import models
+from django.utils import timezone
+
+
+class Corpus(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+    language = models.CharField(max_length=20, default="en")
+    description = models.TextField(blank=True)
+    created = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Document(models.Model):
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="documents")
+    name = models.TextField()
+    group = models.TextField(blank=True)
+    modality = models.TextField(blank=True)
+    source = models.TextField(blank=True)  # the imported file's name
+    metadata = models.JSONField(default=dict)
+    created = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class SegmentQuerySet(models.QuerySet["Segment"]):
+    def active(self) -> "SegmentQuerySet":
+        return self.filter(state=Segment.State.ACTIVE)
+
+    def in_reading_order(self) -> "SegmentQuerySet":
+        return self.order_by("document_id", "position", "pk")
+
+
+class Segment(models.Model):
+    """Its text never changes. An edit makes new segments, and old labels keep theirs."""
+
+    class State(models.TextChoices):
+        ACTIVE = "active"
+        EXCLUDED = "excluded"
+        REPLACED = "replaced"
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="segments")
+    document = models.ForeignKey(Document, models.CASCADE, related_name="segments", db_index=False)
+    key = models.TextField()  # the user's `segment_id`; in Django that name would mean a foreign key
+    position = models.IntegerField()
+    text = models.TextField()
+    place = models.JSONField(default=dict)
+    metadata = models.JSONField(default=dict)
+    state = models.CharField(max_length=10, choices=State.choices, default=State.ACTIVE)
+
+    objects = SegmentQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["corpus", "key"], name="one_segment_per_id")]
+        indexes = [models.Index(fields=["document", "position"], name="segment_reading_order")]
+
+    def __str__(self) -> str:
+        return self.key

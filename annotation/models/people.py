@@ -1,0 +1,76 @@
+"""People, their roles and their ways in. Secrets are stored only as digests."""
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.db import models
+from django.utils import timezone
+
+
+class Role(models.TextChoices):
+    ANNOTATOR = "annotator"
+    ADJUDICATOR = "adjudicator"
+    RESEARCHER = "researcher"
+    ADMIN = "admin"
+
+
+class User(AbstractBaseUser):
+    """People are deactivated, never deleted, so their labels keep an author."""
+
+    username = models.CharField(max_length=150, unique=True)
+    is_active = models.BooleanField(default=True)
+    is_server_admin = models.BooleanField(default=False)
+    is_model = models.BooleanField(default=False)  # its labels are shown as model-labelled
+    created = models.DateTimeField(default=timezone.now)
+
+    objects = BaseUserManager["User"]()
+    USERNAME_FIELD = "username"
+
+
+class Membership(models.Model):
+    """One role in one corpus. A person may hold several."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships", db_index=False)
+    corpus = models.ForeignKey("Corpus", models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=20, choices=Role.choices)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "corpus", "role"], name="one_membership")]
+
+
+class Token(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    digest = models.CharField(max_length=64, unique=True)
+    name = models.CharField(max_length=100)
+    created = models.DateTimeField(default=timezone.now)
+
+
+class Invitation(models.Model):
+    """A link that expires. It creates the first admin, gives a role, or sets a password."""
+
+    class Kind(models.TextChoices):
+        SETUP = "setup"
+        JOIN = "join"
+        PASSWORD = "password"
+
+    kind = models.CharField(max_length=10, choices=Kind.choices)
+    digest = models.CharField(max_length=64, unique=True)
+    corpus = models.ForeignKey("Corpus", models.CASCADE, null=True, related_name="invitations")
+    role = models.CharField(max_length=20, choices=Role.choices, blank=True)
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    uses_left = models.PositiveIntegerField(default=1)
+    expires = models.DateTimeField()
+    created = models.DateTimeField(default=timezone.now)
+
+
+class LoginFailure(models.Model):
+    """In the database, so that the throttle holds across processes and restarts."""
+
+    username = models.CharField(max_length=150)
+    address = models.CharField(max_length=64)
+    created = models.DateTimeField(default=timezone.now, db_index=True)
+
+
+class AdminAction(models.Model):
+    actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # none: the command line
+    corpus = models.ForeignKey("Corpus", models.SET_NULL, null=True, related_name="actions")
+    action = models.TextField()
+    created = models.DateTimeField(default=timezone.now)

@@ -1,0 +1,1 @@
+"""Frozen, numbered copies of the gold."""
