@@ -1,0 +1,112 @@
+"""Settle disagreements."""
+
+import uuid
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from django.db import IntegrityError
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from annotation.errors import Conflict, NotFound
+from annotation.models import Adjudication, Assignment, Campaign, Pair, User
+from annotation.services import adaptive, gold, labels
+from annotation.services.locks import locked
+
+LISTS = ("disputed", "skipped", "settled")
+
+
+def listed(campaign: Campaign, which: str) -> QuerySet[Pair]:
+    """Disputed pairs; open ones that someone skipped, which a small team cannot finish; or settled ones."""
+    work = campaign.pairs.filter(purpose=Pair.Purpose.WORK)
+    if which == "skipped":
+        skips = Assignment.objects.filter(pair=OuterRef("pk"), state=Assignment.State.SKIPPED)
+        return work.filter(Exists(skips), status=Pair.Status.OPEN)
+    if which == "settled":
+        return work.filter(status=Pair.Status.GOLD, decided_by="adjudication")
+    return work.filter(status=Pair.Status.DISPUTED)
+
+
+def note_shown(*, campaign: Campaign, adjudicator: User, shown: Sequence[Pair]) -> None:
+    """An adjudicator who also labelled these is no longer blind, so kappa keeps their label of before."""
+    own = Assignment.objects.filter(pair__in=shown, annotator=adjudicator, saw_others=False)
+    if own.exists():
+        with locked(campaign):
+            own.update(saw_others=True)
+
+
+def submit(
+    *,
+    campaign: Campaign,
+    adjudicator: User,
+    pair_id: int,
+    label: Any,
+    request_id: uuid.UUID,
+    comment: str = "",
+    basis: str | None = None,
+) -> tuple[Adjudication, bool]:
+    """The adjudication, and whether it is new. A `label` of None withdraws the standing one.
+
+    `basis` names the labels that the adjudicator saw. If they have changed since, it is refused.
+    """
+    reused = Conflict(
+        "This request_id was used for another adjudication. Make a new one.", code="request_id_reused"
+    )
+    try:
+        with locked(campaign) as campaign:
+            pair = campaign.pairs.filter(pk=pair_id, purpose=Pair.Purpose.WORK).first()
+            if pair is None:
+                raise NotFound(f"The campaign {campaign.name} has no pair {pair_id}.")
+            if earlier := Adjudication.objects.filter(request_id=request_id).first():
+                stored = (earlier.pair_id, earlier.adjudicator_id, earlier.label, earlier.comment)
+                if stored != (pair.pk, adjudicator.pk, _encoded(campaign, pair, label), comment):
+                    raise reused
+                return earlier, False
+            ruling = store(
+                campaign, pair, adjudicator, label, comment=comment, basis=basis, request_id=request_id
+            )
+            if campaign.order == Campaign.Order.ADAPTIVE:
+                adaptive.label_arrived(campaign)
+            return ruling, True
+    except IntegrityError:
+        if Adjudication.objects.filter(request_id=request_id).exists():
+            raise reused from None
+        raise
+
+
+def store(
+    campaign: Campaign,
+    pair: Pair,
+    adjudicator: User,
+    label: Any,
+    *,
+    comment: str = "",
+    basis: str | None = None,
+    request_id: uuid.UUID | None = None,
+    created: datetime | None = None,
+) -> Adjudication:
+    """Add an adjudication on the pair's present labels. The campaign must be locked."""
+    assignments = list(pair.assignments.order_by("pk"))
+    current = gold.basis(assignments)
+    if basis is not None and basis != current:
+        raise Conflict(
+            "A label on this pair changed after it was shown to you. Look again.", code="labels_changed"
+        )
+    pair.adjudication = Adjudication.objects.create(
+        pair=pair,
+        adjudicator=adjudicator,
+        label=_encoded(campaign, pair, label),
+        comment=comment,
+        basis=current,
+        request_id=request_id or uuid.uuid4(),
+        created=created or timezone.now(),
+    )
+    pair.save(update_fields=["adjudication"])
+    campaign.version += 1
+    gold.settle(campaign, pair, assignments)
+    return pair.adjudication
+
+
+def _encoded(campaign: Campaign, pair: Pair, label: Any) -> str:
+    return "" if label is None else labels.encode(campaign, pair, label)

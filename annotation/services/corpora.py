@@ -1,0 +1,48 @@
+"""Create, find and remove corpora."""
+
+from django.db import IntegrityError, transaction
+
+from alignment_engine.text import check_language
+from annotation.errors import Conflict, NotFound
+from annotation.models import Corpus, User
+from annotation.services import actions
+from annotation.services.names import checked_name
+
+
+def create(*, name: str, language: str = "en", description: str = "", actor: User | None = None) -> Corpus:
+    name = checked_name(name, "corpus")
+    try:
+        with transaction.atomic():
+            corpus = Corpus.objects.create(
+                name=name, language=check_language(language), description=description
+            )
+            actions.record(actor, corpus.pk, f"Created the corpus {name}")
+    except IntegrityError:
+        raise Conflict(f"A corpus named {name!r} exists already. Choose another name.") from None
+    return corpus
+
+
+def named(name: str) -> Corpus:
+    """For commands, which need no authorisation."""
+    corpus = Corpus.objects.filter(name=checked_name(name, "corpus")).first()
+    if corpus is None:
+        known = ", ".join(Corpus.objects.order_by("name").values_list("name", flat=True)[:20])
+        hint = f"The corpora are: {known}." if known else "Create one with `goldalign import`."
+        raise NotFound(f"There is no corpus named {name!r}. {hint}")
+    return corpus
+
+
+@transaction.atomic
+def describe(*, corpus: Corpus, description: str, actor: User | None) -> Corpus:
+    corpus.description = description
+    corpus.save(update_fields=["description"])
+    actions.record(actor, corpus.pk, "Changed the description")
+    return corpus
+
+
+@transaction.atomic
+def remove(*, corpus: Corpus, actor: User | None) -> None:
+    if corpus.campaigns.exists():
+        raise Conflict(f"The corpus {corpus.name} has campaigns, which may hold labels, so it stays.")
+    actions.record(actor, None, f"Removed the corpus {corpus.name}")
+    corpus.delete()

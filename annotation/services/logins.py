@@ -1,0 +1,33 @@
+"""Check passwords, and slow down guessing."""
+
+from datetime import timedelta
+
+from django.contrib.auth import authenticate
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.errors import Refused, Throttled
+from annotation.models import LoginFailure, User
+
+WINDOW_MINUTES = 10
+# A lab shares one address, and a stranger must not lock a colleague out, so only the first is tight.
+LIMITS = {("username", "address"): 5, ("username",): 30, ("address",): 100}
+
+
+def check(*, username: str, password: str, address: str) -> User:
+    username = User.normalize_username(username.strip())
+    attempt = {"username": username.replace("\0", "")[:150], "address": address[:64]}
+    with transaction.atomic():
+        LoginFailure.objects.filter(created__lt=timezone.now() - timedelta(minutes=WINDOW_MINUTES)).delete()
+        for fields, limit in LIMITS.items():
+            if LoginFailure.objects.filter(**{field: attempt[field] for field in fields}).count() >= limit:
+                raise Throttled(f"Too many wrong passwords. Try again in {WINDOW_MINUTES} minutes.")
+        # Counted before the slow check, so that guesses sent at once cannot all slip under the limit.
+        LoginFailure.objects.create(**attempt)
+    user = authenticate(username=attempt["username"], password=password)
+    if not isinstance(user, User):
+        raise Refused(
+            "The name or the password is wrong. An admin can give you a link to set a new password."
+        )
+    LoginFailure.objects.filter(**attempt).delete()
+    return user
