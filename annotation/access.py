@@ -1,0 +1,70 @@
+"""Fetch and authorise in one call. To an outsider, a corpus looks as if it did not exist."""
+
+from enum import Enum
+from typing import Any, TypeVar
+
+from django.db.models import Model, QuerySet
+
+from annotation.errors import Forbidden, NotFound
+from annotation.models import Campaign, Corpus, Membership, Role, User
+
+M = TypeVar("M", bound=Model)
+
+
+class Right(Enum):
+    """What a caller wants to do, with the roles that may."""
+
+    ENTER = (Role.ANNOTATOR, Role.ADJUDICATOR, Role.RESEARCHER, Role.ADMIN)
+    LABEL = (Role.ANNOTATOR, Role.ADMIN)
+    ADJUDICATE = (Role.ADJUDICATOR, Role.ADMIN)
+    RESEARCH = (Role.RESEARCHER, Role.ADMIN)
+    MANAGE = (Role.ADMIN,)
+
+
+def roles(user: User, corpus_id: int) -> set[str]:
+    if user.is_server_admin:
+        return {Role.ADMIN}
+    return set(Membership.objects.filter(user=user, corpus_id=corpus_id).values_list("role", flat=True))
+
+
+def rights(user: User, corpus_id: int) -> dict[str, bool]:
+    """For templates: `can.label`, `can.manage` and so on."""
+    held = roles(user, corpus_id)
+    return {right.name.lower(): not held.isdisjoint(right.value) for right in Right}
+
+
+def corpora(user: User) -> QuerySet[Corpus]:
+    if user.is_server_admin:
+        return Corpus.objects.all()
+    return Corpus.objects.filter(pk__in=user.memberships.values("corpus"))
+
+
+def corpus(user: User, name: str, right: Right) -> Corpus:
+    found = Corpus.objects.filter(name=name).first()
+    return _authorised(user, found, found.pk if found else None, right, f"corpus named {name!r}")
+
+
+def campaign(user: User, name: str, right: Right) -> Campaign:
+    found = Campaign.objects.filter(name=name).first()
+    return _authorised(user, found, found.corpus_id if found else None, right, f"campaign named {name!r}")
+
+
+def owned(user: User, model: type[M], pk: int, right: Right) -> M:
+    """A row of any table that has a `corpus`, such as a run, a job or a document."""
+    found: Any = model._default_manager.filter(pk=pk).first()
+    what = f"{model._meta.verbose_name} {pk}"
+    return _authorised(user, found, found.corpus_id if found else None, right, what)
+
+
+def server_admin(user: User) -> None:
+    if not user.is_server_admin:
+        raise Forbidden("Only a server admin may do this.")
+
+
+def _authorised(user: User, found: M | None, corpus_id: int | None, right: Right, what: str) -> M:
+    held = roles(user, corpus_id or 0) if found else set()
+    if found is None or not held:
+        raise NotFound(f"You have no {what}.")
+    if held.isdisjoint(right.value):
+        raise Forbidden(f"This needs the role {' or '.join(right.value)}. Ask an admin of the corpus.")
+    return found

@@ -1,0 +1,146 @@
+"""The annotator's API. Nothing here may reveal a score, a band or another person's label."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from alignment_engine.text import term_spans
+from annotation import access
+from annotation.access import Right
+from annotation.api.base import LARGEST_ID, Endpoint
+from annotation.api.sides import Side, sides
+from annotation.models import Assignment, Campaign, Judgment, Pair
+from annotation.services import checks, judgments, labels, progress, queue
+
+
+class Claim(serializers.Serializer):
+    count = serializers.IntegerField(min_value=1, max_value=1000, default=5)
+
+
+class HeldPair(serializers.Serializer):
+    id = serializers.IntegerField()
+    left = Side()
+    right = Side()
+    revision = serializers.IntegerField(help_text="Of your own latest judgment; 0 for none.")
+    comment = serializers.CharField(allow_blank=True)
+    training = serializers.BooleanField()
+    shared = serializers.DictField(
+        required=False, help_text="Per side, [start, end] of shared words in code points."
+    )
+
+
+class Claimed(serializers.Serializer):
+    pairs = HeldPair(many=True)
+    progress = serializers.DictField()  # type: ignore[assignment]
+    is_open = serializers.BooleanField()
+    guidelines_version = serializers.IntegerField()
+
+
+class NewJudgment(serializers.Serializer):
+    pair = serializers.IntegerField(min_value=1, max_value=LARGEST_ID)
+    label = serializers.JSONField(required=False, allow_null=True)  # type: ignore[assignment]
+    request_id = serializers.UUIDField()
+    action = serializers.ChoiceField(Judgment.Action.values, default="label")
+    revision = serializers.IntegerField(
+        min_value=0, required=False, allow_null=True, help_text="The one replaced."
+    )
+    comment = serializers.CharField(required=False, allow_blank=True, max_length=10_000)
+    seconds = serializers.FloatField(min_value=0, required=False, allow_null=True)
+    view = serializers.ChoiceField(["pair", "list", "document", "history"], default="pair")
+
+
+class StoredJudgment(serializers.Serializer):
+    pair = serializers.IntegerField()
+    action = serializers.CharField()
+    label = serializers.JSONField(allow_null=True)  # type: ignore[assignment]
+    revision = serializers.IntegerField()
+    extra = serializers.BooleanField(
+        help_text="The pair was full: the label is kept, outside kappa and gold."
+    )
+    feedback = serializers.DictField(allow_null=True, help_text="For a training pair only.")
+
+
+def shown(campaign: Campaign, assignments: Sequence[Assignment]) -> list[dict[str, Any]]:
+    """Each assignment's pair, as its annotator sees it."""
+    segments = sides(row_id for assignment in assignments for row_id in assignment.pair.sides)
+    found = []
+    for assignment in assignments:
+        left, right = (segments[row_id] for row_id in assignment.pair.sides)
+        pair = {
+            "id": assignment.pair_id,
+            "left": left,
+            "right": right,
+            "revision": assignment.revision,
+            "comment": assignment.comment,
+            "training": assignment.pair.purpose == Pair.Purpose.TRAINING,
+        }
+        if campaign.highlight:
+            pair["shared"] = _shared_words(left["text"], right["text"], campaign.corpus.language)
+        found.append(pair)
+    return found
+
+
+def _shared_words(left: str, right: str, language: str) -> dict[str, list[tuple[int, int]]]:
+    spans = {"left": term_spans(left, language), "right": term_spans(right, language)}
+    shared = {term for *_, term in spans["left"]} & {term for *_, term in spans["right"]}
+    return {
+        side: [(start, end) for start, end, term in found if term in shared] for side, found in spans.items()
+    }
+
+
+class ClaimView(Endpoint):
+    @extend_schema(request=Claim, responses=Claimed)
+    def post(self, request: Request, name: str) -> Response:
+        """The pairs that you hold, topped up to `count`. This also renews their leases."""
+        campaign = access.campaign(self.user, name, Right.LABEL)
+        held = queue.claim(campaign=campaign, annotator=self.user, **self.body(Claim))
+        return Response(
+            {
+                "pairs": shown(campaign, held),
+                "progress": progress.own(campaign, self.user.pk, held),
+                "is_open": campaign.is_open,
+                "guidelines_version": campaign.guidelines_version,
+            }
+        )
+
+
+class ReleaseHeldView(Endpoint):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, name: str) -> Response:
+        """Give back the pairs that you hold, so that others need not wait for the leases to end."""
+        queue.release(campaign=access.campaign(self.user, name, Right.LABEL), annotator=self.user)
+        return Response(status=204)
+
+
+class JudgmentsView(Endpoint):
+    @extend_schema(request=NewJudgment, responses={200: StoredJudgment, 201: StoredJudgment})
+    def post(self, request: Request, name: str) -> Response:
+        """Label, skip or undo. 200 means stored before; 409, a reused request id or a stale revision."""
+        campaign = access.campaign(self.user, name, Right.LABEL)
+        body = self.body(NewJudgment)
+        judgment, is_new = judgments.submit(
+            campaign=campaign, annotator=self.user, pair_id=body.pop("pair"), **body
+        )
+        assignment = judgment.assignment
+        is_work = assignment.pair.purpose == Pair.Purpose.WORK
+        stored = {
+            "pair": assignment.pair_id,
+            "action": judgment.action,
+            "label": labels.decode(campaign, judgment.label),
+            "revision": judgment.revision,
+            "extra": is_work and assignment.state == Assignment.State.LABELLED and assignment.seat is None,
+            "feedback": checks.feedback(campaign, assignment),
+        }
+        return Response(stored, status=201 if is_new else 200)
+
+
+urlpatterns = [
+    path("campaigns/<str:name>/claim", ClaimView.as_view(), name="claim"),
+    path("campaigns/<str:name>/give-back", ReleaseHeldView.as_view(), name="give-back"),
+    path("campaigns/<str:name>/judgments", JudgmentsView.as_view(), name="judgments"),
+]

@@ -1,0 +1,79 @@
+"""What every command shares: a ready database, refusals without a traceback, and following jobs."""
+
+import json
+import os
+import sys
+import time
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import DatabaseError, InterfaceError
+from django.db.models import QuerySet
+
+from alignment_engine.errors import InputError
+from annotation.errors import Refused
+from annotation.models import Job
+from annotation.services import database, jobs, workers
+
+_DJANGO_FLAGS = {"version", "verbosity", "settings", "pythonpath", "traceback", "no-color", "force-color"}
+
+
+class Command(BaseCommand):
+    requires_system_checks = []
+    suppressed_base_arguments = {f"--{flag}" for flag in _DJANGO_FLAGS}
+    needs_database = True
+    reports = False  # adds --json
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        if self.reports:
+            parser.add_argument("--json", action="store_true", help="print the result as JSON")
+        return parser
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        self.as_json = options.get("json", False)
+        try:
+            if self.needs_database:
+                database.prepare()
+            return super().execute(*args, **options)
+        except (Refused, InputError) as error:
+            raise CommandError(str(error)) from error
+        except (DatabaseError, InterfaceError) as error:
+            raise CommandError(f"The database failed: {error}") from error
+        except BrokenPipeError:
+            # The reader, such as `head`, has enough. Python would complain again when it flushes on exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return None
+        except OSError as error:
+            raise CommandError(
+                f"{error.filename or 'A file'} cannot be used: {error.strerror or error}."
+            ) from error
+        except KeyboardInterrupt:
+            raise CommandError("Interrupted.", returncode=130) from None
+
+    def report(self, result: Any, text: str) -> None:
+        self.stdout.write(json.dumps(result, ensure_ascii=False, indent=2) if self.as_json else text)
+
+    def say(self, message: str) -> None:
+        """Progress or a warning, on stderr."""
+        self.stderr.write(message, style_func=str)
+
+    def follow(self, rows: QuerySet[Job]) -> None:
+        """Wait until these jobs are done, or refuse with the reason that one failed."""
+        next_word = time.monotonic() + 3
+
+        def tell(current: list[Job]) -> None:
+            nonlocal next_word
+            if time.monotonic() > next_word:
+                next_word = time.monotonic() + 10
+                share = sum(row.progress for row in current) / len(current)
+                self.say(
+                    f"{current[-1].title}: {share:.0%}" if workers.alive() else workers.missing_message()
+                )
+
+        try:
+            jobs.wait(rows, tell)
+        except KeyboardInterrupt:
+            for row in rows.filter(state__in=Job.UNFINISHED)[:1]:
+                jobs.cancel(row=row, actor=None)
+            raise

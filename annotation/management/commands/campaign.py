@@ -1,0 +1,101 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from alignment_engine.readers.decoding import decode
+from annotation.errors import Conflict
+from annotation.management import base
+from annotation.models import Campaign, Job
+from annotation.services import campaigns, corpora, labels, runs
+
+_RULES = (
+    "overlap",
+    "overlap_share",
+    "order",
+    "policy",
+    "lease_seconds",
+    "highlight",
+    "embeddings",
+    "is_open",
+)
+
+
+class Command(base.Command):
+    help = "Open a campaign on a corpus's latest run, or change one."
+    reports = True
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("corpus")
+        parser.add_argument("name")
+        parser.add_argument("--overlap", type=int, help="annotators per pair (default 2)")
+        parser.add_argument(
+            "--overlap-share", type=float, help="the share of pairs that get it (default 1); others get one"
+        )
+        parser.add_argument("--order", choices=Campaign.Order.values, help="default bands")
+        parser.add_argument("--embeddings", metavar="MODEL", help="a further signal for the adaptive order")
+        parser.add_argument(
+            "--policy", choices=Campaign.Policy.values, help="what makes gold (default unanimous)"
+        )
+        parser.add_argument("--lease", type=int, dest="lease_seconds", metavar="SECONDS", help="default 900")
+        parser.add_argument(
+            "--highlight", action="store_const", const=True, help="mark the words that both sides share"
+        )
+        parser.add_argument("--no-highlight", action="store_const", const=False, dest="highlight")
+        parser.add_argument(
+            "--scale", default="graded", help="graded, binary, or your own labels as lowest,...,highest"
+        )
+        parser.add_argument(
+            "--aligned-from",
+            type=int,
+            default=1,
+            metavar="GRADE",
+            help="the lowest aligned grade (default 1)",
+        )
+        parser.add_argument("--guidelines", type=Path, metavar="FILE", help="Markdown")
+        parser.add_argument(
+            "--change", action="store_true", help="change the rules of a campaign that exists"
+        )
+        parser.add_argument(
+            "--close", action="store_const", const=False, dest="is_open", help="hand out no more pairs"
+        )
+        parser.add_argument("--reopen", action="store_const", const=True, dest="is_open")
+
+    def handle(self, *, corpus: str, name: str, scale: str, guidelines: Path | None, **options: Any) -> None:
+        owner = corpora.named(corpus)
+        rules = {rule: options[rule] for rule in _RULES if options[rule] is not None}
+        if options["change"]:
+            campaign = campaigns.named(name)
+            if campaign.corpus != owner:
+                raise Conflict(f"The campaign {name} belongs to the corpus {campaign.corpus}, not {owner}.")
+            if guidelines or scale != "graded" or options["aligned_from"] != 1:
+                raise Conflict("A scale cannot change, and guidelines are edited on the campaign's page.")
+            campaign = campaigns.change(campaign=campaign, actor=None, **rules)
+        else:
+            campaign = campaigns.create(
+                corpus=owner,
+                name=name,
+                run=runs.latest(owner),
+                scale=labels.SCHEMES.get(scale) or scale.split(","),
+                aligned_from=options["aligned_from"],
+                guidelines=decode(guidelines.read_bytes(), guidelines.name, language=owner.language).text
+                if guidelines
+                else "",
+                **rules,
+            )
+        self.follow(
+            Job.objects.filter(subject=campaign.subject).exclude(
+                state__in=[Job.State.FAILED, Job.State.CANCELLED]
+            )
+        )
+        if warning := campaigns.team_warning(campaign):
+            self.say(warning)
+        self.report(
+            {
+                "name": campaign.name,
+                "run": campaign.run_id,
+                **{rule: getattr(campaign, rule) for rule in _RULES},
+            },
+            f"The campaign {campaign.name} is {'open' if campaign.is_open else 'closed'}, "
+            f"in {campaign.order} order with an overlap of {campaign.overlap}.",
+        )

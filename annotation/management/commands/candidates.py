@@ -1,0 +1,83 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from alignment_engine.bands import band_name
+from alignment_engine.scope import SCOPES
+from annotation.errors import Refused
+from annotation.management import base
+from annotation.services import corpora, progress, runs, scoring
+
+_PARAMETERS = (
+    "scope",
+    "threshold",
+    "per_segment",
+    "method",
+    "weight",
+    "metric",
+    "model",
+    "min_words",
+    "modalities",
+    "seed",
+)
+
+
+class Command(base.Command):
+    help = "Score a corpus's pairs and keep the candidates, by band."
+    reports = True
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("corpus")
+        parser.add_argument("--scope", choices=SCOPES, default=SCOPES[0])
+        parser.add_argument("--threshold", type=float, default=0.3)
+        parser.add_argument(
+            "--per-segment", type=int, metavar="K", help="keep a pair if it is among either side's K best"
+        )
+        parser.add_argument("--method", default="svsm", help="svsm, vsm, lsa, pca, ica or embeddings")
+        parser.add_argument("--weight", default="tf", help="such as tf, logtf or bintf*idf")
+        parser.add_argument("--metric", default="cosine")
+        parser.add_argument("--model", default="", help="for embeddings: a model's name or folder")
+        parser.add_argument("--min-words", type=int, default=0, help="leave out shorter segments")
+        parser.add_argument(
+            "--modality",
+            action="append",
+            dest="modalities",
+            default=[],
+            help="only this one; may be repeated",
+        )
+        parser.add_argument("--seed", type=int, default=0)
+        parser.add_argument("--dry-run", action="store_true", help="count, and write nothing")
+
+    def handle(self, *, corpus: str, dry_run: bool, **options: Any) -> None:
+        run = runs.prepare(corpus=corpora.named(corpus), **{name: options[name] for name in _PARAMETERS})
+        self.say(f"Scoring {run.pair_count:,} pairs of {run.segment_count:,} segments.")
+        if dry_run:
+            run.band_counts = scoring.count_bands(run)
+        else:
+            runs.start(run=run, count_first=False)
+            try:
+                self.follow(runs.jobs_of(run))
+            except (Refused, KeyboardInterrupt):
+                runs.remove(run=run, actor=None)
+                raise
+            run.refresh_from_db()
+        pace = progress.pace(campaign__corpus=run.corpus)
+        bands = {
+            band_name(band): count
+            for band, count in enumerate(run.band_counts)
+            if (band + 1) / 10 > min(run.threshold, 0.99)
+        }
+        hours = pace.hours(run.candidate_count)
+        lines = [f"{name}  {count:>12,}" for name, count in reversed(bands.items())]
+        lines.append(
+            f"{'Would keep' if dry_run else f'Run {run.pk} kept'} {run.candidate_count:,} candidates: "
+            f"{hours:,.1f} hours for one annotator, at {pace.seconds:.0f} seconds a pair."
+        )
+        result = {
+            "run": run.pk,
+            "pairs": run.pair_count,
+            "candidates": run.candidate_count,
+            "bands": bands,
+            "hours": hours,
+        }
+        self.report(result, "\n".join(lines))

@@ -1,0 +1,65 @@
+import os
+import signal
+import socket
+import sys
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandParser
+
+from annotation import poller
+from annotation.errors import Refused
+from annotation.management import base
+from annotation.services import invitations
+
+
+class Command(base.Command):
+    help = "Serve the pages and the API. Without REDIS_URL, also run the jobs."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--demo", action="store_true", help="load the demo first, unless it is there")
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000)
+
+    def handle(self, *, demo: bool, host: str, port: int, **options: Any) -> None:
+        # Imported here, so that listing the commands stays quick.
+        from django.core.wsgi import get_wsgi_application
+        from waitress import create_server
+
+        listener = _listen(host, port)
+        if demo:
+            from annotation.services import demo as demo_service
+
+            demo_service.load(self.say)
+        everywhere = host in ("0.0.0.0", "::")
+        if not settings.PUBLIC_URL:
+            settings.ALLOWED_HOSTS.append("*" if everywhere else host)
+        proxy = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+        server = create_server(
+            get_wsgi_application(),
+            sockets=[listener],
+            threads=8,
+            connection_limit=1000,
+            asyncore_use_poll=os.name == "posix",
+            ident="goldalign",
+            **(proxy if settings.BEHIND_TLS else {}),
+        )
+        if not settings.REDIS_URL:
+            poller.keep_embedded_worker()
+        name = "localhost" if everywhere else f"[{host}]" if ":" in host else host
+        url = settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}"
+        self.stdout.write(f"goldalign is serving at {url}")
+        if path := invitations.setup_path():
+            self.stdout.write(f"Create the first admin with this one-time link: {url}{path}")
+        self.stdout.flush()
+        signal.signal(signal.SIGTERM, lambda *arguments: sys.exit())
+        server.run()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise Refused(
+            f"Cannot listen on {host} port {port}: {error}. Choose another --host or --port."
+        ) from None

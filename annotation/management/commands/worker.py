@@ -1,0 +1,37 @@
+import os
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandParser
+from django.db import connection
+
+from annotation import poller
+from annotation.errors import Refused
+from annotation.management import base
+from annotation.services import workers
+
+
+class Command(base.Command):
+    help = "Run jobs as a Celery worker. Needs REDIS_URL."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--concurrency", type=int, default=2, help="jobs at once (default 2)")
+
+    def handle(self, *, concurrency: int, **options: Any) -> None:
+        if not settings.REDIS_URL:
+            raise Refused("REDIS_URL is not set. Without it, `goldalign serve` runs the jobs itself.")
+        if concurrency < 1:
+            raise Refused(f"The concurrency is {concurrency}. Choose 1 or more.")
+        from celery.signals import worker_ready
+
+        from annotation.tasks import app
+
+        @worker_ready.connect(weak=False)
+        def keep_watch(**signal: Any) -> None:
+            poller.repeat(workers.beat, workers.BEAT_SECONDS)
+            poller.repeat(workers.announce_waiting, 1)
+            self.say("The goldalign worker is ready.")
+
+        connection.close()  # or the forked children would share its socket
+        pool = "prefork" if os.name == "posix" else "solo"
+        app.Worker(concurrency=concurrency, pool=pool, quiet=True, redirect_stdouts=False).start()

@@ -1,0 +1,73 @@
+"""Log in and out, follow an invitation, and manage one's own account."""
+
+from django.contrib import auth
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+
+from annotation.errors import Refused
+from annotation.models import User
+from annotation.pages.base import user_of
+from annotation.services import invitations, logins
+
+
+def login(request: HttpRequest) -> HttpResponse:
+    username, problem = request.POST.get("username", ""), None
+    if request.method == "POST":
+        try:
+            address = request.META.get("REMOTE_ADDR", "")
+            user = logins.check(username=username, password=request.POST.get("password", ""), address=address)
+        except Refused as refusal:
+            problem = refusal
+        else:
+            auth.login(request, user)
+            target = request.GET.get("next", "")
+            is_ours = target.startswith("/") and url_has_allowed_host_and_scheme(target, allowed_hosts=None)
+            return redirect(target if is_ours else "home")
+    context = {
+        "username": username,
+        "problem": problem,
+        "is_new": not User.objects.filter(is_server_admin=True).exists(),
+    }
+    return render(request, "accounts/login.html", context, status=problem.status if problem else 200)
+
+
+@require_POST
+def logout(request: HttpRequest) -> HttpResponse:
+    auth.logout(request)
+    return redirect("login")
+
+
+def join(request: HttpRequest, secret: str) -> HttpResponse:
+    invitation = invitations.find(secret)
+    joining = user_of(request) if request.user.is_authenticated and invitation.corpus else None
+    username, problem = request.POST.get("username", ""), None
+    if request.method == "POST":
+        try:
+            password = request.POST.get("password", "")
+            user = invitations.accept(
+                invitation=invitation, user=joining, username=username, password=password
+            )
+        except Refused as refusal:
+            problem = refusal
+        else:
+            auth.login(request, user)
+            return redirect("home")
+    context = {"invitation": invitation, "joining": joining, "username": username, "problem": problem}
+    return render(request, "accounts/join.html", context, status=problem.status if problem else 200)
+
+
+@login_required
+def account(request: HttpRequest) -> HttpResponse:
+    return render(request, "accounts/account.html", {"tokens": user_of(request).tokens.order_by("pk")})
+
+
+urlpatterns = [
+    path("login", login, name="login"),
+    path("logout", logout, name="logout"),
+    path("join/<str:secret>", join, name="join"),
+    path("account", account, name="account"),
+]

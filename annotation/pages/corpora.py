@@ -1,0 +1,58 @@
+"""The start page, and a corpus's overview."""
+
+from django.contrib.auth.decorators import login_required
+from django.db.models import Count, Q, QuerySet, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from alignment_engine.text import LANGUAGES
+from annotation import access
+from annotation.access import Right
+from annotation.models import Campaign, Corpus, Pair, Role, Run
+from annotation.pages.base import corpus_page, user_of
+
+
+def _campaigns(corpus: Corpus) -> QuerySet[Campaign]:
+    gold, disputed = (Q(tallies__status=status) for status in (Pair.Status.GOLD, Pair.Status.DISPUTED))
+    totals = {
+        "gold": Sum("tallies__count", filter=gold, default=0),
+        "disputed": Sum("tallies__count", filter=disputed, default=0),
+    }
+    return corpus.campaigns.annotate(**totals).order_by("-is_open", "-pk")
+
+
+@login_required
+def home(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    listed = [
+        (corpus, access.rights(user, corpus.pk), _campaigns(corpus))
+        for corpus in access.corpora(user).order_by("name")
+    ]
+    languages = sorted(LANGUAGES.items(), key=lambda language: language[1])
+    return render(request, "corpora/home.html", {"listed": listed, "languages": languages})
+
+
+@login_required
+def corpus(request: HttpRequest, name: str) -> HttpResponse:
+    corpus = access.corpus(user_of(request), name, Right.ENTER)
+    segments = corpus.segments.active()
+    totals = segments.aggregate(
+        segments=Count("pk"),
+        documents=Count("document", distinct=True),
+        groups=Count("document__group", distinct=True),
+    )
+    return corpus_page(
+        request,
+        corpus,
+        "corpora/corpus.html",
+        "corpus",
+        totals=totals,
+        language=LANGUAGES[corpus.language],
+        run=corpus.runs.filter(state=Run.State.READY).defer("inputs", "survey").order_by("pk").last(),
+        campaigns=_campaigns(corpus),
+        has_team=corpus.memberships.filter(role=Role.ANNOTATOR).exists(),
+    )
+
+
+urlpatterns = [path("", home, name="home"), path("corpora/<str:name>", corpus, name="corpus")]

@@ -1,0 +1,117 @@
+"""People and a small corpus, for tests to share."""
+
+import os
+import uuid
+
+import pytest
+from django.test import Client
+
+from annotation.models import Document, Job, Segment
+from annotation.services import corpora, jobs, people, runs
+
+PASSWORD = "plenty of rain"
+E, S, N, X = "exactly_similar", "similar", "nearly_similar", "not_similar"
+
+STORM = {
+    ("herald", "written"): [
+        "The storm flooded the harbour on Monday night.",
+        "Rescue crews pulled four sailors from the harbour.",
+        "The mayor promised money for a new sea wall.",
+        "Schools stay closed until Friday because of the storm.",
+    ],
+    ("post", "written"): [
+        "The storm flooded the harbour on Monday night.",
+        "Four sailors were rescued by crews during the storm.",
+        "A new sea wall will cost nine million, the mayor said.",
+        "Power was cut to two thousand homes on Monday.",
+    ],
+    ("radio", "speech"): [
+        "Well the harbour is flooded after last night's storm.",
+        "We hear that the crews got all four sailors out.",
+        "And schools are closed, so keep the children at home.",
+    ],
+}
+
+
+def need(found, what):
+    """Outside CI, skip the test when a program is absent. In CI nothing may be skipped."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+    return found
+
+
+def make_corpus(name="storm", documents=STORM, language="en"):
+    corpus = corpora.create(name=name, language=language)
+    for (title, modality), texts in documents.items():
+        document = Document.objects.create(corpus=corpus, name=title, modality=modality)
+        Segment.objects.bulk_create(
+            Segment(corpus=corpus, document=document, key=f"{title}:{i + 1}", position=i, text=text)
+            for i, text in enumerate(texts)
+        )
+    return corpus
+
+
+def run_jobs():
+    """Run every waiting job in this process, and any that they queue."""
+    while waiting := Job.objects.filter(state=Job.State.QUEUED).order_by("pk").first():
+        jobs.execute(waiting.pk)
+
+
+def make_run(corpus, **parameters):
+    run = runs.start(run=runs.prepare(corpus=corpus, **parameters), count_first=False)
+    jobs.wait(runs.jobs_of(run))
+    run.refresh_from_db()
+    return run
+
+
+class Person:
+    """A user with a token. Paths that do not start with a slash are under /api/v1/."""
+
+    def __init__(self, name, corpus=None, *roles, **flags):
+        self.name = name
+        self.user = people.create(username=name, password=PASSWORD, **flags)
+        for role in roles:
+            people.grant(user=self.user, corpus=corpus, role=role, actor=None)
+        self.token = people.issue_token(user=self.user, name="tests", actor=None)[1]
+        self.client = Client(headers={"Authorization": f"Token {self.token}"})
+
+    def send(self, method, path, **body):
+        path = path if path.startswith("/") else f"/api/v1/{path}"
+        if method == "get":
+            return self.client.get(path, body or None)
+        return getattr(self.client, method)(path, body, content_type="application/json")
+
+    def get(self, path, /, **query):
+        return self.send("get", path, **query)
+
+    def post(self, path, /, **body):
+        return self.send("post", path, **body)
+
+    def patch(self, path, /, **body):
+        return self.send("patch", path, **body)
+
+    def delete(self, path, /):
+        return self.send("delete", path)
+
+    def page(self, path):
+        """GET a page, logged in as in a browser."""
+        browser = Client()
+        browser.force_login(self.user)
+        return browser.get(path)
+
+    def claim(self, campaign, count=1):
+        response = self.post(f"campaigns/{campaign.name}/claim", count=count)
+        assert response.status_code == 200, response.content
+        return response.json()["pairs"]
+
+    def judge(self, campaign, pair, label=None, **more):
+        body = {"pair": pair["id"], "label": label, "request_id": str(uuid.uuid4()), **more}
+        return self.post(f"campaigns/{campaign.name}/judgments", **body)
+
+    def label(self, campaign, *labels):
+        """Give these labels to the next pairs, and return the pairs."""
+        pairs = self.claim(campaign, len(labels))
+        for pair, label in zip(pairs, labels, strict=True):
+            response = self.judge(campaign, pair, label)
+            assert response.status_code == 201, response.content
+        return pairs
