@@ -585,6 +585,65 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Release",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField(null=True)),
+                ("notes", models.TextField(blank=True)),
+                ("licence", models.TextField(blank=True)),
+                ("citation", models.TextField(blank=True)),
+                ("has_names", models.BooleanField(default=False)),
+                ("gold_count", models.BigIntegerField(default=0)),
+                ("aligned_count", models.BigIntegerField(default=0)),
+                ("checksums", models.JSONField(default=dict)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "campaign",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="releases",
+                        to="annotation.campaign",
+                    ),
+                ),
+                (
+                    "corpus",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="releases",
+                        to="annotation.corpus",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ReleaseChunk",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("file", models.CharField(max_length=40)),
+                ("number", models.PositiveIntegerField()),
+                ("data", models.BinaryField()),
+                (
+                    "release",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="chunks",
+                        to="annotation.release",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Run",
             fields=[
                 (
@@ -950,6 +1009,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="participant",
             constraint=models.UniqueConstraint(fields=("campaign", "annotator"), name="one_participant"),
+        ),
+        migrations.AddConstraint(
+            model_name="release",
+            constraint=models.UniqueConstraint(fields=("corpus", "number"), name="one_release_per_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="releasechunk",
+            constraint=models.UniqueConstraint(fields=("release", "file", "number"), name="one_chunk"),
         ),
         migrations.AddIndex(
             model_name="segment",

@@ -1,0 +1,67 @@
+"""Download an export, or page through a table."""
+
+from django.http import StreamingHttpResponse
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation import access
+from annotation.access import Right
+from annotation.api.base import LARGEST_ID, Endpoint
+from annotation.downloads import download
+from annotation.services import exports
+
+
+class SourceQuery(serializers.Serializer):
+    campaign = serializers.CharField(required=False, help_text="Without it, every campaign of the corpus.")
+    run = serializers.IntegerField(
+        required=False, min_value=1, max_value=LARGEST_ID, help_text="For candidates."
+    )
+
+
+class ExportQuery(SourceQuery):
+    table = serializers.ChoiceField(exports.TABLES, default="gold")
+    format = serializers.ChoiceField(exports.FORMATS, default="jsonl", help_text="A folder comes as a ZIP.")
+    release = serializers.IntegerField(required=False, min_value=1, help_text="Without it, the live data.")
+    standoff = serializers.BooleanField(default=False, help_text="Ids and offsets, but no text.")
+    pseudonyms = serializers.BooleanField(default=False, help_text="In judgments. Comments are left out.")
+    both_ways = serializers.BooleanField(default=False, help_text="For qrels and beir.")
+
+
+class RowsQuery(SourceQuery):
+    after = serializers.CharField(required=False, help_text="The last `next`.")
+    limit = serializers.IntegerField(min_value=1, max_value=1000, default=100)
+
+
+class RowsPage(serializers.Serializer):
+    results = serializers.ListField(child=serializers.DictField())
+    next = serializers.CharField(allow_null=True)
+
+
+class ExportView(Endpoint):
+    @extend_schema(parameters=[ExportQuery], responses={(200, "*/*"): OpenApiTypes.BINARY})
+    def get(self, request: Request, name: str) -> StreamingHttpResponse:
+        """Download a table, a data set or the report."""
+        corpus = access.corpus(self.user, name, Right.RESEARCH)
+        export = exports.prepare(corpus=corpus, actor=self.user, **self.query(ExportQuery))
+        return download(export.stream(), export.file_name, export.content_type)
+
+
+class TableRowsView(Endpoint):
+    @extend_schema(
+        parameters=[RowsQuery, OpenApiParameter("table", location="path", enum=exports.TABLES)],
+        responses=RowsPage,
+    )
+    def get(self, request: Request, name: str, table: str) -> Response:
+        """Page through a table. No row comes twice while labels arrive."""
+        corpus = access.corpus(self.user, name, Right.RESEARCH)
+        return Response(exports.page(corpus=corpus, table=table, actor=self.user, **self.query(RowsQuery)))
+
+
+urlpatterns = [
+    path("corpora/<str:name>/export", ExportView.as_view(), name="export"),
+    path("corpora/<str:name>/tables/<str:table>", TableRowsView.as_view(), name="table-rows"),
+]

@@ -1,0 +1,56 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotation.management import base
+from annotation.models import Corpus, Job
+from annotation.services import corpora, releases, studies
+
+
+class Command(base.Command):
+    help = "Freeze the gold as a numbered release, list the releases, or compare two."
+    reports = True
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("corpus")
+        parser.add_argument("--campaign", default="", metavar="NAME", help="needed when there are several")
+        parser.add_argument("--notes", default="", help="what is new in it")
+        parser.add_argument("--licence", "--license", default="", help='such as "CC BY 4.0"')
+        parser.add_argument("--citation", default="", help="how others should cite it")
+        parser.add_argument("--names", action="store_true", help="keep user names and comments")
+        instead = parser.add_mutually_exclusive_group()
+        instead.add_argument("--list", action="store_true", help="only list the releases")
+        instead.add_argument("--diff", nargs=2, type=int, metavar=("OLD", "NEW"), help="only compare two")
+
+    def handle(self, *, corpus: str, **options: Any) -> None:
+        owner = corpora.named(corpus)
+        if options["list"]:
+            found = [releases.summary(release) for release in releases.listed(owner)]
+            self.report(found, "\n".join(map(_line, found)) or f"{owner} has no release yet.")
+        elif options["diff"]:
+            self._diff(owner, *options["diff"])
+        else:
+            about = {name: options[name] for name in ("notes", "licence", "citation", "names")}
+            job = releases.start(campaign=studies.only_campaign(owner, options["campaign"]), **about)
+            self.follow(Job.objects.filter(pk=job.pk))
+            result: Any = Job.objects.get(pk=job.pk).result
+            made = releases.summary(releases.numbered(owner, result["number"]))
+            self.report(made, _line(made))
+
+    def _diff(self, corpus: Corpus, old: int, new: int) -> None:
+        diff = releases.diff(releases.numbered(corpus, old), releases.numbered(corpus, new))
+        lines = [
+            f"{sign} {row['segment_a']}  {row['segment_b']}  "
+            + " -> ".join(filter(None, [row["before"], row["after"]]))
+            for sign, kind in (("+", "added"), ("-", "removed"), ("~", "changed"))
+            for row in diff[kind]
+        ]
+        counts = ", ".join(f"{count:,} {kind}" for kind, count in diff["counts"].items())
+        self.report(diff, "\n".join([*lines, f"From release {old} to {new}: {counts}."]))
+
+
+def _line(release: dict[str, Any]) -> str:
+    return (
+        f"Release {release['number']} of {release['campaign']}, {release['created'][:10]}: "
+        f"{release['gold']:,} gold pairs, {release['aligned']:,} aligned. SHA-256 {release['checksum']}"
+    )

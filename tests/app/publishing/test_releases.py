@@ -1,0 +1,95 @@
+import hashlib
+import io
+import zipfile
+
+import pytest
+
+from annotation.errors import Conflict
+from annotation.models.releases import Release
+from annotation.services import campaigns, exports, jobs, releases
+
+
+def exported(study, **options):
+    return b"".join(exports.prepare(corpus=study.corpus, **options).stream())
+
+
+@pytest.mark.parametrize("name", exports.FORMATS)
+def test_a_release_exports_the_same_bytes_after_labels_change(study, name):
+    study.release()
+    before = exported(study, release=1, format=name)
+    study.adjudicate(5, "similar")
+    study.label("olga", 0, "not_similar")
+    assert exported(study, release=1, format=name) == before != b""
+
+
+@pytest.mark.parametrize("standoff", [False, True])
+@pytest.mark.parametrize("table", ["gold", "judgments", "segments"])
+def test_a_fresh_release_holds_what_the_live_export_does(study, table, standoff):
+    study.release()
+    options = {"table": table, "standoff": standoff}
+    assert exported(study, release=1, **options) == exported(study, pseudonyms=True, **options)
+
+
+def test_the_files_match_their_checksums(study):
+    release = study.release()
+    archive = zipfile.ZipFile(io.BytesIO(exported(study, release=1, format="release")))
+    assert {
+        name: hashlib.sha256(archive.read(name)).hexdigest() for name in release.checksums
+    } == release.checksums
+    assert hashlib.sha256(archive.read("SHA256SUMS")).hexdigest() == releases.summary(release)["checksum"]
+    assert releases.summary(study.release())["checksum"] == releases.summary(release)["checksum"]
+
+
+def test_annotators_are_pseudonymous_unless_names_are_asked_for(study):
+    hidden, named = (
+        b"".join(b"".join(chunks) for _, chunks in releases.files(study.release(names=names))).lower()
+        for names in (False, True)
+    )
+    assert b"annotator-3" in hidden
+    assert b"piet" not in hidden
+    assert b"piet will disagree" in named
+
+
+def test_the_diff_lists_added_removed_and_relabelled_pairs(study):
+    first = study.release()
+    study.adjudicate(5, "similar")
+    study.label("olga", 0, "not_similar")
+    study.adjudicate(1, "nearly_similar")
+    diff = releases.diff(first, study.release())
+    assert (diff["old"], diff["new"]) == (1, 2)
+    assert diff["counts"] == {"added": 1, "removed": 1, "changed": 1, "unchanged": 3}
+    assert [
+        (diff[kind][0]["before"], diff[kind][0]["after"]) for kind in ("added", "removed", "changed")
+    ] == [
+        (None, "similar"),
+        ("similar", None),
+        ("not_similar", "nearly_similar"),
+    ]
+
+
+def test_a_release_that_fails_midway_is_not_shown_and_uses_no_number(study, monkeypatch):
+    def full_disk(release, path):
+        raise OSError("No space left on device")
+
+    job = releases.start(campaign=study.campaign)
+    with monkeypatch.context() as patch:
+        patch.setattr(releases, "_store", full_disk)
+        jobs.execute(job.pk)
+    assert not releases.listed(study.corpus)
+    jobs.retry(row=job, actor=None)
+    jobs.execute(job.pk)
+    assert [release.number for release in Release.objects.all()] == [1]
+
+
+def test_a_damaged_release_is_noticed(study):
+    release = study.release()
+    assert list(releases.problems()) == []
+    release.chunks.filter(file="gold.jsonl").delete()
+    assert "gold.jsonl of release 1 is damaged" in next(releases.problems())
+    with pytest.raises(Conflict, match="damaged"):
+        exported(study, release=1)
+
+
+def test_a_campaign_with_no_gold_cannot_be_released(study):
+    with pytest.raises(Conflict, match="no gold yet"):
+        releases.start(campaign=campaigns.create(corpus=study.corpus, name="empty", run=None))

@@ -1,0 +1,74 @@
+import io
+import json
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from annotation.models import Corpus, Participant
+from annotation.services import corpora, exports, people
+from tests.cast import Person, run_jobs
+
+
+@pytest.mark.parametrize("name", exports.FORMATS)
+def test_every_format_downloads(study, researcher, name):
+    study.release()
+    response = researcher.get("corpora/whale/export", format=name, release=1)
+    assert response["Content-Disposition"].startswith('attachment; filename="whale-release-1')
+    assert len(b"".join(response)) > 50
+
+
+def test_a_refused_download_is_an_error_and_not_a_broken_file(study, researcher):
+    response = researcher.get("corpora/whale/export", format="sts", standoff="true")
+    assert (response.status_code, response.json()["code"]) == (400, "invalid")
+    assert researcher.get("corpora/whale/tables/gold", after="x").status_code == 400
+    assert researcher.get(f"corpora/whale/releases/{10**30}").status_code == 404
+
+
+def test_a_table_comes_in_pages(study, researcher):
+    first = researcher.get("corpora/whale/tables/gold", limit=3).json()
+    rest = researcher.get("corpora/whale/tables/gold", after=first["next"]).json()
+    assert (len(first["results"]), len(rest["results"]), rest["next"]) == (3, 2, None)
+
+
+def test_a_researcher_makes_and_compares_releases(study, researcher):
+    for _ in range(2):
+        job = researcher.post("corpora/whale/releases", licence="CC0 1.0").json()
+        run_jobs()
+        study.adjudicate(5, "similar")
+    assert researcher.get(f"jobs/{job['id']}").json()["result"] == {"number": 2}
+    assert [one["gold"] for one in researcher.get("corpora/whale/releases").json()["results"]] == [6, 5]
+    assert researcher.get("corpora/whale/releases/1/diff/2").json()["counts"]["added"] == 1
+
+
+def test_annotators_can_fetch_no_export(study):
+    study.release()
+    annotator = Person("ann", study.corpus, "annotator", "adjudicator")
+    for path in ("export", "tables/judgments", "releases", "releases/1", "releases/1/diff/1"):
+        assert annotator.get(f"corpora/whale/{path}").status_code == 403
+    assert annotator.post("corpora/whale/releases").status_code == 403
+
+
+def test_a_researcher_who_labels_is_no_longer_blind_after_an_export(study):
+    olga = study.people["olga"]
+    people.grant(user=olga, corpus=study.corpus, role="researcher", actor=None)
+    exports.prepare(corpus=study.corpus, table="judgments", actor=olga)
+    study.label("olga", 5, "not_similar")
+    rows = map(
+        json.loads, io.BytesIO(b"".join(exports.prepare(corpus=study.corpus, table="judgments").stream()))
+    )
+    revised = next(row for row in rows if row["revision"] == 2)
+    assert (revised["label"], revised["blind_label"]) == ("not_similar", "similar")
+    assert Participant.objects.exclude(saw_labels=None).count() == 1
+
+
+def test_only_a_server_admin_backs_up_and_restores(study, root):
+    def restore(person, **more):
+        return person.client.post("/api/v1/restore", {"file": SimpleUploadedFile("b.zip", data), **more})
+
+    admin = Person("ada", study.corpus, "admin")
+    data = b"".join(root.get("backup"))
+    corpora.create(name="later")
+    assert admin.get("backup").status_code == restore(admin, replace="true").status_code == 403
+    assert restore(root).json()["code"] == "not_empty"
+    assert restore(root, replace="true").json()["judgments"] == 18
+    assert [corpus.name for corpus in Corpus.objects.all()] == ["whale"]
