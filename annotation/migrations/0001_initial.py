@@ -113,6 +113,31 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Document",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("group", models.TextField(blank=True)),
+                ("modality", models.TextField(blank=True)),
+                ("source", models.TextField(blank=True)),
+                ("metadata", models.JSONField(default=dict)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "corpus",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="documents",
+                        to="annotation.corpus",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="LoginFailure",
             fields=[
                 (
@@ -159,6 +184,57 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Assignment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("seat", models.PositiveSmallIntegerField(null=True)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("held", "Held"),
+                            ("labelled", "Labelled"),
+                            ("skipped", "Skipped"),
+                            ("expired", "Expired"),
+                        ],
+                        default="held",
+                        max_length=10,
+                    ),
+                ),
+                ("lease_ends", models.DateTimeField(null=True)),
+                ("is_set_aside", models.BooleanField(default=False)),
+                ("revision", models.PositiveIntegerField(default=0)),
+                ("label", models.TextField(blank=True)),
+                ("comment", models.TextField(blank=True)),
+                ("blind_label", models.TextField(blank=True)),
+                ("saw_others", models.BooleanField(default=False)),
+                ("first_labelled", models.DateTimeField(null=True)),
+                (
+                    "annotator",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="assignments",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "campaign",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="assignments",
+                        to="annotation.campaign",
                     ),
                 ),
             ],
@@ -277,7 +353,79 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Document",
+            name="UncutDocument",
+            fields=[
+                (
+                    "document",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="annotation.document",
+                    ),
+                ),
+                ("kind", models.CharField(max_length=10)),
+                ("blocks", models.JSONField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Guidelines",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField()),
+                ("text", models.TextField(blank=True)),
+                ("examples", models.JSONField(default=list)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "campaign",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="guidelines",
+                        to="annotation.campaign",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Import",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("campaign", models.CharField(blank=True, max_length=100)),
+                ("options", models.JSONField(default=dict)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "actor",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "corpus",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="imports",
+                        to="annotation.corpus",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ImportFile",
             fields=[
                 (
                     "id",
@@ -286,17 +434,31 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("name", models.TextField()),
-                ("group", models.TextField(blank=True)),
-                ("modality", models.TextField(blank=True)),
-                ("source", models.TextField(blank=True)),
-                ("metadata", models.JSONField(default=dict)),
-                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("size", models.BigIntegerField(default=0)),
+                ("digest", models.CharField(blank=True, db_index=True, max_length=64)),
+                ("options", models.JSONField(default=dict)),
                 (
-                    "corpus",
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("ready", "Ready"),
+                            ("refused", "Refused"),
+                            ("imported", "Imported"),
+                            ("duplicate", "Duplicate"),
+                            ("skipped", "Skipped"),
+                        ],
+                        default="waiting",
+                        max_length=10,
+                    ),
+                ),
+                ("report", models.JSONField(default=dict)),
+                (
+                    "batch",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="documents",
-                        to="annotation.corpus",
+                        related_name="files",
+                        to="annotation.import",
                     ),
                 ),
             ],
@@ -405,6 +567,83 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Judgment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("revision", models.PositiveIntegerField()),
+                (
+                    "action",
+                    models.CharField(
+                        choices=[("label", "Label"), ("skip", "Skip"), ("undo", "Undo")],
+                        default="label",
+                        max_length=10,
+                    ),
+                ),
+                ("label", models.TextField(blank=True)),
+                ("comment", models.TextField(blank=True)),
+                ("seconds", models.FloatField(null=True)),
+                ("view", models.CharField(default="pair", max_length=20)),
+                ("guidelines_version", models.PositiveIntegerField()),
+                ("request_id", models.UUIDField(unique=True)),
+                ("request_digest", models.CharField(max_length=32)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="judgments",
+                        to="annotation.assignment",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Membership",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("annotator", "Annotator"),
+                            ("adjudicator", "Adjudicator"),
+                            ("researcher", "Researcher"),
+                            ("admin", "Admin"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "corpus",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to="annotation.corpus",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Pair",
             fields=[
                 (
@@ -480,65 +719,15 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="Assignment",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("seat", models.PositiveSmallIntegerField(null=True)),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("held", "Held"),
-                            ("labelled", "Labelled"),
-                            ("skipped", "Skipped"),
-                            ("expired", "Expired"),
-                        ],
-                        default="held",
-                        max_length=10,
-                    ),
-                ),
-                ("lease_ends", models.DateTimeField(null=True)),
-                ("is_set_aside", models.BooleanField(default=False)),
-                ("revision", models.PositiveIntegerField(default=0)),
-                ("label", models.TextField(blank=True)),
-                ("comment", models.TextField(blank=True)),
-                ("blind_label", models.TextField(blank=True)),
-                ("saw_others", models.BooleanField(default=False)),
-                ("first_labelled", models.DateTimeField(null=True)),
-                (
-                    "annotator",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="assignments",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "campaign",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="assignments",
-                        to="annotation.campaign",
-                    ),
-                ),
-                (
-                    "pair",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="assignments",
-                        to="annotation.pair",
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="assignment",
+            name="pair",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="assignments",
+                to="annotation.pair",
+            ),
         ),
         migrations.AddField(
             model_name="adjudication",
@@ -639,6 +828,28 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="chunks",
                         to="annotation.release",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="RetiredIds",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("document", models.TextField()),
+                ("last", models.PositiveIntegerField()),
+                (
+                    "corpus",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotation.corpus",
                     ),
                 ),
             ],
@@ -771,6 +982,41 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Prediction",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("model", models.CharField(max_length=150)),
+                ("label", models.TextField()),
+                ("score", models.FloatField(null=True)),
+                (
+                    "campaign",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="predictions",
+                        to="annotation.campaign",
+                    ),
+                ),
+                (
+                    "segment_a",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="annotation.segment"
+                    ),
+                ),
+                (
+                    "segment_b",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="annotation.segment"
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="pair",
             name="segment_a",
@@ -838,6 +1084,26 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="UploadPiece",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("data", models.BinaryField()),
+                (
+                    "file",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="pieces",
+                        to="annotation.importfile",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="CandidatePage",
             fields=[
                 (
@@ -864,121 +1130,25 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
-        migrations.CreateModel(
-            name="Guidelines",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("version", models.PositiveIntegerField()),
-                ("text", models.TextField(blank=True)),
-                ("examples", models.JSONField(default=list)),
-                ("created", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "campaign",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="guidelines",
-                        to="annotation.campaign",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("campaign", "version"), name="one_text_per_version")
-                ],
-            },
+        migrations.AddIndex(
+            model_name="document",
+            index=models.Index(fields=["corpus", "name"], name="documents_by_name"),
         ),
-        migrations.CreateModel(
-            name="Judgment",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("revision", models.PositiveIntegerField()),
-                (
-                    "action",
-                    models.CharField(
-                        choices=[("label", "Label"), ("skip", "Skip"), ("undo", "Undo")],
-                        default="label",
-                        max_length=10,
-                    ),
-                ),
-                ("label", models.TextField(blank=True)),
-                ("comment", models.TextField(blank=True)),
-                ("seconds", models.FloatField(null=True)),
-                ("view", models.CharField(default="pair", max_length=20)),
-                ("guidelines_version", models.PositiveIntegerField()),
-                ("request_id", models.UUIDField(unique=True)),
-                ("request_digest", models.CharField(max_length=32)),
-                ("created", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "assignment",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="judgments",
-                        to="annotation.assignment",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("assignment", "revision"), name="one_per_revision")
-                ],
-            },
+        migrations.AddIndex(
+            model_name="document",
+            index=models.Index(fields=["corpus", "source"], name="documents_by_source"),
         ),
-        migrations.CreateModel(
-            name="Membership",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "role",
-                    models.CharField(
-                        choices=[
-                            ("annotator", "Annotator"),
-                            ("adjudicator", "Adjudicator"),
-                            ("researcher", "Researcher"),
-                            ("admin", "Admin"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                (
-                    "corpus",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="memberships",
-                        to="annotation.corpus",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="memberships",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("user", "corpus", "role"), name="one_membership")
-                ],
-            },
+        migrations.AddConstraint(
+            model_name="guidelines",
+            constraint=models.UniqueConstraint(fields=("campaign", "version"), name="one_text_per_version"),
+        ),
+        migrations.AddConstraint(
+            model_name="judgment",
+            constraint=models.UniqueConstraint(fields=("assignment", "revision"), name="one_per_revision"),
+        ),
+        migrations.AddConstraint(
+            model_name="membership",
+            constraint=models.UniqueConstraint(fields=("user", "corpus", "role"), name="one_membership"),
         ),
         migrations.AddIndex(
             model_name="assignment",
@@ -1018,6 +1188,10 @@ class Migration(migrations.Migration):
             model_name="releasechunk",
             constraint=models.UniqueConstraint(fields=("release", "file", "number"), name="one_chunk"),
         ),
+        migrations.AddConstraint(
+            model_name="retiredids",
+            constraint=models.UniqueConstraint(fields=("corpus", "document"), name="one_count_per_name"),
+        ),
         migrations.AddIndex(
             model_name="segment",
             index=models.Index(fields=["document", "position"], name="segment_reading_order"),
@@ -1025,6 +1199,12 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="segment",
             constraint=models.UniqueConstraint(fields=("corpus", "key"), name="one_segment_per_id"),
+        ),
+        migrations.AddConstraint(
+            model_name="prediction",
+            constraint=models.UniqueConstraint(
+                fields=("campaign", "segment_a", "segment_b", "model"), name="one_prediction"
+            ),
         ),
         migrations.AddIndex(
             model_name="pair",

@@ -1,8 +1,9 @@
 """Tables and constraints, a file per subject."""
 
-from annotation.models import audits, evaluations, imports, quality, releases
+from annotation.models import audits, evaluations, quality, releases
 from annotation.models.campaigns import AgreementReport, Batch, Campaign, Guidelines, Origin, Participant
 from annotation.models.corpora import Corpus, Document, Segment
+from annotation.models.imports import Import, ImportFile, Prediction, RetiredIds, UncutDocument, UploadPiece
 from annotation.models.jobs import Job, Worker
 from annotation.models.labels import Adjudication, Assignment, Judgment, Pair, Tally
 from annotation.models.people import AdminAction, Invitation, LoginFailure, Membership, Role, Token, User
@@ -20,6 +21,8 @@ __all__ = [
     "Corpus",
     "Document",
     "Guidelines",
+    "Import",
+    "ImportFile",
     "Invitation",
     "Job",
     "Judgment",
@@ -28,17 +31,20 @@ __all__ = [
     "Origin",
     "Pair",
     "Participant",
+    "Prediction",
+    "RetiredIds",
     "Role",
     "Run",
     "RunPart",
     "Segment",
     "Tally",
     "Token",
+    "UncutDocument",
+    "UploadPiece",
     "User",
     "Worker",
     "audits",
     "evaluations",
-    "imports",
     "quality",
     "releases",
 ]

@@ -23,6 +23,13 @@ class Document(models.Model):
     metadata = models.JSONField(default=dict)
     created = models.DateTimeField(default=timezone.now)
 
+    class Meta:
+        # An import looks up each file's earlier documents in both ways.
+        indexes = [
+            models.Index(fields=["corpus", "name"], name="documents_by_name"),
+            models.Index(fields=["corpus", "source"], name="documents_by_source"),
+        ]
+
     def __str__(self) -> str:
         return self.name
 

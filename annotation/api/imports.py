@@ -1,0 +1,152 @@
+"""Upload files, preview them, correct what was detected, and import them."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation import access
+from annotation.access import Right
+from annotation.api import import_shapes as shapes
+from annotation.api.base import Endpoint, PageQuery, page_of, paged
+from annotation.errors import Refused
+from annotation.models import Import, ImportFile
+from annotation.services import uploads, workers
+from annotation.services.import_reports import Report
+
+
+def _status(batch: Import) -> dict[str, Any]:
+    job = uploads.latest_job(batch)
+    return {
+        "id": batch.pk,
+        "corpus": batch.corpus.name,
+        "campaign": batch.campaign,
+        "options": batch.options,
+        "files": uploads.counts(batch),
+        "job": workers.status(job) if job else None,
+    }
+
+
+def _report(file: ImportFile) -> dict[str, Any]:
+    own = {"id": file.pk, "size": file.size, "state": file.state, "options": file.options}
+    return asdict(Report(file.name, file.state)) | file.report | own
+
+
+class ImportsView(Endpoint):
+    @extend_schema(parameters=[PageQuery], responses=paged(shapes.ImportStatus))
+    def get(self, request: Request, name: str) -> Response:
+        imports = access.corpus(self.user, name, Right.MANAGE).imports.all()
+        return Response(page_of(imports, self.query(PageQuery), lambda found: list(map(_status, found))))
+
+    @extend_schema(request=shapes.NewImport, responses={201: shapes.ImportStatus})
+    def post(self, request: Request, name: str) -> Response:
+        """Begin an import. Then upload its files, and ask for a preview or to store them."""
+        found, body = access.corpus(self.user, name, Right.MANAGE), self.body(shapes.NewImport)
+        batch = uploads.begin(
+            corpus=found, options=body.get("options", {}), campaign=body["campaign"], actor=self.user
+        )
+        return Response(_status(batch), status=201)
+
+
+class ImportView(Endpoint):
+    @extend_schema(responses=shapes.ImportStatus)
+    def get(self, request: Request, batch: int) -> Response:
+        return Response(_status(access.owned(self.user, Import, batch, Right.MANAGE)))
+
+    @extend_schema(request=shapes.ImportCorrection, responses=shapes.ImportStatus)
+    def patch(self, request: Request, batch: int) -> Response:
+        """Replace the options for the files that are not yet imported."""
+        found = access.owned(self.user, Import, batch, Right.MANAGE)
+        uploads.correct(batch=found, **self.body(shapes.ImportCorrection))
+        return Response(_status(found))
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, batch: int) -> Response:
+        """Discard the files that are not imported."""
+        uploads.discard(batch=access.owned(self.user, Import, batch, Right.MANAGE))
+        return Response(status=204)
+
+
+class ImportFilesView(Endpoint):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(parameters=[PageQuery], responses=paged(shapes.FileReport))
+    def get(self, request: Request, batch: int) -> Response:
+        files = access.owned(self.user, Import, batch, Right.MANAGE).files.all()
+        return Response(page_of(files, self.query(PageQuery), lambda found: list(map(_report, found))))
+
+    @extend_schema(request=shapes.Upload, responses={204: None})
+    def post(self, request: Request, batch: int) -> Response:
+        """Upload files or archives. Sending a file again changes nothing."""
+        found = access.owned(self.user, Import, batch, Right.MANAGE)
+        files, too_large = request.FILES.getlist("files"), request.POST.getlist("too_large")
+        names = request.POST.getlist("names") or [file.name for file in files]
+        if not (files or too_large) or len(names) != len(files):
+            raise Refused("Send one or more multipart `files`, and if you send `names`, one for each file.")
+        for name, file in zip(names, files, strict=True):
+            uploads.add(batch=found, name=name, stream=file)
+        for name in too_large:
+            uploads.add(batch=found, name=name, stream=None)
+        return Response(status=204)
+
+
+class ImportFileView(Endpoint):
+    @extend_schema(request=shapes.FileCorrection, responses=shapes.FileReport)
+    def patch(self, request: Request, batch: int, file: int) -> Response:
+        """Replace this file's own options, which outrank those of the import."""
+        found = access.owned(self.user, Import, batch, Right.MANAGE)
+        uploads.correct(batch=found, file=uploads.file_of(found, file), **self.body(shapes.FileCorrection))
+        return Response(_report(uploads.file_of(found, file)))
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, batch: int, file: int) -> Response:
+        found = access.owned(self.user, Import, batch, Right.MANAGE)
+        uploads.drop_file(batch=found, file=uploads.file_of(found, file))
+        return Response(status=204)
+
+
+class PreviewImportView(Endpoint):
+    @extend_schema(request=None, responses={202: shapes.ImportStatus})
+    def post(self, request: Request, batch: int) -> Response:
+        """Read the files that are new or corrected, and store nothing."""
+        found = access.owned(self.user, Import, batch, Right.MANAGE)
+        uploads.start(batch=found, store=False, actor=self.user)
+        return Response(_status(found), status=202)
+
+
+class StoreImportView(Endpoint):
+    @extend_schema(request=None, responses={202: shapes.ImportStatus})
+    def post(self, request: Request, batch: int) -> Response:
+        """Import every file that is not refused, each whole or not at all."""
+        found = access.owned(self.user, Import, batch, Right.MANAGE)
+        uploads.start(batch=found, store=True, actor=self.user)
+        return Response(_status(found), status=202)
+
+
+class PredictionsView(Endpoint):
+    @extend_schema(parameters=[PageQuery], responses=paged(shapes.ImportedPrediction))
+    def get(self, request: Request, name: str) -> Response:
+        """Models' labels from imported files. They never count in agreement or gold."""
+        rows = access.campaign(self.user, name, Right.RESEARCH).predictions.select_related(
+            "segment_a", "segment_b"
+        )
+        return Response(
+            page_of(
+                rows, self.query(PageQuery), lambda found: shapes.ImportedPrediction(found, many=True).data
+            )
+        )
+
+
+urlpatterns = [
+    path("corpora/<str:name>/imports", ImportsView.as_view(), name="imports"),
+    path("imports/<int:batch>", ImportView.as_view(), name="import"),
+    path("imports/<int:batch>/files", ImportFilesView.as_view(), name="import-files"),
+    path("imports/<int:batch>/files/<int:file>", ImportFileView.as_view(), name="import-file"),
+    path("imports/<int:batch>/preview", PreviewImportView.as_view(), name="preview-import"),
+    path("imports/<int:batch>/store", StoreImportView.as_view(), name="store-import"),
+    path("campaigns/<str:name>/predictions", PredictionsView.as_view(), name="predictions"),
+]

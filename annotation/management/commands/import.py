@@ -1,0 +1,107 @@
+from argparse import ArgumentParser
+from dataclasses import asdict
+from typing import Any
+
+from alignment_engine.readers.records import SEGMENTATIONS
+from annotation.errors import Refused
+from annotation.management import base
+from annotation.models import Campaign
+from annotation.services import import_options, imports
+from annotation.services.import_reports import Report, State, counted
+
+_PLAIN_OPTIONS = (
+    *(
+        "modality",
+        "group",
+        "encoding",
+        "segment",
+        "format",
+        "prefix",
+        "group_by_folder",
+        "header",
+        "delimiter",
+        "sheet",
+    ),
+    *("annotator", "model", "question", "separator", "overlap", "policy"),
+)
+
+
+class Command(base.Command):
+    help = "Import files, folders or ZIPs into a corpus, which is created if it is new."
+    reports = True
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("corpus", metavar="CORPUS")
+        parser.add_argument("paths", nargs="+", metavar="PATH")
+        parser.add_argument("--language", help="of a new corpus (default: en)")
+        parser.add_argument("--modality", metavar="NAME", help="such as written, speech or slides")
+        parser.add_argument("--group", metavar="NAME", help="the documents' topic; pairs never cross groups")
+        parser.add_argument("--group-by-folder", action="store_true", help="make each subfolder a group")
+        parser.add_argument("--encoding", metavar="NAME", help="in place of the detected one")
+        parser.add_argument("--format", metavar="NAME", help="in place of the detected one")
+        parser.add_argument("--segment", choices=SEGMENTATIONS, default="auto", help="how to cut the texts")
+        parser.add_argument("--prefix", help="put this before every id and document name")
+        parser.add_argument(
+            "--dry-run", action="store_true", help="show what was detected, and store nothing"
+        )
+        tables = parser.add_argument_group("tables")
+        tables.add_argument(
+            "--column", action="append", default=[], metavar="OURS=THEIRS", help="as in text=Body"
+        )
+        tables.add_argument(
+            "--no-header", dest="header", action="store_false", default=None, help="row 1 is data"
+        )
+        tables.add_argument("--delimiter", help="tab, comma, semicolon, pipe, or one character")
+        tables.add_argument("--sheet", metavar="NAME", help="read only this sheet")
+        pairs = parser.add_argument_group("ready-made pairs")
+        pairs.add_argument(
+            "--pairs", default="", metavar="CAMPAIGN", help="the files hold pairs for this campaign"
+        )
+        pairs.add_argument(
+            "--label", action="append", default=[], metavar="THEIRS=OURS", help="as in yes=similar"
+        )
+        pairs.add_argument(
+            "--person", action="append", default=[], metavar="THEIRS=OURS", help="rename an annotator"
+        )
+        pairs.add_argument(
+            "--annotator", metavar="NAME", help="who gave the labels, if the file does not say"
+        )
+        pairs.add_argument("--model", metavar="NAME", help="the labels are this model's predictions")
+        pairs.add_argument("--question", metavar="NAME", help="which of an export's questions to take")
+        pairs.add_argument("--separator", help="what stands between two texts in one field")
+        pairs.add_argument("--scale", default="", metavar="LOWEST,...,HIGHEST", help="of a new campaign")
+        pairs.add_argument("--overlap", type=int, help="of a new campaign (default: from the labels)")
+        pairs.add_argument("--policy", choices=Campaign.Policy.values, help="for a new campaign's gold")
+
+    def handle(self, *args: Any, **given: Any) -> None:
+        options = {name: given[name] for name in _PLAIN_OPTIONS} | {
+            "columns": import_options.assignments(given["column"], "--column"),
+            "labels": import_options.assignments(given["label"], "--label"),
+            "people": import_options.assignments(given["person"], "--person"),
+            "scale": import_options.scale(given["scale"]),
+        }
+        reports = imports.import_paths(
+            corpus=imports.destination(name=given["corpus"], language=given["language"]),
+            paths=given["paths"],
+            options=options,
+            campaign=given["pairs"],
+            store=not given["dry_run"],
+            on_report=lambda report: self._show(report, preview=given["dry_run"]),
+        )
+        if self.as_json:
+            self.report({"files": [asdict(report) for report in reports]}, "")
+        if refused := sum(report.state == State.REFUSED for report in reports):
+            others = " The others went through." if refused < len(reports) and not given["dry_run"] else ""
+            raise Refused(f"Nothing was stored from {counted(refused, 'refused files')}.{others}")
+
+    def _show(self, report: Report, *, preview: bool) -> None:
+        for warning in report.warnings:
+            self.say(f"Warning: {warning}")
+        if report.state == State.REFUSED:
+            self.say(f"Refused: {report.message}")
+        elif not self.as_json:
+            detected = ", ".join(filter(None, (report.format, report.encoding, report.modality)))
+            self.stdout.write(f"{report.name}{detected and f' ({detected})'}: {report.message}")
+            for row in report.sample if preview else ():
+                parts = [row["segment_id"], row["text"]] if "text" in row else [row["left"], row["right"]]
+                self.stdout.write("    " + "  |  ".join(" ".join(part.split())[:120] for part in parts))

@@ -1,0 +1,112 @@
+"""The form for correcting what was detected in one file. `imports.js` sends it to the API."""
+
+from typing import Any
+
+from django import forms
+
+from alignment_engine.readers.records import SEGMENTATIONS
+from alignment_engine.readers.tabular.delimited import DELIMITERS
+from annotation.models import ImportFile
+from annotation.services import import_options
+from annotation.services.import_options import Options
+
+_CUTS = {
+    "auto": "Paragraphs, turns, regions or rows",
+    "sentence": "Sentences",
+    "slide": "Whole slides",
+    "texttiling": "Topics (TextTiling)",
+    "c99": "Topics (C99)",
+}
+CUTS = [(how, _CUTS.get(how, f"{how.capitalize()}s")) for how in SEGMENTATIONS]
+
+_NO_COLUMN = "\u2205"  # `imports.js` sends this as an empty string
+_OFFERED_FOR_PAIRS = (
+    "text_a",
+    "text_b",
+    "segment_a",
+    "segment_b",
+    "label",
+    "annotator",
+    "comment",
+    "group",
+    "item",
+)
+_MOST_CHOICES = 200
+
+
+def _text(label: str, hint: str = "") -> forms.CharField:
+    return forms.CharField(label=label, required=False, widget=forms.TextInput({"placeholder": hint}))
+
+
+def _choice(label: str, choices: list[tuple[str, str]]) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, required=False, choices=choices)
+
+
+def _same(names: Any) -> list[tuple[str, str]]:
+    return [(name, name[:60]) for name in list(names)[:_MOST_CHOICES]]
+
+
+class FileForm(forms.Form):
+    """Its fields depend on what was found in the file. An empty field leaves the matter to detection."""
+
+    def __init__(self, file: ImportFile, scale: list[str] | None) -> None:
+        """`scale` is the campaign's, for a file of pairs."""
+        report, options, pairs = file.report, file.batch.options | file.options, scale is not None
+        super().__init__(auto_id=False, initial={"prefix": report.get("prefix", "")} | options)
+        detected = {
+            key: f"Detected: {report[key]}" if report.get(key) else "Detect"
+            for key in ("format", "encoding", "modality")
+        }
+        self.fields["format"] = _choice(
+            "Format", [("", detected["format"]), *_same(import_options.formats(pairs=pairs))]
+        )
+        self.fields["encoding"] = _text("Encoding", detected["encoding"])
+        self.fields["encoding"].widget.attrs["list"] = "encodings"
+        if not pairs:
+            self.fields["segment"] = _choice("Cut into", CUTS)
+        self.fields["modality"] = _text("Modality", detected["modality"])
+        self.fields["group"] = _text("Group", "None")
+        self.fields["prefix"] = _text("Prefix for ids", "None")
+        if report.get("columns"):
+            self._add_columns(
+                report, options, _OFFERED_FOR_PAIRS if pairs else import_options.columns(pairs=False)
+            )
+        if report.get("format", "") in ("", "csv", "tsv"):
+            self.fields["delimiter"] = _choice("Separator", [("", "Detect"), *_same(DELIMITERS)])
+        if report.get("format", "") in ("", "xlsx", "xls", "ods"):
+            self.fields["sheet"] = _text("Sheet", "All with these columns")
+        if scale is not None:
+            self._add_labels(report.get("found_labels", []), options, scale)
+        if report.get("format", "") in ("", "csv", "tsv", "xlsx", "xls", "ods"):
+            self.fields["no_header"] = forms.BooleanField(
+                label="The first row is not a header", required=False
+            )
+            self.initial["no_header"] = options.get("header") is False
+        self.fields["alike"] = forms.BooleanField(
+            label="Do the same for every file of this format", required=False
+        )
+
+    def _add_columns(self, report: dict[str, Any], options: Options, offered: tuple[str, ...]) -> None:
+        for column in offered:
+            used = report["used_columns"].get(column)
+            choices = [
+                ("", f"Detected: {used[:60]}" if used else "Not found"),
+                *_same(report["columns"]),
+                (_NO_COLUMN, "None"),
+            ]
+            self.fields[f"columns:{column}"] = _choice(f"Column for {column}", choices)
+            if column in options.get("columns", {}):
+                self.initial[f"columns:{column}"] = options["columns"][column] or _NO_COLUMN
+
+    def _add_labels(self, found: list[str], options: Options, scale: list[str]) -> None:
+        for label in found:
+            choices = [("", "By its name"), *_same(scale), (_NO_COLUMN, "Leave out")]
+            self.fields[f"labels:{label}"] = _choice(f"“{label[:40]}” means", choices)
+            if label in options.get("labels", {}):
+                self.initial[f"labels:{label}"] = options["labels"][label] or _NO_COLUMN
+        self.fields["annotator"] = _text("Labelled by", "As the file says")
+        self.fields["model"] = _text("Or predicted by the model", "None")
+        self.fields["question"] = _text("Question", "Detect")
+        self.fields["separator"] = _text("Between the two texts", "A line break")
+        self.fields["people"] = _text("Rename annotators", "theirs=ours, theirs=ours")
+        self.initial["people"] = ", ".join(map("=".join, options.get("people", {}).items()))

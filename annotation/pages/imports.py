@@ -1,0 +1,129 @@
+"""Upload files, check and correct their preview, read the report, and edit a document's segments."""
+
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.db.models import Count, Min, Q
+from django.http import HttpRequest, HttpResponse
+from django.urls import path, reverse
+
+from alignment_engine.readers import limits
+from annotation import access
+from annotation.access import Right
+from annotation.models import Campaign, Document, Import, ImportFile, Job, Segment
+from annotation.pages.base import corpus_page, user_of
+from annotation.pages.import_forms import CUTS, FileForm
+from annotation.services import labels, uploads
+
+State = ImportFile.State
+
+_STATES = {
+    State.REFUSED: "Refused",
+    State.WAITING: "Not read yet",
+    State.READY: "Ready",
+    State.IMPORTED: "Imported",
+    State.DUPLICATE: "Already there",
+    State.SKIPPED: "Left out",
+}
+_ENCODINGS = (
+    "utf-8",
+    "utf-16",
+    "windows-1252",
+    "windows-1250",
+    "windows-1251",
+    "mac-roman",
+    "shift-jis",
+    "gb18030",
+)
+_FILES_PER_PAGE = 25
+_SEGMENTS_PER_PAGE = 200
+
+
+@login_required
+def new(request: HttpRequest, name: str) -> HttpResponse:
+    corpus = access.corpus(user_of(request), name, Right.MANAGE)
+    latest = list(corpus.imports.order_by("-pk").values_list("pk", flat=True)[:20])
+    earlier = Import.objects.filter(pk__in=latest).annotate(
+        first=Min("files__name"),
+        total=Count("files"),
+        imported=Count("files", filter=Q(files__state=State.IMPORTED)),
+        refused=Count("files", filter=Q(files__state=State.REFUSED)),
+        waiting=Count("files", filter=Q(files__state__in=[State.WAITING, State.READY])),
+    )
+    return corpus_page(
+        request,
+        corpus,
+        "imports/new.html",
+        "import",
+        pairs="pairs" in request.GET,
+        cuts=CUTS,
+        campaigns=corpus.campaigns.filter(task=Campaign.Task.PAIRS).values_list("name", flat=True),
+        earlier=earlier.filter(total__gt=0).select_related("actor").order_by("-pk"),
+        limit=limits.FILE_BYTES,
+        limit_text=limits.megabytes(limits.FILE_BYTES),
+    )
+
+
+@login_required
+def report(request: HttpRequest, pk: int) -> HttpResponse:
+    batch = access.owned(user_of(request), Import, pk, Right.MANAGE)
+    job, counts = uploads.latest_job(batch), uploads.counts(batch)
+    state = request.GET.get("state", "")
+    files = batch.files.filter(state=state) if counts[state] else batch.files.all()
+    page = Paginator(files.order_by("pk"), _FILES_PER_PAGE).get_page(request.GET.get("page"))
+    campaign = batch.corpus.campaigns.filter(name=batch.campaign).first()
+    scale = campaign.scale if campaign else batch.options.get("scale") or labels.SCHEMES["graded"]
+    correctable = set(
+        uploads.correctable(batch).filter(pk__in=[file.pk for file in page]).values_list("pk", flat=True)
+    )
+    return corpus_page(
+        request,
+        batch.corpus,
+        "imports/report.html",
+        "import",
+        batch=batch,
+        job=job if job and job.state != Job.State.DONE else None,
+        busy=bool(job and job.is_unfinished),
+        due=counts[State.WAITING] + counts[State.READY],
+        stored=counts[State.IMPORTED] + counts[State.DUPLICATE],
+        refused=counts[State.REFUSED],
+        has_campaign=campaign is not None,
+        filters=[(value, title, counts[value]) for value, title in _STATES.items() if counts[value]],
+        state=state if counts[state] else "",
+        page=page,
+        files=[
+            (
+                file,
+                _STATES[State(file.state)],
+                FileForm(file, scale if batch.campaign else None) if file.pk in correctable else None,
+            )
+            for file in page
+        ],
+        encodings=_ENCODINGS,
+    )
+
+
+@login_required
+def edit(request: HttpRequest, pk: int) -> HttpResponse:
+    document = access.owned(user_of(request), Document, pk, Right.MANAGE)
+    current = document.segments.exclude(state=Segment.State.REPLACED).order_by("position", "pk")
+    page = Paginator(current, _SEGMENTS_PER_PAGE).get_page(request.GET.get("page"))
+    return corpus_page(
+        request,
+        document.corpus,
+        "imports/edit.html",
+        "documents",
+        document=document,
+        page=page,
+        # One more than the page holds, so that its last segment can be merged with the next.
+        segments=current[max(page.start_index() - 1, 0) : page.end_index() + 1],
+        has_excluded=current.filter(state=Segment.State.EXCLUDED).exists(),
+        cuts=CUTS,
+        base=reverse("api:split-segment", args=[document.corpus.name]).removesuffix("/split"),
+    )
+
+
+urlpatterns = [
+    path("corpora/<str:name>/import", new, name="import"),
+    path("imports/<int:pk>", report, name="import-report"),
+    path("documents/<int:pk>/edit", edit, name="document-edit"),
+]

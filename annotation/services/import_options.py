@@ -1,0 +1,84 @@
+"""An import's options. The command, the API and the pages all give them as one plain mapping."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from typing import Any
+
+from alignment_engine.readers.decoding import check_encoding, is_damaged
+from alignment_engine.readers.detection import TABLE_FORMATS, format_names
+from alignment_engine.readers.options import SEGMENT_COLUMNS, ReadOptions
+from alignment_engine.readers.pairs.files import PAIR_COLUMNS, PAIR_FORMATS
+from alignment_engine.readers.pairs.records import PairOptions
+from annotation.errors import Refused
+
+Options = dict[str, Any]
+
+TEXT_OPTIONS = ("segment", "group_by_folder")
+PAIR_OPTIONS = (
+    "labels",
+    "people",
+    "question",
+    "separator",
+    "annotator",
+    "model",
+    "scale",
+    "overlap",
+    "policy",
+)
+
+
+def formats(*, pairs: bool) -> list[str]:
+    return [*TABLE_FORMATS, *PAIR_FORMATS] if pairs else format_names()
+
+
+def columns(*, pairs: bool) -> tuple[str, ...]:
+    return PAIR_COLUMNS if pairs else SEGMENT_COLUMNS
+
+
+def checked(options: Mapping[str, Any], *, pairs: bool) -> Options:
+    """Refuse a bad option once, rather than once for every file."""
+    given = {name: value for name, value in options.items() if value is not None}
+    for name in TEXT_OPTIONS if pairs else PAIR_OPTIONS:
+        if given.pop(name, None) not in (None, False, "", "auto", {}, []):
+            needs = "texts, not for pairs" if pairs else "ready-made pairs, so it needs --pairs CAMPAIGN"
+            raise Refused(f"The option {name!r} is for {needs}.")
+    for name, value in given.items():
+        texts = [*value, *value.values()] if isinstance(value, dict) else [value]
+        if any(isinstance(text, str) and is_damaged(text) for text in texts):
+            raise Refused(f"The option {name!r} holds bytes that are not text. Type it again.")
+    if given.get("encoding"):
+        check_encoding(given["encoding"])
+    if given.get("format") and given["format"] not in formats(pairs=pairs):
+        raise Refused(
+            f"Unknown format {given['format']!r}. Choose one of: {', '.join(formats(pairs=pairs))}."
+        )
+    read_options("en", given).layout(columns(pairs=pairs))
+    return given
+
+
+def read_options(language: str, options: Options) -> ReadOptions:
+    return ReadOptions(language=language, **_among(ReadOptions, options))
+
+
+def pair_options(scale: list[str], options: Options) -> PairOptions:
+    return PairOptions(**_among(PairOptions, options | {"scale": scale}))
+
+
+def assignments(lines: Iterable[str], option: str) -> dict[str, str]:
+    """Lines such as "text=Body" as a mapping."""
+    found = {}
+    for line in filter(str.strip, lines):
+        name, equals, value = line.partition("=")
+        if not equals:
+            raise Refused(f"{line!r} in {option} needs an equals sign, as in one=other.")
+        found[name.strip()] = value.strip()
+    return found
+
+
+def _among(record: type[ReadOptions | PairOptions], options: Options) -> Options:
+    return {field.name: options[field.name] for field in fields(record) if field.name in options}
+
+
+def scale(text: str) -> list[str]:
+    """Labels such as "no,yes" as a list."""
+    return [label.strip() for label in text.split(",")] if text.strip() else []

@@ -1,0 +1,226 @@
+"""What a file would add to a corpus. Nothing here writes, so a preview and an import agree."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count, islice
+from pathlib import PurePosixPath
+from typing import TypeVar
+
+from django.utils.text import slugify
+
+from alignment_engine.readers.reading import IdMaker, Reading
+from alignment_engine.readers.records import Document as Uncut
+from alignment_engine.readers.tabular.rows import listing
+from alignment_engine.records import Segment as Record
+from annotation.errors import Conflict, Refused
+from annotation.models import Corpus, Document, RetiredIds, Segment
+
+# Ids and names are indexed, and a PostgreSQL index entry holds about 2,700 bytes.
+LONGEST_NAME = 600
+
+T = TypeVar("T")
+
+
+@dataclass(slots=True)
+class Plan:
+    new: list[Record] = field(default_factory=list)  # with their final ids and document names
+    present: int = 0  # segments of the file that the corpus has already
+    uncut: dict[str, Uncut] = field(default_factory=dict)  # by final name
+    uncut_rows: list[Record] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def chunks(items: Iterable[T], size: int = 900) -> Iterator[list[T]]:
+    """Pieces that fit in one query."""
+    remaining = iter(items)
+    while chunk := list(islice(remaining, size)):
+        yield chunk
+
+
+def plan(*, corpus: Corpus, reading: Reading) -> Plan:
+    """Leave out what is there already, and give the rest names and ids that nothing else has."""
+    check_names(
+        reading.name, (name for s in reading.segments for name in (s.segment_id, s.group, s.modality))
+    )
+    check_names(reading.name, (reading.name, *(segment.document for segment in reading.segments)))
+    result = Plan()
+    own = [segment for segment in reading.segments if segment.segment_id not in reading.made_ids]
+    made: dict[str, list[Record]] = defaultdict(list)
+    for segment in reading.segments:
+        if segment.segment_id in reading.made_ids:
+            made[segment.document].append(segment)
+    present = present_ids(corpus, reading.name, {segment.segment_id: segment.text for segment in own})
+    present |= set(
+        _present_documents(corpus, reading, made) if reading.uncut else _present_rows(corpus, reading, made)
+    )
+    new = [segment for segment in reading.segments if segment.segment_id not in present]
+    result.present = len(present)
+
+    documents = list(dict.fromkeys(segment.document for segment in new))
+    taken = names_in_use(corpus, documents)
+    renamed = free_names(
+        corpus, [n for n in taken if n in reading.made_documents or n in reading.uncut], documents
+    )
+    if renamed and reading.uncut:
+        result.warnings.append(
+            f"{reading.name}: the corpus has another text called {next(iter(renamed))!r}, "
+            f"so this one is {next(iter(renamed.values()))!r}."
+        )
+    if continued := [name for name in taken if name not in renamed]:
+        result.warnings.append(
+            f"{reading.name} adds to documents that were there before: {listing(map(repr, continued), 3)}. "
+            "If they are different documents, import it with a prefix."
+        )
+    result.new = with_fresh_ids(corpus, renamed_documents(new, renamed), reading.made_ids)
+    result.uncut = {
+        renamed.get(name, name): reading.uncut[name] for name in documents if name in reading.uncut
+    }
+    lines = (
+        {(segment.document, segment.place.get("line")) for segment in new} if reading.uncut_rows else set()
+    )
+    result.uncut_rows = renamed_documents(
+        [r for r in reading.uncut_rows if (r.document, r.place.get("line")) in lines], renamed
+    )
+    return result
+
+
+def check_names(file_name: str, names: Iterable[str]) -> None:
+    for name in names:
+        if len(name) > LONGEST_NAME:
+            raise Refused(
+                f"{file_name}: the id or name that starts {name[:40]!r} is longer than {LONGEST_NAME} "
+                "characters. Shorten it, or check that the columns are the right way round."
+            )
+
+
+def present_ids(corpus: Corpus, file_name: str, texts: dict[str, str]) -> set[str]:
+    """Those of the user's ids that the corpus has. One that stands for another text refuses the file."""
+    present, clashes = set(), []
+    for keys in chunks(texts):
+        for key, text in Segment.objects.filter(corpus=corpus, key__in=keys).values_list("key", "text"):
+            present.add(key)
+            if text.split() != texts[key].split():
+                clashes.append(key)
+    if clashes:
+        prefix = _unused_prefix(corpus, file_name)
+        raise Conflict(
+            f"{file_name}: the corpus already uses {'this id' if len(clashes) == 1 else 'these ids'} for "
+            "other "
+            f"text: {listing(map(repr, clashes), 3)}. Import it with --prefix {prefix} to keep both.",
+            code="id_clash",
+            prefix=prefix,
+        )
+    return present
+
+
+def with_fresh_ids(corpus: Corpus, segments: list[Record], made: set[str]) -> list[Record]:
+    """Number the segments whose id is in `made` or empty, past every id that the corpus has ever had."""
+    ours = [n for n, s in enumerate(segments) if not s.segment_id or s.segment_id in made]
+    taken = {segment.segment_id for segment in segments} - made
+    last: dict[str, int] = {}
+    for names in chunks({segments[n].document for n in ours}):
+        last |= RetiredIds.objects.filter(corpus=corpus, document__in=names).values_list("document", "last")
+        if documents := list(
+            Document.objects.filter(corpus=corpus, name__in=names).values_list("pk", flat=True)
+        ):
+            taken.update(Segment.objects.filter(document__in=documents).values_list("key", flat=True))
+    while True:
+        ids = IdMaker(taken, last)
+        fresh = [ids.next(segments[n].document) for n in ours]
+        # A user's own id in another document can look like one of ours.
+        stored = Segment.objects.filter(corpus=corpus).values_list("key", flat=True)
+        clashes = {key for keys in chunks(fresh) for key in stored.filter(key__in=keys)}
+        if not clashes:
+            break
+        for name in {key.rpartition(":")[0] for key in clashes}:
+            taken.update(stored.filter(key__startswith=f"{name}:"))
+    numbered = list(segments)
+    for n, segment_id in zip(ours, fresh, strict=True):
+        if segment_id != segments[n].segment_id:
+            numbered[n] = replace(segments[n], segment_id=segment_id)
+    return numbered
+
+
+def _texts(documents: Iterable[int]) -> Iterator[tuple[int, str]]:
+    """Every text that these documents have had, so that an edited document still counts as imported."""
+    for chunk in chunks(documents):
+        yield from Segment.objects.filter(document__in=chunk).values_list("document", "text")
+
+
+def _present_documents(corpus: Corpus, reading: Reading, made: dict[str, list[Record]]) -> Iterator[str]:
+    """A document is there whole, or it is a new one."""
+    about = Document.objects.filter(corpus=corpus).values_list("pk", "name", "group")
+    rows = {
+        *about.filter(source=reading.name),
+        *(r for names in chunks(made) for r in about.filter(name__in=names)),
+    }
+    candidates: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for pk, name, group in rows:
+        candidates[name if name in made else name.rpartition(" (")[0], group].append(pk)
+    for name, segments in made.items():
+        wanted = Counter(segment.text for segment in segments)
+        for pk in candidates.get((name, segments[0].group), []):
+            if wanted <= Counter(text for _, text in _texts([pk])):
+                yield from (segment.segment_id for segment in segments)
+                break
+
+
+def _present_rows(corpus: Corpus, reading: Reading, made: dict[str, list[Record]]) -> Iterator[str]:
+    """Rows have no ids to go by, so a table that has grown since its last import is matched by its texts."""
+    about = Document.objects.filter(corpus=corpus).values_list("pk", "name", "group", "source")
+    # A row that is its own document is named by its position, which changes as rows are added.
+    units: dict[tuple[str, str], list[Record]] = defaultdict(list)
+    for name, segments in made.items():
+        for segment in segments:
+            units[
+                name.rpartition("#")[0] + "#" if name in reading.made_documents else name, segment.group
+            ].append(segment)
+    unit_of: dict[int, tuple[str, str]] = {}
+    same_file = set()
+    for pk, name, group, _ in about.filter(source=reading.name) if reading.made_documents else ():
+        unit_of[pk] = name.rpartition("#")[0] + "#", group
+        same_file.add(unit_of[pk])
+    for names in chunks(made.keys() - reading.made_documents):
+        for pk, name, group, source in about.filter(name__in=names):
+            unit_of[pk] = name, group
+            if source == reading.name:
+                same_file.add(unit_of[pk])
+    known: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for pk, text in _texts(unit_of):
+        known[unit_of[pk]][text] += 1
+    for unit in known.keys() & units.keys():
+        found = []
+        for segment in units[unit]:
+            if known[unit][segment.text] > 0:
+                known[unit][segment.text] -= 1
+                found.append(segment.segment_id)
+        # Another file that shares only a line or two, such as "Yes.", continues the document.
+        if unit in same_file or len(found) * 2 > len(units[unit]):
+            yield from found
+
+
+def names_in_use(corpus: Corpus, names: Iterable[str]) -> list[str]:
+    stored = Document.objects.filter(corpus=corpus).values_list("name", flat=True)
+    return list(dict.fromkeys(name for chunk in chunks(names) for name in stored.filter(name__in=chunk)))
+
+
+def free_names(corpus: Corpus, names: list[str], in_file: list[str]) -> dict[str, str]:
+    free: dict[str, str] = {}
+    for number in count(2):
+        wishes = {name: f"{name} ({number})" for name in names if name not in free}
+        if not wishes:
+            break
+        used = {*names_in_use(corpus, wishes.values()), *in_file}
+        free |= {name: wish for name, wish in wishes.items() if wish not in used}
+    return free
+
+
+def renamed_documents(segments: list[Record], names: dict[str, str]) -> list[Record]:
+    return [replace(s, document=names[s.document]) if s.document in names else s for s in segments]
+
+
+def _unused_prefix(corpus: Corpus, file_name: str) -> str:
+    stem = slugify(PurePosixPath(file_name).stem)[:20] or "new"
+    offers = (f"{stem}{number if number > 1 else ''}-" for number in count(1))
+    return next(offer for offer in offers if not corpus.segments.filter(key__startswith=offer).exists())

@@ -1,0 +1,52 @@
+"""What became, or would become, of one file."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from annotation.models import ImportFile
+
+State = ImportFile.State
+
+SAMPLE = 5
+_SAMPLE_LENGTH = 400
+
+
+@dataclass(slots=True)
+class Report:
+    name: str
+    state: str
+    message: str = ""  # one sentence for a person; for a refused file, the cause
+    format: str = ""
+    encoding: str = ""
+    modality: str = ""
+    columns: list[str] = field(default_factory=list)
+    used_columns: dict[str, str] = field(default_factory=dict)
+    found_labels: list[str] = field(default_factory=list)
+    added: dict[str, int] = field(default_factory=dict)  # documents, segments, pairs, judgments and so on
+    present: int = 0  # segments or labels that were there before
+    prefix: str = ""  # one that would settle a clash of ids
+    warnings: list[str] = field(default_factory=list)
+    sample: list[dict[str, Any]] = field(default_factory=list)
+
+    def conclude(self, *, stored: bool, unit: str) -> "Report":
+        """Set the state and the message from the counts. `unit` is what `present` counts."""
+        if not any(self.added.values()):
+            self.state = State.DUPLICATE if stored else State.READY
+            self.message = self.message or "Already imported, so nothing was added."
+            return self
+        self.state = State.IMPORTED if stored else State.READY
+        added = ", ".join(counted(number, noun) for noun, number in self.added.items() if number)
+        self.message = f"{'Added' if stored else 'Will add'} {added}."
+        if self.present:
+            verb = "was" if self.present == 1 else "were"
+            self.message += f" {counted(self.present, unit)} {verb} already imported."
+        return self
+
+
+def counted(number: int, plural: str) -> str:
+    noun = plural.replace("_", " ")
+    return f"{number:,} {noun.removesuffix('s') if number == 1 else noun}"
+
+
+def excerpt(text: str) -> str:
+    return text if len(text) <= _SAMPLE_LENGTH else f"{text[:_SAMPLE_LENGTH]}…"

@@ -1,0 +1,103 @@
+"""Time and peak memory of `goldalign import`, at one size and at ten times that size.
+
+The texts are sentences drawn from DATA/alignments/news-events.
+Each import runs in a process and a database of its own.
+"""
+
+import argparse
+import csv
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from alignment_engine import read_segments
+
+MANAGE = Path(__file__).parent.parent / "manage.py"
+
+
+def write_csv(folder: Path, texts: list[str]) -> Path:
+    with (folder / "segments.csv").open("w", encoding="utf-8", newline="") as file:
+        rows = ((f"s{n}", f"d{n // 50}", f"g{n // 1000}", text) for n, text in enumerate(texts))
+        csv.writer(file).writerows([("segment_id", "document", "group", "text"), *rows])
+    return folder / "segments.csv"
+
+
+def write_jsonl(folder: Path, texts: list[str]) -> Path:
+    """The costliest table: with no ids or documents, each row makes a document too."""
+    (folder / "texts.jsonl").write_text(
+        "\n".join(json.dumps({"text": text}) for text in texts), encoding="utf-8"
+    )
+    return folder / "texts.jsonl"
+
+
+def write_one_text(folder: Path, texts: list[str]) -> Path:
+    (folder / "book.txt").write_text("\n\n".join(texts), encoding="utf-8")
+    return folder / "book.txt"
+
+
+def write_articles(folder: Path, texts: list[str]) -> Path:
+    (folder / "articles").mkdir()
+    for start in range(0, len(texts), 50):
+        (folder / "articles" / f"{start}.txt").write_text(
+            "\n\n".join(texts[start : start + 50]), encoding="utf-8"
+        )
+    return folder / "articles"
+
+
+INPUTS: dict[str, Callable[[Path, list[str]], Path]] = {
+    "CSV with ids": write_csv,
+    "JSON Lines, text only": write_jsonl,
+    "One plain text": write_one_text,
+    "Files of 50 paragraphs": write_articles,
+}
+
+
+def run(home: Path, *arguments: str) -> tuple[float, float, str]:
+    """CPU seconds, peak megabytes and the output of one command."""
+    environment = {k: v for k, v in os.environ.items() if k not in ("DATABASE_URL", "REDIS_URL")}
+    environment["GOLDALIGN_HOME"] = str(home)
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
+        process = subprocess.Popen([sys.executable, MANAGE, *arguments], env=environment, stdout=output)
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            raise SystemExit(f"goldalign {' '.join(arguments)} failed.")
+        output.seek(0)
+        return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read()
+
+
+def measure(write: Callable[[Path, list[str]], Path], texts: list[str]) -> tuple[float, float, int]:
+    """CPU seconds beyond those of a one-line import, peak megabytes, and the segments stored."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "line.txt").write_text("One line.")
+        run(folder / "home", "import", "first", str(folder / "line.txt"))  # creates the database
+        start_up, _, _ = run(folder / "home", "import", "second", str(folder / "line.txt"))
+        seconds, peak, output = run(folder / "home", "import", "big", str(write(folder, texts)), "--json")
+    return (
+        seconds - start_up,
+        peak,
+        sum(report["added"]["segments"] for report in json.loads(output)["files"]),
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--segments", type=int, default=100_000)
+    arguments = parser.parse_args()
+    sentences = [s.text for s in read_segments(arguments.data / "alignments/news-events/segments.csv")]
+    texts = random.Random(0).choices(sentences, k=arguments.segments)
+    print(f"{'Input':26}{'Segments':>10}{'A tenth, s':>12}{'All, s':>8}{'Ratio':>7}{'Peak MB':>9}")
+    for name, write in INPUTS.items():
+        small, _, _ = measure(write, texts[: len(texts) // 10])
+        large, peak, stored = measure(write, texts)
+        print(f"{name:26}{stored:10,}{small:12.2f}{large:8.2f}{large / small:7.1f}{peak:9.0f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+from playwright.sync_api import expect
+
+from annotation.models import Document, Segment
+from tests.cast import run_jobs
+
+
+def work(page):
+    """Run the job that the page is waiting for."""
+    expect(page.get_by_text("No worker is running")).to_be_visible()
+    run_jobs()
+    expect(page.locator("[data-job]")).to_have_count(0)
+
+
+def test_a_folder_is_previewed_corrected_imported_and_edited(admin, visit, serious_faults, tmp_path):
+    (tmp_path / "day").mkdir()
+    (tmp_path / "day/news.txt").write_text("😀 Rain fell. It stopped.\n\nSun shone.", encoding="utf-8")
+    (tmp_path / "table.csv").write_bytes("Body;Year\nCafé opens.;2021\n".encode("cp1252"))
+    page = visit(admin, "/corpora/storm/import")
+    assert not serious_faults(page)
+    page.set_input_files("#folder", tmp_path)
+    work(page)
+    table = page.locator(".file", has_text="table.csv")
+    table.get_by_label("Column for text").select_option("Body")
+    assert not serious_faults(page)
+    table.get_by_role("button", name="Read it again").click()
+    work(page)
+    expect(table.locator(".sample")).to_contain_text("Café opens.")
+    assert not Document.objects.exclude(source="").exists()
+    page.get_by_role("button", name="Import 2 files").click()
+    work(page)
+    expect(page.get_by_role("heading", name="Import report")).to_be_visible()
+
+    document = Document.objects.get(name="day/news.txt")
+    page.goto(f"/documents/{document.pk}/edit")
+    page.get_by_role("button", name="Split day/news.txt:1").click()
+    for key in [*["ArrowRight"] * 12, "Enter"]:
+        page.keyboard.press(key)
+    expect(page.locator("li .text")).to_have_text(["😀 Rain fell.", "It stopped.", "Sun shone."])
+    page.get_by_label("It stopped.").check()
+    page.get_by_label("Sun shone.").check()
+    assert not serious_faults(page)
+    page.get_by_role("button", name="Merge").click()
+    expect(page.locator("li .text")).to_have_text(["😀 Rain fell.", "It stopped. Sun shone."])
+
+
+def test_dropped_pairs_open_a_campaign(admin, visit):
+    page = visit(admin, "/corpora/storm/import?pairs")
+    page.locator("[name=campaign]").fill("old")
+    page.evaluate("""() => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File(["left,right,label\\nOne.,Two.,yes"], "zoe.csv"));
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }""")
+    work(page)
+    page.get_by_label("“yes” means").select_option("similar")
+    page.get_by_role("button", name="Read it again").click()
+    work(page)
+    expect(page.locator(".sample")).to_contain_text("zoe: Similar")
+    page.get_by_role("button", name="Import 1 file").click()
+    work(page)
+    assert Segment.objects.filter(text="Two.", corpus__campaigns__name="old").exists()
