@@ -13,7 +13,10 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from html import escape
 from pathlib import Path
+
+import docx
 
 from alignment_engine import read_segments
 
@@ -49,11 +52,52 @@ def write_articles(folder: Path, texts: list[str]) -> Path:
     return folder / "articles"
 
 
+def write_markdown(folder: Path, texts: list[str]) -> Path:
+    return write_one_text(folder, texts).rename(folder / "book.md")
+
+
+def write_html(folder: Path, texts: list[str]) -> Path:
+    body = "".join(f"<p>{escape(text)}</p>\n" for text in texts)
+    (folder / "page.html").write_text(f"<html><body>{body}</body></html>", encoding="utf-8")
+    return folder / "page.html"
+
+
+def write_sgml(folder: Path, texts: list[str]) -> Path:
+    with (folder / "news.sgml").open("w", encoding="utf-8") as file:
+        for start in range(0, len(texts), 50):
+            body = "".join(f"<P>{escape(text)}\n" for text in texts[start : start + 50])
+            file.write(f"<DOC>\n<DOCNO>N{start}</DOCNO>\n<TEXT>\n{body}</TEXT>\n</DOC>\n")
+    return folder / "news.sgml"
+
+
+def write_captions(folder: Path, texts: list[str]) -> Path:
+    with (folder / "talk.vtt").open("w", encoding="utf-8") as file:
+        file.write("WEBVTT\n")
+        for n, text in enumerate(texts):
+            time = f"{n // 3600:02}:{n // 60 % 60:02}:{n % 60:02}"
+            file.write(f"\n{time}.000 --> {time}.900\n<v Speaker {n % 2}>{escape(text)}\n")
+    return folder / "talk.vtt"
+
+
+def write_docx(folder: Path, texts: list[str]) -> Path:
+    book = docx.Document()
+    last = book.add_paragraph()  # appending searches the whole body each time
+    for text in texts:
+        last.insert_paragraph_before(text)
+    book.save(str(folder / "book.docx"))
+    return folder / "book.docx"
+
+
 INPUTS: dict[str, Callable[[Path, list[str]], Path]] = {
     "CSV with ids": write_csv,
     "JSON Lines, text only": write_jsonl,
     "One plain text": write_one_text,
     "Files of 50 paragraphs": write_articles,
+    "Markdown": write_markdown,
+    "HTML": write_html,
+    "SGML": write_sgml,
+    "WebVTT": write_captions,
+    "DOCX": write_docx,
 }
 
 
@@ -96,7 +140,7 @@ def main() -> None:
     for name, write in INPUTS.items():
         small, _, _ = measure(write, texts[: len(texts) // 10])
         large, peak, stored = measure(write, texts)
-        print(f"{name:26}{stored:10,}{small:12.2f}{large:8.2f}{large / small:7.1f}{peak:9.0f}")
+        print(f"{name:26}{stored:10,}{small:12.2f}{large:8.2f}{large / small:7.1f}{peak:9.0f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -22,11 +22,15 @@ class MissingText(InputError):
         sample = table.rows[:50]
         likeliest = max(table.columns, key=lambda c: sum(len(cell_text(row.cells.get(c))) for row in sample))
         example = likeliest if len(likeliest) <= 40 and likeliest.isprintable() else "NAME"
-        prose = "" if table.name.lower().endswith(table.format) else " If it is no table, add --format text."
+        prose = (
+            ""
+            if table.name.lower().endswith(table.format)
+            else " If it is no table, say so with --format text."
+        )
         super().__init__(
             f"{table.name} has no text column. Its columns are {table.describe_columns()}. "
             f"Call one of them 'text', or choose it, as in --column \"text={example}\". "
-            "If the first row is not a header, add --no-header. If the rows are pairs of texts, use --pairs."
+            "If the first row is not a header, use --no-header. If the rows are pairs of texts, use --pairs."
             + prose
         )
         self.format, self.encoding, self.columns = table.format, table.encoding, table.columns

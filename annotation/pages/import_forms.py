@@ -1,5 +1,6 @@
 """The form for correcting what was detected in one file. `imports.js` sends it to the API."""
 
+import re
 from typing import Any
 
 from django import forms
@@ -11,7 +12,7 @@ from annotation.services import import_options
 from annotation.services.import_options import Options
 
 _CUTS = {
-    "auto": "Paragraphs, turns, regions or rows",
+    "auto": "The format's own units",
     "sentence": "Sentences",
     "slide": "Whole slides",
     "texttiling": "Topics (TextTiling)",
@@ -32,6 +33,37 @@ _OFFERED_FOR_PAIRS = (
     "item",
 )
 _MOST_CHOICES = 200
+
+# Messages name the command's options. On a page they name its fields instead.
+_OPTION = re.compile(
+    r'(?:as in )?--(?P<name>[a-z-]+)(?: "(?P<quoted>[^"=]*)=[^"]*"| (?P<plain>\w+)=\w*| text\b)?'
+)
+_FIELDS = {
+    "encoding": "“Encoding”",
+    "format": "“Format”",
+    "prefix": "the prefix",
+    "sheet": "“Sheet”",
+    "no-header": "“The first row is not a header”",
+    "pairs": "“Ready-made pairs and labels”",
+    "annotator": "“Labelled by”",
+    "model": "“Or predicted by the model”",
+    "question": "“Question”",
+    "separator": "“Between the two texts”",
+    "person": "“Rename annotators”",
+    "label": "the fields below",
+    "scale": "labels",
+}
+
+
+def in_page_words(message: str) -> str:
+    def field(found: re.Match[str]) -> str:
+        if found["name"] == "column" and (column := found["quoted"] or found["plain"]):
+            name = f"“Column for {column}”"
+        elif (name := _FIELDS.get(found["name"], "")) == "":
+            return found[0]
+        return f"in {name}" if found[0].startswith("as in") else name
+
+    return _OPTION.sub(field, message).replace("” “", "” and “")
 
 
 def _text(label: str, hint: str = "") -> forms.CharField:
@@ -57,6 +89,10 @@ class FileForm(forms.Form):
             key: f"Detected: {report[key]}" if report.get(key) else "Detect"
             for key in ("format", "encoding", "modality")
         }
+        if report.get("columns"):
+            self._add_columns(
+                report, options, _OFFERED_FOR_PAIRS if pairs else import_options.columns(pairs=False)
+            )
         self.fields["format"] = _choice(
             "Format", [("", detected["format"]), *_same(import_options.formats(pairs=pairs))]
         )
@@ -67,10 +103,6 @@ class FileForm(forms.Form):
         self.fields["modality"] = _text("Modality", detected["modality"])
         self.fields["group"] = _text("Group", "None")
         self.fields["prefix"] = _text("Prefix for ids", "None")
-        if report.get("columns"):
-            self._add_columns(
-                report, options, _OFFERED_FOR_PAIRS if pairs else import_options.columns(pairs=False)
-            )
         if report.get("format", "") in ("", "csv", "tsv"):
             self.fields["delimiter"] = _choice("Separator", [("", "Detect"), *_same(DELIMITERS)])
         if report.get("format", "") in ("", "xlsx", "xls", "ods"):

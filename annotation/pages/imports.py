@@ -11,7 +11,7 @@ from annotation import access
 from annotation.access import Right
 from annotation.models import Campaign, Document, Import, ImportFile, Job, Segment
 from annotation.pages.base import corpus_page, user_of
-from annotation.pages.import_forms import CUTS, FileForm
+from annotation.pages.import_forms import CUTS, FileForm, in_page_words
 from annotation.services import labels, uploads
 
 State = ImportFile.State
@@ -75,6 +75,9 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
     correctable = set(
         uploads.correctable(batch).filter(pk__in=[file.pk for file in page]).values_list("pk", flat=True)
     )
+    for file in page:
+        file.report["message"] = in_page_words(file.report.get("message", ""))
+        file.report["warnings"] = list(map(in_page_words, file.report.get("warnings", [])))
     return corpus_page(
         request,
         batch.corpus,

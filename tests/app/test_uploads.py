@@ -36,6 +36,7 @@ def test_a_preview_is_corrected_before_anything_is_stored(admin):
     url = upload(admin, {"a.csv": TABLE, "day/b.txt": b"Sun shone."})
     table, text = reports(admin, url, "preview")
     assert (table["state"], table["columns"]) == ("refused", ["id", "Body"])
+    assert "choose it, in “Column for text”." in admin.page(f"/{url}").content.decode()
     assert (text["format"], text["encoding"], text["sample"][0]["text"]) == ("text", "utf-8", "Sun shone.")
     admin.patch(f"{url}/files/{table['id']}", options={"columns": {"text": "Body", "segment_id": "id"}})
     assert [file["state"] for file in reports(admin, url, "preview")] == ["ready", "ready"]

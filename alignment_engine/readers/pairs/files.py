@@ -100,7 +100,7 @@ def _texts_of(item: Item, texts: Texts) -> tuple[Side, Side]:
         raise InputError(
             f"{item.fields.where}: Potato's export has no texts, and no other file has the item {key!r}. "
             "Import "
-            "it together with Potato's input file. If that calls its ids otherwise, add --column item=NAME."
+            "it together with Potato's input file. If that calls its ids otherwise, use --column item=NAME."
         )
     return texts[key]
 
