@@ -61,6 +61,14 @@ def server_admin(user: User) -> None:
         raise Forbidden("Only a server admin may do this.")
 
 
+def account(user: User, username: str) -> User:
+    server_admin(user)
+    found = User.objects.filter(username=username).first()
+    if found is None:
+        raise NotFound(f"Nobody is named {username!r}.")
+    return found
+
+
 def _authorised(user: User, found: M | None, corpus_id: int | None, right: Right, what: str) -> M:
     held = roles(user, corpus_id or 0) if found else set()
     if found is None or not held:

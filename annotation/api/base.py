@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 
 from django.db.models import Model, QuerySet
 from rest_framework import serializers
+from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotation.models import User
@@ -32,6 +33,9 @@ class Endpoint(APIView):
 
     def query(self, shape: type[serializers.Serializer]) -> dict[str, Any]:
         return _checker(shape, False).run_validation(self.request.query_params.dict())
+
+    def page(self, rows: QuerySet[Any], shape: type[serializers.Serializer]) -> Response:
+        return Response(page_of(rows, self.query(PageQuery), lambda found: shape(found, many=True).data))
 
 
 @cache

@@ -3,6 +3,7 @@
 from django.db import models
 from django.utils import timezone
 
+from alignment_engine.bands import band_name, band_of
 from annotation.models.corpora import Corpus
 
 
@@ -57,6 +58,12 @@ class Run(models.Model):
     @property
     def candidate_count(self) -> int:
         return sum(self.band_counts)
+
+    @property
+    def bands(self) -> dict[str, int]:
+        """Candidates per band, from the top band down to the threshold's."""
+        kept = list(enumerate(self.band_counts))[band_of(self.threshold) :]
+        return {band_name(band): count for band, count in reversed(kept)}
 
     @property
     def subject(self) -> str:

@@ -39,6 +39,8 @@ def join_path(*, corpus: Corpus, role: str, uses: int = 1, days: float = 7, acto
 
 @transaction.atomic
 def password_path(*, user: User, corpus: Corpus | None = None, actor: User | None) -> str:
+    if actor:
+        people.check_may_reset(actor, user)
     Invitation.objects.filter(user=user).delete()
     actions.record(actor, corpus.pk if corpus else None, f"Made a password link for {user.username}")
     return _create(Kind.PASSWORD, 3, user=user)

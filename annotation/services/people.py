@@ -58,6 +58,14 @@ def change_password(*, user: User, current: str, new: str) -> None:
     user.save(update_fields=["password"])
 
 
+def members(corpus: Corpus) -> dict[User, list[str]]:
+    """Everyone with a role in the corpus, by name, and their roles."""
+    found: dict[User, list[str]] = {}
+    for membership in corpus.memberships.select_related("user").order_by("user__username", "role"):
+        found.setdefault(membership.user, []).append(membership.role)
+    return found
+
+
 def member(corpus: Corpus, username: str) -> User:
     user = User.objects.filter(username=username, memberships__corpus=corpus).first()
     if user is None:

@@ -52,3 +52,9 @@ def markdown(text: str) -> SafeString:
     from markdown_it import MarkdownIt  # templates load in every process, and few render guidelines
 
     return mark_safe(MarkdownIt("js-default").disable("image").render(text))
+
+
+@register.filter
+def times(value: float, factor: float) -> str:
+    """For a field that shows a share as a percentage."""
+    return f"{value * factor:.10g}"

@@ -2,7 +2,6 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from alignment_engine.bands import band_name
 from alignment_engine.scope import SCOPES
 from annotation.errors import Refused
 from annotation.management import base
@@ -62,13 +61,8 @@ class Command(base.Command):
                 raise
             run.refresh_from_db()
         pace = progress.pace(campaign__corpus=run.corpus)
-        bands = {
-            band_name(band): count
-            for band, count in enumerate(run.band_counts)
-            if (band + 1) / 10 > min(run.threshold, 0.99)
-        }
         hours = pace.hours(run.candidate_count)
-        lines = [f"{name}  {count:>12,}" for name, count in reversed(bands.items())]
+        lines = [f"{name}  {count:>12,}" for name, count in run.bands.items()]
         lines.append(
             f"{'Would keep' if dry_run else f'Run {run.pk} kept'} {run.candidate_count:,} candidates: "
             f"{hours:,.1f} hours for one annotator, at {pace.seconds:.0f} seconds a pair."
@@ -77,7 +71,7 @@ class Command(base.Command):
             "run": run.pk,
             "pairs": run.pair_count,
             "candidates": run.candidate_count,
-            "bands": bands,
+            "bands": run.bands,
             "hours": hours,
         }
         self.report(result, "\n".join(lines))

@@ -1,0 +1,127 @@
+"""A corpus's people, its invitations and its log."""
+
+from django.conf import settings
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation import access
+from annotation.access import Right
+from annotation.api.base import Endpoint, PageQuery, paged
+from annotation.models import Invitation, Role
+from annotation.services import invitations, people
+
+
+class Roles(serializers.Serializer):
+    roles = serializers.ListField(child=serializers.ChoiceField(Role.values))
+
+
+class Member(Roles):
+    name = serializers.CharField()
+
+
+class NewInvitation(serializers.Serializer):
+    role = serializers.ChoiceField(Role.values, default="annotator")
+    uses = serializers.IntegerField(
+        min_value=1, max_value=1000, default=1, help_text="How many people may use it."
+    )
+    days = serializers.IntegerField(min_value=1, max_value=90, default=7)
+
+
+class InvitationSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    role = serializers.CharField()
+    uses_left = serializers.IntegerField()
+    expires = serializers.DateTimeField()
+
+
+class Link(serializers.Serializer):
+    link = serializers.CharField(help_text="Shown only this once.")
+
+
+class LogEntry(serializers.Serializer):
+    actor = serializers.CharField(allow_null=True, help_text="Null for the command line.")
+    action = serializers.CharField()
+    created = serializers.DateTimeField()
+
+
+def link_to(request: Request, secret_path: str) -> Response:
+    link = (
+        settings.PUBLIC_URL + secret_path if settings.PUBLIC_URL else request.build_absolute_uri(secret_path)
+    )
+    return Response({"link": link}, status=201)
+
+
+class MembersView(Endpoint):
+    @extend_schema(responses=Member(many=True))
+    def get(self, request: Request, name: str) -> Response:
+        members = people.members(access.corpus(self.user, name, Right.MANAGE))
+        return Response([{"name": user.username, "roles": roles} for user, roles in members.items()])
+
+
+class MemberView(Endpoint):
+    @extend_schema(request=Roles, responses=Member)
+    def put(self, request: Request, name: str, username: str) -> Response:
+        """Set a member's roles. With none they leave the corpus, and their labels stay."""
+        corpus = access.corpus(self.user, name, Right.MANAGE)
+        user, roles = people.member(corpus, username), set(self.body(Roles)["roles"])
+        people.set_roles(user=user, corpus=corpus, roles=roles, actor=self.user)
+        return Response({"name": user.username, "roles": sorted(roles)})
+
+
+class MemberPasswordView(Endpoint):
+    @extend_schema(request=None, responses={201: Link})
+    def post(self, request: Request, name: str, username: str) -> Response:
+        """A link with which this member sets a new password."""
+        corpus = access.corpus(self.user, name, Right.MANAGE)
+        user = people.member(corpus, username)
+        return link_to(request, invitations.password_path(user=user, corpus=corpus, actor=self.user))
+
+
+class InvitationsView(Endpoint):
+    @extend_schema(parameters=[PageQuery], responses=paged(InvitationSerializer))
+    def get(self, request: Request, name: str) -> Response:
+        """The invitations that can still be used."""
+        corpus = access.corpus(self.user, name, Right.MANAGE)
+        return self.page(invitations.usable().filter(corpus=corpus), InvitationSerializer)
+
+    @extend_schema(request=NewInvitation, responses={201: Link})
+    def post(self, request: Request, name: str) -> Response:
+        corpus = access.corpus(self.user, name, Right.MANAGE)
+        return link_to(
+            request, invitations.join_path(corpus=corpus, actor=self.user, **self.body(NewInvitation))
+        )
+
+
+class InvitationView(Endpoint):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, invitation: int) -> Response:
+        invitations.withdraw(
+            invitation=access.owned(self.user, Invitation, invitation, Right.MANAGE), actor=self.user
+        )
+        return Response(status=204)
+
+
+class LogView(Endpoint):
+    @extend_schema(parameters=[PageQuery], responses=paged(LogEntry))
+    def get(self, request: Request, name: str) -> Response:
+        """What admins did in this corpus."""
+        return self.page(
+            access.corpus(self.user, name, Right.MANAGE).actions.select_related("actor"), LogEntry
+        )
+
+
+urlpatterns = [
+    path("corpora/<str:name>/people", MembersView.as_view(), name="members"),
+    path("corpora/<str:name>/people/<str:username>", MemberView.as_view(), name="member"),
+    path(
+        "corpora/<str:name>/people/<str:username>/password-link",
+        MemberPasswordView.as_view(),
+        name="member-password",
+    ),
+    path("corpora/<str:name>/invitations", InvitationsView.as_view(), name="invitations"),
+    path("invitations/<int:invitation>", InvitationView.as_view(), name="invitation"),
+    path("corpora/<str:name>/log", LogView.as_view(), name="log"),
+]

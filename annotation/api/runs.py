@@ -1,0 +1,96 @@
+"""Runs."""
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from alignment_engine.scope import SCOPES
+from annotation import access
+from annotation.access import Right
+from annotation.api.base import Endpoint, PageQuery, paged
+from annotation.models import Run
+from annotation.services import runs
+
+
+class Cut(serializers.Serializer):
+    threshold = serializers.FloatField(min_value=0, max_value=1, default=0.3)
+    per_segment = serializers.IntegerField(min_value=1, max_value=100_000, allow_null=True, default=None)
+
+
+class RunParameters(Cut):
+    scope = serializers.ChoiceField(SCOPES, default=SCOPES[0])
+    modalities = serializers.ListField(child=serializers.CharField(allow_blank=True), default=list)
+    min_words = serializers.IntegerField(min_value=0, max_value=100_000, default=0)
+    method = serializers.CharField(default="svsm")
+    weight = serializers.CharField(default="tf")
+    metric = serializers.CharField(default="cosine")
+    model = serializers.CharField(allow_blank=True, default="", help_text="For the method `embeddings`.")
+    seed = serializers.IntegerField(min_value=0, max_value=2**31 - 1, default=0)
+
+
+class NewRun(RunParameters):
+    count_first = serializers.BooleanField(default=False, help_text="Stop at the histogram until confirmed.")
+
+
+class RunSerializer(RunParameters):
+    id = serializers.IntegerField()
+    state = serializers.ChoiceField(Run.State.values)
+    job = serializers.SerializerMethodField(help_text="Its latest job, for progress and errors.")
+    segment_count = serializers.IntegerField()
+    pair_count = serializers.IntegerField()
+    candidate_count = serializers.IntegerField()
+    bands = serializers.DictField(child=serializers.IntegerField())
+    survey = serializers.JSONField(allow_null=True, help_text="Pairs per 0.01 of score, also under caps.")
+    created = serializers.DateTimeField()
+
+    def get_job(self, run: Run) -> int | None:
+        return runs.jobs_of(run).order_by("pk").values_list("pk", flat=True).last()
+
+
+class RunsView(Endpoint):
+    @extend_schema(parameters=[PageQuery], responses=paged(RunSerializer))
+    def get(self, request: Request, name: str) -> Response:
+        return self.page(access.corpus(self.user, name, Right.RESEARCH).runs.defer("inputs"), RunSerializer)
+
+    @extend_schema(request=NewRun, responses={201: RunSerializer})
+    def post(self, request: Request, name: str) -> Response:
+        """Start scoring the corpus as it is now."""
+        corpus = access.corpus(self.user, name, Right.MANAGE)
+        body = self.body(NewRun)
+        count_first = body.pop("count_first")
+        run = runs.start(run=runs.prepare(corpus=corpus, **body), count_first=count_first, actor=self.user)
+        return Response(RunSerializer(run).data, status=201)
+
+
+class RunView(Endpoint):
+    @extend_schema(responses=RunSerializer)
+    def get(self, request: Request, run: int) -> Response:
+        return Response(RunSerializer(access.owned(self.user, Run, run, Right.RESEARCH)).data)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, run: int) -> Response:
+        """Stop and remove a run that no campaign uses."""
+        runs.remove(run=access.owned(self.user, Run, run, Right.MANAGE), actor=self.user)
+        return Response(status=204)
+
+
+class ConfirmRunView(Endpoint):
+    @extend_schema(request=Cut, responses=RunSerializer)
+    def post(self, request: Request, run: int) -> Response:
+        """Write a counted run's candidates. A field that is left out stays as the run has it."""
+        counted = access.owned(self.user, Run, run, Right.MANAGE)
+        cut = {
+            "threshold": counted.threshold,
+            "per_segment": counted.per_segment,
+            **self.body(Cut, partial=True),
+        }
+        return Response(RunSerializer(runs.confirm(run=counted, actor=self.user, **cut)).data)
+
+
+urlpatterns = [
+    path("corpora/<str:name>/runs", RunsView.as_view(), name="runs"),
+    path("runs/<int:run>", RunView.as_view(), name="run"),
+    path("runs/<int:run>/confirm", ConfirmRunView.as_view(), name="confirm-run"),
+]

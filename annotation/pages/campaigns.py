@@ -1,0 +1,60 @@
+"""Open a campaign, follow it, and change its rules."""
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+
+from annotation import access, charts
+from annotation.access import Right
+from annotation.models import Campaign, Job, Run
+from annotation.pages.base import campaign_page, corpus_page, number_in, user_of
+from annotation.services import campaigns, progress
+from annotation.templatetags.display import label
+
+LONG_HOURS = 8  # of labelling for one annotator; beyond it, the form recommends the adaptive order
+
+
+@login_required
+def new_campaign(request: HttpRequest, name: str) -> HttpResponse:
+    corpus = access.corpus(user_of(request), name, Right.MANAGE)
+    ready = corpus.runs.filter(state=Run.State.READY).defer("inputs", "survey").order_by("pk")
+    run = ready.filter(pk=number_in(request, "run")).first() or ready.last()
+    hours = progress.pace(campaign__corpus=corpus).hours(run.candidate_count if run else 0)
+    context = {"run": run, "rules": Campaign(), "hours": hours, "is_long": hours > LONG_HOURS}
+    return corpus_page(request, corpus, "campaigns/new.html", "corpus", **context)
+
+
+@login_required
+def overview(request: HttpRequest, name: str) -> HttpResponse:
+    user = user_of(request)
+    campaign = access.campaign(user, name, Right.ENTER)
+    summary = progress.summary(campaign)
+    by_label = {label(name): count for name, count in summary["labels"].items()}
+    troubled = Job.objects.filter(subject=campaign.subject, is_quick=False).order_by("pk").last()
+    return campaign_page(
+        request,
+        campaign,
+        "campaigns/overview.html",
+        "campaign",
+        summary=summary,
+        own=progress.own(campaign, user.pk, []),
+        warning=campaigns.team_warning(campaign),
+        team=campaign.participants.select_related("annotator").order_by("annotator__username"),
+        chart=charts.bars("Gold pairs per label", by_label, "Label", "Gold pairs"),
+        job=troubled if troubled and troubled.state != Job.State.DONE else None,
+    )
+
+
+@login_required
+def campaign_settings(request: HttpRequest, name: str) -> HttpResponse:
+    campaign = access.campaign(user_of(request), name, Right.MANAGE)
+    hours = progress.pace(campaign=campaign).hours(progress.summary(campaign)["pairs_queued"])
+    context = {"rules": campaign, "run": campaign.run, "hours": hours, "is_long": hours > LONG_HOURS}
+    return campaign_page(request, campaign, "campaigns/settings.html", "campaign-settings", **context)
+
+
+urlpatterns = [
+    path("corpora/<str:name>/new-campaign", new_campaign, name="new-campaign"),
+    path("campaigns/<str:name>", overview, name="campaign"),
+    path("campaigns/<str:name>/settings", campaign_settings, name="campaign-settings"),
+]

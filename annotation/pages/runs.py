@@ -1,0 +1,54 @@
+"""Start a run, choose its threshold from the histogram, and see what it kept."""
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+
+from alignment_engine.scoring import METHODS, METRICS
+from alignment_engine.weights import WEIGHTS
+from annotation import access, charts
+from annotation.access import Right
+from annotation.models import Run
+from annotation.pages.base import corpus_page, user_of
+from annotation.services import progress, runs
+
+
+@login_required
+def run_list(request: HttpRequest, name: str) -> HttpResponse:
+    corpus = access.corpus(user_of(request), name, Right.RESEARCH)
+    modalities = corpus.documents.exclude(modality="").order_by("modality").values_list("modality", flat=True)
+    return corpus_page(
+        request,
+        corpus,
+        "runs/list.html",
+        "runs",
+        runs=corpus.runs.defer("inputs", "survey").order_by("-pk"),
+        has_segments=corpus.segments.active().exists(),
+        modalities=modalities.distinct()[:40],
+        choices={"method": METHODS, "weight": WEIGHTS, "metric": list(METRICS)},
+    )
+
+
+@login_required
+def run_page(request: HttpRequest, run: int) -> HttpResponse:
+    shown = access.owned(user_of(request), Run, run, Right.RESEARCH)
+    pace = progress.pace(campaign__corpus=shown.corpus)
+    return corpus_page(
+        request,
+        shown.corpus,
+        "runs/run.html",
+        "runs",
+        run=shown,
+        job=runs.jobs_of(shown).order_by("pk").last(),
+        pace=pace,
+        hours=pace.hours(shown.candidate_count),
+        bands=[(band, count, pace.hours(count)) for band, count in shown.bands.items()],
+        chart=charts.bars("Candidates per band", dict(reversed(shown.bands.items())), "Band", "Candidates"),
+        caps=sorted(map(int, shown.survey["capped"])) if shown.survey else [],
+    )
+
+
+urlpatterns = [
+    path("corpora/<str:name>/runs", run_list, name="runs"),
+    path("runs/<int:run>", run_page, name="run"),
+]
