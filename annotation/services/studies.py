@@ -5,11 +5,11 @@ from typing import Any
 
 from django.db.models import Count, Exists, OuterRef
 
-from alignment_engine.agreement.report import agreement_report, count_patterns
+from alignment_engine.agreement.report import agreement_report
 from alignment_engine.bands import band_name
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Assignment, Campaign, Corpus, Pair, Run
-from annotation.services import export_rows
+from annotation.services import agreement, export_rows
 
 _RULES = ("name", "scale", "aligned_from", "overlap", "overlap_share", "policy", "order", "highlight")
 _PARAMETERS = ("method", "model", "weight", "metric", "scope", "modalities", "threshold", "per_segment")
@@ -59,12 +59,7 @@ def describe(campaign: Campaign, *, names: bool = False) -> dict[str, Any]:
     alias = {} if names else export_rows.pseudonyms(campaign.corpus)
     patterns = {
         tuple((alias.get(name, name), grade) for name, grade in pattern): count
-        for pattern, count in count_patterns(
-            Assignment.objects.counted()
-            .filter(campaign=campaign)
-            .values_list("pair", "annotator__username", "blind_label"),
-            campaign.scale,
-        ).items()
+        for pattern, count in agreement.patterns(campaign).items()
     }
     people = campaign.participants.filter(labelled__gt=0, is_set_aside=False).select_related("annotator")
     return {
