@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotation.models import Batch, Campaign, Origin, Pair, Run, Segment
-from annotation.services import candidates, pairs
+from annotation.services import candidates, pairs, rows
 
 # The first live batch in this order is served. Bands come last, so nobody waits for a re-rank.
 _SERVING_ORDER = [Origin.LIST, Origin.ADAPTIVE, Origin.BAND, Origin.AUDIT]
@@ -46,7 +46,7 @@ def retire(campaign: Campaign, origin: str) -> None:
 
 def take(campaign: Campaign, count: int) -> list[Pair]:
     """Up to `count` new pairs, unsaved. An audit supplies every other one, so it looks like any work."""
-    live = list(Batch.objects.filter(campaign=campaign, is_live=True))
+    live = rows.select(Batch, "campaign_id = %s AND is_live", campaign.pk)
     live.sort(key=lambda batch: (_SERVING_ORDER.index(Origin(batch.origin)), batch.pk))
     taken: dict[tuple[int, int], Pair] = {}
     if audits := [batch for batch in live if batch.origin == Origin.AUDIT]:
@@ -76,7 +76,7 @@ def _advance(campaign: Campaign, batch: Batch, count: int, taken: dict[tuple[int
         window = min(4 * window, candidates.PAGE)  # a stretch of unusable pairs is crossed in long strides
     if batch.frontier != first:
         batch.is_live = batch.frontier < batch.end
-        batch.save(update_fields=["frontier", "is_live"])
+        rows.update(batch, "frontier", "is_live")
 
 
 def _look_up(
@@ -85,6 +85,13 @@ def _look_up(
     """Which of these segments are still in use, and which of these pairs the campaign has."""
     lows = {min(candidate.left, candidate.right) for candidate in upcoming}
     highs = {max(candidate.left, candidate.right) for candidate in upcoming}
-    active = Segment.objects.active().filter(pk__in=lows | highs).values_list("pk", flat=True)
-    existing = Pair.objects.filter(campaign=campaign, segment_a__in=lows, segment_b__in=highs)
-    return set(active), set(existing.values_list("segment_a", "segment_b"))
+    both = lows | highs
+    states = rows.run(f"SELECT id, state FROM {rows.table(Segment)} WHERE id IN ({rows.marks(both)})", *both)
+    existing = rows.run(
+        f"SELECT segment_a_id, segment_b_id FROM {rows.table(Pair)} WHERE campaign_id = %s "
+        f"AND segment_a_id IN ({rows.marks(lows)}) AND segment_b_id IN ({rows.marks(highs)})",
+        campaign.pk,
+        *lows,
+        *highs,
+    )
+    return {row_id for row_id, state in states if state == Segment.State.ACTIVE}, set(existing)

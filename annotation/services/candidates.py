@@ -8,6 +8,7 @@ from django.db import connection, transaction
 from numpy.typing import ArrayLike, NDArray
 
 from annotation.models import CandidateList, CandidatePage
+from annotation.services import rows
 
 # These two are the stored format. A NaN score means that the pair has none.
 RECORD = np.dtype([("left", "<i8"), ("right", "<i8"), ("score", "<f4")])
@@ -39,27 +40,41 @@ def write(
 
 
 def fill(stored: CandidateList, records: NDArray[np.void], progress: Callable[[float], object]) -> None:
-    insert = f"INSERT INTO {CandidatePage._meta.db_table} (list_id, number, data) VALUES (%s, %s, %s)"
+    insert = f"INSERT INTO {rows.table(CandidatePage)} (list_id, number, data) VALUES (%s, %s, %s)"
     for first in range(0, len(records), PAGE * _PAGES_AT_ONCE):
         starts = range(first, min(first + PAGE * _PAGES_AT_ONCE, len(records)), PAGE)
-        rows = [(stored.pk, start // PAGE, records[start : start + PAGE].tobytes()) for start in starts]
+        pages = [(stored.pk, start // PAGE, records[start : start + PAGE].tobytes()) for start in starts]
         with transaction.atomic(), connection.cursor() as cursor:
-            cursor.executemany(insert, rows)
+            cursor.executemany(insert, pages)
         progress(first / len(records))
 
 
 def read(list_id: int, start: int, end: int) -> list[Candidate]:
     """The candidates from position `start` up to `end`."""
-    if end <= start:
-        return []
-    pages = CandidatePage.objects.filter(list_id=list_id, number__range=(start // PAGE, (end - 1) // PAGE))
-    data = b"".join(pages.order_by("number").values_list("data", flat=True))
-    records = np.frombuffer(data, dtype=RECORD)[start % PAGE :][: end - start]
     # Scores have five decimals. Rounding undoes what single precision added.
     return [
         Candidate(position, left, right, round(score, 5) if score == score else None)
-        for position, (left, right, score) in enumerate(records.tolist(), start)
+        for position, (left, right, score) in enumerate(_records(list_id, start, end).tolist(), start)
     ]
+
+
+def _records(list_id: int, start: int, end: int) -> NDArray[np.void]:
+    pages = rows.run(
+        f"SELECT data FROM {rows.table(CandidatePage)} "
+        "WHERE list_id = %s AND number BETWEEN %s AND %s ORDER BY number",
+        list_id,
+        start // PAGE,
+        (end - 1) // PAGE,
+    )
+    data = b"".join(page for (page,) in pages)
+    whole = np.frombuffer(data, dtype=RECORD, count=len(data) // RECORD.itemsize)
+    return whole[start % PAGE :][: max(end - start, 0)]
+
+
+def arrays(stored: CandidateList) -> Iterator[NDArray[np.void]]:
+    """The whole list as it is stored, a megabyte at a time."""
+    for start in range(0, stored.length, PAGE * _PAGES_AT_ONCE):
+        yield _records(stored.pk, start, start + PAGE * _PAGES_AT_ONCE)
 
 
 def stream(stored: CandidateList, chunk: int = 8 * PAGE) -> Iterator[list[Candidate]]:

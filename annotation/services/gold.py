@@ -5,9 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from django.db import connection
-
 from annotation.models import Assignment, Campaign, Pair, Tally
+from annotation.services import rows
 
 _SETTLED = ("vacancy", "status", "label", "decided_by")
 
@@ -60,7 +59,10 @@ def outcome(campaign: Campaign, pair: Pair, assignments: Sequence[Assignment]) -
 
 def assignments_by_pair(pairs: Iterable[Pair]) -> dict[int, list[Assignment]]:
     found = defaultdict(list)
-    for assignment in Assignment.objects.filter(pair__in=[pair.pk for pair in pairs]).order_by("pk"):
+    row_ids = [pair.pk for pair in pairs]
+    stored = rows.select(Assignment, f"pair_id IN ({rows.marks(row_ids)})", *row_ids) if row_ids else []
+    # Sorted here, because ORDER BY id tempts a planner to walk the whole table.
+    for assignment in sorted(stored, key=lambda assignment: assignment.pk):
         found[assignment.pair_id].append(assignment)
     return found
 
@@ -88,7 +90,7 @@ def settle(
         pair.vacancy = campaign.last_vacancy
     pair.status, pair.label, pair.decided_by = outcome(campaign, pair, assignments)
     if changed := [name for name in _SETTLED if getattr(pair, name) != before[name]]:
-        pair.save(update_fields=changed)
+        rows.update(pair, *changed)
     if (new_row := tally_row(campaign, pair)) != old_row:
         _count(campaign, old_row, -1)
         _count(campaign, new_row, 1)
@@ -99,7 +101,7 @@ def _reseat(campaign: Campaign, pair: Pair, assignments: Sequence[Assignment]) -
     for assignment in assignments:
         if assignment.is_set_aside and assignment.seat is not None:
             assignment.seat = None
-            assignment.save(update_fields=["seat"])
+            rows.update(assignment, "seat")
     for assignment in assignments:
         if (
             assignment.state == Assignment.State.LABELLED
@@ -108,7 +110,7 @@ def _reseat(campaign: Campaign, pair: Pair, assignments: Sequence[Assignment]) -
         ):
             assignment.seat = free_seat(campaign, pair, assignments)
             if assignment.seat is not None:
-                assignment.save(update_fields=["seat"])
+                rows.update(assignment, "seat")
 
 
 def tally_row(campaign: Campaign, pair: Pair) -> tuple[int, str, str, str] | None:
@@ -122,11 +124,12 @@ def tally_row(campaign: Campaign, pair: Pair) -> tuple[int, str, str, str] | Non
 def _count(campaign: Campaign, row: tuple[int, str, str, str] | None, change: int) -> None:
     if row is None:
         return
-    table = Tally._meta.db_table
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"INSERT INTO {table} (campaign_id, band, status, decided_by, label, count) "
-            "VALUES (%s, %s, %s, %s, %s, %s) ON CONFLICT (campaign_id, band, status, decided_by, label) "
-            f"DO UPDATE SET count = {table}.count + excluded.count",
-            [campaign.pk, *row, change],
-        )
+    table = rows.table(Tally)
+    rows.run(
+        f"INSERT INTO {table} (campaign_id, band, status, decided_by, label, count) "
+        "VALUES (%s, %s, %s, %s, %s, %s) ON CONFLICT (campaign_id, band, status, decided_by, label) "
+        f"DO UPDATE SET count = {table}.count + excluded.count",
+        campaign.pk,
+        *row,
+        change,
+    )

@@ -10,12 +10,16 @@ from django.utils import timezone
 
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Assignment, Campaign, Judgment, Pair, Participant, User
-from annotation.services import adaptive, gold, labels, pairs
+from annotation.services import adaptive, gold, labels, pairs, rows
 from annotation.services.locks import locked
 
 LONGEST_LOOK = 300.0  # seconds; a longer time on one pair was a break
 
 Action, State = Judgment.Action, Assignment.State
+_JUDGED = (
+    *("seat", "state", "lease_ends", "is_set_aside", "revision"),
+    *("label", "comment", "blind_label", "saw_others", "first_labelled"),
+)
 
 
 class Stored(NamedTuple):
@@ -46,7 +50,7 @@ def submit(
     digest = hashlib.sha256(ascii(body).encode()).hexdigest()[:32]
     try:
         with locked(campaign) as campaign:
-            if earlier := Judgment.objects.filter(request_id=request_id).first():
+            if earlier := _earlier(request_id):
                 return _resent(earlier, digest)
             assignment, assignments = _own_assignment(campaign, annotator, pair_id)
             if revision is not None and revision != assignment.revision:
@@ -74,9 +78,14 @@ def submit(
             return Stored(judgment, is_new=True)
     except IntegrityError:
         # The lock is per campaign, so the same id may have just been used in another.
-        if earlier := Judgment.objects.filter(request_id=request_id).first():
+        if earlier := _earlier(request_id):
             return _resent(earlier, digest)
         raise
+
+
+def _earlier(request_id: uuid.UUID) -> Judgment | None:
+    found = rows.select(Judgment, "request_id = %s", rows.stored(Judgment, "request_id", request_id))
+    return found[0] if found else None
 
 
 def _resent(earlier: Judgment, digest: str) -> Stored:
@@ -88,10 +97,12 @@ def _resent(earlier: Judgment, digest: str) -> Stored:
 
 
 def _own_assignment(campaign: Campaign, annotator: User, pair_id: int) -> tuple[Assignment, list[Assignment]]:
-    assignments = list(Assignment.objects.filter(pair_id=pair_id).select_related("pair"))
-    for assignment in assignments:
-        if assignment.annotator_id == annotator.pk and assignment.campaign_id == campaign.pk:
-            return assignment, sorted(assignments, key=lambda other: other.pk)
+    for pair in rows.by_id(Pair, [pair_id]).values():
+        assignments = gold.assignments_by_pair([pair])[pair_id]
+        for assignment in assignments:
+            if assignment.annotator_id == annotator.pk and pair.campaign_id == campaign.pk:
+                assignment.pair = pair
+                return assignment, assignments
     raise NotFound(f"Pair {pair_id} was not given to you in {campaign.name}. Claim pairs first.")
 
 
@@ -110,7 +121,7 @@ def import_label(
 
     It gets a seat even beyond the overlap, unless it `is_extra`. A `label` of None is a skip.
     """
-    assignments = list(Assignment.objects.filter(pair=pair).order_by("pk"))
+    assignments = gold.assignments_by_pair([pair])[pair.pk]
     assignment = next((a for a in assignments if a.annotator_id == annotator.pk), None)
     if assignment is None:
         assignment = Assignment(campaign=campaign, annotator=annotator)
@@ -158,11 +169,14 @@ def _store(
             assignment.state, assignment.lease_ends = State.HELD, pairs.lease_end(campaign)
     if judgment.label and not assignment.saw_others:
         assignment.blind_label = judgment.label
-    assignment.save()
+    if assignment.pk:
+        rows.update(assignment, *_JUDGED)
+    else:
+        rows.insert(assignment)
 
     judgment.assignment, judgment.revision = assignment, assignment.revision
     judgment.guidelines_version = campaign.guidelines_version
-    judgment.save()
+    rows.insert(judgment)
     campaign.version += 1
     gold.settle(campaign, pair, assignments, reannounce=assignment.state == State.EXPIRED)
     if pair.purpose != Pair.Purpose.TRAINING:  # check pairs count, or the totals would give them away
@@ -186,7 +200,7 @@ def _add_to_totals(participant: Participant, before: str, after: str, seconds: f
     if seconds is not None:
         participant.seconds += min(seconds, LONGEST_LOOK)
         participant.timed += 1
-    participant.save(update_fields=["labelled", "skipped", "seconds", "timed"])
+    rows.update(participant, "labelled", "skipped", "seconds", "timed")
 
 
 def note_look(*, campaign: Campaign, user: User | None) -> None:

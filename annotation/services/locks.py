@@ -6,7 +6,9 @@ from contextlib import contextmanager, nullcontext
 
 from django.db import connection, transaction
 
+from annotation.errors import NotFound
 from annotation.models import Campaign
+from annotation.services import rows
 
 _COUNTERS = ("pair_count", "last_vacancy", "version")
 
@@ -20,10 +22,16 @@ def locked(campaign: Campaign) -> Iterator[Campaign]:
 
     Do not nest it: the outer copy would overwrite the inner one's counters.
     """
-    queues = connection.vendor == "sqlite" and not connection.in_atomic_block
-    with _sqlite_turn if queues else nullcontext(), transaction.atomic():
-        fresh = Campaign.objects.select_for_update(no_key=True).get(pk=campaign.pk)
+    is_sqlite = connection.vendor == "sqlite"  # whose transactions lock the whole database
+    with (
+        _sqlite_turn if is_sqlite and not connection.in_atomic_block else nullcontext(),
+        transaction.atomic(),
+    ):
+        found = rows.select(Campaign, "id = %s" if is_sqlite else "id = %s FOR NO KEY UPDATE", campaign.pk)
+        if not found:
+            raise NotFound(f"The campaign {campaign.name} has been removed.")
+        fresh = found[0]
         before = {name: getattr(fresh, name) for name in _COUNTERS}
         yield fresh
         if changed := [name for name in _COUNTERS if getattr(fresh, name) != before[name]]:
-            fresh.save(update_fields=changed)
+            rows.update(fresh, *changed)

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from alignment_engine.bands import band_of
 from annotation.models import Assignment, Campaign, Pair, Participant, User
+from annotation.services import rows
 
 # Multiples of this spread evenly over 0..1, so any overlap share is met closely at any size.
 _GOLDEN = (5**0.5 - 1) / 2
@@ -37,7 +38,8 @@ def find(campaign: Campaign, left: int, right: int) -> Pair | None:
 
 
 def participant(campaign: Campaign, annotator: User) -> Participant:
-    return Participant.objects.get_or_create(campaign=campaign, annotator=annotator)[0]
+    found = rows.select(Participant, "campaign_id = %s AND annotator_id = %s", campaign.pk, annotator.pk)
+    return found[0] if found else Participant.objects.create(campaign=campaign, annotator=annotator)
 
 
 def lease_end(campaign: Campaign) -> datetime:

@@ -8,6 +8,7 @@ from django.db.models import Sum
 
 from alignment_engine.bands import band_name
 from annotation.models import Assignment, Batch, Campaign, Origin, Pair, Participant, Tally
+from annotation.services import rows
 
 USUAL_SECONDS = 21.0  # per pair, until a team has a pace of its own
 _ENOUGH_TIMED = 20
@@ -62,13 +63,13 @@ def summary(campaign: Campaign) -> dict[str, Any]:
 
 def _bands(campaign: Campaign, tallies: list[Tally]) -> list[dict[str, Any]]:
     counts = dict(enumerate(campaign.run.band_counts if campaign.run else []))
-    rows = []
+    found = []
     for band in sorted(
         {band for band, count in counts.items() if count} | {t.band for t in tallies}, reverse=True
     ):
         own = [tally for tally in tallies if tally.band == band]
         gold = [tally for tally in own if tally.status == Pair.Status.GOLD]
-        rows.append(
+        found.append(
             {
                 "band": None if band == Tally.NO_BAND else band_name(band),
                 "candidates": counts.get(band, 0),
@@ -78,23 +79,28 @@ def _bands(campaign: Campaign, tallies: list[Tally]) -> list[dict[str, Any]]:
                 "disputed": sum(tally.count for tally in own if tally.status == Pair.Status.DISPUTED),
             }
         )
-    return rows
+    return found
 
 
 def own(campaign: Campaign, annotator_id: int, held: list[Assignment]) -> dict[str, Any]:
     """What an annotator may know: their totals, and how far into which numbered stage their next pair is."""
-    totals = Participant.objects.filter(campaign=campaign, annotator=annotator_id).values(
-        "labelled", "skipped"
+    totals = rows.run(
+        f"SELECT labelled, skipped FROM {rows.table(Participant)} "
+        "WHERE campaign_id = %s AND annotator_id = %s",
+        campaign.pk,
+        annotator_id,
     )
-    found: dict[str, Any] = {"labelled": 0, "skipped": 0, "stage": None, **(totals.first() or {})}
+    labelled, skipped = totals[0] if totals else (0, 0)
+    found: dict[str, Any] = {"labelled": labelled, "skipped": skipped, "stage": None}
     pair = next(
         (a.pair for a in held if a.pair.origin in (Origin.BAND, Origin.LIST) and a.pair.batch_id), None
     )
     if pair and pair.position is not None and campaign.order == Campaign.Order.BANDS:
-        stages = list(
-            Batch.objects.filter(campaign=campaign, origin=pair.origin)
-            .order_by("pk")
-            .values_list("pk", "start", "end")
+        stages = rows.run(
+            f'SELECT id, start, "end" FROM {rows.table(Batch)} '
+            "WHERE campaign_id = %s AND origin = %s ORDER BY id",
+            campaign.pk,
+            str(pair.origin),
         )
         for number, (batch_id, start, end) in enumerate(stages, 1):
             if batch_id == pair.batch_id:

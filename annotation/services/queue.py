@@ -2,12 +2,13 @@
 
 from datetime import timedelta
 
-from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from annotation.models import Assignment, Campaign, Pair, Participant, User
-from annotation.services import batches, checks, gold, pairs
+from annotation.services import batches, checks, gold, pairs, rows
 from annotation.services.locks import locked
+
+_EXPIRED_AT_ONCE = 500  # databases limit a query's parameters
 
 
 def claim(*, campaign: Campaign, annotator: User, count: int) -> list[Assignment]:
@@ -27,28 +28,34 @@ def claim(*, campaign: Campaign, annotator: User, count: int) -> list[Assignment
 
 def _renew_own_and_expire_others(campaign: Campaign, annotator: User) -> list[Assignment]:
     now = timezone.now()
-    leased = Assignment.objects.filter(campaign=campaign, lease_ends__isnull=False)
-    own, lapsed = [], []
-    # No ORDER BY and no condition on the annotator, or a planner may walk their whole history.
-    for row_id, holder, lease_ends in leased.values_list("pk", "annotator", "lease_ends"):
-        if holder == annotator.pk:
-            own.append(row_id)
-        elif lease_ends < now:
-            lapsed.append(row_id)
-    if lapsed:
-        _expire(campaign, lapsed)
-    held = sorted(Assignment.objects.filter(pk__in=own).select_related("pair"), key=lambda a: a.pk)
+    # Only the index of leases fits this query. Without "+ 0", a planner may walk the annotator's history.
+    leased = rows.select(
+        Assignment,
+        "campaign_id = %s AND lease_ends IS NOT NULL AND (annotator_id + 0 = %s OR lease_ends < %s) "
+        "ORDER BY lease_ends",
+        campaign.pk,
+        annotator.pk,
+        rows.stored(Assignment, "lease_ends", now),
+    )
+    _expire(campaign, [a for a in leased if a.annotator_id != annotator.pk])
+    held = sorted((a for a in leased if a.annotator_id == annotator.pk), key=lambda a: a.pk)
+    held_pairs = rows.by_id(Pair, [assignment.pair_id for assignment in held])
+    for assignment in held:
+        assignment.pair = held_pairs[assignment.pair_id]
     soon = now + timedelta(seconds=0.9 * campaign.lease_seconds)
     if any(assignment.lease_ends and assignment.lease_ends < soon for assignment in held):
-        Assignment.objects.filter(pk__in=own).update(lease_ends=pairs.lease_end(campaign))
+        Assignment.objects.filter(pk__in=[a.pk for a in held]).update(lease_ends=pairs.lease_end(campaign))
     return held
 
 
-def _expire(campaign: Campaign, assignment_ids: list[int]) -> None:
-    lapsed = Assignment.objects.filter(pk__in=assignment_ids)
-    freed = list(Pair.objects.filter(pk__in=lapsed.values("pair")).order_by("pk"))
-    lapsed.update(state=Assignment.State.EXPIRED, seat=None, lease_ends=None)
-    gold.settle_all(campaign, freed, reannounce=True)
+def _expire(campaign: Campaign, lapsed: list[Assignment]) -> None:
+    for start in range(0, len(lapsed), _EXPIRED_AT_ONCE):
+        chunk = lapsed[start : start + _EXPIRED_AT_ONCE]
+        Assignment.objects.filter(pk__in=[assignment.pk for assignment in chunk]).update(
+            state=Assignment.State.EXPIRED, seat=None, lease_ends=None
+        )
+        freed = rows.by_id(Pair, {assignment.pair_id for assignment in chunk})
+        gold.settle_all(campaign, [freed[pk] for pk in sorted(freed)], reannounce=True)
 
 
 def release(*, campaign: Campaign, annotator: User) -> None:
@@ -58,8 +65,8 @@ def release(*, campaign: Campaign, annotator: User) -> None:
 
 
 def release_locked(campaign: Campaign, annotator: User) -> None:
-    held = Assignment.objects.filter(campaign=campaign, annotator=annotator, lease_ends__isnull=False)
-    _expire(campaign, list(held.values_list("pk", flat=True)))
+    where = "campaign_id = %s AND lease_ends IS NOT NULL AND annotator_id + 0 = %s ORDER BY lease_ends"
+    _expire(campaign, rows.select(Assignment, where, campaign.pk, annotator.pk))
 
 
 def _take_vacancies(
@@ -69,13 +76,21 @@ def _take_vacancies(
     if participant.cursor == campaign.last_vacancy:
         return []
     # An expired lease does not count as seen, or a team of two might never finish.
-    seen = Assignment.objects.filter(pair=OuterRef("pk"), annotator=annotator).exclude(
-        state=Assignment.State.EXPIRED
+    own_state = (
+        f"SELECT state FROM {rows.table(Assignment)} "
+        f"WHERE pair_id = {rows.table(Pair)}.id AND annotator_id = %s"
     )
-    waiting = Pair.objects.filter(~Exists(seen), campaign=campaign, vacancy__gt=participant.cursor)
-    found = list(waiting.order_by("vacancy")[:count])
+    found = rows.select(
+        Pair,
+        f"campaign_id = %s AND vacancy > %s AND COALESCE(({own_state}), 'expired') = 'expired' "
+        "ORDER BY vacancy LIMIT %s",
+        campaign.pk,
+        participant.cursor,
+        annotator.pk,
+        count,
+    )
     participant.cursor = (len(found) == count and found[-1].vacancy) or campaign.last_vacancy
-    participant.save(update_fields=["cursor"])
+    rows.update(participant, "cursor")
     by_pair = gold.assignments_by_pair(found)
     return [hold(campaign, pair, annotator, by_pair[pair.pk]) for pair in found]
 
@@ -85,12 +100,12 @@ def hold(campaign: Campaign, pair: Pair, annotator: User, assignments: list[Assi
     assignment = next((a for a in assignments if a.annotator_id == annotator.pk), None)
     seat = gold.free_seat(campaign, pair, assignments)
     if assignment is None:
-        assignment = pairs.holding(campaign, pair, annotator, seat)
+        assignment = rows.insert(pairs.holding(campaign, pair, annotator, seat))
         assignments.append(assignment)
     else:
         assignment.pair, assignment.seat = pair, seat
         assignment.state, assignment.lease_ends = Assignment.State.HELD, pairs.lease_end(campaign)
-    assignment.save()
+        rows.update(assignment, "seat", "state", "lease_ends")
     gold.settle(campaign, pair, assignments)
     return assignment
 
@@ -101,9 +116,9 @@ def _take_new(campaign: Campaign, participant: Participant, annotator: User, cou
         if gold.seats(campaign, pair) > 1:
             campaign.last_vacancy += 1
             pair.vacancy = campaign.last_vacancy
-    Pair.objects.bulk_create(new)
+        rows.insert(pair)
     if participant.cursor != campaign.last_vacancy:
         # Every earlier vacancy was just looked at, and these new ones are the annotator's own.
         participant.cursor = campaign.last_vacancy
-        participant.save(update_fields=["cursor"])
-    return Assignment.objects.bulk_create(pairs.holding(campaign, pair, annotator, 0) for pair in new)
+        rows.update(participant, "cursor")
+    return [rows.insert(pairs.holding(campaign, pair, annotator, 0)) for pair in new]

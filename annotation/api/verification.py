@@ -1,0 +1,28 @@
+"""Check the stored data's rules."""
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation import access
+from annotation.api.base import Endpoint
+from annotation.services import verification
+
+
+class Verified(serializers.Serializer):
+    ok = serializers.BooleanField()
+    problems = serializers.ListField(child=serializers.CharField(), max_length=verification.MOST_PROBLEMS)
+    checked = serializers.DictField(child=serializers.IntegerField(), help_text="Rows by kind, when ok.")
+
+
+class VerifyView(Endpoint):
+    @extend_schema(responses=Verified)
+    def get(self, request: Request) -> Response:
+        """Check every rule of the stored data. It changes nothing, and people can go on labelling."""
+        access.server_admin(self.user)
+        return Response(verification.report())
+
+
+urlpatterns = [path("verify", VerifyView.as_view(), name="verify")]

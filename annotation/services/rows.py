@@ -1,0 +1,97 @@
+"""Plain SQL for the queries of every claim and label. Building one in the ORM costs ten times running it.
+
+Values travel only as parameters. The SQL around them is always written in the source.
+"""
+
+from collections.abc import Collection, Sequence
+from functools import cache
+from typing import Any, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import Model
+
+M = TypeVar("M", bound=Model)
+
+
+def table(model: type[Model]) -> str:
+    return model._meta.db_table
+
+
+def marks(items: Collection[Any]) -> str:
+    """Placeholders for `IN (...)`. With no items, nothing matches."""
+    return ", ".join(["%s"] * len(items)) or "NULL"
+
+
+def stored(model: type[Model], name: str, value: Any) -> Any:
+    """A time or a UUID, as a parameter that this field can be compared with."""
+    field: Any = model._meta.get_field(name)
+    return field.get_db_prep_value(value, connections[DEFAULT_DB_ALIAS])
+
+
+def run(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return cursor.fetchall() if cursor.description else []
+
+
+def select(model: type[M], where: str, *parameters: Any) -> list[M]:
+    """Whole rows. `where` may go on to order, limit or lock them."""
+    database = connections[DEFAULT_DB_ALIAS]
+    start, converters = _reading(model, database.vendor)
+    found = []
+    for row in map(list, run(start + where, *parameters)):
+        for index, convert, column in converters:
+            row[index] = convert(row[index], column, database)
+        found.append(model.from_db(DEFAULT_DB_ALIAS, (), row))
+    return found
+
+
+def by_id(model: type[M], row_ids: Collection[int]) -> dict[int, M]:
+    return {row.pk: row for row in select(model, f"id IN ({marks(row_ids)})", *row_ids)} if row_ids else {}
+
+
+def insert(row: M) -> M:
+    """Save a new row. Any rows that it points at were saved before they were assigned to it."""
+    fields = _fields(type(row), ())
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    sql = f"INSERT INTO {table(type(row))} ({columns}) VALUES ({marks(fields)})"
+    database = connections[DEFAULT_DB_ALIAS]
+    with database.cursor() as cursor:
+        if database.vendor == "sqlite":  # RETURNING needs a newer one than some systems have
+            row.pk = cursor.execute(sql, _values(row, fields, database)).lastrowid
+        else:
+            row.pk = cursor.execute(f"{sql} RETURNING id", _values(row, fields, database)).fetchone()[0]
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return row
+
+
+def update(row: Model, *names: str) -> None:
+    fields = _fields(type(row), names)
+    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
+    values = _values(row, fields, connections[DEFAULT_DB_ALIAS])
+    run(f"UPDATE {table(type(row))} SET {changes} WHERE id = %s", *values, row.pk)
+
+
+def _values(row: Model, fields: Sequence[Any], database: Any) -> list[Any]:
+    return [field.get_db_prep_save(getattr(row, field.attname), database) for field in fields]
+
+
+@cache
+def _fields(model: type[Model], names: tuple[str, ...]) -> list[Any]:
+    """The named fields, or else all but the row id."""
+    every = [field for field in model._meta.concrete_fields if not field.primary_key]
+    return [model._meta.get_field(name) for name in names] or every
+
+
+@cache
+def _reading(model: type[Model], vendor: str) -> tuple[str, list[tuple[int, Any, Any]]]:
+    """The start of a SELECT, and what turns each column's stored values into Python's."""
+    database: Any = connections[DEFAULT_DB_ALIAS]
+    columns: list[Any] = [field.get_col(table(model)) for field in model._meta.concrete_fields]
+    converters = [
+        (index, convert, column)
+        for index, column in enumerate(columns)
+        for convert in database.ops.get_db_converters(column) + column.get_db_converters(database)
+    ]
+    names = ", ".join(f'"{column.target.column}"' for column in columns)
+    return f"SELECT {names} FROM {table(model)} WHERE ", converters
