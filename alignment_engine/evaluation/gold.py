@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 from numbers import Integral, Real
 from typing import NamedTuple
 
@@ -21,8 +20,8 @@ Ticks = NDArray[np.int32]
 
 UNSCORED = -1  # in ticks: below every threshold
 BYTES_PER_PAIR = 70
-_FOUR_LABELS = ("not_similar", "nearly_similar", "similar", "exactly_similar")
-_TWO_LABELS = ("not_aligned", "aligned")
+FOUR_LABELS: Sequence[str] = ("not_similar", "nearly_similar", "similar", "exactly_similar")
+TWO_LABELS: Sequence[str] = ("not_aligned", "aligned")
 
 
 class Group(NamedTuple):
@@ -45,6 +44,8 @@ class Counted:
         judged_only: bool = False,
         labels: Sequence[str] | None = None,
     ) -> None:
+        if not judged_only:
+            self.check_fits(segments, scope)
         members = list(group_members(segments).values())
         ordered = [segments[position] for group in members for position in group]
         self.size = len(ordered)
@@ -52,7 +53,7 @@ class Counted:
         self._group = codes(segment.group for segment in ordered)
         self._side = sides(ordered, scope)
         self.warnings: list[str] = []
-        self.labels = labels or (_TWO_LABELS if set(gold.values()) <= {0, 1} else _FOUR_LABELS)
+        self.labels = labels or (TWO_LABELS if set(gold.values()) <= {0, 1} else FOUR_LABELS)
 
         listed = self._grades(gold)
         if not any(listed.values()):
@@ -110,10 +111,15 @@ class Counted:
             )
         return grades
 
-    def _all_keys(self, edges: NDArray[np.int64]) -> NDArray[np.int64]:
-        total = sum(count_pairs(codes(self._side[a:b])) for a, b in pairwise(edges))
+    @staticmethod
+    def check_fits(segments: Sequence[Segment], scope: str) -> None:
+        """Refuse to count every pair in scope when there are too many."""
+        side = sides(segments, scope)
+        total = sum(count_pairs(codes(side[group].tolist())) for group in group_members(segments).values())
         advice = "Count only the judged pairs, narrow the scope, or split the corpus into groups."
         require_memory(BYTES_PER_PAIR * total, f"An evaluation over {total:,} pairs", advice)
+
+    def _all_keys(self, edges: NDArray[np.int64]) -> NDArray[np.int64]:
         ends = edges[self._group + 1]
         return np.concatenate(
             [

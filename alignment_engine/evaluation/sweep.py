@@ -23,11 +23,12 @@ from alignment_engine.scoring import Method, check_fits, fit, memory_needed, spa
 from alignment_engine.spaces import ROWS_AT_ONCE, Floats, Positions, Space
 from alignment_engine.weights import WEIGHTS, count_terms, weigh
 
+THESIS_METRICS = ("cosine", "chord", "jaccard")
 THESIS_METHODS = tuple(
     Method(name, weight, metric)
     for name in REPRESENTATIONS
     for weight in WEIGHTS
-    for metric in ("cosine", "chord", "jaccard")
+    for metric in THESIS_METRICS
 )
 
 _PAIRS_AT_ONCE = 2**16
@@ -55,11 +56,13 @@ def sweep(
     labels: Sequence[str] | None = None,
     seed: int = 0,
     cache_dir: Path | None = None,
+    find_origin: bool = True,
 ) -> Sweep:
     """Evaluate `methods`, and the named `systems` whose scores the caller supplies.
 
     A pair that the gold does not list is not aligned, or with `judged_only` is not counted.
     `labels` names the grades from 0. `progress` gets the share done, and may raise to cancel.
+    `find_origin` looks for signs that the gold was drawn from one method's candidates.
     """
     methods = list(dict.fromkeys(methods))
     if not methods and not systems:
@@ -104,9 +107,9 @@ def sweep(
             "Only judged pairs count. Recall leaves out the aligned pairs that nobody saw, "
             "and precision leaves out the retrieved pairs that nobody judged."
         )
-        if methods and (cliff := drawn_from(segments, gold, Method(), scope, language)):
+        if find_origin and methods and (cliff := drawn_from(segments, gold, Method(), scope, language)):
             warnings.append(cliff.warning(str(Method())))
-    else:
+    elif find_origin:
         warnings += _cliff_warnings(results)
     pairs, aligned = len(counted.a), len(counted.aligned)
     return {

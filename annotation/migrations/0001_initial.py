@@ -370,6 +370,85 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Evaluation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("alignment", "Alignment"),
+                            ("sweep", "Sweep"),
+                            ("slides", "Slides"),
+                            ("clustering", "Clustering"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("title", models.TextField()),
+                ("options", models.JSONField(default=dict)),
+                ("gold_name", models.TextField(blank=True)),
+                ("judged_only", models.BooleanField(default=False)),
+                ("scale", models.JSONField(default=list)),
+                ("summary", models.TextField(blank=True)),
+                ("result", models.JSONField(null=True)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "campaign",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="annotation.campaign",
+                    ),
+                ),
+                (
+                    "corpus",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="evaluations",
+                        to="annotation.corpus",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="EvaluationFile",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("is_gold", models.BooleanField()),
+                ("name", models.TextField()),
+                ("data", models.BinaryField()),
+                (
+                    "evaluation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="files",
+                        to="annotation.evaluation",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Guidelines",
             fields=[
                 (

@@ -1,0 +1,173 @@
+"""Gold in any of its three forms, and the files that hold gold or a system's scores."""
+
+import json
+import math
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from alignment_engine.errors import InputError
+from alignment_engine.evaluation.gold import FOUR_LABELS, TWO_LABELS
+from alignment_engine.readers.sources import PathLike
+from alignment_engine.readers.tables import Row, Table, header_key, read_table
+from alignment_engine.readers.tabular.rows import cell_text, listing
+from alignment_engine.records import Segment
+
+_SIDES = ("segment_a", "segment_b")
+_SIDE_ALIASES = {"segment_a": ("id_a", "id1", "#1 ID"), "segment_b": ("id_b", "id2", "#2 ID")}
+_NO_AND_YES = (("0", "1"), ("no", "yes"), ("false", "true"))
+
+
+@dataclass
+class Reference:
+    """What a method is scored against."""
+
+    pairs: dict[tuple[str, str], int] = field(default_factory=dict)  # grade 0 is not aligned
+    labels: Sequence[str] = TWO_LABELS
+    judged_only: bool = False  # what is not listed is unknown, rather than not aligned
+    settled: set[str] = field(default_factory=set)  # segments whose sources are all in `pairs`, if any
+    topics: dict[str, list[str]] = field(default_factory=dict)
+    origin: str = ""  # the method whose candidates were labelled, where that is on record
+    warnings: list[str] = field(default_factory=list)
+
+    def sources(self, segments: Sequence[Segment], modality: str) -> dict[str, set[str]]:
+        """The sources of each judged segment of this modality. An empty set is "not in the paper"."""
+        regions = [segment.segment_id for segment in segments if segment.modality == modality]
+        found: dict[str, set[str]] = {region: set() for region in regions}
+        judged = set(self.settled)
+        for (a, b), grade in self.pairs.items():
+            region, source = (a, b) if a in found else (b, a)
+            if region in found and source not in found:
+                judged.add(region)
+                if grade:
+                    found[region].add(source)
+        return {region: found[region] for region in regions if region in judged or not self.judged_only}
+
+    def with_negatives(self, segments: Sequence[Segment]) -> dict[tuple[str, str], int]:
+        """`pairs`, and what the settled segments imply: no other segment is their source."""
+        if not (self.judged_only and self.settled):
+            return self.pairs
+        members: dict[str, list[Segment]] = {}
+        for segment in segments:
+            members.setdefault(segment.group, []).append(segment)
+        implied = {
+            (region.segment_id, other.segment_id): 0
+            for region in segments
+            if region.segment_id in self.settled
+            for other in members[region.group]
+            if other.modality != region.modality and (other.segment_id, region.segment_id) not in self.pairs
+        }
+        return implied | self.pairs
+
+
+def read_gold(
+    source: PathLike | bytes, ids: set[str], *, name: str | None = None, scale: Sequence[str] = ()
+) -> Reference:
+    """Pairs, with or without a `label`. An empty `segment_b` says that `segment_a` has no source.
+
+    The export of a sources campaign, whose labels are lists, is read too.
+    """
+    aliases = {**_SIDE_ALIASES, "label": ("gold_label", "grade", "quality")}
+    table = read_table(source, _SIDES, optional=("label",), aliases=aliases, name=name)
+    gold = Reference(warnings=table.warnings)
+    graded = []
+    for row in table.rows:
+        a = _known(row, row["segment_a"], ids)
+        chosen = _list_in(row, "label") if row["segment_b"] in ("", a) else None
+        if chosen is not None or not row["segment_b"]:
+            gold.settled.add(a)
+            gold.pairs |= {(a, _known(row, other, ids)): 1 for other in chosen or ()}
+        else:
+            graded.append(row)
+    gold.labels, grades = _grades(table, graded, scale)
+    for row, grade in zip(graded, grades, strict=True):
+        a, b = sorted((row["segment_a"], _known(row, row["segment_b"], ids)))
+        if gold.pairs.setdefault((a, b), grade) != grade:
+            raise InputError(f"{row.where}: {a} and {b} have another label further up. Keep one of them.")
+    if not gold.pairs and not gold.settled:
+        raise InputError(f"{table.name} lists no pairs. Check that it is the right file.")
+    return gold
+
+
+def _grades(table: Table, rows: list[Row], scale: Sequence[str]) -> tuple[Sequence[str], list[int]]:
+    if "label" not in table:
+        return TWO_LABELS, [1] * len(rows)
+    given = [header_key(row["label"]) if row["label"][:1] != "-" else row["label"] for row in rows]
+    spellings = [(TWO_LABELS, names) for names in (TWO_LABELS, *_NO_AND_YES)]
+    spellings += [(FOUR_LABELS, FOUR_LABELS), (FOUR_LABELS, ("0", "1", "2", "3"))]
+    choices: Sequence[tuple[Sequence[str], Sequence[str]]] = [(scale, scale)] if scale else spellings
+    labels, names = max(
+        choices, key=lambda choice: sum(map({*map(header_key, choice[1])}.__contains__, given))
+    )
+    grades = {header_key(name): grade for grade, name in enumerate(names)}
+    for row, label in zip(rows, given, strict=True):
+        if label not in grades:
+            raise InputError(
+                f"{row.where}: the label {row['label'][:60]!r} is not on the scale "
+                f"{', '.join(names if scale or set(given) & set(grades) else FOUR_LABELS)}. "
+                "Correct it, or give your own scale, lowest first."
+            )
+    return labels, [grades[label] for label in given]
+
+
+def read_topics(source: PathLike | bytes, ids: set[str], *, name: str | None = None) -> Reference:
+    """`segment_id` and `topic`. A segment with several has several rows, or a JSON list."""
+    aliases = {"segment_id": ("segment_a", "id"), "topic": ("topics", "label", "class")}
+    table = read_table(source, ("segment_id", "topic"), aliases=aliases, name=name)
+    gold = Reference(warnings=table.warnings)
+    for row in table.rows:
+        topics = _list_in(row, "topic")
+        for topic in filter(None, [row["topic"]] if topics is None else topics):
+            gold.topics.setdefault(_known(row, row["segment_id"], ids), []).append(topic)
+    if not gold.topics:
+        raise InputError(f"{table.name} gives no segment a topic. Check that it is the right file.")
+    return gold
+
+
+def topics_in_metadata(segments: Iterable[Segment]) -> dict[str, list[str]]:
+    """From the `topic` column of the segments' own table, if it had one."""
+    found = {}
+    for segment in segments:
+        value = next((cell for key, cell in segment.metadata.items() if header_key(key) == "topic"), None)
+        if topics := [
+            text for item in (value if isinstance(value, list) else [value]) if (text := cell_text(item))
+        ]:
+            found[segment.segment_id] = topics
+    return found
+
+
+def read_scores(
+    source: PathLike | bytes, ids: set[str], *, name: str | None = None
+) -> dict[tuple[str, str], float]:
+    """A system's `segment_a`, `segment_b` and `score`, as the `align` command prints them."""
+    aliases = {**_SIDE_ALIASES, "score": ("similarity", "probability")}
+    table = read_table(source, (*_SIDES, "score"), aliases=aliases, name=name)
+    scores: dict[tuple[str, str], float] = {}
+    for row in table.rows:
+        score = math.nan
+        with suppress(ValueError):
+            score = float(row["score"].replace(",", "."))
+        if not math.isfinite(score):
+            raise InputError(f"{row.where}: the score is {row['score'][:40]!r}. Give a finite number.")
+        pair = _known(row, row["segment_a"], ids), _known(row, row["segment_b"], ids)
+        scores[pair] = max(score, scores.get(pair, score))
+    if not scores:
+        raise InputError(f"{table.name} holds no scores. Check that it is the right file.")
+    return scores
+
+
+def _list_in(row: Row, column: str) -> list[str] | None:
+    value = row.value(column)
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    return [cell_text(item) for item in value] if isinstance(value, list) else None
+
+
+def _known(row: Row, segment_id: str, ids: set[str]) -> str:
+    if segment_id not in ids:
+        raise InputError(
+            f"{row.where}: there is no segment {segment_id[:80]!r}. "
+            f"Use the segments' own ids, such as {listing(map(repr, sorted(ids)[:2]))}."
+        )
+    return segment_id

@@ -1,0 +1,154 @@
+"""What `align`, `sweep`, `slides` and `cluster` share: they run on files, or on a stored corpus as a job."""
+
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+from django.core.management.base import CommandParser
+
+from alignment_engine.evaluation.tables import TABLES, as_text, flat
+from alignment_engine.writers.tables import write_table
+from annotation.errors import Refused
+from annotation.management import base
+from annotation.services import campaigns, corpora, database
+
+if TYPE_CHECKING:
+    from alignment_engine.evaluation.kinds import Result
+    from alignment_engine.evaluation.uploads import NamedFile
+
+
+def names(text: str) -> list[str]:
+    """For an option that takes a list with commas."""
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+class Command(base.Command):
+    kind = ""
+    gold_help = "a table of segment_a, segment_b and perhaps label"
+    needs_database = False
+    reports = True
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "segments", nargs="*", type=Path, metavar="SEGMENTS", help="files or folders; no database is used"
+        )
+        parser.add_argument("--language", help="of the files (default en)")
+        parser.add_argument("--encoding", help="of the files, if it is guessed wrongly")
+        parser.add_argument("--corpus", help="use a stored corpus, and keep the result on its Methods page")
+        parser.add_argument("--campaign", help="the same, scored against this campaign's gold")
+        parser.add_argument("--gold", type=Path, metavar="FILE", help=self.gold_help)
+        if len(TABLES[self.kind]) > 1:
+            parser.add_argument("--table", choices=list(TABLES[self.kind]), help="print this table as CSV")
+        if self.kind != "clustering":
+            parser.add_argument(
+                "--scale", type=names, default=[], help="the gold file's labels: lowest,...,highest"
+            )
+            parser.add_argument(
+                "--unlisted",
+                choices=["not-aligned", "unknown"],
+                help="what the gold does not list (default: not-aligned for a file, unknown for a campaign)",
+            )
+
+    def show(self, result: "Result", options: dict[str, Any]) -> None:
+        """Print the result for a person."""
+        raise NotImplementedError
+
+    def handle(self, **options: Any) -> None:
+        from alignment_engine.evaluation.kinds import KINDS
+        from alignment_engine.evaluation.uploads import NamedFile
+
+        if bool(options["segments"]) == bool(options["corpus"] or options["campaign"]):
+            raise Refused("Give either files of segments, or a stored --corpus or --campaign.")
+        chosen = {f.name: options[f.name] for f in fields(KINDS[self.kind]) if options[f.name] is not None}
+        gold = NamedFile(options["gold"].name, options["gold"].read_bytes()) if options["gold"] else None
+        scores = [NamedFile(path.name, path.read_bytes()) for path in options.get("scores", ())]
+        options["judged_only"] = {"unknown": True, "not-aligned": False}.get(options.get("unlisted") or "")
+        result = (self._on_files if options["segments"] else self._stored)(chosen, gold, scores, options)
+        for warning in result["warnings"]:
+            self.say(f"Warning: {warning}")
+        if self.as_json:
+            self.report(result, "")
+        elif options.get("table"):
+            self.write_csv(options["table"], result)
+        else:
+            self.show(result, options)
+
+    def _on_files(
+        self,
+        chosen: dict[str, Any],
+        gold: "NamedFile | None",
+        scores: list["NamedFile"],
+        options: dict[str, Any],
+    ) -> "Result":
+        from alignment_engine.evaluation.kinds import KINDS
+        from alignment_engine.evaluation.uploads import inputs_from
+        from alignment_engine.readers.files import read_segments
+        from alignment_engine.text import check_language
+
+        language = check_language(options["language"] or "en")
+        with warnings.catch_warnings(record=True) as notes:
+            warnings.simplefilter("always", UserWarning)
+            segments = read_segments(options["segments"], language=language, encoding=options["encoding"])
+        for note in notes:
+            self.say(f"Warning: {note.message}")
+        inputs = inputs_from(self.kind, segments, language, gold, scores, options.get("scale", ()))
+        inputs.wordnet, inputs.cache_dir = options.get("wordnet"), settings.CACHE
+        if inputs.gold:
+            inputs.gold.judged_only = bool(options["judged_only"])
+        plan = KINDS[self.kind](**chosen)
+        plan.check(inputs)
+        return plan.run(inputs, self.progress_teller(str(plan)))
+
+    def progress_teller(self, title: str) -> Callable[[float], None]:
+        next_word = time.monotonic() + 3
+
+        def tell(share: float) -> None:
+            nonlocal next_word
+            if time.monotonic() > next_word:
+                next_word = time.monotonic() + 10
+                self.say(f"{title}: {share:.0%}")
+
+        return tell
+
+    def _stored(
+        self,
+        chosen: dict[str, Any],
+        gold: "NamedFile | None",
+        scores: list["NamedFile"],
+        options: dict[str, Any],
+    ) -> "Result":
+        from annotation.services import evaluations
+
+        if options["language"] or options["encoding"] or options.get("wordnet"):
+            raise Refused(
+                "--language, --encoding and --wordnet are for files. A corpus has its own language, "
+                "and its jobs find WordNet through GOLDALIGN_WORDNET."
+            )
+        database.prepare()
+        campaign = campaigns.named(options["campaign"]) if options["campaign"] else None
+        evaluation = evaluations.start(
+            corpus=campaign.corpus
+            if campaign and not options["corpus"]
+            else corpora.named(options["corpus"]),
+            kind=self.kind,
+            options=chosen,
+            campaign=campaign,
+            gold=gold,
+            scores=scores,
+            judged_only=options["judged_only"],
+            scale=options.get("scale", ()),
+        )
+        self.follow(evaluations.jobs_of(evaluation))
+        evaluation.refresh_from_db()
+        return evaluation.result or {}
+
+    def write_csv(self, table: str, result: "Result") -> None:
+        for chunk in write_table("csv", *flat(self.kind, table, result)):
+            self.stdout.write(chunk.decode(), ending="")
+
+    def text_of(self, table: str, result: "Result") -> str:
+        return as_text(*flat(self.kind, table, result))
