@@ -1,0 +1,63 @@
+# Web, worker, PostgreSQL and Redis. docs/deployment.md has the steps.
+x-goldalign: &goldalign
+  build: .
+  restart: unless-stopped
+  init: true
+  environment:
+    DATABASE_URL: postgresql://goldalign@database/goldalign
+    PGPASSWORD: &password ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in a file named .env}
+    REDIS_URL: redis://redis:6379/0
+    GOLDALIGN_URL: ${GOLDALIGN_URL:-}
+  volumes:
+    - home:/data
+  depends_on:
+    database: {condition: service_healthy}
+    redis: {condition: service_healthy}
+
+x-check: &check
+  interval: 10s
+  timeout: 5s
+  retries: 6
+  start_period: 30s
+
+services:
+  web:
+    <<: *goldalign
+    ports:
+      - "127.0.0.1:8000:8000"
+    healthcheck:
+      <<: *check
+      test: ["CMD", "python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz')"]
+
+  worker:
+    <<: *goldalign
+    command: ["goldalign", "worker"]
+    healthcheck:
+      <<: *check
+      test: ["CMD", "goldalign", "worker", "--check"]
+
+  database:
+    image: postgres:17
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: goldalign
+      POSTGRES_PASSWORD: *password
+    volumes:
+      - database:/var/lib/postgresql/data
+    healthcheck:
+      <<: *check
+      test: ["CMD", "pg_isready", "--host", "127.0.0.1", "--username", "goldalign"]
+
+  redis:
+    image: redis:7
+    restart: unless-stopped
+    volumes:
+      - redis:/data
+    healthcheck:
+      <<: *check
+      test: ["CMD", "redis-cli", "ping"]
+
+volumes:
+  home:
+  database:
+  redis:
