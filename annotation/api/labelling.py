@@ -12,7 +12,8 @@ from rest_framework.response import Response
 from alignment_engine.text import term_spans
 from annotation import access
 from annotation.access import Right
-from annotation.api.base import LARGEST_ID, Endpoint
+from annotation.api.base import LARGEST_ID
+from annotation.api.outbox import OutboxEndpoint
 from annotation.api.sides import Side, sides
 from annotation.models import Assignment, Campaign, Judgment, Pair
 from annotation.services import checks, judgments, labels, progress, queue
@@ -93,7 +94,7 @@ def _shared_words(left: str, right: str, language: str) -> dict[str, list[tuple[
     }
 
 
-class ClaimView(Endpoint):
+class ClaimView(OutboxEndpoint):
     @extend_schema(request=Claim, responses=Claimed)
     def post(self, request: Request, name: str) -> Response:
         """The pairs that you hold, topped up to `count`. This also renews their leases."""
@@ -109,7 +110,7 @@ class ClaimView(Endpoint):
         )
 
 
-class ReleaseHeldView(Endpoint):
+class ReleaseHeldView(OutboxEndpoint):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, name: str) -> Response:
         """Give back the pairs that you hold, so that others need not wait for the leases to end."""
@@ -117,7 +118,7 @@ class ReleaseHeldView(Endpoint):
         return Response(status=204)
 
 
-class JudgmentsView(Endpoint):
+class JudgmentsView(OutboxEndpoint):
     @extend_schema(request=NewJudgment, responses={200: StoredJudgment, 201: StoredJudgment})
     def post(self, request: Request, name: str) -> Response:
         """Label, skip or undo. 200 means stored before; 409, a reused request id or a stale revision."""

@@ -1,0 +1,50 @@
+"""Where people judge pairs: label, look back, and adjudicate."""
+
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import NoReverseMatch, path, reverse
+
+from annotation import access
+from annotation.access import Right
+from annotation.models import Campaign
+from annotation.pages.base import campaign_page, user_of
+from annotation.services import labels
+
+
+@login_required
+def label(request: HttpRequest, name: str) -> HttpResponse:
+    campaign = access.campaign(user_of(request), name, Right.LABEL)
+    if campaign.task != Campaign.Task.PAIRS:
+        return redirect("choose", name)
+    return _desk(request, campaign, "label")
+
+
+def _desk(request: HttpRequest, campaign: Campaign, tab: str, **context: Any) -> HttpResponse:
+    try:
+        compare = reverse("compare", args=[campaign.name])
+    except NoReverseMatch:
+        compare = ""
+    return campaign_page(
+        request,
+        campaign,
+        f"labelling/{tab}.html",
+        tab,
+        scale=[(name, labels.MEANINGS.get(name, "")) for name in campaign.scale],
+        guidelines=campaign.guidelines.filter(version=campaign.guidelines_version).first(),
+        settings={
+            "api": reverse("api:claim", args=[campaign.name]).removesuffix("/claim"),
+            "compare": compare,
+            "scale": campaign.scale,
+            "leaseSeconds": campaign.lease_seconds,
+            "guidelinesVersion": campaign.guidelines_version,
+        },
+        **context,
+    )
+
+
+urlpatterns = [
+    path("campaigns/<str:name>/label", label, name="label"),
+]
