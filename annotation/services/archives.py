@@ -115,7 +115,7 @@ class Archive:
     def _digest(self, path: str) -> str:
         try:
             with self._zip.open(path) as member:
-                return hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[arg-type]
+                return hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[call-overload]
         except _UNREADABLE:
             raise self._damaged(f"{path} is missing or cannot be read") from None
 

@@ -69,7 +69,7 @@ def restore(*, file: IO[bytes], name: str, replace: bool = False, actor: User | 
 
 def _make_room(replace: bool) -> Path | None:
     connection = connections["default"]
-    names = [model._meta.db_table for model in (*reversed(archives.tables(apps)), Session)]
+    names = [Session._meta.db_table, *(model._meta.db_table for model in reversed(archives.tables(apps)))]
     with connection.cursor() as cursor:
         # No label may be acknowledged between the copy and the emptying. SQLite has one writer anyway.
         if connection.vendor == "postgresql":
