@@ -6,14 +6,18 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from django.core.files.uploadedfile import UploadedFile
 from django.utils import timezone
 
 from alignment_engine.agreement.report import Pattern, agreement_report
 from alignment_engine.bands import band_name
+from alignment_engine.readers.limits import MEGABYTE, megabytes
+from annotation.errors import Refused
 from annotation.models import AgreementReport, Assignment, Campaign, Job
 from annotation.services import jobs
 
 MOST_LABELS_ON_REQUEST = 20_000
+LARGEST_UPLOAD = 10 * MEGABYTE
 LARGEST_SMALL_TEAM = 10  # annotator pairs grow with its square, and each is resampled
 # While people label, every report is out of date at once. Without a pause, looking would keep a worker busy.
 PAUSE = timedelta(minutes=10)
@@ -64,6 +68,17 @@ def report(campaign: Campaign) -> dict[str, Any]:
         for band in sorted(by_band, key=lambda band: 1 if band is None else -band)
     ]
     return {"campaign": campaign.name, **whole, "bands": bands}
+
+
+def upload_report(*, file: UploadedFile, scale: str) -> dict[str, Any]:
+    """The report of a ratings file. `scale` is its labels with commas between, or empty."""
+    from alignment_engine.agreement.ratings import ratings_report  # loads the table readers
+
+    if (file.size or 0) > LARGEST_UPLOAD:
+        raise Refused(
+            f"{file.name} is larger than {megabytes(LARGEST_UPLOAD)}. Use `goldalign agreement --file` for it."
+        )
+    return ratings_report(file.read(), scale.split(",") if scale.strip() else None, name=file.name)
 
 
 def latest(*, campaign: Campaign, at_once: bool = False) -> Latest:

@@ -1,0 +1,96 @@
+"""Agreement reports, of a campaign or of an uploaded ratings file."""
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation import access
+from annotation.access import Right
+from annotation.api.base import Endpoint
+from annotation.services import agreement
+
+
+class Statistic(serializers.Serializer):
+    value = serializers.FloatField(allow_null=True)
+    low = serializers.FloatField(allow_null=True, help_text="Of the 95% interval.")
+    high = serializers.FloatField(allow_null=True)
+    n = serializers.IntegerField()
+    reason = serializers.CharField(allow_null=True, help_text="Why there is no value.")
+
+
+class AnnotatorPairAgreement(serializers.Serializer):
+    annotators = serializers.ListField(child=serializers.CharField())
+    kappa = Statistic()
+    kappa_linear = Statistic()
+    kappa_quadratic = Statistic()
+
+
+class Agreement(serializers.Serializer):
+    pairs = AnnotatorPairAgreement(many=True)
+    fleiss_kappa = Statistic()
+    alpha_nominal = Statistic()
+    alpha_ordinal = Statistic()
+    binary = serializers.DictField(allow_null=True, help_text="The same on aligned / not aligned.")
+
+
+class RatingsAgreement(Agreement):
+    warnings = serializers.ListField(child=serializers.CharField())
+
+
+class CampaignAgreement(Agreement):
+    bands = serializers.ListField(child=serializers.DictField(), help_text="The same for each band.")
+    computed = serializers.DateTimeField()
+    is_current = serializers.BooleanField(help_text="False if labels have arrived since.")
+    job = serializers.IntegerField(allow_null=True, help_text="The job that makes a newer report.")
+
+
+class AwaitedAgreement(serializers.Serializer):
+    job = serializers.IntegerField(help_text="Ask again when it is done.")
+
+
+class RatingsFile(serializers.Serializer):
+    file = serializers.FileField(allow_empty_file=True)
+    scale = serializers.CharField(default="", allow_blank=True, help_text="lowest,...,highest")
+
+
+_ANSWERS = {200: CampaignAgreement, 202: AwaitedAgreement}
+
+
+def _answer(latest: agreement.Latest) -> Response:
+    job = latest.job.pk if latest.job else None
+    if latest.stored is None:
+        return Response({"job": job}, status=202)
+    state = {"computed": latest.stored.created, "is_current": latest.is_current, "job": job}
+    return Response({**latest.stored.report, **state})
+
+
+class AgreementView(Endpoint):
+    @extend_schema(responses=_ANSWERS)
+    def get(self, request: Request, name: str) -> Response:
+        """The report. A large campaign's is made by a job, at most every ten minutes; 202 until its first."""
+        return _answer(agreement.latest(campaign=access.campaign(self.user, name, Right.RESEARCH)))
+
+    @extend_schema(request=None, responses=_ANSWERS)
+    def post(self, request: Request, name: str) -> Response:
+        """Start renewing the report now, if labels have arrived since it was made."""
+        campaign = access.campaign(self.user, name, Right.RESEARCH)
+        return _answer(agreement.latest(campaign=campaign, at_once=True))
+
+
+class RatingsView(Endpoint):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=RatingsFile, responses=RatingsAgreement)
+    def post(self, request: Request) -> Response:
+        """The report of a ratings file. Nothing is stored."""
+        body = self.body(RatingsFile)
+        return Response(agreement.upload_report(file=body["file"], scale=body["scale"]))
+
+
+urlpatterns = [
+    path("campaigns/<str:name>/agreement", AgreementView.as_view(), name="agreement"),
+    path("ratings", RatingsView.as_view(), name="ratings"),
+]

@@ -1,0 +1,116 @@
+"""Browse and search a corpus's documents and segments."""
+
+from typing import Any
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation import access
+from annotation.access import Right
+from annotation.api.base import Endpoint, PageQuery, page_of, paged
+from annotation.errors import NotFound
+from annotation.models import Document, Segment
+from annotation.services import search
+
+
+class SearchQuery(PageQuery):
+    q = serializers.CharField(
+        default="",
+        allow_blank=True,
+        max_length=search.LONGEST_QUERY,
+        help_text='Words or "whole phrases" that must all occur, in any letter case.',
+    )
+    group = serializers.CharField(default="", allow_blank=True, trim_whitespace=False)
+    modality = serializers.CharField(default="", allow_blank=True, trim_whitespace=False)
+
+
+class ListedDocument(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    group = serializers.CharField(allow_blank=True)
+    modality = serializers.CharField(allow_blank=True)
+    source = serializers.CharField(allow_blank=True)  # type: ignore[assignment]
+    metadata = serializers.DictField()
+    segment_count = serializers.IntegerField(help_text="Without the excluded and the replaced.")
+
+
+class ListedSegment(serializers.Serializer):
+    segment_id = serializers.CharField(source="key")
+    document_id = serializers.IntegerField()
+    document = serializers.CharField(source="document.name")
+    group = serializers.CharField(source="document.group", allow_blank=True)
+    modality = serializers.CharField(source="document.modality", allow_blank=True)
+    text = serializers.CharField()
+    place = serializers.DictField()
+    metadata = serializers.DictField()
+    state = serializers.ChoiceField(Segment.State.values)
+
+
+class FoundSegment(ListedSegment):
+    matches = serializers.ListField(
+        child=serializers.ListField(child=serializers.IntegerField()),
+        read_only=True,
+        help_text="[start, end] of each match, in code points.",
+    )
+
+
+def _filters(query: dict[str, Any]) -> dict[str, str]:
+    return {key: query[key] for key in ("q", "group", "modality")}
+
+
+class DocumentsView(Endpoint):
+    @extend_schema(parameters=[SearchQuery], responses=paged(ListedDocument))
+    def get(self, request: Request, name: str) -> Response:
+        """The corpus's documents. `q` searches their names."""
+        corpus, query = access.corpus(self.user, name, Right.RESEARCH), self.query(SearchQuery)
+        found = search.documents(corpus=corpus, **_filters(query))
+        return Response(page_of(found, query, lambda rows: ListedDocument(rows, many=True).data))
+
+
+class SegmentsView(Endpoint):
+    @extend_schema(parameters=[SearchQuery], responses=paged(FoundSegment))
+    def get(self, request: Request, name: str) -> Response:
+        """The corpus's segments. `q` searches their texts, or is one's id."""
+        corpus, query = access.corpus(self.user, name, Right.RESEARCH), self.query(SearchQuery)
+
+        def show(rows: list[Segment]) -> list[dict[str, Any]]:
+            listed = ListedSegment(rows, many=True).data
+            return [{**row, "matches": search.matches(row["text"], query["q"])} for row in listed]
+
+        return Response(page_of(search.segments(corpus=corpus, **_filters(query)), query, show))
+
+
+class DocumentView(Endpoint):
+    @extend_schema(responses=ListedDocument)
+    def get(self, request: Request, document: int) -> Response:
+        """One document."""
+        found = access.owned(self.user, Document, document, Right.RESEARCH)
+        return Response(ListedDocument(search.described(Document.objects.all()).get(pk=found.pk)).data)
+
+
+class DocumentSegmentsView(Endpoint):
+    @extend_schema(parameters=[PageQuery], responses=paged(ListedSegment))
+    def get(self, request: Request, document: int) -> Response:
+        """The document's segments in reading order, the excluded ones included."""
+        found, query = access.owned(self.user, Document, document, Right.RESEARCH), self.query(PageQuery)
+        rows = found.segments.exclude(state=Segment.State.REPLACED).in_reading_order()
+        if query["after"]:
+            last = found.segments.filter(pk=query["after"]).first()
+            if last is None:
+                raise NotFound("`after` is not in this document. Pass the `next` of the page before.")
+            rows = search.from_segment(rows, last).exclude(pk=last.pk)
+        listed = list(rows[: query["limit"] + 1])
+        shown = listed[: query["limit"]]
+        following = shown[-1].pk if len(listed) > len(shown) else None
+        return Response({"results": ListedSegment(shown, many=True).data, "next": following})
+
+
+urlpatterns = [
+    path("corpora/<str:name>/documents", DocumentsView.as_view(), name="documents"),
+    path("corpora/<str:name>/segments", SegmentsView.as_view(), name="segments"),
+    path("documents/<int:document>", DocumentView.as_view(), name="document"),
+    path("documents/<int:document>/segments", DocumentSegmentsView.as_view(), name="document-segments"),
+]

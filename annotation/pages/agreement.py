@@ -1,0 +1,53 @@
+"""A campaign's agreement report, and the same for a ratings file."""
+
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from alignment_engine.errors import InputError
+from annotation import access
+from annotation.access import Right
+from annotation.errors import Refused
+from annotation.models import Campaign
+from annotation.pages import agreement_layout
+from annotation.pages.base import campaign_page, user_of
+from annotation.services import agreement
+
+
+@login_required
+def campaign_report(request: HttpRequest, name: str) -> HttpResponse:
+    campaign = access.campaign(user_of(request), name, Right.RESEARCH)
+    latest = agreement.latest(campaign=campaign)
+    report = latest.stored.report if latest.stored else {}
+    context: dict[str, Any] = {"latest": latest, "report": report}
+    if report and campaign.task == Campaign.Task.PAIRS:
+        bands = {band["band"] or agreement_layout.NO_BAND: band for band in report["bands"]}
+        chosen = request.GET.get("band", "")
+        context["band"] = chosen if chosen in bands else ""
+        context["shown"] = agreement_layout.lay_out(bands.get(chosen, report), unit="pairs")
+    return campaign_page(request, campaign, "agreement/campaign.html", "agreement", **context)
+
+
+@login_required
+def ratings(request: HttpRequest) -> HttpResponse:
+    """Nothing is stored, so there is no address to go on to: the form comes back here with its report."""
+    context: dict[str, Any] = {"scale": request.POST.get("scale", "")}
+    if file := request.FILES.get("file"):
+        try:
+            report = agreement.upload_report(file=file, scale=context["scale"])
+            context |= {"name": file.name, "warnings": report["warnings"]}
+            context["shown"] = agreement_layout.lay_out(report, unit="items")
+        except (Refused, InputError) as error:
+            context["problem"] = str(error)
+    elif request.method == "POST":
+        context["problem"] = "No file arrived. Choose one that holds ratings."
+    return render(request, "agreement/ratings.html", context, status=400 if "problem" in context else 200)
+
+
+urlpatterns = [
+    path("campaigns/<str:name>/agreement", campaign_report, name="agreement"),
+    path("ratings", ratings, name="ratings"),
+]

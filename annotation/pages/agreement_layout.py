@@ -1,0 +1,120 @@
+"""An agreement report as the rows, matrices and plots that templates/agreement/report.html shows."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from alignment_engine.agreement.wording import MEANINGS, figure, strength
+from annotation import charts
+
+Report = dict[str, Any]
+
+NO_BAND = "No band"
+MOST_PAIRS = 100
+_PLOTTED_PAIRS = 15
+_LARGEST_MATRIX = 12
+_COHEN = ("kappa", "kappa_linear", "kappa_quadratic")
+_TEAM = ("fleiss_kappa", "alpha_nominal", "alpha_ordinal", "ac1", "raw_agreement")
+# On two labels, weights change nothing.
+_WEIGHTED = ("kappa_linear", "kappa_quadratic", "alpha_ordinal")
+
+
+def lay_out(report: Report, *, unit: str) -> dict[str, Any]:
+    """`unit` is what was rated, in the plural."""
+    is_graded = len(report["scale"]) > 2
+    binary = report["binary"] if is_graded else None
+    keys = [
+        key
+        for key in (*_COHEN, *_TEAM)
+        if _statistic(report, key) is not None and (is_graded or key not in _WEIGHTED)
+    ]
+    lead = "alpha_ordinal" if is_graded and report["alpha_ordinal"]["value"] is not None else "alpha_nominal"
+    headline = [key for key in (lead, "kappa", "fleiss_kappa", "raw_agreement") if key in keys]
+    return {
+        "report": report,
+        "unit": unit,
+        "meanings": MEANINGS,
+        "has_binary": bool(binary),
+        "headline": [(MEANINGS[key].title, _cell(report, key)) for key in headline],
+        "overall": [(MEANINGS[key], _cell(report, key), binary and _cell(binary, key)) for key in keys],
+        "matrix": _matrix(report["scale"], report["confusion"]),
+        "binary_matrix": binary and _matrix(binary["scale"], binary["confusion"]),
+        "per_label": [(label, _words("per_label", one)) for label, one in report["per_label"].items()],
+        "bands": _bands(report["bands"], keys, lead, bool(binary)) if report.get("bands") else None,
+        "pairs": _pairs(report, binary, _COHEN if is_graded else _COHEN[:1]),
+    }
+
+
+def _statistic(part: Report, key: str) -> Report | None:
+    """Cohen's kappa describes a whole team only when that is two people."""
+    if key not in part and len(part["pairs"]) == 1:
+        part = part["pairs"][0]
+    return part.get(key)
+
+
+def _cell(part: Report, key: str) -> dict[str, Any] | None:
+    statistic = _statistic(part, key)
+    return statistic and _words(key, statistic)
+
+
+def _words(key: str, statistic: Report) -> dict[str, Any]:
+    value, low, high = statistic["value"], statistic["low"], statistic["high"]
+    return {
+        "value": figure(key, value),
+        "strength": strength(key, value),
+        "interval": "" if low is None else f"{figure(key, low)} to {figure(key, high)}",
+        "n": statistic["n"],
+        "reason": statistic["reason"],
+    }
+
+
+def _matrix(scale: Sequence[str], counts: Sequence[Sequence[int]]) -> dict[str, Any] | None:
+    if len(scale) > _LARGEST_MATRIX:
+        return None
+    most = max(1, *map(max, counts))
+    # The root keeps rare confusions visible beside one label that dominates.
+    rows = [[(count, math.ceil(4 * math.sqrt(count / most))) for count in row] for row in counts]
+    return {"scale": scale, "rows": list(zip(scale, rows, strict=True))}
+
+
+def _plot(title: str, key: str, parts: dict[str, Report]) -> str:
+    rows = [
+        charts.Interval(name, part[key]["value"], part[key]["low"], part[key]["high"])
+        for name, part in parts.items()
+    ]
+    return charts.intervals(title, rows, f"{MEANINGS[key].title}, with its 95% interval")
+
+
+def _bands(bands: list[Report], keys: list[str], lead: str, has_binary: bool) -> dict[str, Any]:
+    named = {band["band"] or NO_BAND: band for band in bands if band["n"]}
+    keys = [key for key in keys if key in ("kappa", "kappa_linear", "fleiss_kappa", lead, "raw_agreement")]
+    rows = [
+        (name, [_cell(band, key) for key in keys] + [_cell(band["binary"], "alpha_nominal")] * has_binary)
+        for name, band in named.items()
+    ]
+    return {
+        "titles": [MEANINGS[key].title for key in keys] + ["Aligned or not, alpha"] * has_binary,
+        "rows": rows,
+        "plot": _plot("Agreement per band", lead, named),
+    }
+
+
+def _pairs(report: Report, binary: Report | None, keys: Sequence[str]) -> dict[str, Any]:
+    sharing = [index for index, pair in enumerate(report["pairs"]) if pair["n"]]
+    shown = sorted(sorted(sharing, key=lambda index: -report["pairs"][index]["n"])[:MOST_PAIRS])
+    rows = []
+    for index in shown:
+        pair = report["pairs"][index]
+        cells = [_cell(pair, key) for key in (*keys, "raw_agreement")]
+        cells += [_cell(binary["pairs"][index], "kappa")] if binary else []
+        rows.append((*pair["annotators"], cells, _matrix(report["scale"], pair["confusion"])))
+    plotted = {" · ".join(report["pairs"][i]["annotators"]): report["pairs"][i] for i in shown}
+    return {
+        "titles": [MEANINGS[key].title for key in (*keys, "raw_agreement")]
+        + ["Aligned or not, kappa"] * bool(binary),
+        "meanings": [MEANINGS[key] for key in keys],
+        "rows": rows,
+        "plot": len(plotted) <= _PLOTTED_PAIRS and _plot("Agreement per annotator pair", "kappa", plotted),
+        "left_out": len(sharing) - len(shown),
+        "apart": len(report["pairs"]) - len(sharing),
+    }

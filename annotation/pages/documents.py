@@ -1,0 +1,103 @@
+"""Browse and search a corpus, and read one document."""
+
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from annotation import access
+from annotation.access import Right
+from annotation.api.base import page_of
+from annotation.models import Campaign, Corpus, Document, Segment
+from annotation.pages.base import corpus_page, number_in, user_of
+from annotation.services import search
+
+LISTED = 50
+SEGMENTS_PER_PAGE = 200
+_NAMED = 10  # documents above a search's segments
+_CONTEXT = 20  # segments above the one that a link names
+_MOST_CHOICES = 300
+_EXCERPT = 600
+
+
+@login_required
+def browse(request: HttpRequest, name: str) -> HttpResponse:
+    corpus = access.corpus(user_of(request), name, Right.RESEARCH)
+    filters = {key: request.GET.get(key, "") for key in ("group", "modality")}
+    q = filters["q"] = request.GET.get("q", "").strip()
+    paging = {"after": number_in(request, "after"), "limit": LISTED}
+    documents = search.documents(corpus=corpus, **filters)
+    page = page_of(search.segments(corpus=corpus, **filters) if q else documents, paging, list)  # type: ignore[misc]
+    named = documents.order_by("pk")[: 0 if paging["after"] else _NAMED] if q else page["results"]
+    return corpus_page(
+        request,
+        corpus,
+        "documents/browse.html",
+        "documents",
+        is_empty=not corpus.documents.exists(),
+        filters=filters,
+        facets=[facet for key in ("group", "modality") if (facet := _facet(corpus, key, filters[key]))],
+        documents=[(document, _marked(document.name, q)) for document in named],
+        segments=[(row, _marked(_excerpt(row.text, q), q)) for row in page["results"]] if q else [],
+        after=paging["after"],
+        next=page["next"],
+    )
+
+
+def _facet(corpus: Corpus, key: str, chosen: str) -> tuple[str, list[str], str, bool] | None:
+    values = corpus.documents.exclude(**{key: ""}).order_by(key).values_list(key, flat=True).distinct()
+    choices = list(values[: _MOST_CHOICES + 1])
+    return (key, choices, chosen, len(choices) > _MOST_CHOICES) if choices else None
+
+
+def _excerpt(text: str, q: str) -> str:
+    if len(text) <= _EXCERPT:
+        return text
+    first = next(iter(search.matches(text, q)), (0, 0))[0]
+    start = max(0, min(first - _EXCERPT // 3, len(text) - _EXCERPT))
+    return "…" * (start > 0) + text[start : start + _EXCERPT] + "…" * (start + _EXCERPT < len(text))
+
+
+def _marked(text: str, q: str) -> SafeString:
+    pieces, done = [], 0
+    for start, end in search.matches(text, q):
+        pieces.append((text[done:start], text[start:end]))
+        done = end
+    return format_html("{}{}", format_html_join("", "{}<mark>{}</mark>", pieces), text[done:])
+
+
+@login_required
+def document(request: HttpRequest, pk: int) -> HttpResponse:
+    """`segment` is an id to show with a little before it, and `start` the row id that a page begins with."""
+    access.owned(user_of(request), Document, pk, Right.RESEARCH)
+    document = search.described(Document.objects.all()).get(pk=pk)
+    key, q = request.GET.get("segment", ""), request.GET.get("q", "")
+    chosen = document.segments.filter(corpus=document.corpus_id, key=key).first()
+    replaced = document.segments.filter(state=Segment.State.REPLACED).exclude(key=key)
+    current = document.segments.exclude(pk__in=replaced).in_reading_order()
+    first = current.filter(pk=number_in(request, "start")).first()
+    if chosen:
+        first = [chosen, *search.before_segment(current, chosen)[:_CONTEXT]][-1]
+    rows = list((search.from_segment(current, first) if first else current)[: SEGMENTS_PER_PAGE + 1])
+    earlier = list(search.before_segment(current, first).only("pk")[:SEGMENTS_PER_PAGE]) if first else []
+    campaigns = document.corpus.campaigns.filter(task=Campaign.Task.PAIRS).order_by("-pk")
+    context: dict[str, Any] = {
+        "document": document,
+        "entries": list(document.metadata.items()),
+        "segments": [(s, _marked(s.text, q), list(s.metadata.items())) for s in rows[:SEGMENTS_PER_PAGE]],
+        "chosen": chosen,
+        "anchor": chosen or next(iter(rows), None),
+        "earlier": earlier[-1] if earlier else None,
+        "later": rows[-1] if len(rows) > SEGMENTS_PER_PAGE else None,
+        "readers": campaigns.values_list("name", flat=True)[:3] if rows else [],
+    }
+    return corpus_page(request, document.corpus, "documents/document.html", "documents", **context)
+
+
+urlpatterns = [
+    path("corpora/<str:name>/documents", browse, name="documents"),
+    path("documents/<int:pk>", document, name="document"),
+]
