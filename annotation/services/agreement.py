@@ -76,7 +76,7 @@ def upload_report(*, file: UploadedFile, scale: str) -> dict[str, Any]:
 
     if (file.size or 0) > LARGEST_UPLOAD:
         raise Refused(
-            f"{file.name} is larger than {megabytes(LARGEST_UPLOAD)}. Use `goldalign agreement --file` for it."
+            f"{file.name} is larger than {megabytes(LARGEST_UPLOAD)}. Use `goldalign agreement --file`."
         )
     return ratings_report(file.read(), scale.split(",") if scale.strip() else None, name=file.name)
 

@@ -6,6 +6,7 @@ from alignment_engine.agreement.ratings import ratings_report
 from alignment_engine.agreement.wording import in_words, report_text
 from annotation.errors import Refused
 from annotation.management import base
+from annotation.models import Campaign
 from annotation.services import agreement, campaigns, database
 
 
@@ -39,6 +40,10 @@ class Command(base.Command):
 
 
 def _text(report: dict[str, Any]) -> str:
+    if report.get("task", Campaign.Task.PAIRS) != Campaign.Task.PAIRS:
+        from annotation.services import topic_agreement  # loads the clustering scores
+
+        return topic_agreement.describe(report)
     lines = [report_text(report)]
     if report.get("bands"):
         lines += ["", "Krippendorff's alpha, ordinal, per band"]
