@@ -22,7 +22,7 @@ TEXTS = {
     "herald": ["The storm flooded the harbour on Monday.", "Crews rescued four sailors from the harbour."],
     "post": [
         "On Monday the storm flooded the harbour.",
-        "=Four sailors were rescued in the storm, 東京 says.",
+        "=Four sailors were rescued, 東京 says.",
     ],
 }
 LABELS = {
@@ -39,11 +39,9 @@ def main(target: Path) -> None:
         from annotation.services import backups, database
 
         database.prepare()
-        expected = label_a_corpus()
+        expected = json.dumps(label_a_corpus(), ensure_ascii=False, indent=1)
         target.mkdir(parents=True, exist_ok=True)
-        (target / "expected.json").write_text(
-            json.dumps(expected, ensure_ascii=False, indent=1) + "\n", "utf-8"
-        )
+        (target / "expected.json").write_text(expected + "\n", "utf-8")
         (target / "backup.zip").write_bytes(b"".join(backups.stream()))
         with closing(sqlite3.connect(Path(home, "goldalign.sqlite3"))) as source:
             source.execute("VACUUM INTO ?", [copy := str(Path(home, "copy"))])
@@ -99,12 +97,8 @@ def label_a_corpus() -> dict[str, Any]:
     )
     releases.start(campaign=campaign, licence="CC0 1.0")
     jobs.wait(Job.objects.all())
-    tables = {
-        table: list(
-            map(json.loads, b"".join(exports.prepare(corpus=corpus, table=table).stream()).splitlines())
-        )
-        for table in exports.TABLES
-    }
+    files = {name: b"".join(exports.prepare(corpus=corpus, table=name).stream()) for name in exports.TABLES}
+    tables = {table: list(map(json.loads, data.splitlines())) for table, data in files.items()}
     return {"tables": tables, "release": releases.summary(releases.numbered(corpus, 1))}
 
 

@@ -34,6 +34,8 @@ COLUMNS: dict[str, dict[str, type]] = {
         "origin": str,
         "score": float,
         "band": str,
+        "adjudicator": str,
+        "comment": str,
     },
 }
 

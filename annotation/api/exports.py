@@ -27,7 +27,7 @@ class ExportQuery(SourceQuery):
     format = serializers.ChoiceField(exports.FORMATS, default="jsonl", help_text="A folder comes as a ZIP.")
     release = serializers.IntegerField(required=False, min_value=1, help_text="Without it, the live data.")
     standoff = serializers.BooleanField(default=False, help_text="Ids and offsets, but no text.")
-    pseudonyms = serializers.BooleanField(default=False, help_text="In judgments. Comments are left out.")
+    pseudonyms = serializers.BooleanField(default=False, help_text="No user names or comments.")
     both_ways = serializers.BooleanField(default=False, help_text="For qrels and beir.")
 
 

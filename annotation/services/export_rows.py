@@ -33,6 +33,8 @@ _SIDES = {
 _GOLD = {
     **_SIDES,
     "group": "segment_a__document__group",
+    "adjudicator": "adjudication__adjudicator__username",
+    "comment": "adjudication__comment",
     **{name: name for name in ("label", "decided_by", "origin", "score", "band")},
 }
 _JUDGMENTS = {
@@ -86,6 +88,8 @@ def gold(campaigns: Sequence[Campaign], after: Place = START) -> Rows:
         grades = {label: grade for grade, label in enumerate(campaign.scale)}
         for pk, row in page.items():
             grade = grades.get(row["label"])
+            if row["decided_by"] != "adjudication":  # the pair may point at a ruling that was withdrawn
+                row["adjudicator"] = row["comment"] = None
             for side in "ab":
                 place = row.pop(f"place_{side}")
                 row[f"start_{side}"], row[f"end_{side}"] = place.get("start"), place.get("end")
@@ -145,6 +149,12 @@ def pseudonyms(corpus: Corpus) -> dict[str, str]:
 
 
 def pseudonymous(corpus: Corpus, rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """Judgments with nothing that names a person. Comments often do, so they go."""
+    """Rows of any table, with nothing that names a person. Comments often do, so they go."""
     names = pseudonyms(corpus)
-    return ({**row, "annotator": names[row["annotator"]], "comment": ""} for row in rows)
+    for row in rows:
+        if "annotator" in row:
+            yield {**row, "annotator": names[row["annotator"]], "comment": ""}
+        elif "adjudicator" in row:
+            yield {**row, "adjudicator": None, "comment": None}
+        else:
+            yield row

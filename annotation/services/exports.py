@@ -188,7 +188,7 @@ def _table_rows(
 ) -> Callable[[str], Iterator[Row]]:
     def live(table: str) -> Iterator[Row]:
         rows = (row for _, row in _live(table, corpus, campaigns, run, export_rows.START))
-        return export_rows.pseudonymous(corpus, rows) if pseudonyms and table == "judgments" else rows
+        return export_rows.pseudonymous(corpus, rows) if pseudonyms else rows
 
     return partial(releases.rows, frozen) if frozen else live
 

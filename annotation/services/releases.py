@@ -94,6 +94,8 @@ def freeze(work: jobs.Work, campaign_id: int, about: dict[str, Any]) -> None:
 
 
 def _fresh_files(campaign: Campaign, facts: dict[str, Any], names: bool) -> Iterator[File]:
+    gold: Iterator[dict[str, Any]]
+    judgments: Iterator[dict[str, Any]]
     gold, judgments, segments = (
         (row for _, row in rows)
         for rows in (
@@ -102,10 +104,11 @@ def _fresh_files(campaign: Campaign, facts: dict[str, Any], names: bool) -> Iter
             export_rows.segments(campaign.corpus),
         )
     )
+    if not names:
+        gold, judgments = (export_rows.pseudonymous(campaign.corpus, rows) for rows in (gold, judgments))
     offsets = ["start_a", "end_a", "start_b", "end_b"]  # for a stand-off copy
     yield "gold.jsonl", write_table("jsonl", [*COLUMNS["gold"], *offsets], gold)
-    labelled = judgments if names else export_rows.pseudonymous(campaign.corpus, judgments)
-    yield "judgments.jsonl", write_table("jsonl", list(COLUMNS["judgments"]), labelled)
+    yield "judgments.jsonl", write_table("jsonl", list(COLUMNS["judgments"]), judgments)
     yield "segments.jsonl", write_table("jsonl", [*COLUMNS["segments"], "metadata"], segments)
     yield _STUDY, [utf8(json.dumps(facts, ensure_ascii=False, indent=1) + "\n")]
     versions = campaign.guidelines.order_by("version").values("version", "text", "examples")

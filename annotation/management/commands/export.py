@@ -22,9 +22,7 @@ class Command(base.Command):
         parser.add_argument("--release", type=int, metavar="N", help="a frozen release, not the live data")
         parser.add_argument("--run", type=int, metavar="N", help="whose candidates (default the latest)")
         parser.add_argument("--standoff", action="store_true", help="ids and offsets, but no text")
-        parser.add_argument(
-            "--pseudonyms", action="store_true", help="no user names or comments in judgments"
-        )
+        parser.add_argument("--pseudonyms", action="store_true", help="no user names or comments")
         parser.add_argument(
             "--both-ways", action="store_true", help="in qrels and beir, each side is a query"
         )

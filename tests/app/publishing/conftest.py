@@ -39,6 +39,7 @@ class Study:
             adjudicator=self.people["judge"],
             pair_id=self.pairs[pair].pk,
             label=label,
+            comment="Olga is right",
             request_id=uuid.uuid4(),
         )
 

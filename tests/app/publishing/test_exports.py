@@ -37,7 +37,12 @@ def test_a_pair_with_three_labels_is_one_gold_row_and_three_judgments(study):
 def test_gold_holds_negatives_and_a_dispute_only_once_it_is_settled(study):
     assert [row["aligned"] for row in rows(study, "gold")] == [True, False, True, True, True]
     study.adjudicate(5, "similar")
-    assert rows(study, "gold")[5]["decided_by"] == "adjudication"
+    settled = rows(study, "gold")[5]
+    assert (settled["decided_by"], settled["adjudicator"], settled["comment"]) == (
+        "adjudication",
+        "judge",
+        "Olga is right",
+    )
 
 
 def test_judgments_are_the_current_labels(study):
@@ -94,6 +99,7 @@ def test_stand_off_has_offsets_and_no_text(study, table):
 
 @pytest.mark.parametrize("name", ["huggingface", "report", "beir"])
 def test_what_is_made_for_publishing_names_nobody(study, name):
+    study.adjudicate(5, "similar")
     archive = zipfile.ZipFile(io.BytesIO(exported(study, format=name)))
     everything = b"".join(map(archive.read, archive.namelist())).lower()
     assert b"whale" in everything

@@ -41,12 +41,13 @@ def test_the_files_match_their_checksums(study):
 
 
 def test_annotators_are_pseudonymous_unless_names_are_asked_for(study):
+    study.adjudicate(5, "similar")
     hidden, named = (
         b"".join(b"".join(chunks) for _, chunks in releases.files(study.release(names=names))).lower()
         for names in (False, True)
     )
     assert b"annotator-3" in hidden
-    assert b"piet" not in hidden
+    assert not any(name in hidden for name in (b"olga", b"piet", b'"judge"'))
     assert b"piet will disagree" in named
 
 
