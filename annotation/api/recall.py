@@ -1,0 +1,195 @@
+"""Recall, audits, re-ranking and replays."""
+
+from typing import Any
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from alignment_engine.scope import SCOPES
+from annotation import access
+from annotation.access import Right
+from annotation.api.base import Endpoint, PageQuery, page_of, paged
+from annotation.api.jobs import JobStatus
+from annotation.errors import NotFound, Refused
+from annotation.models import Campaign
+from annotation.models.audits import AuditPair, Replay
+from annotation.services import adaptive, audits, recall, replays, workers
+
+
+class AuditStatus(serializers.Serializer):
+    audit = serializers.IntegerField()
+    drawn = serializers.DateTimeField()
+    seed = serializers.IntegerField()
+    size = serializers.IntegerField()
+    population = serializers.IntegerField(help_text="The pairs that it was drawn from.")
+    queued = serializers.IntegerField()
+    judged = serializers.IntegerField()
+    aligned = serializers.IntegerField()
+    is_complete = serializers.BooleanField()
+
+
+class RecallEstimate(AuditStatus):
+    recall = serializers.FloatField(help_text="The share of all aligned pairs found before the audit.")
+    low = serializers.FloatField()
+    high = serializers.FloatField()
+    found = serializers.IntegerField(help_text="Before the audit.")
+    missed = serializers.IntegerField()
+    missed_low = serializers.IntegerField()
+    missed_high = serializers.IntegerField()
+    found_since = serializers.IntegerField()
+    left = serializers.IntegerField(help_text="`missed` less `found_since`.")
+    left_low = serializers.IntegerField()
+    left_high = serializers.IntegerField()
+    assumption = serializers.CharField()
+
+
+class RecallFigures(serializers.Serializer):
+    estimate = RecallEstimate(allow_null=True)
+    pairs = serializers.IntegerField()
+    judgments = serializers.IntegerField()
+    found = serializers.IntegerField()
+    curve = serializers.ListField(help_text="[judgments spent, aligned pairs found]")
+    yields = serializers.ListField(help_text="[judgments spent, share aligned in the stretch before]")
+    recent_pairs = serializers.IntegerField()
+    recent_found = serializers.IntegerField()
+    recent_yield = serializers.FloatField(allow_null=True)
+    seconds_per_judgment = serializers.FloatField()
+    pace_is_measured = serializers.BooleanField()
+    hours_spent = serializers.FloatField()
+    hours_per_find = serializers.FloatField(allow_null=True)
+    as_of = serializers.DateTimeField(allow_null=True)
+    is_current = serializers.BooleanField(help_text="False while a job counts a large campaign again.")
+
+
+class NewAudit(serializers.Serializer):
+    size = serializers.IntegerField(default=audits.USUAL_SIZE)
+    seed = serializers.IntegerField(required=False)
+
+
+class SampledPair(serializers.Serializer):
+    segment_a = serializers.CharField(source="segment_a.key")
+    segment_b = serializers.CharField(source="segment_b.key")
+    stratum = serializers.IntegerField()
+    probability = serializers.FloatField(help_text="Its chance of being drawn.")
+
+
+class NewReplay(serializers.Serializer):
+    segments = serializers.FileField()
+    gold = serializers.FileField()
+    order = serializers.ChoiceField(Campaign.Order.values, required=False, help_text="Both, unless given.")
+    language = serializers.CharField(required=False, help_text="The corpus's, unless given.")
+    scope = serializers.ChoiceField(SCOPES, default=SCOPES[0])
+    error_rate = serializers.FloatField(min_value=0, max_value=0.99, default=0)
+    seed = serializers.IntegerField(min_value=0, max_value=2**31 - 1, default=0)
+
+
+class StoredReplay(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    options = serializers.DictField()
+    result = serializers.DictField(allow_null=True, help_text="As `goldalign replay --json` prints it.")
+    job = serializers.IntegerField(allow_null=True)
+
+
+def _replay(replay: Replay) -> dict[str, Any]:
+    job = replays.job_of(replay)
+    shown = {name: getattr(replay, name) for name in ("id", "name", "options", "result")}
+    return {**shown, "job": job.pk if job else None}
+
+
+class RecallView(Endpoint):
+    @extend_schema(responses=RecallFigures)
+    def get(self, request: Request, name: str) -> Response:
+        """Pairs found against judgments spent, the recent yield, hours, and the latest audit's estimate."""
+        campaign = access.campaign(self.user, name, Right.RESEARCH)
+        if campaign.task != Campaign.Task.PAIRS:
+            raise Refused(f"Recall is for campaigns of pairs, and {name} is not one.")
+        return Response(recall.report(campaign))
+
+
+class AuditsView(Endpoint):
+    @extend_schema(parameters=[PageQuery], responses=paged(AuditStatus))
+    def get(self, request: Request, name: str) -> Response:
+        """The campaign's audits, and how far each has come."""
+        campaign = access.campaign(self.user, name, Right.RESEARCH)
+        rows = campaign.audits.select_related("batch")
+        return Response(
+            page_of(rows, self.query(PageQuery), lambda found: [audits.status(campaign, a) for a in found])
+        )
+
+    @extend_schema(request=NewAudit, responses={202: JobStatus})
+    def post(self, request: Request, name: str) -> Response:
+        """Add a random sample of the unjudged pairs to the queue. A job draws it."""
+        campaign = access.campaign(self.user, name, Right.MANAGE)
+        job = audits.start(campaign=campaign, actor=self.user, **self.body(NewAudit))
+        return Response(workers.status(job), status=202)
+
+
+class StopAuditView(Endpoint):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, name: str) -> Response:
+        """Take the rest of the audit out of the queue. Its labels so far still count."""
+        audits.stop(campaign=access.campaign(self.user, name, Right.MANAGE), actor=self.user)
+        return Response(status=204)
+
+
+class AuditPairsView(Endpoint):
+    @extend_schema(parameters=[PageQuery], responses=paged(SampledPair))
+    def get(self, request: Request, name: str, audit: int) -> Response:
+        """An audit's pairs, each with its selection probability."""
+        campaign = access.campaign(self.user, name, Right.RESEARCH)
+        if not campaign.audits.filter(pk=audit).exists():
+            raise NotFound(f"The campaign {name} has no audit {audit}.")
+        rows = AuditPair.objects.filter(audit_id=audit).select_related("segment_a", "segment_b")
+        return Response(
+            page_of(rows, self.query(PageQuery), lambda found: SampledPair(found, many=True).data)
+        )
+
+
+class RerankView(Endpoint):
+    @extend_schema(request=None, responses={202: JobStatus})
+    def post(self, request: Request, name: str) -> Response:
+        """Rank an adaptive campaign's remaining pairs now, rather than after the next labels."""
+        job = adaptive.rerank_now(campaign=access.campaign(self.user, name, Right.MANAGE))
+        return Response(workers.status(job), status=202)
+
+
+class ReplaysView(Endpoint):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(parameters=[PageQuery], responses=paged(StoredReplay))
+    def get(self, request: Request, name: str) -> Response:
+        """The replays that were uploaded here, with their results."""
+        rows = access.corpus(self.user, name, Right.RESEARCH).replays.defer("segments", "gold")
+        return Response(page_of(rows, self.query(PageQuery), lambda found: [_replay(row) for row in found]))
+
+    @extend_schema(request=NewReplay, responses={202: StoredReplay})
+    def post(self, request: Request, name: str) -> Response:
+        """Play an uploaded gold file as the annotator, and count the judgments that each order needs."""
+        corpus = access.corpus(self.user, name, Right.RESEARCH)
+        body = self.body(NewReplay)
+        segments, gold = (body.pop(part) for part in ("segments", "gold"))
+        if order := body.pop("order", None):
+            body["orders"] = [order]
+        replay = replays.start(
+            corpus=corpus,
+            name=f"{gold.name} over {segments.name}",
+            segments=segments.read(replays.LARGEST_FILE + 1),
+            gold=gold.read(replays.LARGEST_FILE + 1),
+            **body,
+        )
+        return Response(_replay(replay), status=202)
+
+
+urlpatterns = [
+    path("campaigns/<str:name>/recall", RecallView.as_view(), name="recall"),
+    path("campaigns/<str:name>/audits", AuditsView.as_view(), name="audits"),
+    path("campaigns/<str:name>/audits/stop", StopAuditView.as_view(), name="stop-audit"),
+    path("campaigns/<str:name>/audits/<int:audit>/pairs", AuditPairsView.as_view(), name="audit-pairs"),
+    path("campaigns/<str:name>/rerank", RerankView.as_view(), name="rerank"),
+    path("corpora/<str:name>/replays", ReplaysView.as_view(), name="replays"),
+]

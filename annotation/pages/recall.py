@@ -1,0 +1,84 @@
+"""What a campaign has found and missed, and replays of a gold file."""
+
+from datetime import datetime
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+
+from alignment_engine.scope import SCOPES
+from annotation import access, charts
+from annotation.access import Right
+from annotation.errors import NotFound
+from annotation.models import Campaign, Job
+from annotation.models.audits import Ranking
+from annotation.pages.base import campaign_page, corpus_page, user_of
+from annotation.services import adaptive, audits, progress, recall, replays
+
+
+@login_required
+def recall_page(request: HttpRequest, name: str) -> HttpResponse:
+    campaign = access.campaign(user_of(request), name, Right.RESEARCH)
+    if campaign.task != Campaign.Task.PAIRS:
+        raise NotFound(f"Recall is for campaigns of pairs, and {name} is not one.")
+    report = recall.report(campaign)
+    audit = campaign.audits.select_related("batch").order_by("pk").last()
+    drawing = audits.jobs_of(campaign).order_by("pk").last()
+    ranked = adaptive.jobs_of(campaign).exclude(state__in=Job.UNFINISHED).order_by("pk").last()
+    series = {"Found": report["curve"]}
+    if estimate := report["estimate"]:
+        total = estimate["found"] + estimate["missed"]
+        series["All aligned pairs, estimated"] = [(0, total), (report["judgments"], total)]
+    yields = {"Yield": [(spent, 100 * share) for spent, share in report["yields"]]}
+    return campaign_page(
+        request,
+        campaign,
+        "recall/recall.html",
+        "recall",
+        report=report,
+        as_of=report["as_of"] and datetime.fromisoformat(report["as_of"]),
+        hours_per_hundred=100 * (report["hours_per_find"] or 0),
+        found_chart=charts.lines(
+            "Aligned pairs found against judgments spent", series, "Judgments", "Aligned pairs"
+        ),
+        yield_chart=charts.lines("Yield against judgments spent", yields, "Judgments", "% aligned", y_max=10),
+        audit=audit and audits.status(campaign, audit),
+        job=drawing if drawing and drawing.state not in (Job.State.DONE, Job.State.CANCELLED) else None,
+        size=audits.USUAL_SIZE,
+        largest=audits.LARGEST_SIZE,
+        enough=audits.ENOUGH_JUDGED,
+        audit_hours=progress.pace(campaign=campaign).hours(
+            audits.USUAL_SIZE * progress.labels_per_pair(campaign)
+        ),
+        ranking=Ranking.objects.filter(campaign=campaign).first(),
+        ranking_error=ranked.error if ranked else "",
+    )
+
+
+@login_required
+def replays_page(request: HttpRequest, name: str) -> HttpResponse:
+    from alignment_engine.ranking.replay import RECALLS
+
+    corpus = access.corpus(user_of(request), name, Right.RESEARCH)
+    shown = [
+        {
+            "name": replay.name,
+            "options": replay.options,
+            "result": replay.result,
+            "job": replays.job_of(replay),
+            "rows": [
+                (order, [counts[str(level)] for level in RECALLS])
+                for order, counts in sorted((replay.result or {}).get("judgments", {}).items())
+            ],
+        }
+        for replay in corpus.replays.defer("segments", "gold").order_by("-pk")[:10]
+    ]
+    return corpus_page(
+        request, corpus, "recall/replays.html", "methods", replays=shown, scopes=SCOPES, recalls=RECALLS
+    )
+
+
+urlpatterns = [
+    path("campaigns/<str:name>/recall", recall_page, name="recall"),
+    path("corpora/<str:name>/replays", replays_page, name="replays"),
+]
