@@ -31,9 +31,12 @@ def write_beir(dataset: Dataset) -> Iterator[File]:
 
 def _links(dataset: Dataset) -> Iterator[tuple[str, str, int]]:
     for row in dataset.rows("gold"):
-        yield row["segment_a"], row["segment_b"], row["grade"]
-        if dataset.both_ways:
-            yield row["segment_b"], row["segment_a"], row["grade"]
+        # A slide region's label is the list of its sources, and has no grade.
+        graded = dict.fromkeys(row["label"], 1) if row["grade"] is None else {row["segment_b"]: row["grade"]}
+        for other, grade in graded.items():
+            yield row["segment_a"], other, grade
+            if dataset.both_ways:
+                yield other, row["segment_a"], grade
 
 
 def _trec_id(segment_id: str) -> str:

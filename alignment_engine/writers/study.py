@@ -217,11 +217,12 @@ def _limits(study: Study) -> Section:
         text = (
             f"Estimated recall is {recall['recall']:.0%} (95% interval {recall['low']:.0%} to "
             f"{recall['high']:.0%}). That is the share of all aligned pairs that had been found when "
-            f"{recall['sampled']:,} unjudged pairs were drawn at random for an audit, on {recall['date']}. "
-            "It assumes that the audit's labels are right."
+            f"{recall['size']:,} unjudged pairs were drawn for an audit, on {recall['drawn'][:10]}. "
+            f"Of those, {recall['judged']:,} were judged and {recall['aligned']:,} were aligned. "
+            f"{recall['assumption']}"
         )
     else:
-        text = "Recall was not estimated, as no audit was finished. Aligned pairs may be missing."
+        text = "Recall was not estimated, as no audit has enough labels. Aligned pairs may be missing."
     parts: list[str | Table | Chart] = [text]
     if unsettled := study["unsettled"]["open"] + study["unsettled"]["disputed"]:
         parts.append(

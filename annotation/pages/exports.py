@@ -27,7 +27,7 @@ def _overview(corpus: Corpus, campaigns: list[Campaign]) -> dict[str, Any]:
     return {
         **_FORMATS,
         "campaigns": campaigns,
-        "releasable": list(with_gold.filter(task=Campaign.Task.PAIRS).order_by("-pk")),
+        "releasable": list(with_gold.order_by("-pk")),
         "releases": [releases.summary(one) for one in releases.listed(corpus).filter(campaign__in=campaigns)],
         "job": job if job and job.state not in (Job.State.DONE, Job.State.CANCELLED) else None,
     }

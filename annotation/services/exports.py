@@ -70,6 +70,7 @@ def prepare(
     warnings = []
     if format in DATASET_FORMATS:
         chosen = chosen if frozen else [studies.only_campaign(corpus, campaign)]
+        _check_task(chosen[0], format)
         if format != "report" and not (frozen.gold_count if frozen else _has_gold(chosen[0])):
             raise Conflict(f"{chosen[0].name} has no gold yet. Label or adjudicate some pairs first.")
     elif len(chosen) > 1 and table in ("gold", "judgments"):
@@ -141,6 +142,15 @@ def _check(table: str, format: str, release: int | None, standoff: bool) -> None
         raise Refused("The format release needs a release's number (--release).")
     if table == "candidates" and release is not None:
         raise Refused("A release holds no candidates. Export them without naming a release.")
+
+
+def _check_task(campaign: Campaign, format: str) -> None:
+    also = ("qrels", "beir") if campaign.task == Campaign.Task.SOURCES else ()
+    if campaign.task != Campaign.Task.PAIRS and format not in also:
+        raise Refused(
+            f"The format {format} needs graded pairs, and {campaign.name} asks for {campaign.task}. "
+            f"Choose one of: {', '.join([*TABLE_FORMATS, *also])}."
+        )
 
 
 def _has_gold(campaign: Campaign) -> bool:

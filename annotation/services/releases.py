@@ -39,7 +39,6 @@ def start(
     actor: User | None = None,
 ) -> Job:
     """Queue a release. The job's result holds its number."""
-    studies.only_campaign(campaign.corpus, campaign.name)
     if not campaign.pairs.filter(status=Pair.Status.GOLD).exists():
         raise Conflict(f"{campaign.name} has no gold yet. Label or adjudicate some pairs first.")
     actions.record(actor, campaign.corpus_id, f"Made a release of {campaign.name}" + " with names" * names)
@@ -72,6 +71,10 @@ def freeze(work: jobs.Work, campaign_id: int, about: dict[str, Any]) -> None:
             if campaign is None:
                 raise Refused("The campaign was removed before its release was made.")
             created = timezone.now()
+            gold = campaign.pairs.filter(status=Pair.Status.GOLD, purpose=Pair.Purpose.WORK)
+            # A list of sources or topics counts as aligned unless it is empty.
+            negatives = [*campaign.scale[: campaign.aligned_from], "[]"]
+            counts = gold.count(), gold.exclude(label__in=negatives).count()
             facts = studies.describe(campaign, names=about["has_names"])
             save_folder(folder, checksummed(_fresh_files(campaign, facts, about["has_names"]), checksums))
         with transaction.atomic():
@@ -84,8 +87,7 @@ def freeze(work: jobs.Work, campaign_id: int, about: dict[str, Any]) -> None:
             work.progress(0.5 + done / len(checksums) / 2)
             _store(release, folder / name)
     release.checksums = checksums
-    release.gold_count = sum(facts["labels"].values())
-    release.aligned_count = sum(facts["labels"][label] for label in campaign.aligned_labels)
+    release.gold_count, release.aligned_count = counts
     with transaction.atomic():
         corpus = Corpus.objects.select_for_update(no_key=True).get(pk=campaign.corpus_id)
         release.number = (corpus.releases.aggregate(last=Max("number"))["last"] or 0) + 1
@@ -202,7 +204,7 @@ def diff(old: Release, new: Release, limit: int | None = None) -> dict[str, Any]
     counts = dict.fromkeys(("added", "removed", "changed", "unchanged"), 0)
     lists: dict[str, list[dict[str, Any]]] = {"added": [], "removed": [], "changed": []}
 
-    def note(kind: str, row: Row, was: str | None, now: str | None) -> None:
+    def note(kind: str, row: Row, was: Any, now: Any) -> None:
         counts[kind] += 1
         if kind in lists and (limit is None or counts[kind] <= limit):
             pair = {name: row[name] for name in ("segment_a", "segment_b", "text_a", "text_b")}

@@ -9,7 +9,7 @@ from alignment_engine.agreement.report import agreement_report
 from alignment_engine.bands import band_name
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Assignment, Campaign, Corpus, Pair, Run
-from annotation.services import agreement, export_rows
+from annotation.services import agreement, audits, export_rows
 
 _RULES = ("name", "scale", "aligned_from", "overlap", "overlap_share", "policy", "order", "highlight")
 _PARAMETERS = ("method", "model", "weight", "metric", "scope", "modalities", "threshold", "per_segment")
@@ -33,10 +33,6 @@ def only_campaign(corpus: Corpus, name: str) -> Campaign:
     if len(campaigns) > 1:
         names = ", ".join(campaign.name for campaign in campaigns)
         raise Refused(f"{corpus.name} has several campaigns. Choose one (--campaign): {names}.")
-    if campaigns[0].task != Campaign.Task.PAIRS:
-        raise Refused(
-            f"{campaigns[0].name} does not label pairs. Export it as a table, such as jsonl or csv."
-        )
     return campaigns[0]
 
 
@@ -46,7 +42,7 @@ def outline(campaign: Campaign) -> dict[str, Any]:
     return {
         "corpus": {"name": corpus.name, "language": corpus.language, "description": corpus.description},
         "campaign": {
-            **{rule: getattr(campaign, rule) for rule in (*_RULES, "guidelines_version")},
+            **{rule: getattr(campaign, rule) for rule in (*_RULES, "task", "guidelines_version")},
             "created": campaign.created.date().isoformat(),
         },
     }
@@ -56,6 +52,8 @@ def describe(campaign: Campaign, *, names: bool = False) -> dict[str, Any]:
     """Call it inside a snapshot, so that the figures fit each other and the rows."""
     study = outline(campaign)
     study["corpus"] |= _sizes(campaign.corpus)
+    if campaign.task != Campaign.Task.PAIRS:  # its labels are lists, which have no grades to count
+        return study
     alias = {} if names else export_rows.pseudonyms(campaign.corpus)
     patterns = {
         tuple((alias.get(name, name), grade) for name, grade in pattern): count
@@ -77,7 +75,7 @@ def describe(campaign: Campaign, *, names: bool = False) -> dict[str, Any]:
             for person in people.order_by("pk")
         ],
         "agreement": agreement_report(patterns, campaign.scale, campaign.aligned_from),
-        "recall": None,
+        "recall": audits.latest_estimate(campaign),
     }
 
 

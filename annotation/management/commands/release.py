@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from alignment_engine.writers.cells import as_text
 from annotation.management import base
 from annotation.models import Corpus, Job
 from annotation.services import corpora, releases, studies
@@ -41,7 +42,7 @@ class Command(base.Command):
         diff = releases.diff(releases.numbered(corpus, old), releases.numbered(corpus, new))
         lines = [
             f"{sign} {row['segment_a']}  {row['segment_b']}  "
-            + " -> ".join(filter(None, [row["before"], row["after"]]))
+            + " -> ".join(filter(None, map(as_text, [row["before"], row["after"]])))
             for sign, kind in (("+", "added"), ("-", "removed"), ("~", "changed"))
             for row in diff[kind]
         ]

@@ -4,9 +4,10 @@ import zipfile
 
 import pytest
 
-from annotation.errors import Conflict
+from annotation.errors import Conflict, Refused
 from annotation.models.releases import Release
-from annotation.services import campaigns, exports, jobs, releases
+from annotation.services import campaigns, exports, jobs, judgments, releases
+from annotation.services.locks import locked
 
 
 def exported(study, **options):
@@ -94,3 +95,25 @@ def test_a_damaged_release_is_noticed(study):
 def test_a_campaign_with_no_gold_cannot_be_released(study):
     with pytest.raises(Conflict, match="no gold yet"):
         releases.start(campaign=campaigns.create(corpus=study.corpus, name="empty", run=None))
+
+
+def test_a_campaign_of_sources_is_released_and_exported_as_lists_and_qrels(study):
+    study.campaign = campaigns.create(
+        corpus=study.corpus,
+        name="sources",
+        run=None,
+        task="sources",
+        task_options={"targets": ["written"]},
+        overlap=1,
+    )
+    with locked(study.campaign) as campaign:
+        for key, sources in (("007", ["7", "NA"]), ("7", [])):
+            region = study.corpus.segments.get(key=key)
+            pair = campaign.pairs.create(segment_a=region, segment_b=region, origin="list")
+            judgments.import_label(campaign, pair, study.people["olga"], sources)
+    release = study.release()
+    assert (release.gold_count, release.aligned_count) == (2, 1)
+    assert [row["label"] for row in releases.rows(release, "gold")] == [["7", "NA"], []]
+    assert exported(study, release=1, format="qrels") == b"007 0 7 1\n007 0 NA 1\n"
+    with pytest.raises(Refused, match="needs graded pairs"):
+        exported(study, release=1, format="sts")

@@ -72,3 +72,11 @@ def test_only_a_server_admin_backs_up_and_restores(study, root):
     assert restore(root).json()["code"] == "not_empty"
     assert restore(root, replace="true").json()["judgments"] == 18
     assert [corpus.name for corpus in Corpus.objects.all()] == ["whale"]
+
+
+def test_the_pages_offer_what_there_is_to_export(study, researcher):
+    study.release(notes="<script>alert(1)</script>")
+    assert b"Release 1" in researcher.page("/campaigns/first/export").content
+    assert b"&lt;script&gt;alert" in researcher.page("/corpora/whale/releases/1").content
+    refused = researcher.page("/corpora/whale/export/file?format=sts&standoff=on")
+    assert (refused.status_code, refused["Content-Type"]) == (400, "text/html; charset=utf-8")
