@@ -9,12 +9,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from alignment_engine.text import term_spans
 from annotation import access
 from annotation.access import Right
 from annotation.api.base import LARGEST_ID
 from annotation.api.outbox import OutboxEndpoint
-from annotation.api.sides import Side, sides
+from annotation.api.sides import SidedPair, both_sides
 from annotation.models import Assignment, Campaign, Judgment, Pair
 from annotation.services import checks, judgments, labels, progress, queue
 
@@ -23,16 +22,10 @@ class Claim(serializers.Serializer):
     count = serializers.IntegerField(min_value=1, max_value=1000, default=5)
 
 
-class HeldPair(serializers.Serializer):
-    id = serializers.IntegerField()
-    left = Side()
-    right = Side()
+class HeldPair(SidedPair):
     revision = serializers.IntegerField(help_text="Of your own latest judgment; 0 for none.")
     comment = serializers.CharField(allow_blank=True)
     training = serializers.BooleanField()
-    shared = serializers.DictField(
-        required=False, help_text="Per side, [start, end] of shared words in code points."
-    )
 
 
 class Claimed(serializers.Serializer):
@@ -68,30 +61,16 @@ class StoredJudgment(serializers.Serializer):
 
 def shown(campaign: Campaign, assignments: Sequence[Assignment]) -> list[dict[str, Any]]:
     """Each assignment's pair, as its annotator sees it."""
-    segments = sides(row_id for assignment in assignments for row_id in assignment.pair.sides)
-    found = []
-    for assignment in assignments:
-        left, right = (segments[row_id] for row_id in assignment.pair.sides)
-        pair = {
-            "id": assignment.pair_id,
-            "left": left,
-            "right": right,
+    sided = both_sides(campaign, [assignment.pair for assignment in assignments])
+    return [
+        {
+            **pair,
             "revision": assignment.revision,
             "comment": assignment.comment,
             "training": assignment.pair.purpose == Pair.Purpose.TRAINING,
         }
-        if campaign.highlight:
-            pair["shared"] = _shared_words(left["text"], right["text"], campaign.corpus.language)
-        found.append(pair)
-    return found
-
-
-def _shared_words(left: str, right: str, language: str) -> dict[str, list[tuple[int, int]]]:
-    spans = {"left": term_spans(left, language), "right": term_spans(right, language)}
-    shared = {term for *_, term in spans["left"]} & {term for *_, term in spans["right"]}
-    return {
-        side: [(start, end) for start, end, term in found if term in shared] for side, found in spans.items()
-    }
+        for assignment, pair in zip(assignments, sided, strict=True)
+    ]
 
 
 class ClaimView(OutboxEndpoint):

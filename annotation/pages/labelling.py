@@ -11,7 +11,7 @@ from annotation import access
 from annotation.access import Right
 from annotation.models import Campaign
 from annotation.pages.base import campaign_page, user_of
-from annotation.services import labels
+from annotation.services import adjudication, labels
 
 
 @login_required
@@ -20,6 +20,24 @@ def label(request: HttpRequest, name: str) -> HttpResponse:
     if campaign.task != Campaign.Task.PAIRS:
         return redirect("choose", name)
     return _desk(request, campaign, "label")
+
+
+@login_required
+def history(request: HttpRequest, name: str) -> HttpResponse:
+    campaign = access.campaign(user_of(request), name, Right.LABEL)
+    if campaign.task != Campaign.Task.PAIRS:
+        return redirect(f"{reverse('choose', args=[name])}?mine")
+    return _desk(request, campaign, "history")
+
+
+@login_required
+def adjudicate(request: HttpRequest, name: str) -> HttpResponse:
+    campaign = access.campaign(user_of(request), name, Right.ADJUDICATE)
+    if campaign.task != Campaign.Task.PAIRS:
+        return redirect("settle", name)
+    chosen = request.GET.get("list")
+    lists = adjudication.LISTS
+    return _desk(request, campaign, "adjudicate", lists=lists, chosen=chosen if chosen in lists else lists[0])
 
 
 def _desk(request: HttpRequest, campaign: Campaign, tab: str, **context: Any) -> HttpResponse:
@@ -47,4 +65,6 @@ def _desk(request: HttpRequest, campaign: Campaign, tab: str, **context: Any) ->
 
 urlpatterns = [
     path("campaigns/<str:name>/label", label, name="label"),
+    path("campaigns/<str:name>/history", history, name="history"),
+    path("campaigns/<str:name>/adjudicate", adjudicate, name="adjudicate"),
 ]

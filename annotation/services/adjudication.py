@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import IntegrityError
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, Sum
 from django.utils import timezone
 
 from annotation.errors import Conflict, NotFound
@@ -28,6 +28,14 @@ def listed(campaign: Campaign, which: str) -> QuerySet[Pair]:
     return work.filter(status=Pair.Status.DISPUTED)
 
 
+def total(campaign: Campaign, which: str) -> int | None:
+    """The length of a list, from the tallies. Those leave out open pairs, so skipped ones have no total."""
+    if which == "skipped":
+        return None
+    where = {"decided_by": "adjudication"} if which == "settled" else {"status": Pair.Status.DISPUTED}
+    return campaign.tallies.filter(**where).aggregate(n=Sum("count"))["n"] or 0
+
+
 def note_shown(*, campaign: Campaign, adjudicator: User, shown: Sequence[Pair]) -> None:
     """An adjudicator who also labelled these is no longer blind, so kappa keeps their label of before."""
     own = Assignment.objects.filter(pair__in=shown, annotator=adjudicator, saw_others=False)
@@ -45,10 +53,12 @@ def submit(
     request_id: uuid.UUID,
     comment: str = "",
     basis: str | None = None,
+    revision: int | None = None,
 ) -> tuple[Adjudication, bool]:
     """The adjudication, and whether it is new. A `label` of None withdraws the standing one.
 
     `basis` names the labels that the adjudicator saw. If they have changed since, it is refused.
+    So is a `revision` other than the pair's number of adjudications: a late ruling replaces no newer one.
     """
     reused = Conflict(
         "This request_id was used for another adjudication. Make a new one.", code="request_id_reused"
@@ -63,6 +73,8 @@ def submit(
                 if stored != (pair.pk, adjudicator.pk, _encoded(campaign, pair, label), comment):
                     raise reused
                 return earlier, False
+            if revision is not None:
+                _check_revision(campaign, pair, revision)
             ruling = store(
                 campaign, pair, adjudicator, label, comment=comment, basis=basis, request_id=request_id
             )
@@ -73,6 +85,16 @@ def submit(
         if Adjudication.objects.filter(request_id=request_id).exists():
             raise reused from None
         raise
+
+
+def _check_revision(campaign: Campaign, pair: Pair, revision: int) -> None:
+    if revision != (current := pair.adjudications.count()):
+        raise Conflict(
+            "This pair was adjudicated after it was shown to you, so your ruling was not stored over that.",
+            code="stale_revision",
+            label=labels.decode(campaign, pair.adjudication.label if pair.adjudication else ""),
+            revision=current,
+        )
 
 
 def store(

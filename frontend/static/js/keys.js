@@ -26,7 +26,7 @@ document.addEventListener("keydown", (event) => {
 
 // A clicked button must not take the focus, or Enter would press it again.
 document.addEventListener("mousedown", (event) => {
-  if (!(/** @type {Element} */ (event.target).closest("button[aria-keyshortcuts], button[data-label]"))) return;
+  if (!(/** @type {Element} */ (event.target).closest("button[aria-keyshortcuts]"))) return;
   event.preventDefault();
   if (document.activeElement?.matches("input, button")) /** @type {HTMLElement} */ (document.activeElement).blur();
 });

@@ -40,8 +40,8 @@ export class Hand {
       this.#revisions.delete(body.pair);
       this.topUp();
     });
-    // The last label of a training round opens the work, and an undo brings a pair back.
-    outbox.on("stored", this.url, () => outbox.waiting(this.url).length || this.topUp());
+    // A claim also brings the progress up to date, and opens the work after the last training pair.
+    outbox.on("stored", this.url, () => outbox.waiting(this.url).length || this.claim());
   }
 
   /**
@@ -73,7 +73,7 @@ export class Hand {
     this.#isDue = Boolean(this.#claiming);
     this.#claiming ??= this.#claim().then(() => {
       this.#claiming = null;
-      if (this.#isDue) this.topUp();
+      if (this.#isDue) this.claim();
       this.changed();
     });
   }

@@ -108,7 +108,8 @@ function markCurrent(mark) {
   if (sheet.current.training) return void train(sheet, mark);
   markAll(sheet, [sheet.current], mark);
   say(mark === SKIPPED ? "Last pair: skipped" : `Last pair: ${labelTitle(mark)}`);
-  if (sheet.pairs.length === 1) advance();
+  // A list waits for Enter even when it is all marked, or that key, pressed by habit, would confirm the next.
+  if (!sheet.isList) advance();
   else moveTo(Math.min(sheet.index + 1, sheet.pairs.length - 1));
 }
 
