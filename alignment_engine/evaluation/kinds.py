@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import product
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -61,8 +62,9 @@ class Alignment:
     model: str = ""
 
     def __str__(self) -> str:
-        scoring = self.method in METHODS
-        return f"Alignment by {Method(self.method, self.weight, self.metric, self.model) if scoring else self.method}"
+        if self.method not in METHODS:
+            return f"Alignment by {self.method}"
+        return f"Alignment by {Method(self.method, self.weight, self.metric, self.model)}"
 
     def links(self, segments: Sequence[Segment], inputs: Inputs) -> list[Link]:
         return align(
@@ -75,6 +77,8 @@ class Alignment:
 
     def check(self, inputs: Inputs) -> None:
         self.links([], inputs)  # which checks the options
+        if self.threshold == inf:
+            raise InputError("The threshold is infinite. Give a number, such as 0.5.")
         if self.source is not None:
             _check_source(inputs.segments, self.source)
         if self.method in METHODS:
@@ -282,13 +286,24 @@ class Clustering:
         return segments, {s.segment_id: topics[s.segment_id] for s in segments if s.segment_id in topics}
 
     def check(self, inputs: Inputs) -> None:
-        from alignment_engine.clustering.cluster import check_clustering  # it loads scikit-learn
+        # Imported here, as it loads scikit-learn.
+        from alignment_engine.clustering.cluster import check_clustering, cluster_segments
 
         segments, topics = self._narrowed(inputs)
         if self.k is None and not topics:
             raise InputError("No segment has a gold topic to count. Say how many clusters to make, with k.")
         k = min(len(segments), len(set().union(*topics.values()))) if self.k is None else self.k
         check_clustering(len(segments), self.algorithm, k, Method(self.method, self.weight, self.metric))
+        # The other numbers are checked by a trial on two segments.
+        cluster_segments(
+            segments[:2],
+            "single",
+            1,
+            sigma=self.sigma,
+            exponent=self.exponent,
+            delta=self.delta,
+            seed=self.seed,
+        )
 
     def run(self, inputs: Inputs, progress: Progress) -> Result:
         from alignment_engine.clustering.cluster import cluster_segments

@@ -66,7 +66,6 @@ class Command(base.Command):
         chosen = {f.name: options[f.name] for f in fields(KINDS[self.kind]) if options[f.name] is not None}
         gold = NamedFile(options["gold"].name, options["gold"].read_bytes()) if options["gold"] else None
         scores = [NamedFile(path.name, path.read_bytes()) for path in options.get("scores", ())]
-        options["judged_only"] = {"unknown": True, "not-aligned": False}.get(options.get("unlisted") or "")
         result = (self._on_files if options["segments"] else self._stored)(chosen, gold, scores, options)
         for warning in result["warnings"]:
             self.say(f"Warning: {warning}")
@@ -98,7 +97,7 @@ class Command(base.Command):
         inputs = inputs_from(self.kind, segments, language, gold, scores, options.get("scale", ()))
         inputs.wordnet, inputs.cache_dir = options.get("wordnet"), settings.CACHE
         if inputs.gold:
-            inputs.gold.judged_only = bool(options["judged_only"])
+            inputs.gold.judged_only = options.get("unlisted") == "unknown"
         plan = KINDS[self.kind](**chosen)
         plan.check(inputs)
         return plan.run(inputs, self.progress_teller(str(plan)))
@@ -139,7 +138,7 @@ class Command(base.Command):
             campaign=campaign,
             gold=gold,
             scores=scores,
-            judged_only=options["judged_only"],
+            unlisted=options.get("unlisted"),
             scale=options.get("scale", ()),
         )
         self.follow(evaluations.jobs_of(evaluation))

@@ -13,7 +13,7 @@ from alignment_engine.evaluation.uploads import NamedFile, inputs_from
 from annotation.errors import Conflict, Forbidden, Refused
 from annotation.models import Campaign, Corpus, Job, User
 from annotation.models.evaluations import Evaluation, EvaluationFile
-from annotation.services import actions, jobs, references, segments
+from annotation.services import actions, jobs, judgments, references, segments
 
 MOST_LINKS = 500_000  # a result is one row, and its page loads all of it
 
@@ -26,11 +26,11 @@ def start(
     campaign: Campaign | None = None,
     gold: NamedFile | None = None,
     scores: Sequence[NamedFile] = (),
-    judged_only: bool | None = None,
+    unlisted: str | None = None,
     scale: Sequence[str] = (),
     actor: User | None = None,
 ) -> Evaluation:
-    """Check everything, then queue the job. `judged_only` is by default true for a campaign's gold alone."""
+    """Check everything, then queue the job. What a campaign leaves `unlisted` is by default "unknown"."""
     known = [field.name for field in fields(KINDS[kind])]
     if unknown := set(options) - set(known):
         raise Refused(
@@ -47,7 +47,7 @@ def start(
         options=asdict(plan),
         campaign=campaign,
         gold_name=campaign.name if campaign else gold.name if gold else "",
-        judged_only=campaign is not None if judged_only is None else judged_only,
+        judged_only=unlisted == "unknown" if unlisted else campaign is not None,
         scale=list(scale),
         author=actor,
     )
@@ -128,6 +128,13 @@ def _summary(kind: str, result: Result) -> str:
         return f"{first['aligner']} leads, raw accuracy {first['raw_accuracy']:.0%}"
     made = "links" if kind == Evaluation.Kind.ALIGNMENT else "clusters"
     return f"{len(result[made]):,} {made}" + (f", F {result['scores']['f']:.3f}" if result["scores"] else "")
+
+
+def result_for(evaluation: Evaluation, user: User) -> Result | None:
+    """These two kinds show gold labels, so a reader who also annotates is no longer blind."""
+    if evaluation.campaign and evaluation.kind in (Evaluation.Kind.SLIDES, Evaluation.Kind.CLUSTERING):
+        judgments.note_look(campaign=evaluation.campaign, user=user)
+    return evaluation.result
 
 
 def jobs_of(evaluation: Evaluation) -> QuerySet[Job]:

@@ -34,7 +34,8 @@ class Command(evaluating.Command):
 
     def show(self, result: dict[str, Any], options: dict[str, Any]) -> None:
         self.stdout.write(
-            "{aligned:,} of {pairs:,} pairs are aligned. Calling them all aligned gives F {all_aligned_f:.3f}.\n"
+            "{aligned:,} of {pairs:,} pairs are aligned. "
+            "Calling them all aligned gives F {all_aligned_f:.3f}.\n"
             "Each method stands at its best threshold, chosen with hindsight.\n\n".format(**result)
             + self.text_of("ranking", result)
         )

@@ -1,0 +1,112 @@
+"""The Methods tab: start an evaluation, and read its result."""
+
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.urls import path, reverse
+
+from alignment_engine.aligners.align import ALIGNERS
+from alignment_engine.evaluation.sweep import THESIS_METRICS
+from alignment_engine.evaluation.tables import TABLES
+from alignment_engine.metrics import METRICS
+from alignment_engine.scope import SCOPES
+from alignment_engine.scoring import METHODS
+from alignment_engine.weights import WEIGHTS
+from annotation import access, result_views
+from annotation.access import Right
+from annotation.models import Campaign, Job
+from annotation.models.evaluations import Evaluation
+from annotation.pages.base import corpus_page, user_of
+from annotation.services import evaluations
+
+# A kind's title, its API route and what it answers.
+_STARTS = {
+    "sweep": (
+        "Rank methods",
+        "api:sweeps",
+        "Which of 225 scoring methods, or your own, best finds the gold?",
+    ),
+    "alignment": ("Align automatically", "api:alignments", "Link segments with no labels and no threshold."),
+    "slides": ("Compare slide aligners", "api:slide-evaluations", "Which finds each slide region's source?"),
+    "clustering": ("Cluster", "api:clusterings", "Sort the segments into sub-topics, and browse them."),
+}
+
+
+@login_required
+def methods(request: HttpRequest, name: str) -> HttpResponse:
+    corpus = access.corpus(user_of(request), name, Right.RESEARCH)
+    rows = corpus.evaluations.defer("result").select_related("author").order_by("-pk")
+    page = Paginator(rows, 50).get_page(request.GET.get("page"))
+    subjects = [row.subject for row in page]
+    states = dict(Job.objects.filter(subject__in=subjects).values_list("subject", "state"))
+    return corpus_page(
+        request,
+        corpus,
+        "methods/list.html",
+        "methods",
+        starts=[(kind, title, question) for kind, (title, _, question) in _STARTS.items()],
+        page=page,
+        rows=[(row, states.get(row.subject, "")) for row in page],
+        has_segments=corpus.segments.exists(),
+    )
+
+
+@login_required
+def new_evaluation(request: HttpRequest, name: str, kind: str) -> HttpResponse:
+    corpus = access.corpus(user_of(request), name, Right.RESEARCH)
+    title, route, question = _STARTS[kind]
+    campaigns = [
+        campaign
+        for campaign in corpus.campaigns.order_by("-pk")
+        if (campaign.task == Campaign.Task.TOPICS) == (kind == Evaluation.Kind.CLUSTERING)
+    ]
+    if kind == Evaluation.Kind.SLIDES:
+        campaigns.sort(key=lambda campaign: campaign.task != Campaign.Task.SOURCES)
+    named = corpus.documents.values_list
+    return corpus_page(
+        request,
+        corpus,
+        f"methods/new_{kind}.html",
+        "methods",
+        kind=kind,
+        title=title,
+        route=route,
+        next=reverse("evaluation", args=[0]).removesuffix("0") + "{id}",
+        question=question,
+        campaigns=campaigns,
+        modalities=sorted(filter(None, named("modality", flat=True).distinct())),
+        groups=sorted(filter(None, named("group", flat=True).distinct()[:1000])),
+        aligners=ALIGNERS,
+        methods=METHODS,
+        weights=WEIGHTS,
+        metrics=METRICS,
+        usual_metrics=THESIS_METRICS,
+        scopes=SCOPES,
+    )
+
+
+@login_required
+def evaluation(request: HttpRequest, evaluation: int) -> HttpResponse:
+    found = access.owned(user_of(request), Evaluation, evaluation, Right.RESEARCH)
+    result = evaluations.result_for(found, user_of(request))
+    context = {"evaluation": found, "result": result, "tables": TABLES[found.kind]}
+    context["options"] = [
+        (name, value)
+        for name, value in found.options.items()
+        if isinstance(value, str | int | float) and value
+    ]
+    if result is None:
+        context["job"] = evaluations.jobs_of(found).last()
+        return corpus_page(request, found.corpus, "methods/result.html", "methods", **context)
+    context |= result_views.VIEWS[found.kind](found, result, request.GET)
+    return corpus_page(request, found.corpus, f"methods/{found.kind}.html", "methods", **context)
+
+
+urlpatterns = [
+    path("corpora/<str:name>/methods", methods, name="methods"),
+    *(
+        path(f"corpora/<str:name>/methods/{kind}", new_evaluation, {"kind": kind}, name=f"new-{kind}")
+        for kind in _STARTS
+    ),
+    path("evaluations/<int:evaluation>", evaluation, name="evaluation"),
+]
