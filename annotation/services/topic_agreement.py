@@ -50,7 +50,7 @@ def report(campaign: Campaign) -> dict[str, Any]:
     }
 
 
-def text(report: dict[str, Any]) -> str:
+def describe(report: dict[str, Any]) -> str:
     """The report for a terminal."""
     if not report["n"]:
         return report["alpha_nominal"]["reason"]
