@@ -96,7 +96,8 @@ def score_part(
     done, lowest, threads = 0, lowest_tick(plan.threshold), thread_count()
     report(0.0)
     for members, side_codes, starts in shares:
-        strips = _strips([segments[position].text for position in members], plan, cache_dir, threads)
+        texts = [segments[position].text for position in members]
+        strips = _strips(texts, plan, cache_dir, threads, floor=lowest if histogram is None else 0)
         best = BestPartners(len(members), plan.per_segment, lowest) if plan.per_segment else None
         work = partial(_score_strip, strips, side_codes, lowest, best, histogram is not None)
         for start, found, counts in in_threads(work, starts, min(threads, len(starts))):
@@ -191,9 +192,9 @@ def _share_of(
             dealt += len(starts)
 
 
-def _strips(texts: list[str], plan: Plan, cache_dir: Path | None, threads: int) -> tiles.Strips:
+def _strips(texts: list[str], plan: Plan, cache_dir: Path | None, threads: int, floor: int) -> tiles.Strips:
     if (plan.method.name, plan.method.metric) == ("svsm", "cosine") and len(texts) > tiles.STRIP:
-        return SvsmStrips(weigh(count_terms(texts, plan.language), plan.method.weight), threads)
+        return SvsmStrips(weigh(count_terms(texts, plan.language), plan.method.weight), threads, floor)
     return tiles.strips_of(fit(texts, plan.method, plan.language, plan.seed, cache_dir))
 
 

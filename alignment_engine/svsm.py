@@ -14,24 +14,25 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from alignment_engine import tiles
+from alignment_engine import svsm_bounds, tiles
 from alignment_engine.bands import TICKS
 from alignment_engine.caps import Tile
 from alignment_engine.machine import in_threads
-from alignment_engine.spaces import Floats, pattern_of, row_sums, squared_sums
+from alignment_engine.spaces import Floats, Positions, pattern_of, row_sums, squared_sums
 
 HEAD_TERMS = 1024
 _HEAD_CELLS = 2**27  # of P: half a GiB
 _TERMS_AT_ONCE = 128
 # A step of a sparse-by-sparse product costs about this many of a sparse-by-dense one.
 _SPARSE_STEP = 20
+_MOST_EXACT = 0.03  # of a strip's pairs; beyond it, whole tiles are quicker
 
 
 class SvsmStrips:
-    """A `tiles.Strips` for one group's W."""
+    """A `tiles.Strips` for one group's W. A score below `floor` ticks may come as any number below it."""
 
-    def __init__(self, weighted: sparse.csr_array, threads: int = 1) -> None:
-        self.size = weighted.shape[0]
+    def __init__(self, weighted: sparse.csr_array, threads: int = 1, floor: int = 0) -> None:
+        self.size, self.floor = weighted.shape[0], floor
         by_frequency = np.argsort(-np.bincount(weighted.indices, minlength=weighted.shape[1]), kind="stable")
         weighted = weighted.astype(np.float32)[:, by_frequency]
         weighted.sort_indices()
@@ -45,7 +46,8 @@ class SvsmStrips:
         self.edges = list(tiles.tile_rows(0, self.size))
         self.g_head = np.empty((head, head), dtype=np.float32)
         # Pᵀ, cut into tiles so that each product reads contiguous memory.
-        self.p = [np.empty((head, end - first), dtype=np.float32) for first, end in self.edges]
+        self.p_cells = np.empty(head * self.size, dtype=np.float32)
+        self.p = [self.p_cells[head * a : head * b].reshape(head, b - a) for a, b in self.edges]
 
         by_term = weighted.T.tocsr()
         squares = squared_sums(self.b_tail, self.w_tail_by_term)
@@ -60,6 +62,10 @@ class SvsmStrips:
         self.b_tiles = [pattern[first:end] for first, end in self.edges]
         for p, (first, end) in zip(self.p, self.edges, strict=True):
             p *= self.scale[first:end]
+        self.b, self.bounds = pattern, None
+        if floor and head and self.size > tiles.TILE:
+            bounds = svsm_bounds.bound_vectors(pattern, by_term)
+            self.bounds = bounds if svsm_bounds.pays(bounds, floor) else None
 
     def _add_head_terms(self, by_term: sparse.csr_array, first: int) -> Floats:
         """Fill some terms' share of Gₕₕ and P, and return their share of the squared lengths."""
@@ -91,6 +97,10 @@ class SvsmStrips:
         b_head = self.b_head[own]
         probe = self._tail_probe(self.b_tail[own])
         probe[: self.head] = self.p[home][:, offset : offset + tiles.STRIP] + (b_head @ self.g_head).T
+        if (screened := self._screened(start, probe, b_head)) is not None:
+            for first, end in tiles.tile_rows(start, self.size):
+                yield first, screened[first - start : end - start]
+            return
         for index in range(home, len(self.edges)):
             tile = self.b_tiles[index] @ probe
             tile += (b_head @ self.p[index]).T
@@ -99,3 +109,27 @@ class SvsmStrips:
             if tile.max() > TICKS:
                 np.minimum(tile, TICKS, out=tile)
             yield self.edges[index][0] + skipped, tile
+
+    def _screened(self, start: int, probe: Tile, b_head: sparse.csr_array) -> Tile | None:
+        """The strip as upper bounds, made exact where they reach the floor. None if too many do."""
+        if self.bounds is None:
+            return None
+        strip = self.bounds[start:] @ self.bounds[start : start + tiles.STRIP].T
+        passing = np.flatnonzero(strip >= self.floor)
+        if len(passing) > _MOST_EXACT * strip.size + tiles.STRIP:
+            return None
+        row, column = np.divmod(passing, strip.shape[1])
+        row += start
+        first = row - row % tiles.TILE
+        width = np.minimum(tiles.TILE, self.size - first)
+        exact = _dots(self.b[row], probe.ravel(), column, np.full_like(column, probe.shape[1]))
+        exact += _dots(b_head[column], self.p_cells, first * self.head + row - first, width)
+        strip.ravel()[passing] = np.minimum(np.rint(exact), TICKS)
+        return strip
+
+
+def _dots(rows: sparse.csr_array, cells: Tile, offsets: Positions, strides: Positions) -> Tile:
+    """Row i times cells[offsets[i] :: strides[i]], summed in a whole tile's order to give the same digits."""
+    lengths = np.diff(rows.indptr)
+    indices = rows.indices * np.repeat(strides, lengths) + np.repeat(offsets, lengths)
+    return sparse.csr_array((rows.data, indices, rows.indptr), (rows.shape[0], len(cells))) @ cells

@@ -1,24 +1,27 @@
-"""Blocked SVSM against the dense baseline, on generated texts. Each timing has its own process.
+"""The whole `candidates` command against dense SVSM, on generated texts, each in its own process.
 
 python -m benchmarks.svsm                                         20,000 segments; the baseline needs 6 GB
 python -m benchmarks.svsm --sizes 25000 100000 --per-segment 10 --threshold 0.3 --no-baseline
 """
 
 import argparse
+import json
+import os
 import resource
+import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from multiprocessing import get_context
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from alignment_engine.bands import queue_order
-from alignment_engine.candidates import Plan, combine, score_part
-from alignment_engine.records import Segment
+from alignment_engine.candidates import Plan
 
 
 class Timing(NamedTuple):
@@ -57,18 +60,35 @@ def dense_baseline(texts: list[str], plan: Plan) -> int:
     return sum(np.count_nonzero(row[i + 1 :] >= plan.threshold) for i, row in enumerate(scores))
 
 
-def engine(texts: list[str], plan: Plan) -> int:
-    """From texts to candidates in queue order, with the histogram of all scores."""
-    segments = [Segment(str(i), text, str(i)) for i, text in enumerate(texts)]
-    found = combine(score_part(segments, plan, histogram=np.zeros(100, dtype=np.int64)), plan)
-    return len(queue_order(*found)[0])
+def command(texts: list[str], plan: Plan) -> Timing:
+    """Import the texts, and then time `goldalign candidates` from its start to its exit."""
+    with tempfile.TemporaryDirectory() as home:
+        variables = {**os.environ, "GOLDALIGN_HOME": home, "DATABASE_URL": "", "REDIS_URL": ""}
+        table = Path(home, "texts.csv")
+        table.write_text("\n".join(["text", *texts]))
+        goldalign = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
+        subprocess.run([*goldalign, "import", "texts", table], env=variables, check=True, capture_output=True)
+        cut = ["--threshold", str(plan.threshold)]
+        cut += ["--per-segment", str(plan.per_segment)] if plan.per_segment else []
+        start = time.perf_counter()
+        arguments = [*goldalign, "candidates", "texts", "--json", *cut]
+        with subprocess.Popen(arguments, env=variables, stdout=subprocess.PIPE) as child:
+            assert child.stdout
+            result = json.load(child.stdout)
+            used = os.wait4(child.pid, 0)[2]
+        seconds = time.perf_counter() - start
+    return Timing(seconds, used.ru_utime + used.ru_stime, _megabytes(used), result["candidates"])
+
+
+def _megabytes(used: resource.struct_rusage) -> float:
+    return used.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
 def _time(work: Callable[..., int], *arguments: Any) -> Timing:
     wall, cpu = time.perf_counter(), time.process_time()
     pairs = work(*arguments)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Timing(time.perf_counter() - wall, time.process_time() - cpu, peak / 1e6, pairs)
+    peak = _megabytes(resource.getrusage(resource.RUSAGE_SELF))
+    return Timing(time.perf_counter() - wall, time.process_time() - cpu, peak, pairs)
 
 
 def timed(work: Callable[..., int], *arguments: Any) -> Timing:
@@ -89,8 +109,8 @@ def main() -> None:
     plan = Plan(threshold=options.threshold, per_segment=options.per_segment)
     for size in options.sizes:
         texts = generate(size, options.terms, options.vocabulary)
-        ours = timed(engine, texts, plan)
-        print(f"{size:>9,} engine {ours}; {ours.cpu_seconds / size**2 * 2e9:.1f} ns a pair", flush=True)
+        ours = command(texts, plan)
+        print(f"{size:>9,} ours   {ours}; {ours.cpu_seconds / size**2 * 2e9:.1f} ns a pair", flush=True)
         if not options.no_baseline:
             dense = timed(dense_baseline, texts, plan)
             print(f"{size:>9,} dense  {dense}; {dense.seconds / ours.seconds:.1f} times as long")
