@@ -27,6 +27,7 @@ CAMPAIGN_TABS = [
     ("campaign", "Overview", "enter", ANY_TASK),
     ("label", "Label", "label", ANY_TASK),
     ("history", "My labels", "label", ANY_TASK),
+    ("compare", "Documents", "label", PAIRS),
     ("guidelines", "Guidelines", "enter", ANY_TASK),
     ("adjudicate", "Adjudicate", "adjudicate", ANY_TASK),
     ("agreement", "Agreement", "research", ANY_TASK),
