@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import sqlite3
 from pathlib import Path
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
@@ -9,6 +10,9 @@ from urllib.parse import SplitResult, urlsplit
 import dj_database_url
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
+
+LOG_BYTES = 8 * 2**20  # SQLite's write-ahead log is cut back to this
+NO_CHECKPOINTS = "PRAGMA wal_autocheckpoint=0"  # `services.checkpoints` then makes them
 
 
 def home() -> Path:
@@ -34,9 +38,18 @@ def bundled(name: str) -> Path:
     return shipped if shipped.is_dir() else package.parent / name
 
 
+def has_wal_reset_bug(version: tuple[int, ...]) -> bool:
+    """It was fixed in SQLite 3.51.3, and in two older branches."""
+    return not (version >= (3, 51, 3) or (3, 50, 7) <= version < (3, 51) or (3, 44, 6) <= version < (3, 45))
+
+
 def database(folder: Path) -> dict[str, Any]:
     url = os.environ.get("DATABASE_URL")
     if not url:
+        # FULL: an acknowledged label survives a power cut.
+        pragmas = ["PRAGMA synchronous=FULL", f"PRAGMA journal_size_limit={LOG_BYTES}"]
+        if has_wal_reset_bug(sqlite3.sqlite_version_info):
+            pragmas.append(NO_CHECKPOINTS)
         return {
             "ENGINE": "django.db.backends.sqlite3",
             "NAME": str(folder / "goldalign.sqlite3"),
@@ -45,20 +58,30 @@ def database(folder: Path) -> dict[str, Any]:
                 # A deferred transaction fails at once when it must upgrade to writing; this one waits.
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 20,
-                # FULL: an acknowledged label survives a power cut.
-                "init_command": "PRAGMA synchronous=FULL",
+                "init_command": "; ".join(pragmas),
             },
         }
     form = "postgresql://USER:PASSWORD@HOST:PORT/NAME"
     if not url.startswith(("postgres://", "postgresql://")):
         raise ImproperlyConfigured(f"DATABASE_URL must look like {form}. Unset it to use SQLite.")
     try:
-        config = dict[str, Any](dj_database_url.parse(url, conn_max_age=600))
+        config = dict[str, Any](dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True))
     except ValueError:
         # The cause is left out because it may quote the password.
         raise ImproperlyConfigured(f"DATABASE_URL cannot be read. It must look like {form}.") from None
+    if not config.get("NAME"):
+        raise ImproperlyConfigured(f"DATABASE_URL names no database. It must look like {form}.")
     config.setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
     return config
+
+
+def redis_url() -> str:
+    url = os.environ.get("REDIS_URL", "")
+    if url and not url.startswith(("redis://", "rediss://", "redis+socket://")):
+        raise ImproperlyConfigured(
+            "REDIS_URL must look like redis://HOST:PORT/0. Unset it, and `serve` runs the jobs itself."
+        )
+    return url
 
 
 def public_url() -> SplitResult | None:
@@ -82,10 +105,12 @@ def secret_key(folder: Path) -> str:
             draft.touch(mode=0o600)
             draft.write_text(secrets.token_urlsafe(48))
             # Of several processes that start together, all end up reading one whole key.
-            if path.exists():
-                draft.unlink()
-            else:
-                draft.replace(path)
+            try:
+                path.hardlink_to(draft)
+            except OSError:
+                if not path.exists():  # this file system has no links
+                    draft.replace(path)
+            draft.unlink(missing_ok=True)
         return path.read_text().strip()
     except OSError as error:
         raise _unusable(folder, error) from error

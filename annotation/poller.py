@@ -32,9 +32,14 @@ def repeat(step: Callable[[], object], seconds: float) -> None:
 def keep_embedded_worker() -> None:
     """Run jobs in a child process, where they cannot slow requests. Start it again if it dies."""
 
+    from django.conf import settings
+
     def run_child() -> None:
         command = [sys.executable, "-m", __name__]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, cwd=Path(__file__).parent.parent) as child:
+        # The child starts in another folder, where a relative GOLDALIGN_HOME would mean another home.
+        environment = os.environ | {"GOLDALIGN_HOME": str(settings.HOME)}
+        root = Path(__file__).parent.parent
+        with subprocess.Popen(command, stdin=subprocess.PIPE, cwd=root, env=environment) as child:
             child.wait()
 
     repeat(run_child, 1)

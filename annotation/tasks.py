@@ -6,10 +6,15 @@ from celery import Celery
 from django.conf import settings
 from django.db import connection
 from kombu.exceptions import OperationalError
+from redis import RedisError
 
+from annotation.models import Job
 from annotation.services import jobs
 
 logger = logging.getLogger(__name__)
+
+_WITHOUT_WAITING = {"max_retries": 0, "socket_timeout": 2}
+_FIRST, _LATER = 0, 6  # on Redis, the lower priority goes first
 
 app = Celery("goldalign", broker=settings.REDIS_URL, fixups=[])
 app.conf.update(
@@ -37,8 +42,15 @@ def execute(job_id: int) -> None:
 
 
 def send(job_id: int) -> None:
+    is_quick = Job.objects.filter(pk=job_id, is_quick=True).exists()
     try:
-        with app.connection_for_write(transport_options={"max_retries": 0}) as broker:
-            execute.apply_async([job_id], connection=broker)
-    except OperationalError as error:
+        with app.connection_for_write(transport_options=_WITHOUT_WAITING) as broker:
+            execute.apply_async([job_id], connection=broker, priority=_FIRST if is_quick else _LATER)
+    except (OperationalError, RedisError) as error:
         logger.warning("Redis did not take job %s (%s). A worker will pick it up later.", job_id, error)
+
+
+def ping() -> None:
+    """Raise unless Redis answers."""
+    with app.connection_for_write(transport_options=_WITHOUT_WAITING) as broker:
+        broker.default_channel.client.ping()

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from annotation import migrations
 from annotation.errors import Refused, Unavailable
+from annotation.services import checkpoints
 
 _MIGRATION_LOCK = 0x676F6C64  # any number that other applications on the server are unlikely to use
 
@@ -30,6 +31,7 @@ def prepare() -> None:
             ) from None
         cause = " ".join(str(error).split())
         raise Unavailable(f"The database that DATABASE_URL names cannot be used: {cause}") from None
+    checkpoints.start()
 
 
 def known_migrations() -> set[str]:

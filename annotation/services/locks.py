@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from django.db import connection, transaction
 
@@ -12,8 +12,12 @@ from annotation.services import rows
 
 _COUNTERS = ("pair_count", "last_vacancy", "version")
 
-# SQLite makes waiting writers sleep and retry, so some starve. Threads queue here instead.
 _sqlite_turn = threading.RLock()
+
+
+def turn() -> AbstractContextManager[object]:
+    """Take this before a transaction. SQLite makes writers sleep and retry, so some starve; here they queue."""
+    return _sqlite_turn if connection.vendor == "sqlite" and not connection.in_atomic_block else nullcontext()
 
 
 @contextmanager
@@ -23,10 +27,7 @@ def locked(campaign: Campaign) -> Iterator[Campaign]:
     Do not nest it: the outer copy would overwrite the inner one's counters.
     """
     is_sqlite = connection.vendor == "sqlite"  # whose transactions lock the whole database
-    with (
-        _sqlite_turn if is_sqlite and not connection.in_atomic_block else nullcontext(),
-        transaction.atomic(),
-    ):
+    with turn(), transaction.atomic():
         found = rows.select(Campaign, "id = %s" if is_sqlite else "id = %s FOR NO KEY UPDATE", campaign.pk)
         if not found:
             raise NotFound(f"The campaign {campaign.name} has been removed.")

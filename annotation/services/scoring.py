@@ -2,11 +2,12 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
 from django.conf import settings
+from django.db import Error as DatabaseFailure
 
 from alignment_engine import candidates as engine
 from alignment_engine.bands import BANDS, Scored, band_of, join, queue_order
@@ -118,8 +119,11 @@ def _save_candidates(work: jobs.Work, run: Run, chunks: list[Scored], done: floa
             Run.objects.filter(pk=run.pk).update(
                 candidates=stored, band_counts=band_counts, state=Run.State.READY
             )
-    except jobs.Stopped:
-        candidates.remove(stored.pk)
+    except BaseException:
+        # A commit can succeed and still raise, so look before removing. Failing that, the next attempt does.
+        with suppress(DatabaseFailure):
+            if not Run.objects.filter(candidates=stored).exists():
+                candidates.remove(stored.pk)
         raise
 
 

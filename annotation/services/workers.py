@@ -28,8 +28,8 @@ def alive() -> int:
 
 
 def missing_message() -> str:
-    command = "goldalign worker" if settings.REDIS_URL else "goldalign serve"
-    return f"No worker is running. The job starts as soon as one does: run `{command}`."
+    advice = "`goldalign worker`, and check that Redis is up" if settings.REDIS_URL else "`goldalign serve`"
+    return f"No worker is running. The job starts as soon as one does: run {advice}."
 
 
 def announce_waiting() -> None:

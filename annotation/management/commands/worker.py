@@ -24,11 +24,15 @@ class Command(base.Command):
             raise Refused(f"The concurrency is {concurrency}. Choose 1 or more.")
         from celery.signals import worker_ready
 
-        from annotation.tasks import app
+        from annotation.tasks import app, ping
+
+        def beat() -> None:
+            ping()  # a worker that Redis cannot reach gets no jobs, so it does not count as alive
+            workers.beat()
 
         @worker_ready.connect(weak=False)
         def keep_watch(**signal: Any) -> None:
-            poller.repeat(workers.beat, workers.BEAT_SECONDS)
+            poller.repeat(beat, workers.BEAT_SECONDS)
             poller.repeat(workers.announce_waiting, 1)
             self.say("The goldalign worker is ready.")
 

@@ -1,0 +1,143 @@
+"""Real PostgreSQL, Redis and goldalign processes on loopback, for tests and benchmarks."""
+
+import os
+import random
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+import psycopg
+import redis
+
+
+def until(condition, seconds=90, explain=lambda: ""):
+    """The first true result of `condition`."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"Waited {seconds} s in vain. {explain()}"
+        time.sleep(0.05)
+    return result
+
+
+def free_port():
+    """Below the range that clients draw from, so that it stays free while its server restarts."""
+    while True:
+        port = random.SystemRandom().randrange(20_000, 30_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+
+
+class Process:
+    """A program in a process group of its own, which can be killed and started again."""
+
+    def __init__(self, command, log, is_ready, **options):
+        self.command, self.log, self.is_ready, self.options = list(map(str, command)), log, is_ready, options
+        self.child = None
+
+    def start(self):
+        with self.log.open("wb") as log:
+            self.child = subprocess.Popen(
+                self.command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                **self.options,
+            )
+        until(lambda: self.child.poll() is not None or self.is_ready(self), explain=self.output)
+        if self.child.poll() is not None:
+            raise ChildProcessError(self.output())
+        return self
+
+    def output(self):
+        return self.log.read_text(errors="replace")
+
+    def kill(self, number=signal.SIGKILL):
+        if self.child and self.child.poll() is None:
+            os.killpg(self.child.pid, number)
+            self.child.wait()
+
+
+def says(words):
+    return lambda process: words in process.output()
+
+
+def postgres_programs():
+    """The folder that holds `initdb` and `postgres`, if there is one."""
+    found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    return found and Path(found).resolve().parent
+
+
+class Postgres:
+    """`durable` waits for the disk, as in real use. A killed process loses nothing either way."""
+
+    def __init__(self, *, durable=False):
+        self.folder, self.port = Path(tempfile.mkdtemp(prefix="goldalign-postgres-")), free_port()
+        programs, data = postgres_programs(), self.folder / "data"
+        owner = {"cwd": self.folder}
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
+            shutil.chown(self.folder, "nobody")
+            owner["user"] = "nobody"
+        create = [programs / "initdb", data, "--username=gold", "--auth=trust", "--no-sync"]
+        subprocess.run([*create, "--encoding=UTF8", "--locale=C"], check=True, capture_output=True, **owner)
+        self.process = Process(
+            [programs / "postgres", "-D", data, "-h", "127.0.0.1", "-p", self.port, "-k", ""]
+            + ([] if durable else ["-F"]),
+            self.folder / "log",
+            says("ready to accept connections"),
+            **owner,
+        )
+
+    def start(self):
+        def started():
+            with suppress(ChildProcessError):  # a killed server's sessions take a moment to end
+                return self.process.start()
+
+        until(started, explain=self.process.output)
+        return self
+
+    def kill(self):
+        self.process.kill()
+
+    def url(self, name="postgres"):
+        return f"postgresql://gold@127.0.0.1:{self.port}/{name}"
+
+    def new_database(self):
+        name = f"gold_{uuid.uuid4().hex}"
+        with psycopg.connect(self.url(), autocommit=True) as server:
+            server.execute(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *error):
+        self.process.kill(signal.SIGQUIT)
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+class Redis(Process):
+    """It saves nothing, so a restart loses every message."""
+
+    def __init__(self, folder):
+        port = free_port()
+        self.url = f"redis://127.0.0.1:{port}/0"
+        command = ["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", folder]
+        super().__init__(command, folder / "redis.log", says("Ready to accept connections"))
+
+    def waiting(self):
+        """How many messages no worker has finished with."""
+        with redis.Redis.from_url(self.url) as client:
+            return client.hlen("unacked") + sum(map(client.llen, client.keys("goldalign*")))
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *error):
+        self.kill()
