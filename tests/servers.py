@@ -131,10 +131,10 @@ class Redis(Process):
         command = ["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", folder]
         super().__init__(command, folder / "redis.log", says("Ready to accept connections"))
 
-    def waiting(self):
-        """How many messages no worker has finished with."""
+    def queued(self):
+        """How many messages no worker has taken."""
         with redis.Redis.from_url(self.url) as client:
-            return client.hlen("unacked") + sum(map(client.llen, client.keys("goldalign*")))
+            return sum(map(client.llen, client.keys("goldalign*")))
 
     def __enter__(self):
         return self.start()

@@ -15,10 +15,23 @@ from pathlib import Path
 
 import psycopg
 
+from benchmarks.svsm import generate
 from tests.servers import Process, free_port, says, until
 
 MANAGE = Path(__file__).parent.parent / "manage.py"
 LABELS = ("not_similar", "nearly_similar", "similar", "exactly_similar")
+_TEAM = """
+from django.core.management import call_command
+for number in range({size}):
+    call_command("user", f"{role}{{number}}", corpus="{corpus}", role="{role}", token=True)
+"""
+
+
+def table(size, documents=4, prefix="s"):
+    """A CSV file of generated segments."""
+    texts = enumerate(generate(size, terms=8))
+    lines = (f"{prefix}{number},{prefix}-doc{number % documents},{text}" for number, text in texts)
+    return "\n".join(["segment_id,document,text", *lines, ""])
 
 
 class Site:
@@ -78,11 +91,10 @@ class Site:
     def root(self):
         return Client(self.port, self.run("user", "root", "--server-admin", "--token").strip())
 
-    def person(self, name, corpus, role="annotator"):
-        if self.root.send("GET", f"users/{name}")[0] != 200:
-            self.root.post("users", name=name)
-        self.root.call("PUT", f"corpora/{corpus}/people/{name}", {"roles": [role]})
-        return Client(self.port, self.root.post(f"users/{name}/tokens", name="script")["token"])
+    def team(self, corpus, size, role="annotator"):
+        """A client for each of these new people. One process makes them all, which saves seconds."""
+        tokens = self.run("shell", "--no-imports", "-c", _TEAM.format(corpus=corpus, size=size, role=role))
+        return [Client(self.port, token) for token in tokens.split()]
 
     def upload(self, corpus, files):
         """Create the corpus, and start importing these texts by name. Returns the job's id."""

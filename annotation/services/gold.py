@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from alignment_engine.bands import band_of
 from annotation.models import Assignment, Campaign, Pair, Tally
 from annotation.services import rows
 
@@ -94,6 +95,15 @@ def settle(
     if (new_row := tally_row(campaign, pair)) != old_row:
         _count(campaign, old_row, -1)
         _count(campaign, new_row, 1)
+
+
+def set_score(campaign: Campaign, pair: Pair, score: float) -> None:
+    """Give a pair its score and band late. The campaign must be locked, and the pair read under that lock."""
+    _count(campaign, tally_row(campaign, pair), -1)
+    pair.score, pair.band = score, int(band_of([score])[0])
+    rows.update(pair, "score", "band")
+    _count(campaign, tally_row(campaign, pair), 1)
+    campaign.version += 1
 
 
 def _reseat(campaign: Campaign, pair: Pair, assignments: Sequence[Assignment]) -> None:

@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from annotation.models import Assignment, Campaign, Pair, Participant, User
-from annotation.services import batches, checks, gold, pairs, rows
+from annotation.services import adaptive, batches, checks, gold, pairs, rows
 from annotation.services.locks import locked
 
 _EXPIRED_AT_ONCE = 500  # databases limit a query's parameters
@@ -13,17 +13,26 @@ _EXPIRED_AT_ONCE = 500  # databases limit a query's parameters
 
 def claim(*, campaign: Campaign, annotator: User, count: int) -> list[Assignment]:
     """The annotator's held assignments, oldest first, topped up to `count`."""
+    held, is_dry = _claim(campaign, annotator, count)
+    if is_dry and adaptive.refill(campaign):
+        held, _ = _claim(campaign, annotator, count)
+    return held
+
+
+def _claim(campaign: Campaign, annotator: User, count: int) -> tuple[list[Assignment], bool]:
+    """Also whether they could have had more, had the queue not run dry."""
     with locked(campaign) as campaign:
         participant = pairs.participant(campaign, annotator)
         held = _renew_own_and_expire_others(campaign, annotator)
-        if len(held) < count and campaign.is_open and not participant.is_set_aside:
-            tests, may_work = checks.due(campaign, participant, count - len(held))
-            held += tests
-            if may_work and len(held) < count:
-                held += _take_vacancies(campaign, participant, annotator, count - len(held))
-            if may_work and len(held) < count:
-                held += _take_new(campaign, participant, annotator, count - len(held))
-        return held
+        if len(held) >= count or not campaign.is_open or participant.is_set_aside:
+            return held, False
+        tests, may_work = checks.due(campaign, participant, count - len(held))
+        held += tests
+        if may_work and len(held) < count:
+            held += _take_vacancies(campaign, participant, annotator, count - len(held))
+        if may_work and len(held) < count:
+            held += _take_new(campaign, participant, annotator, count - len(held))
+        return held, may_work and len(held) < count
 
 
 def _renew_own_and_expire_others(campaign: Campaign, annotator: User) -> list[Assignment]:

@@ -27,6 +27,11 @@ def alive() -> int:
     return Worker.objects.filter(seen__gte=timezone.now() - _SILENCE).count()
 
 
+def is_alive_here() -> bool:
+    here = Worker.objects.filter(name__startswith=f"{socket.gethostname()}:")
+    return here.filter(seen__gte=timezone.now() - _SILENCE).exists()
+
+
 def missing_message() -> str:
     advice = "`goldalign worker`, and check that Redis is up" if settings.REDIS_URL else "`goldalign serve`"
     return f"No worker is running. The job starts as soon as one does: run {advice}."

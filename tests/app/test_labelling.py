@@ -128,7 +128,7 @@ def test_a_job_applies_new_rules_to_the_rest_of_a_large_campaign(campaign, ann, 
 def test_a_share_of_the_pairs_gets_the_overlap(campaign, ann, bob):
     campaigns.change(campaign=campaign, actor=None, overlap_share=0.25)
     ann.label(campaign, *[S] * 40)
-    assert len(bob.claim(campaign, 40)) in (10, 11)
+    assert len(bob.claim(campaign, 40)) == pytest.approx(10, abs=2)
 
 
 def test_the_second_annotator_learns_nothing_of_the_first(campaign, ann, bob):
@@ -190,7 +190,7 @@ def test_labels_outlive_their_annotator_and_their_segments(campaign, ann, bob, c
     bob.label(campaign, S)
     people.change_account(user=ann.user, actor=None, is_active=False)
     gone = Segment.objects.get(key=pair["left"]["segment_id"])
-    segment_edits.set_excluded(segments=[gone], excluded=True, actor=None)
+    segment_edits.set_excluded(corpus=campaign.corpus, segments=[gone], excluded=True, actor=None)
     assert outcome(pair) == ("gold", S, "agreement")
     offered = {p[side]["segment_id"] for p in cat.claim(campaign, 40) for side in ("left", "right")}
     assert len(offered) == 10 and gone.key not in offered

@@ -11,7 +11,17 @@ from django.db import connection
 
 from annotation.errors import Conflict
 from annotation.models import Adjudication, Assignment, CandidateList, Job, Judgment, Pair, Run
-from annotation.services import adjudication, campaigns, candidates, gold, jobs, judgments, queue, runs, verification
+from annotation.services import (
+    adjudication,
+    campaigns,
+    candidates,
+    gold,
+    jobs,
+    judgments,
+    queue,
+    runs,
+    verification,
+)
 from tests.cast import Person, S, X, make_corpus, make_run, run_jobs
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -68,7 +78,9 @@ def test_of_two_tabs_that_replace_one_revision_only_one_does(campaign, ann):
 def test_one_request_id_in_two_campaigns_is_stored_once(campaign, corpus, run, ann):
     both = [campaign, campaigns.create(corpus=corpus, name="other", run=run)]
     request_id = uuid.uuid4()
-    results = at_once(*(partial(submit, c, ann, ann.claim(c)[0]["id"], S, request_id=request_id) for c in both))
+    results = at_once(
+        *(partial(submit, c, ann, ann.claim(c)[0]["id"], S, request_id=request_id) for c in both)
+    )
     assert sum(isinstance(result, Conflict) for result in results) == Judgment.objects.count() == 1
 
 

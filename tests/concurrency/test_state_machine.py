@@ -126,4 +126,7 @@ def test_any_history_keeps_every_label_and_can_be_finished(campaign, ann, bob, c
     assert len(answered) == 40
     for pair_id in answered:
         # A pair is short of labels only when everyone has labelled or skipped it.
-        assert counted[pair_id] >= campaign.overlap or (counted[pair_id], answered[pair_id]) == (willing[pair_id], 3)
+        assert counted[pair_id] >= campaign.overlap or (counted[pair_id], answered[pair_id]) == (
+            willing[pair_id],
+            3,
+        )

@@ -16,8 +16,18 @@ class Command(base.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--concurrency", type=int, default=2, help="jobs at once (default 2)")
+        parser.add_argument(
+            "--check",
+            action="store_true",
+            help="start nothing, and fail unless a worker on this host is alive",
+        )
 
-    def handle(self, *, concurrency: int, **options: Any) -> None:
+    def handle(self, *, concurrency: int, check: bool, **options: Any) -> None:
+        if check:
+            if not workers.is_alive_here():
+                raise Refused("No worker on this host is running, or none can reach Redis.")
+            self.stdout.write("A worker on this host is running.")
+            return
         if not settings.REDIS_URL:
             raise Refused("REDIS_URL is not set. Without it, `goldalign serve` runs the jobs itself.")
         if concurrency < 1:
