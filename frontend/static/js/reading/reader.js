@@ -1,0 +1,4 @@
+/** The reader over the gold. */
+import { Facing } from "./facing.js";
+
+new Facing({ follows: true });
