@@ -112,7 +112,7 @@ def _anchors(
 
 
 def _partner(campaign: Campaign, anchor: Segment, found: list[Link]) -> Segment:
-    """A segment linked to the anchor, or the start of the most linked document, or of any that is in scope."""
+    """A segment linked to the anchor, or the start of the most linked document, or of any in scope."""
     if direct := [link.a + link.b - anchor.pk for link in found if anchor.pk in link[:2]]:
         return Segment.objects.get(pk=min(direct))
     ends = Segment.objects.filter(pk__in={pk for link in found[:WINDOW] for pk in link[:2]})
