@@ -7,6 +7,7 @@ from django.db.models import Model, QuerySet
 
 from annotation.errors import Forbidden, NotFound
 from annotation.models import Campaign, Corpus, Membership, Role, User
+from annotation.services import rows
 
 M = TypeVar("M", bound=Model)
 
@@ -24,7 +25,8 @@ class Right(Enum):
 def roles(user: User, corpus_id: int) -> set[str]:
     if user.is_server_admin:
         return {Role.ADMIN}
-    return set(Membership.objects.filter(user=user, corpus_id=corpus_id).values_list("role", flat=True))
+    query = f"SELECT role FROM {rows.table(Membership)} WHERE user_id = %s AND corpus_id = %s"
+    return {role for (role,) in rows.run(query, user.pk, corpus_id)}
 
 
 def rights(user: User, corpus_id: int) -> dict[str, bool]:
@@ -45,7 +47,7 @@ def corpus(user: User, name: str, right: Right) -> Corpus:
 
 
 def campaign(user: User, name: str, right: Right) -> Campaign:
-    found = Campaign.objects.filter(name=name).first()
+    found = next(iter(rows.select(Campaign, "name = %s", name)), None)
     return _authorised(user, found, found.corpus_id if found else None, right, f"campaign named {name!r}")
 
 

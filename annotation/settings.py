@@ -7,7 +7,7 @@ from annotation import environment
 HOME = environment.home()
 FIXTURES = environment.bundled("fixtures")
 CACHE = HOME / "cache"  # all of it can be computed again
-REDIS_URL = os.environ.get("REDIS_URL", "")
+REDIS_URL = environment.redis_url()
 SECRET_KEY = environment.secret_key(HOME)
 DATABASES = {"default": environment.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
