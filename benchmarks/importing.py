@@ -9,9 +9,11 @@ import csv
 import json
 import os
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
+import textwrap
 from collections.abc import Callable
 from html import escape
 from pathlib import Path
@@ -88,6 +90,24 @@ def write_docx(folder: Path, texts: list[str]) -> Path:
     return folder / "book.docx"
 
 
+def write_pdf(folder: Path, texts: list[str]) -> Path:
+    """Ten paragraphs to a page, as the plainest PDF that a reader accepts."""
+    starts = range(0, len(texts), 10)
+    kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(starts)))
+    objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(starts)}>>"]
+    objects.append("<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>")
+    for start in starts:
+        lines = (line for text in texts[start : start + 10] for line in [*textwrap.wrap(text, 100), ""])
+        shown = "".join(f"<{line.encode('ascii', 'ignore').hex()}> Tj T* " for line in lines)
+        stream = f"BT /F 10 Tf 12 TL 50 780 Td {shown}ET"
+        page = "/Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Resources<</Font<</F 3 0 R>>>>"
+        objects.append(f"<<{page}/Contents {len(objects) + 2} 0 R>>")
+        objects.append(f"<</Length {len(stream)}>>stream\n{stream}\nendstream")
+    body = "".join(f"{n} 0 obj\n{content}\nendobj\n" for n, content in enumerate(objects, 1))
+    (folder / "book.pdf").write_text(f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF\n")
+    return folder / "book.pdf"
+
+
 INPUTS: dict[str, Callable[[Path, list[str]], Path]] = {
     "CSV with ids": write_csv,
     "JSON Lines, text only": write_jsonl,
@@ -98,6 +118,7 @@ INPUTS: dict[str, Callable[[Path, list[str]], Path]] = {
     "SGML": write_sgml,
     "WebVTT": write_captions,
     "DOCX": write_docx,
+    "PDF": write_pdf,
 }
 
 
@@ -114,32 +135,40 @@ def run(home: Path, *arguments: str) -> tuple[float, float, str]:
         return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read()
 
 
-def measure(write: Callable[[Path, list[str]], Path], texts: list[str]) -> tuple[float, float, int]:
-    """CPU seconds beyond those of a one-line import, peak megabytes, and the segments stored."""
+def measure(
+    write: Callable[[Path, list[str]], Path], texts: list[str], repeats: int
+) -> tuple[float, float, int]:
+    """The least CPU seconds of several imports, their peak megabytes, and the segments stored."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / "line.txt").write_text("One line.")
-        run(folder / "home", "import", "first", str(folder / "line.txt"))  # creates the database
-        start_up, _, _ = run(folder / "home", "import", "second", str(folder / "line.txt"))
-        seconds, peak, output = run(folder / "home", "import", "big", str(write(folder, texts)), "--json")
-    return (
-        seconds - start_up,
-        peak,
-        sum(report["added"]["segments"] for report in json.loads(output)["files"]),
-    )
+        (folder / "line").write_text("One line.")
+        run(folder / "empty", "import", "first", str(folder / "line"))  # creates the database
+        path, results = write(folder, texts), []
+        for _ in range(repeats):
+            shutil.copytree(folder / "empty", folder / "home")
+            results.append(run(folder / "home", "import", "big", str(path), "--json"))
+            shutil.rmtree(folder / "home")
+    stored = sum(report["added"]["segments"] for report in json.loads(results[0][2])["files"])
+    return min(result[0] for result in results), max(result[1] for result in results), stored
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--segments", type=int, default=100_000)
+    parser.add_argument("--repeats", type=int, default=2)
+    parser.add_argument("--only", nargs="+", choices=INPUTS, default=list(INPUTS))
     arguments = parser.parse_args()
     sentences = [s.text for s in read_segments(arguments.data / "alignments/news-events/segments.csv")]
     texts = random.Random(0).choices(sentences, k=arguments.segments)
     print(f"{'Input':26}{'Segments':>10}{'A tenth, s':>12}{'All, s':>8}{'Ratio':>7}{'Peak MB':>9}")
-    for name, write in INPUTS.items():
-        small, _, _ = measure(write, texts[: len(texts) // 10])
-        large, peak, stored = measure(write, texts)
+    for name in arguments.only:
+        write = INPUTS[name]
+        # Start-up is taken off both times, or it would flatter the ratio.
+        start_up, _, _ = measure(write, texts[:1], arguments.repeats)
+        small, _, _ = measure(write, texts[: len(texts) // 10], arguments.repeats)
+        large, peak, stored = measure(write, texts, arguments.repeats)
+        small, large = small - start_up, large - start_up
         print(f"{name:26}{stored:10,}{small:12.2f}{large:8.2f}{large / small:7.1f}{peak:9.0f}", flush=True)
 
 

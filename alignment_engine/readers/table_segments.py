@@ -1,9 +1,11 @@
 """A table's rows as segments."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 from sys import intern
+from typing import Any, cast
 from unicodedata import normalize
 
 from alignment_engine.errors import InputError
@@ -11,8 +13,15 @@ from alignment_engine.readers.options import SEGMENT_COLUMNS, ReadOptions
 from alignment_engine.readers.reading import IdMaker, Reading
 from alignment_engine.readers.records import Block, Document
 from alignment_engine.readers.tabular.rows import Row, Table, cell_text
-from alignment_engine.records import Place, Segment
+from alignment_engine.records import REGION_TYPES, Place, Segment
 from alignment_engine.segmentation import cut
+
+_PLACE_COLUMNS: dict[str, tuple[str, type]] = {
+    **dict.fromkeys(("page", "slide"), (r"[0-9]{1,6}", int)),
+    **dict.fromkeys(("start_time", "end_time"), (r"[0-9]{1,6}(\.[0-9]+)?", float)),
+    "speaker": (r".{1,100}", str),
+    "region": ("|".join(REGION_TYPES), str),
+}
 
 
 class MissingText(InputError):
@@ -66,6 +75,7 @@ def _row_segments(table: Table, options: ReadOptions, reading: Reading) -> Itera
     """One segment per row, with an empty id where the row gives none."""
     used = set(reading.used_columns.values())
     group = options.group_of(table.name)
+    placed = [column for column in _PLACE_COLUMNS if column in table]
     first_with_id: dict[str, Row] = {}
     for number, row in enumerate(table.rows, 1):
         text, own_id = row["text"], row["segment_id"]
@@ -90,9 +100,20 @@ def _row_segments(table: Table, options: ReadOptions, reading: Reading) -> Itera
             intern(options.prefix + document),
             intern(row["group"] or group),
             intern(row["modality"] or options.modality or "written"),
-            Place(line=row.line),
+            _place(row, placed),
             {header: cell for header, cell in row.cells.items() if header not in used},
         )
+
+
+def _place(row: Row, columns: list[str]) -> Place:
+    """A table of transcripts or slides can say where each row stands. Those columns stay metadata too."""
+    place: dict[str, Any] = {"line": row.line}
+    for column in columns:
+        text = cell_text(row.value(column))
+        pattern, kind = _PLACE_COLUMNS[column]
+        if re.fullmatch(pattern, text):
+            place[column] = kind(text)
+    return cast(Place, place)
 
 
 def _warn_of_near_duplicates(segments: list[Segment], table: Table) -> None:

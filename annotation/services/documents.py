@@ -52,12 +52,18 @@ def add(*, corpus: Corpus, source: str, plan: Plan) -> None:
     )
     row_ids = existing | _find(corpus, missing)
 
+    # Our own export has a state column when it holds segments that were excluded or replaced.
+    states = {str(segment.metadata.get("state")) for segment in plan.new}
+    has_states = states <= set(Segment.State.values) and states != {"active"}
+
     def rows() -> Iterator[tuple[Any, ...]]:
         for segment in plan.new:
             pk = row_ids[_key(segment)]
             position, next_position[pk] = next_position[pk], next_position[pk] + 1
-            place, metadata = _as_json(segment.place), _as_json(segment.metadata)
-            yield corpus.pk, pk, segment.segment_id, position, segment.text, place, metadata, "active"
+            metadata = dict(segment.metadata)
+            state = metadata.pop("state") if has_states else "active"
+            own = (segment.segment_id, position, segment.text, _as_json(segment.place), _as_json(metadata))
+            yield corpus.pk, pk, *own, state
 
     _insert(
         Segment, ("corpus_id", "document_id", "key", "position", "text", "place", "metadata", "state"), rows()

@@ -4,12 +4,14 @@ They go in by short transactions, so that annotators can go on working. Storing 
 so an interrupted import is simply repeated.
 """
 
+import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
 
 import numpy as np
+from django.db import connection
 
 from alignment_engine.readers.pairs.records import Answer
 from annotation.models import Assignment, Campaign, Judgment, Origin, Pair, Prediction, User
@@ -27,6 +29,8 @@ from annotation.services.import_plans import chunks
 from annotation.services.locks import locked
 
 _PAIRS_AT_ONCE = 50
+# A writer that waits for SQLite looks again every 0.1 s, and would miss the gaps between our transactions.
+_CHUNKS_PER_PAUSE, _PAUSE = 4, 0.11
 
 
 @dataclass(slots=True)
@@ -59,8 +63,10 @@ def store(
                 _store_predictions(held, left, right, listed, counts)
                 if listed.judgments or listed.gold:
                     _store_labels(held, left, right, listed, users, counts)
-            if held.order == Campaign.Order.ADAPTIVE:
-                adaptive.label_arrived(held)
+        if connection.vendor == "sqlite" and done % _CHUNKS_PER_PAUSE == _CHUNKS_PER_PAUSE - 1:
+            time.sleep(_PAUSE)
+    with locked(campaign) as held:
+        adaptive.labels_changed(held)
     waiting = [
         (row_id[pair.left], row_id[pair.right]) for pair in labelled if not (pair.judgments or pair.gold)
     ]
@@ -84,22 +90,24 @@ def _store_labels(
         elif earlier and Judgment.objects.filter(assignment=earlier).exclude(view="import").exists():
             counts["kept"] += 1
         else:
-            more: dict[str, Any] = {
-                "seconds": answer.seconds if (answer.seconds or 0) >= 0 else None,
-                "created": answer.created,
-            }
-            judgments.import_label(
-                campaign,
-                pair,
-                users[name],
-                answer.label,
-                comment=answer.comment,
-                is_extra=answer.is_extra,
-                **more,
-            )
+            _store_judgment(campaign, pair, users[name], answer)
             counts["judgments"] += 1
     if listed.gold:
         counts[_store_gold(campaign, pair, listed.gold, users[listed.gold.by])] += 1
+
+
+def _store_judgment(campaign: Campaign, pair: Pair, annotator: User, answer: Answer) -> None:
+    if answer.is_set_aside and not (participant := pairs.participant(campaign, annotator)).labelled:
+        participant.is_set_aside = True
+        participant.save(update_fields=["is_set_aside"])
+    is_extra = answer.is_extra or answer.is_set_aside
+    add = partial(
+        judgments.import_label, campaign, pair, annotator, created=answer.created, is_extra=is_extra
+    )
+    if answer.blind_label and answer.blind_label != answer.label:
+        # Kappa counts the label from before they saw the others', so that one is stored first.
+        Assignment.objects.filter(pk=add(answer.blind_label).assignment_id).update(saw_others=True)
+    add(answer.label, comment=answer.comment, seconds=answer.seconds if (answer.seconds or 0) >= 0 else None)
 
 
 def _store_gold(campaign: Campaign, pair: Pair, answer: Answer, author: User) -> str:

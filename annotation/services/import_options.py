@@ -60,8 +60,8 @@ def read_options(language: str, options: Options) -> ReadOptions:
     return ReadOptions(language=language, **_among(ReadOptions, options))
 
 
-def pair_options(scale: list[str], options: Options) -> PairOptions:
-    return PairOptions(**_among(PairOptions, options | {"scale": scale}))
+def pair_options(campaign: str, scale: list[str], options: Options) -> PairOptions:
+    return PairOptions(**_among(PairOptions, options | {"scale": scale, "campaign": campaign}))
 
 
 def assignments(lines: Iterable[str], option: str) -> dict[str, str]:

@@ -45,7 +45,9 @@ def rules_for(readings: Sequence[PairReading], options: Options) -> Options:
     listed = [pair for reading in readings for pair in reading.pairs]
     for pair in listed:
         key = frozenset(side.segment_id or side.text for side in (pair.a, pair.b))
-        labellers[key].update(answer.by for answer in pair.judgments if not answer.is_extra)
+        labellers[key].update(
+            answer.by for answer in pair.judgments if not (answer.is_extra or answer.is_set_aside)
+        )
     sizes = Counter(len(names) for names in labellers.values() if names)
     shared = [size for size, _ in sizes.most_common() if size > 1]
     overlap = min(shared[0], campaigns.MOST_OVERLAP) if shared else 1 if sizes else 2
@@ -166,9 +168,12 @@ def _enrol(
 ) -> dict[str, User]:
     """New accounts have no password, so nobody can use one until an admin sends its link."""
     annotators = {names[answer.by] for pair in reading.pairs for answer in pair.judgments}
+    models = {names[answer.by] for pair in reading.pairs for answer in pair.judgments if answer.by_model}
     users = {}
     for name in sorted(set(names.values())):
-        users[name] = user = people.find_or_create(name, is_active=name != GOLD_AUTHOR)
+        users[name] = user = people.find_or_create(
+            name, is_active=name != GOLD_AUTHOR, is_model=name in models
+        )
         if name != GOLD_AUTHOR and not user.memberships.filter(corpus=corpus).exists():
             role = Role.ANNOTATOR if name in annotators else Role.ADJUDICATOR
             people.grant(user=user, corpus=corpus, role=role, actor=actor)

@@ -2,11 +2,11 @@
 
 import hashlib
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from alignment_engine.errors import InputError
 from alignment_engine.readers.files import read_source
@@ -14,7 +14,7 @@ from alignment_engine.readers.reading import Reading
 from alignment_engine.readers.sources import Source
 from alignment_engine.readers.table_segments import MissingText
 from annotation.errors import Refused
-from annotation.models import Corpus, ImportFile
+from annotation.models import Corpus, ImportFile, Segment
 from annotation.services import documents, import_plans
 from annotation.services.import_options import Options, read_options
 from annotation.services.import_reports import SAMPLE, Report, State, excerpt
@@ -61,23 +61,45 @@ def read(*, corpus: Corpus, source: Source, options: Options, batch_id: int = 0)
         return Report(source.name, State.REFUSED, message)
 
 
-def take(*, corpus: Corpus, name: str, reading: Reading, store: bool) -> Report:
-    """Add what is new in the file, or with `store` off only say what that would be."""
+def take(
+    *,
+    corpus: Corpus,
+    name: str,
+    reading: Reading,
+    store: bool,
+    record: Callable[[Report], object] = lambda report: None,
+) -> Report:
+    """Add what is new in the file, or with `store` off only say what that would be.
+
+    `record` runs in the same transaction, so a file is imported and reported, or neither.
+    """
     report = Report(
         name, State.REFUSED, "", reading.format, reading.encoding, reading.modality, reading.columns
     )
     report.used_columns, report.warnings = reading.used_columns, list(reading.warnings)
     try:
-        if store:
-            with transaction.atomic():
+        # SQLite has one writer at a time, so plan beforehand, and again only if that has gone stale.
+        newest = _newest_segment()
+        early = import_plans.plan(corpus=corpus, reading=reading) if connection.vendor == "sqlite" else None
+        with transaction.atomic():
+            if store:
                 documents.lock(corpus)
-                plan = import_plans.plan(corpus=corpus, reading=reading)
+            is_fresh = not store or newest == _newest_segment()
+            plan = early if early and is_fresh else import_plans.plan(corpus=corpus, reading=reading)
+            if store:
                 documents.add(corpus=corpus, source=reading.name, plan=plan)
-        else:
-            plan = import_plans.plan(corpus=corpus, reading=reading)
+            record(_describe(report, reading, plan, store))
     except Refused as error:
         report.message, report.prefix = str(error), error.details.get("prefix", "")
-        return report
+        record(report)
+    return report
+
+
+def _newest_segment() -> int | None:
+    return Segment.objects.order_by("pk").values_list("pk", flat=True).last()
+
+
+def _describe(report: Report, reading: Reading, plan: import_plans.Plan, stored: bool) -> Report:
     report.added = {"segments": len(plan.new), "documents": len({s.document for s in plan.new})}
     report.present = plan.present
     report.warnings += plan.warnings
@@ -91,9 +113,9 @@ def take(*, corpus: Corpus, name: str, reading: Reading, store: bool) -> Report:
         }
         for s in (plan.new or reading.segments)[:SAMPLE]
     ]
-    if not plan.new and name != reading.name:
+    if not plan.new and report.name != reading.name:
         report.message = f"Already imported as {reading.name}, so nothing was added."
-    return report.conclude(stored=store, unit="segments")
+    return report.conclude(stored=stored, unit="segments")
 
 
 def _earlier_imports(corpus: Corpus, source: Source, options: Options, batch_id: int) -> Iterator[ImportFile]:

@@ -97,7 +97,7 @@ def take_pairs(
             yield (
                 source,
                 import_options.read_options(corpus.language, own),
-                import_options.pair_options(scale, own),
+                import_options.pair_options(campaign, scale, own),
             )
 
     readings = read_pairs(requests())

@@ -93,6 +93,8 @@ def cut_again(*, document: Document, how: str, actor: User | None) -> list[Segme
     with _editing(document, []):
         uncut = UncutDocument.objects.get(document=document)
         current = list(document.segments.exclude(state=State.REPLACED).in_reading_order())
+        if not current:
+            raise Refused(f"{document.name} has no segments to cut.")
         excluded = [segment for segment in current if segment.state == State.EXCLUDED]
         actions.record(actor, document.corpus_id, f"Cut the document {document.name} again, by {how}")
         return _replace(document, current, list(_pieces(document, uncut, options)), excluded)
@@ -118,7 +120,8 @@ def _editing(document: Document, segments: Sequence[Segment]) -> Iterator[None]:
             if segment.state == State.EXCLUDED:
                 raise Conflict(f"{segment.key} is excluded. Restore it first.")
         if not UncutDocument.objects.filter(document=document).exists():
-            blocks = [documents.stored_block(row) for row in document.segments.in_reading_order()]
+            rows = document.segments.exclude(state=State.REPLACED).in_reading_order()
+            blocks = [documents.stored_block(row) for row in rows]
             UncutDocument.objects.create(document=document, kind=UncutDocument.ROWS, blocks=blocks)
         yield
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import timedelta
+from functools import partial
 from io import SEEK_END
 from typing import IO
 
@@ -158,13 +159,13 @@ def _texts(work: jobs.Work, batch: Import, store: bool, actor: User | None) -> I
             corpus=batch.corpus, source=_source(file), options=options, batch_id=batch.pk
         )
         work.progress((done + 0.5) / len(files))
-        if not (store or isinstance(found, Report)):
-            found = import_texts.take(corpus=batch.corpus, name=file.name, reading=found, store=False)
-        # One transaction, so a worker that dies leaves the file either imported and reported, or waiting.
-        with transaction.atomic():
-            if not isinstance(found, Report):
-                found = import_texts.take(corpus=batch.corpus, name=file.name, reading=found, store=True)
-            _record(work, file, found)
+        record = partial(_record, work, file)
+        if isinstance(found, Report):
+            record(found)
+        else:
+            found = import_texts.take(
+                corpus=batch.corpus, name=file.name, reading=found, store=store, record=record
+            )
         yield found
 
 
@@ -186,13 +187,13 @@ def _pairs(work: jobs.Work, batch: Import, store: bool, actor: User | None) -> I
         progress=work.progress,
     )
     for position, report in results:
-        with transaction.atomic():
-            _record(work, files[position], report)
+        _record(work, files[position], report)
         yield report
     for file in batch.files.filter(state__in=_due(store)).exclude(pk__in=[file.pk for file in files]):
         _record(work, file, Report(file.name, State.REFUSED, _source(file).error or f"{file.name} is empty."))
 
 
+@transaction.atomic
 def _record(work: jobs.Work, file: ImportFile, report: Report) -> None:
     work.save_checkpoint(file=file.pk)  # stops a worker whose job was cancelled or passed to another
     file.state, file.report = report.state, asdict(report)

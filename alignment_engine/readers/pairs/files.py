@@ -113,7 +113,7 @@ def _finish(
     places: dict[str, str] = {}
     for item in items:
         for answer in item.answers:
-            for value in answer.values:
+            for value in filter(None, (*answer.values, answer.blind_label)):
                 places.setdefault(value, item.fields.where)
     reading.found_labels = sorted(places)[:50]
     labels = label_table(places, reading.name, options, warnings)
@@ -132,6 +132,7 @@ def _finish(
                 )
             elif chosen:
                 answer.label = chosen.pop()
+                answer.blind_label = answer.blind_label and labels[answer.blind_label]
                 if options.model:
                     answer.by, answer.is_prediction = options.model, True
                 if answer.is_prediction:

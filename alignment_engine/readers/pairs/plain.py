@@ -40,7 +40,7 @@ def read(table: Table, options: PairOptions) -> list[Item]:
             f"({listing(table.columns)}) holds them, choose it with --column label=NAME."
         )
     items = []
-    for row in table.rows:
+    for row in _rows_of_campaign(table, options.campaign):
         answers = [Answer(name, [row[header]]) for header, name in people.items() if row[header]]
         if values := texts(row.value("label")):
             answers.append(_answer(row, values, default))
@@ -48,6 +48,20 @@ def read(table: Table, options: PairOptions) -> list[Item]:
             answers.append(Answer(row["model"] or "model", [row["prediction"]], is_prediction=True))
         items.append(Item(row, answers))
     return items
+
+
+def _rows_of_campaign(table: Table, campaign: str) -> list[Row]:
+    """A corpus's export holds all its campaigns, and their labels must not run together."""
+    names = list(dict.fromkeys(row["campaign"] for row in table.rows))
+    if len(names) < 2:
+        return table.rows
+    if campaign not in names:
+        raise InputError(
+            f"{table.name} holds the campaigns {listing(map(repr, names))}. Import it once for each, under "
+            "that name, or export one campaign at a time."
+        )
+    table.warnings.append(f"{table.name} holds several campaigns. Only the rows of {campaign!r} were read.")
+    return [row for row in table.rows if row["campaign"] == campaign]
 
 
 def _answer(row: Row, values: list[str], default: str) -> Answer:
@@ -62,7 +76,10 @@ def _answer(row: Row, values: list[str], default: str) -> Answer:
         values,
         is_prediction=bool(model),
         decided_by=row["decided_by"],
-        is_extra=is_true(row["extra"]),
+        is_extra=is_true(row["extra"]) or row["standing"] == "extra",
+        is_set_aside=row["standing"] == "set_aside",
+        by_model=is_true(row["by_model"]),
+        blind_label=row["blind_label"],
         comment="\n".join(texts(row.value("comment"))),
         seconds=number(row["seconds"]),
         score=number(row["score"]) if model else None,

@@ -17,6 +17,7 @@ class PairOptions:
     separator: str = ""  # between the two texts, where they share one field
     annotator: str = ""  # who labelled a file that does not say
     model: str = ""  # the file's labels are this model's predictions
+    campaign: str = ""  # whose rows to take, where a table holds several campaigns
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,9 @@ class Answer:
     is_prediction: bool = False
     decided_by: str = ""  # set for a row of a gold table
     is_extra: bool = False
+    is_set_aside: bool = False
+    by_model: bool = False  # its annotator's account is a model's
+    blind_label: str = ""  # given before seeing others' labels, where our export says so
     comment: str = ""
     seconds: float | None = None
     score: float | None = None

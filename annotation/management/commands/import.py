@@ -1,3 +1,4 @@
+import gc
 from argparse import ArgumentParser
 from dataclasses import asdict
 from typing import Any
@@ -74,6 +75,7 @@ class Command(base.Command):
         pairs.add_argument("--policy", choices=Campaign.Policy.values, help="for a new campaign's gold")
 
     def handle(self, *args: Any, **given: Any) -> None:
+        gc.set_threshold(100_000)  # the collector would keep walking the segments, which hold no cycles
         options = {name: given[name] for name in _PLAIN_OPTIONS} | {
             "columns": import_options.assignments(given["column"], "--column"),
             "labels": import_options.assignments(given["label"], "--label"),

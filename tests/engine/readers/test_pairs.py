@@ -126,6 +126,12 @@ def test_our_judgments_export_keeps_everything():
     assert (answer.comment, answer.is_extra, answer.seconds, answer.created.hour) == ("Close.", True, 2.5, 10)
 
 
+def test_an_export_of_several_campaigns_gives_only_the_one_named():
+    files = {"a.csv": "left,right,label,campaign\na,b,similar,one\na,b,not_similar,two\n"}
+    assert "'one', 'two'" in read(files)[0].error
+    assert [pair.judgments[0].label for pair in read(files, campaign="two")[0].pairs] == ["not_similar"]
+
+
 def test_a_gold_row_is_nobodys_judgment():
     [pair] = read({"a.csv": "segment_a,segment_b,label,decided_by\na,b,similar,adjudication\n"})[0].pairs
     assert (pair.judgments, pair.gold.label, pair.gold.decided_by) == ([], "similar", "adjudication")

@@ -211,6 +211,12 @@ def test_rows_are_cut_only_when_asked():
     assert segments[1].metadata == {"year": "2021", "source_id": "a"}
 
 
+def test_a_table_can_give_each_rows_place():
+    [segment] = read("text,Speaker,start time,slide,region\nOne.,Ana,1.5,x,Europe\n").segments
+    assert segment.place == {"line": 2, "speaker": "Ana", "start_time": 1.5}
+    assert segment.metadata["region"] == "Europe"
+
+
 def test_groups_that_differ_only_in_case_get_a_warning():
     assert "'flood' and 'Flood'" in read("group,text\nflood,One.\nFlood,Two.\n").warnings[0]
 

@@ -1,0 +1,79 @@
+import uuid
+
+import pytest
+from django.core.management import call_command
+
+from annotation.models import Assignment, Campaign, Pair, Participant, Segment, User
+from annotation.services import (
+    adjudication,
+    agreement,
+    campaigns,
+    exports,
+    imports,
+    segment_edits,
+    verification,
+)
+from tests.cast import E, N, S, X
+
+
+def state():
+    """All that must survive a move, whichever way round a pair's sides are stored."""
+    campaign = Campaign.objects.get()
+    sides = {pair.pk: frozenset((pair.segment_a.key, pair.segment_b.key)) for pair in Pair.objects.all()}
+    labels = {
+        (
+            sides[a.pair_id],
+            a.annotator.username,
+            a.annotator.is_model,
+            a.label,
+            a.blind_label,
+            a.comment,
+            a.seat is None,
+        )
+        for a in Assignment.objects.filter(state="labelled")
+    }
+    gold = {(sides[pair.pk], pair.label, pair.decided_by) for pair in Pair.objects.filter(status="gold")}
+    texts = list(Segment.objects.active().in_reading_order().values_list("key", "text", "document__modality"))
+    report = agreement.report(campaign)
+    kappas = [
+        (sorted(pair["annotators"]), pair["kappa"]["value"], pair["kappa"]["n"]) for pair in report["pairs"]
+    ]
+    return labels, gold, texts, kappas, report["alpha_ordinal"]["value"]
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(("format", "share"), [("jsonl", 1), ("csv", 0.7), ("xlsx", 1)])
+def test_an_export_gives_the_same_campaign_on_an_empty_server(
+    campaign, ann, bob, cat, judge, tmp_path, format, share
+):
+    campaigns.change(campaign=campaign, actor=None, overlap_share=share)
+    [doubted] = cat.label(campaign, X)
+    Participant.objects.filter(annotator=cat.user).update(is_set_aside=True)
+    Assignment.objects.filter(pair=doubted["id"], annotator=cat.user).update(is_set_aside=True, seat=None)
+    campaigns.change(campaign=campaign, actor=None, policy="majority")
+    first, *_ = ann.label(campaign, E, S, S, N, X, X, S, X, N)
+    bob.label(campaign, E, S, N, X, X)
+    ann.judge(campaign, first, E, comment='=1+1, "so"\n東京')
+    User.objects.filter(username="bob").update(is_model=True)
+    disputed = Pair.objects.filter(status="disputed").earliest("pk")
+    adjudication.note_shown(campaign=campaign, adjudicator=ann.user, shown=[disputed])
+    ann.judge(campaign, {"id": disputed.pk}, E)
+    adjudication.submit(
+        campaign=campaign, adjudicator=judge.user, pair_id=disputed.pk, label=S, request_id=uuid.uuid4()
+    )
+    segment_edits.split(segment=disputed.segment_a, offsets=[10], actor=None)
+    before = state()
+    assert {"agreement", "adjudication"} <= {row[2] for row in before[1]}
+    paths = [tmp_path / f"{table}.{format}" for table in ("segments", "gold", "judgments")]
+    for path in paths:
+        exports.prepare(corpus=campaign.corpus, table=path.stem, format=format).save(path)
+
+    call_command("flush", interactive=False)
+    corpus = imports.destination(name="moved", language=None)
+    imports.import_paths(corpus=corpus, paths=paths[:1])
+    imports.import_paths(corpus=corpus, paths=paths[1:], campaign="pilot")
+    assert state() == before
+    assert not verification.report()["problems"]
+    assert {r.state for r in imports.import_paths(corpus=corpus, paths=paths[1:], campaign="pilot")} == {
+        "duplicate"
+    }
