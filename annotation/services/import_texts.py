@@ -22,7 +22,7 @@ from annotation.services.import_reports import SAMPLE, Report, State, excerpt
 logger = logging.getLogger(__name__)
 
 # With any of these changed, the same bytes give other documents.
-_IDENTITY = ("prefix", "group", "group_by_folder", "columns", "sheet", "encoding", "format")
+_IDENTITY = ("prefix", "columns", "sheet", "encoding", "format")
 
 
 def digest(source: Source) -> str:
@@ -46,7 +46,8 @@ def read(*, corpus: Corpus, source: Source, options: Options, batch_id: int = 0)
     try:
         # Under its earlier name, a renamed copy meets the documents that it made then.
         named = replace(source, name=earlier.name) if earlier else source
-        return read_source(named, read_options(corpus.language, options))
+        group = {"group": _group(options, source.name), "group_by_folder": False}
+        return read_source(named, read_options(corpus.language, options | group))
     except MissingText as error:
         return Report(
             source.name, State.REFUSED, str(error), error.format, error.encoding, columns=error.columns
@@ -126,11 +127,12 @@ def _earlier_imports(corpus: Corpus, source: Source, options: Options, batch_id:
     ):
         then = file.batch.options | file.options
         alike = all((then.get(option) or None) == (options.get(option) or None) for option in _IDENTITY)
-        if options.get("group_by_folder"):
-            is_copy = file.name == source.name
-        else:
-            is_copy = (
-                file.report["columns"] or PurePosixPath(file.name).name == PurePosixPath(source.name).name
-            )
+        alike = alike and _group(then, file.name) == _group(options, source.name)
+        is_copy = file.report["columns"] or PurePosixPath(file.name).name == PurePosixPath(source.name).name
         if alike and is_copy and corpus.documents.filter(source=file.name).exists():
             yield file
+
+
+def _group(options: Options, file_name: str) -> str:
+    given = {name: value for name, value in options.items() if value is not None}
+    return read_options("en", given).group_of(file_name)

@@ -95,6 +95,17 @@ def test_a_table_that_has_grown_adds_only_its_new_rows(bring, header):
     assert (stored("text"), report.present) == (["One.", "Zero."], 1)
 
 
+def test_a_file_is_known_again_outside_its_folder_but_not_in_another_group(bring, tmp_path):
+    (tmp_path / "flood").mkdir()
+    (tmp_path / "flood/a.txt").write_text(ARTICLE)
+    corpus = imports.destination(name="news", language=None)
+    imports.import_paths(corpus=corpus, paths=[tmp_path], options={"group_by_folder": True})
+    assert [bring({"a.txt": ARTICLE}, group=group)[0].state for group in ("flood", "fire")] == [
+        "duplicate",
+        "imported",
+    ]
+
+
 def test_ids_that_clash_are_refused_with_a_prefix_that_works(bring):
     bring({"a.csv": "segment_id,text\n1,One.\n"})
     other = {"b.csv": "segment_id,text\n2,Two.\n1,Uno.\n"}
