@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from math import comb
 from typing import Any, NamedTuple
 
-from alignment_engine.agreement.report import BINARY_SCALE, agreement_report, count_patterns
+from alignment_engine.agreement.report import BINARY_SCALE, Pattern, agreement_report, count_patterns
 from alignment_engine.errors import InputError
 from alignment_engine.readers.sources import PathLike
 from alignment_engine.readers.tables import Row, Table, header_key, read_table
@@ -23,6 +24,8 @@ _NOT_RATERS = ("item", "segment_a", "segment_b", "text", "text_a", "text_b", "co
 _NO_RATING = ("", "-", "na", "n/a", "nan", "null")
 _NUMBER = re.compile(r"[+-]?[0-9]{1,15}([.,][0-9]+)?([eE][+-]?[0-9]{1,2})?")
 _MOST_LABELS = 101
+_QUICK_ANNOTATORS = 50
+_QUICK_STEPS = 2_000_000
 _SHAPES = "Give the columns item, annotator and label, or an item column and one column per rater."
 
 
@@ -34,12 +37,17 @@ class _Rating(NamedTuple):
 
 
 def ratings_report(
-    source: PathLike | bytes, scale: Sequence[str] | None = None, *, name: str | None = None
+    source: PathLike | bytes,
+    scale: Sequence[str] | None = None,
+    *,
+    name: str | None = None,
+    quick: bool = False,
 ) -> dict[str, Any]:
     """The agreement report of a ratings file, with "warnings" about how it was read.
 
     Without a `scale`, numbers and goldalign's own labels order themselves. Other labels get no order, and
-    so no weighted statistics. Every label above the lowest counts as aligned.
+    so no weighted statistics. Every label above the lowest counts as aligned. With `quick`, for a web
+    request, a file that would take long is refused.
     """
     table = read_table(source, optional=(*_ALIASES, *_OPTIONAL), aliases=_ALIASES, name=name)
     if not table.rows:  # a header of raters' names alone has no name that we could ask for
@@ -66,9 +74,21 @@ def ratings_report(
                 "Correct it, or add it to the scale."
             )
     patterns = count_patterns(((r.item, r.annotator, spelling[_key(r.label)]) for r in ratings), labels)
+    if quick:
+        _check_quick(patterns, len({rating.annotator for rating in ratings}), len(labels), table)
     aligned_from = 1 if ordered and len(labels) > 1 else None
     report = agreement_report(patterns, labels, aligned_from, ordered=ordered or len(labels) <= 2)
     return {**report, "warnings": table.warnings}
+
+
+def _check_quick(patterns: Iterable[Pattern], annotators: int, labels: int, table: Table) -> None:
+    """Every two annotators get a matrix of the labels, and are compared on each kind of item."""
+    steps = comb(annotators, 2) * labels**2 + sum(comb(len(pattern), 2) for pattern in patterns)
+    if annotators > _QUICK_ANNOTATORS or steps > _QUICK_STEPS:
+        raise InputError(
+            f"{table.name} has {annotators:,} annotators and {labels} labels, which is too much to measure "
+            "here. Use `goldalign agreement --file`."
+        )
 
 
 def _key(label: str) -> float | str:

@@ -78,7 +78,8 @@ def upload_report(*, file: UploadedFile, scale: str) -> dict[str, Any]:
         raise Refused(
             f"{file.name} is larger than {megabytes(LARGEST_UPLOAD)}. Use `goldalign agreement --file`."
         )
-    return ratings_report(file.read(), scale.split(",") if scale.strip() else None, name=file.name)
+    labels = scale.split(",") if scale.strip() else None
+    return ratings_report(file.read(), labels, name=file.name, quick=True)
 
 
 def latest(*, campaign: Campaign, at_once: bool = False) -> Latest:

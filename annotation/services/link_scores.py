@@ -29,6 +29,7 @@ def on_request(campaign: Campaign, wanted: Sequence[tuple[Segment, Segment]]) ->
 
 
 def enqueue(campaign: Campaign) -> None:
+    """Always a new job: one that already waits could run before this pair is committed."""
     jobs.enqueue(
         fill,
         corpus_id=campaign.corpus_id,

@@ -11,9 +11,9 @@ from django.core.management import CommandError, call_command
 from django.test import Client
 from django.utils import timezone
 
-from annotation.models import AgreementReport, Document, Job
+from annotation.models import AgreementReport, Job
 from annotation.services import agreement, campaigns, judgments
-from tests.cast import E, N, S, X, make_corpus, make_run, run_jobs
+from tests.cast import E, N, S, X, Person, make_corpus, make_run, run_jobs
 
 RATINGS = b"item,annotator,label\n1,a,no\n1,b,no\n2,a,yes\n2,b,maybe\n3,a,yes\n3,b,yes\n"
 
@@ -84,17 +84,15 @@ def test_only_the_last_revision_counts(campaign, ann, bob):
     assert (kappa["value"], kappa["n"]) == (0.5, 4)
 
 
-def test_groups_are_pooled_and_not_averaged(corpus, ann, bob):
+def test_groups_are_pooled_and_not_averaged(db):
     groups = {"one": ([S, X], [S, X]), "two": ([S] * 4 + [X] * 4, [S, S, X, X] * 2)}
     texts = {(f"{g}-a", ""): ["storm"] for g in groups}
     texts |= {(f"{g}-b", ""): [f"storm {i}" for i in range(len(groups[g][0]))] for g in groups}
-    corpus.documents.all().delete()
-    Document.objects.filter(corpus=make_corpus("grouped", texts)).update(corpus=corpus)
-    for document in corpus.documents.all():
-        document.segments.update(corpus=corpus)
-        corpus.documents.filter(pk=document.pk).update(group=document.name[:3])
+    corpus = make_corpus("grouped", texts)
+    for group in groups:
+        corpus.documents.filter(name__startswith=group).update(group=group)
     campaign = campaigns.create(corpus=corpus, name="pooled", run=make_run(corpus, threshold=0))
-    for turn, person in enumerate([ann, bob]):
+    for turn, person in enumerate(Person(name, corpus, "annotator") for name in ("ann", "bob")):
         for pair in person.claim(campaign, 10):
             name, number = max(pair["left"]["segment_id"], pair["right"]["segment_id"]).split(":")
             person.judge(campaign, pair, groups[name[:3]][turn][int(number) - 1])
@@ -195,3 +193,5 @@ def test_an_uploaded_file_is_reported_or_refused(ann):
         refused = upload(client, path, "no,yes")
         assert refused.status_code == 400 and "line 5" in refused.text
         assert upload(client, path, "", b"").status_code == 400
+        crowd = b"item,annotator,label\n" + b"".join(b"1,w%d,yes\n" % number for number in range(999))
+        assert "999 annotators" in upload(client, path, "", crowd).text
