@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from annotation.models import AgreementReport, Job
 from annotation.services import agreement, campaigns, judgments
-from tests.cast import E, N, S, X, Person, make_corpus, make_run, run_jobs
+from tests.cast import E, N, Person, S, X, make_corpus, make_run, run_jobs
 
 RATINGS = b"item,annotator,label\n1,a,no\n1,b,no\n2,a,yes\n2,b,maybe\n3,a,yes\n3,b,yes\n"
 
