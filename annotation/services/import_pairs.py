@@ -1,7 +1,7 @@
 """One file of ready-made pairs into a campaign. It is checked in full before any of it is stored."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from django.db import transaction
@@ -98,7 +98,7 @@ def take(
     except Refused as error:
         report.message, report.prefix = str(error), error.details.get("prefix", "")
         return report
-    report.warnings += matched.plan.warnings[:20]
+    report.warnings += [*matched.plan.warnings[:20], *_likely_slips(reading.name, set(names.values()))]
     labelled = _by_pair(matched, names, report)
     counts = Counter(
         {"pairs": 0, "judgments": 0, "gold labels": 0, "predictions": 0, "segments": len(matched.plan.new)}
@@ -161,6 +161,14 @@ def _user_names(
                 "Invite them first, or give those annotators other names with --person THEIRS=OURS."
             )
     return names
+
+
+def _likely_slips(file_name: str, names: set[str]) -> Iterator[str]:
+    """One person under two names would be compared with themselves in kappa."""
+    spellings: dict[str, str] = {}
+    for name in sorted(names):
+        if (first := spellings.setdefault(name.casefold().rstrip("."), name)) != name:
+            yield f"{file_name}: {first!r} and {name!r} count as two people. If they are one, use --person."
 
 
 def _enrol(

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from unicodedata import normalize
 
 from alignment_engine.readers.pairs.records import ListedPair, PairReading, Side
 from alignment_engine.records import Segment as Record
@@ -121,4 +122,4 @@ class _Matcher:
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.split())
+    return " ".join(normalize("NFC", text).split())

@@ -118,3 +118,8 @@ def test_a_preview_of_pairs_stores_nothing(bring):
     [report] = bring({"a.csv": LABELS}, store=False)
     assert report.message == "Will add 3 pairs, 5 judgments, 4 segments."
     assert not Corpus.objects.exists()
+
+
+def test_names_that_differ_only_in_case_get_a_warning(bring):
+    [report] = bring({"a.csv": LABELS.replace("ben", "Ben", 1)}, store=False)
+    assert "'Ben' and 'ben' count as two people" in report.warnings[-1]
