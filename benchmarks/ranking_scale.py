@@ -1,6 +1,6 @@
 """The ranker's memory, and the cost of a re-rank, on one large group of made-up text.
 
-python -m benchmarks.ranking_scale [--segments 100000] [--labels 5000]
+python -m benchmarks.ranking_scale [--segments 100000] [--words 23] [--labels 5000]
 """
 
 import argparse
@@ -21,7 +21,7 @@ DOCUMENT = 100
 REPEATS = 3
 
 
-def retellings(count: int, random: np.random.Generator) -> list[Segment]:
+def retellings(count: int, mean_words: int, random: np.random.Generator) -> list[Segment]:
     """Documents in twos. Segment 2k + 1 retells segment 2k, and keeps a random share of its words."""
     letters = np.array(list("abcdefghijklmnopqrstuvwxyz"))
     size = int(40 * np.sqrt(20 * count))
@@ -29,7 +29,7 @@ def retellings(count: int, random: np.random.Generator) -> list[Segment]:
     cumulative = np.cumsum(1 / (np.arange(size) + 30))
     segments = []
     for number in range(count // 2):
-        length = 3 + random.poisson(20)
+        length = 3 + random.poisson(max(mean_words - 3, 0))
         told, other = words[np.searchsorted(cumulative, random.random((2, length)) * cumulative[-1])]
         retold = np.where(random.random(length) < random.uniform(0, 0.6), told, other)
         for side, text in enumerate((told, retold)):
@@ -60,10 +60,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", help="not used: the text is made up")
     parser.add_argument("--segments", type=int, default=100_000)
+    parser.add_argument("--words", type=int, default=23, help="in the mean segment")
     parser.add_argument("--labels", type=int, default=5_000)
     arguments = parser.parse_args()
     random = np.random.default_rng(0)
-    segments = retellings(arguments.segments, random)
+    segments = retellings(arguments.segments, arguments.words, random)
 
     with tempfile.TemporaryDirectory() as cache:
         prepared = seconds(lambda: PairRanker(segments, cache_dir=cache))

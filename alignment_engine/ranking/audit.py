@@ -69,7 +69,12 @@ class Audit:
         sizes = np.array(self.stratum_sizes, dtype=np.int64)
         draws, aligned = (np.bincount([*part.values()], minlength=len(sizes)) for part in (seen, hits))
         missed = draw_missed(sizes, draws, aligned)
-        fewest, likely, most = (round(value) for value in np.quantile(missed, _QUANTILES).tolist())
+        # A total twice as large is taken as half as likely. Otherwise the sheer number of unlikely pairs
+        # in a large group would leave room for any total.
+        weights = 1 / (1 + found + missed)
+        fewest, likely, most = np.quantile(
+            missed, _QUANTILES, weights=weights, method="inverted_cdf"
+        ).tolist()
         recall, low, high = (found / (found + count) if count else 1.0 for count in (likely, most, fewest))
         return Estimate(recall, low, high, likely, fewest, most, found, len(seen), len(hits))
 

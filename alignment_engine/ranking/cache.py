@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import tempfile
+import warnings
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,8 +16,8 @@ from alignment_engine.ranking.layout import Floats, Layout
 from alignment_engine.ranking.pool import Pool, build_pool
 from alignment_engine.ranking.signals import Signals, read_signals
 
-_VERSION = 1  # raise it whenever signals.py or pool.py would give other numbers
-_MATRICES = ("words", "grams", "context")
+_VERSION = 2  # raise it whenever signals.py or pool.py would give other numbers
+_MATRICES = ("words", "grams", "gist", "context")
 
 
 def prepare(
@@ -32,7 +33,10 @@ def prepare(
     signals = read_signals(layout, texts, language, embeddings)
     pool = build_pool(layout, signals, depth)
     if path:
-        _save(path, signals, pool)
+        try:
+            _save(path, signals, pool)
+        except OSError as error:
+            warnings.warn(f"The ranker's cache in {folder} was not written ({error}).", stacklevel=2)
     return signals, pool
 
 
@@ -45,14 +49,14 @@ def _fingerprint(layout: Layout, texts: Sequence[str], language: str, embeddings
 
 def _load(path: Path, embeddings: Floats) -> tuple[Signals, Pool]:
     with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
-        words, grams, context = (
+        words, grams, gist, context = (
             sparse.csr_array(
                 tuple(stored[f"{name}_{part}"] for part in ("data", "indices", "indptr")),
                 shape=tuple(stored[f"{name}_shape"]),
             )
             for name in _MATRICES
         )
-        signals = Signals(words, grams, context, embeddings, stored["characters"])
+        signals = Signals(words, grams, gist, context, embeddings, stored["characters"])
         return signals, Pool(stored["keys"], stored["features"], stored["best"])
 
 

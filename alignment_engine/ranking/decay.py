@@ -18,6 +18,9 @@ _LOG_ODDS = np.arange(-26, 6, 0.125)
 # The fall in log-odds per unit of depth, and its prior weight. At 0 the order is no better than chance.
 _PACES = {0.0: 0.03, 0.5: 0.15, 1.0: 0.35, 1.5: 0.3, 2.0: 0.12, 3.0: 0.05}
 _NOISE = 0.7
+# Where the order is nearly perfect, yield drops from all to nothing within a stratum or two.
+_CLIFF_CHANCE = 0.02
+_CLIFF_FALL = 5.0
 _SAMPLES = 4000
 
 
@@ -47,16 +50,22 @@ def _filter(likelihood: Grid, spans: Grid, pace: float) -> tuple[float, list[Gri
     evidence, beliefs, steps = 0.0, [], []
     for stratum, row in enumerate(likelihood):
         if stratum:
-            span = spans[stratum - 1]
-            target = np.maximum(_LOG_ODDS - pace * span, _LOG_ODDS[0])
-            step = np.exp(-((_LOG_ODDS - target[:, None]) ** 2) / (2 * _NOISE**2 * span)) + 1e-200
-            steps.append(step / step.sum(axis=1, keepdims=True))
+            steps.append(_step(spans[stratum - 1], pace))
             belief = belief @ steps[-1]
         belief = belief * row
         evidence += np.log(belief.sum())
         belief = belief / belief.sum()
         beliefs.append(belief)
     return evidence, beliefs, steps
+
+
+def _step(span: float, pace: float) -> Grid:
+    """The chance of each next state (columns) given the one before (rows)."""
+    rise = _LOG_ODDS - np.maximum(_LOG_ODDS - pace * span, _LOG_ODDS[0])[:, None]
+    smooth = np.exp(-(rise**2) / (2 * _NOISE**2 * span)) + 1e-200
+    cliff = np.exp(rise / _CLIFF_FALL) * (rise <= 0)
+    smooth, cliff = (part / part.sum(axis=1, keepdims=True) for part in (smooth, cliff))
+    return (1 - _CLIFF_CHANCE) * smooth + _CLIFF_CHANCE * cliff
 
 
 def _sample(beliefs: list[Grid], steps: list[Grid], count: int, random: np.random.Generator) -> Ints:

@@ -130,7 +130,7 @@ class Evidence:
         for name, (left, right) in zip(("near", "around"), densities, strict=True):
             yield f"rejected {name}", np.log1p(left + right)
         unbroken = (back < back_no) * _NEARNESS.take(back) + (ahead < ahead_no) * _NEARNESS.take(ahead)
-        yield "unbroken", unbroken
+        yield "unbroken", unbroken.astype(np.float32)
 
     def _diagonal(self, a: Ints, b: Ints) -> Iterator[tuple[str, Floats]]:
         """The labels of pairs that lie the same number of steps away on both sides."""
@@ -177,7 +177,7 @@ class Evidence:
         agree, differ = dots(yes, a, yes, b), dots(yes, a, no, b) + dots(no, a, yes, b)
         yield "common partners", np.log1p(agree)
         yield "split partners", np.log1p(differ)
-        yield "common share", agree / (agree + differ + 0.5)
+        yield "common share", np.divide(agree, agree + differ + 0.5, dtype=np.float32)
 
     def suggestions(self) -> Ints:
         """Sorted keys of the pairs around aligned pairs, and of pairs with an aligned partner in common."""

@@ -99,7 +99,7 @@ class Learner:
         return self._examples
 
     def _evidence(self, keys: Ints, aligned: Flags) -> Evidence:
-        return Evidence(self._layout, self._signals.words, keys, aligned)
+        return Evidence(self._layout, self._signals.gist, keys, aligned)
 
     def _grow(self, keys: Ints) -> None:
         """Work out and keep the text features of pairs outside the pool."""

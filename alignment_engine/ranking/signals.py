@@ -15,7 +15,7 @@ from alignment_engine.weights import count_terms
 _NOT_WORD = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 _GRAM = 4
 _MOST_GRAMS = 12_000_000  # beyond this a corpus keeps a fixed share of its n-grams, chosen by hash
-_CONTEXT_TERMS = 24  # a segment lends its neighbours only its heaviest terms
+_GIST_TERMS = 24
 _CONTEXT_REACH = 5
 _CHUNK_ENTRIES = 2_000_000
 
@@ -26,7 +26,8 @@ class Signals:
 
     words: sparse.csr_array
     grams: sparse.csr_array
-    context: sparse.csr_array  # the words of the segments around this one
+    gist: sparse.csr_array  # the heaviest words, so that most features cost the same for long texts
+    context: sparse.csr_array  # the gists of the segments around this one
     embeddings: Floats  # no columns when there is no model
     characters: Floats
 
@@ -35,7 +36,10 @@ def read_signals(layout: Layout, texts: Sequence[str], language: str, embeddings
     words = _weigh(count_terms(texts, language), layout)
     characters = np.array([len(text) for text in texts], dtype=np.float32)
     grams = _weigh(_count_grams(texts), layout)
-    return Signals(words, grams, _context(words, layout), embeddings, characters)
+    gist = words.copy()
+    gist.data[row_ranks(gist) >= _GIST_TERMS] = 0
+    gist.eliminate_zeros()
+    return Signals(words, grams, unit_rows(gist), _context(gist, layout), embeddings, characters)
 
 
 def _count_grams(texts: Sequence[str]) -> sparse.csr_array:
@@ -95,17 +99,14 @@ def row_ranks(matrix: sparse.csr_array) -> Ints:
     return ranks
 
 
-def _context(words: sparse.csr_array, layout: Layout) -> sparse.csr_array:
-    heavy = words.copy()
-    heavy.data[row_ranks(heavy) >= _CONTEXT_TERMS] = 0
-    heavy.eliminate_zeros()
+def _context(gist: sparse.csr_array, layout: Layout) -> sparse.csr_array:
     distances = np.r_[-_CONTEXT_REACH:0, 1 : _CONTEXT_REACH + 1]
     rows, distance = np.repeat(np.arange(layout.size), len(distances)), np.tile(distances, layout.size)
     columns = layout.step(rows, distance)
     keep = columns >= 0
     weights = np.abs(distance[keep]).astype(np.float32) ** -0.5
     places = (rows[keep].astype(np.int32), columns[keep].astype(np.int32))
-    return unit_rows(sparse.csr_array((weights, places), shape=(layout.size, layout.size)) @ heavy)
+    return unit_rows(sparse.csr_array((weights, places), shape=(layout.size, layout.size)) @ gist)
 
 
 def dots(left: sparse.csr_array, a: Ints, right: sparse.csr_array, b: Ints) -> Floats:
@@ -151,7 +152,7 @@ def text_features(layout: Layout, signals: Signals, best: Floats, keys: Ints) ->
 
     def along(distance: int) -> Floats:
         x, y = layout.step(a, distance), layout.step(b, distance)
-        return np.sqrt(dots(signals.words, x, signals.words, y) * ((x != b) & (y != a)))
+        return np.sqrt(dots(signals.gist, x, signals.gist, y) * ((x != b) & (y != a)))
 
     before, after = along(-1), along(1)
     apart = ~same_document | (b - a > _CONTEXT_REACH)  # or a context would hold the other segment itself
@@ -163,8 +164,8 @@ def text_features(layout: Layout, signals: Signals, best: Floats, keys: Ints) ->
         "embedding": 3 * _embedding_cosines(signals.embeddings, a, b),
         "diagonal": 2 * (before + after),
         "both diagonals": 2 * np.minimum(before, after),
-        "context a": 3 * np.sqrt(dots(signals.context, a, signals.words, b)) * apart,
-        "context b": 3 * np.sqrt(dots(signals.words, a, signals.context, b)) * apart,
+        "context a": 3 * np.sqrt(dots(signals.context, a, signals.gist, b)) * apart,
+        "context b": 3 * np.sqrt(dots(signals.gist, a, signals.context, b)) * apart,
         "contexts": 3 * np.sqrt(dots(signals.context, a, signals.context, b)) * apart,
         "drift": 3 * drift * ordered,
         "little drift": np.exp(-10 * drift) * ordered,

@@ -101,8 +101,13 @@ def test_a_pair_from_outside_the_audit_is_refused(halfway):
 
 @pytest.mark.parametrize(
     "chance",
-    [lambda rank: 5 / (rank + 10), lambda rank: 0.8 * np.exp(-rank / 300), lambda rank: 0.02 + 0 * rank],
-    ids=["power law", "exponential", "useless order"],
+    [
+        lambda rank: 5 / (rank + 10),
+        lambda rank: 0.8 * np.exp(-rank / 300),
+        lambda rank: 0.02 + 0 * rank,
+        lambda rank: rank < 1600,
+    ],
+    ids=["power law", "exponential", "useless order", "perfect order"],
 )
 def test_the_interval_holds_the_truth(chance):
     random = np.random.default_rng(0)

@@ -198,3 +198,9 @@ def test_a_damaged_cache_is_made_again(retold, tmp_path, kept):
     file.write_bytes(file.read_bytes()[:kept])
     assert PairRanker(segments, cache_dir=tmp_path).propose(50) == expected
     assert file.stat().st_size > 5000
+
+
+def test_a_cache_that_cannot_be_written_only_warns(retold, tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.warns(UserWarning, match="was not written"):
+        assert len(PairRanker(retold(3)[0], cache_dir=tmp_path / "file").propose(20)) == 9
