@@ -69,7 +69,6 @@ def test_a_rerank_is_never_later_than_promised(segments):
         assert 10 <= adaptive.interval(judged, segments) <= max(40, judged // 10) - 4
 
 
-@pytest.mark.xfail(reason="queue.claim does not call refill yet")
 def test_claims_are_served_while_no_worker_runs(corpus, narrow, ann):
     campaign = campaigns.create(corpus=corpus, name="alone", run=narrow, order="adaptive", overlap=1)
     assert len(ann.claim(campaign, 100)) == 40

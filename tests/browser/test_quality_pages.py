@@ -1,0 +1,43 @@
+from playwright.sync_api import expect
+
+from tests.cast import E, S, X, run_jobs
+
+
+def test_an_admin_publishes_guidelines_with_an_example(visit, serious_faults, campaign, admin):
+    page = visit(admin, "/campaigns/pilot/guidelines")
+    page.locator("[name=text]").fill("Be **strict**.")
+    page.get_by_role("button", name="Add a worked example").click()
+    page.get_by_label("First text").fill("It rained.")
+    page.get_by_label("Second text").fill("Rain fell.")
+    assert serious_faults(page) == []
+    page.get_by_role("button", name="Publish version 2").click()
+    expect(page.locator("article")).to_contain_text("Rain fell.")
+    assert campaign.guidelines.get(version=2).examples[0]["label"] == E
+
+
+def test_an_admin_sets_up_training_sets_labels_aside_and_adds_an_audit(
+    visit, serious_faults, campaign, admin, ann, bob
+):
+    for person in (ann, bob):
+        person.label(campaign, S, X)
+    page = visit(admin, "/campaigns/pilot/known-pairs")
+    page.get_by_role("button", name="Pick").click()
+    expect(page.get_by_text("until you set a pass mark")).to_be_visible()
+    page.get_by_label("Pass mark").fill("80")
+    page.get_by_role("button", name="Save the rules").click()
+    expect(page.get_by_text("until you set a pass mark")).to_be_hidden()
+    assert admin.get("campaigns/pilot/quality").json() == {"pass_mark": 0.8, "check_rate": 0}
+
+    page.goto("/campaigns/pilot/annotators/bob")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Set aside").click()
+    expect(page.get_by_role("button", name="Bring back")).to_be_visible()
+    assert serious_faults(page) == []
+
+    page.goto("/campaigns/pilot/recall")
+    page.get_by_role("button", name="Add an audit").click()
+    expect(page.get_by_text("Drawing an audit")).to_be_visible()
+    run_jobs()
+    page.reload()
+    expect(page.get_by_role("button", name="Stop the audit")).to_be_visible()
+    assert serious_faults(page) == []
