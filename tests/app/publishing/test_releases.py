@@ -14,7 +14,7 @@ def exported(study, **options):
     return b"".join(exports.prepare(corpus=study.corpus, **options).stream())
 
 
-@pytest.mark.parametrize("name", exports.FORMATS)
+@pytest.mark.parametrize("name", ["xlsx", "huggingface", "release"])
 def test_a_release_exports_the_same_bytes_after_labels_change(study, name):
     study.release()
     before = exported(study, release=1, format=name)

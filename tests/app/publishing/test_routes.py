@@ -3,6 +3,7 @@ import json
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 
 from annotation.models import Corpus, Participant
 from annotation.services import corpora, exports, people
@@ -80,3 +81,13 @@ def test_the_pages_offer_what_there_is_to_export(study, researcher):
     assert b"&lt;script&gt;alert" in researcher.page("/corpora/whale/releases/1").content
     refused = researcher.page("/corpora/whale/export/file?format=sts&standoff=on")
     assert (refused.status_code, refused["Content-Type"]) == (400, "text/html; charset=utf-8")
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_abandoned_download_leaves_no_transaction_open(study, researcher):
+    response = researcher.get("corpora/whale/export", format="huggingface")
+    next(iter(response))
+    assert connection.in_atomic_block
+    response.close()
+    assert not connection.in_atomic_block
+    assert study.label("olga", 0, "not_similar").is_new
