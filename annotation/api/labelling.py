@@ -15,7 +15,7 @@ from annotation.api.base import LARGEST_ID
 from annotation.api.outbox import OutboxEndpoint
 from annotation.api.sides import SidedPair, both_sides
 from annotation.models import Assignment, Campaign, Judgment, Pair
-from annotation.services import checks, judgments, labels, progress, queue
+from annotation.services import checks, judgments, labels, progress, queue, training
 
 
 class Claim(serializers.Serializer):
@@ -33,6 +33,7 @@ class Claimed(serializers.Serializer):
     progress = serializers.DictField()  # type: ignore[assignment]
     is_open = serializers.BooleanField()
     guidelines_version = serializers.IntegerField()
+    training = serializers.DictField(allow_null=True, help_text="Your training round, when you get no pair.")
 
 
 class NewJudgment(serializers.Serializer):
@@ -85,6 +86,7 @@ class ClaimView(OutboxEndpoint):
                 "progress": progress.own(campaign, self.user.pk, held),
                 "is_open": campaign.is_open,
                 "guidelines_version": campaign.guidelines_version,
+                "training": None if held else training.round_of(campaign, self.user.pk).summary(),
             }
         )
 

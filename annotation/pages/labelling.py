@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import NoReverseMatch, path, reverse
+from django.urls import path, reverse
 
 from annotation import access
 from annotation.access import Right
@@ -41,10 +41,7 @@ def adjudicate(request: HttpRequest, name: str) -> HttpResponse:
 
 
 def _desk(request: HttpRequest, campaign: Campaign, tab: str, **context: Any) -> HttpResponse:
-    try:
-        compare = reverse("compare", args=[campaign.name])
-    except NoReverseMatch:
-        compare = ""
+    may_label = access.rights(user_of(request), campaign.corpus_id)["label"]
     return campaign_page(
         request,
         campaign,
@@ -54,7 +51,7 @@ def _desk(request: HttpRequest, campaign: Campaign, tab: str, **context: Any) ->
         guidelines=campaign.guidelines.filter(version=campaign.guidelines_version).first(),
         settings={
             "api": reverse("api:claim", args=[campaign.name]).removesuffix("/claim"),
-            "compare": compare,
+            "compare": reverse("compare", args=[campaign.name]) if may_label else "",
             "scale": campaign.scale,
             "leaseSeconds": campaign.lease_seconds,
             "guidelinesVersion": campaign.guidelines_version,

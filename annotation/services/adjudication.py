@@ -9,9 +9,10 @@ from django.db import IntegrityError
 from django.db.models import Exists, OuterRef, QuerySet, Sum
 from django.utils import timezone
 
+from annotation import access
 from annotation.errors import Conflict, NotFound
 from annotation.models import Adjudication, Assignment, Campaign, Pair, User
-from annotation.services import adaptive, gold, labels
+from annotation.services import adaptive, gold, labels, pairs
 from annotation.services.locks import locked
 
 LISTS = ("disputed", "skipped", "settled")
@@ -37,10 +38,23 @@ def total(campaign: Campaign, which: str) -> int | None:
 
 
 def note_shown(*, campaign: Campaign, adjudicator: User, shown: Sequence[Pair]) -> None:
-    """An adjudicator who also labelled these is no longer blind, so kappa keeps their label of before."""
-    own = Assignment.objects.filter(pair__in=shown, annotator=adjudicator, saw_others=False)
-    if own.exists():
+    """An adjudicator who also labelled these is no longer blind, so kappa keeps their label of before.
+
+    Where they could still label one, an assignment that holds no seat keeps that label out of kappa too.
+    """
+    own = Assignment.objects.filter(pair__in=shown, annotator=adjudicator)
+    vacant = {pair.pk for pair in shown if pair.vacancy is not None}
+    if vacant and not access.rights(adjudicator, campaign.corpus_id)["label"]:
+        vacant.clear()
+    if vacant or own.filter(saw_others=False).exists():
         with locked(campaign):
+            pairs.participant(campaign, adjudicator)
+            Assignment.objects.bulk_create(
+                Assignment(
+                    campaign=campaign, pair_id=pk, annotator=adjudicator, state=Assignment.State.EXPIRED
+                )
+                for pk in vacant - set(own.values_list("pair", flat=True))
+            )
             own.update(saw_others=True)
 
 

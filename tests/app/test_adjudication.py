@@ -1,6 +1,7 @@
 import uuid
 
 import pytest
+from django.core.management import call_command
 
 from annotation.models import Adjudication, Assignment, Pair
 from annotation.services import people
@@ -85,6 +86,15 @@ def test_an_annotator_who_adjudicates_keeps_their_blind_label(corpus, campaign, 
     ann.judge(campaign, disputes[0], S)
     own = Assignment.objects.get(pair=disputes[0]["id"], annotator=ann.user)
     assert (own.label, own.blind_label) == (S, E)
+
+
+def test_a_label_given_after_reading_the_skipped_list_is_not_blind(campaign, ann, bob, admin):
+    (pair,) = ann.label(campaign, S)
+    bob.judge(campaign, bob.claim(campaign)[0], action="skip")
+    cases(admin, list="skipped")
+    call_command("verify")
+    assert admin.label(campaign, S)[0]["id"] == pair["id"]
+    assert Assignment.objects.get(annotator=admin.user).blind_label == ""
 
 
 def test_only_adjudicators_see_disputes(disputes, ann, researcher, outsider):

@@ -1,7 +1,14 @@
 from playwright.sync_api import expect
 
-from annotation.models import Judgment
-from tests.cast import E, S, X
+from annotation.models import Assignment, Campaign, Guidelines, Judgment, Segment
+from annotation.services import campaigns, known_answers
+from tests.cast import E, N, Person, S, X, make_corpus, make_run
+
+LABEL = "/campaigns/pilot/label"
+
+
+def saved(page):
+    expect(page.locator("#saving")).to_have_text("All saved")
 
 
 def stored():
@@ -9,18 +16,112 @@ def stored():
 
 
 def test_keys_label_skip_undo_and_comment(visit, campaign, ann, serious_faults):
-    page = visit(ann, "/campaigns/pilot/label")
+    page = visit(ann, LABEL)
     expect(page.locator("#left .text")).to_have_text("The storm flooded the harbour on Monday night.")
     assert page.evaluate("document.documentElement.scrollHeight <= innerHeight")
     assert not serious_faults(page)
     for key in "4su":
         page.keyboard.press(key)
     page.keyboard.type("c1 number differs\n31")
-    expect(page.locator("#saving")).to_have_text("All saved")
+    saved(page)
     assert stored() == [("label", E, 1), ("skip", "", 1), ("undo", "", 2), ("label", S, 3), ("label", X, 1)]
     assert Judgment.objects.get(label=S).comment == "1 number differs"
     assert not Judgment.objects.filter(seconds=None).exists()
     expect(page.locator("#counts")).to_contain_text("3 labelled by you")
+
+    for _ in range(5):
+        page.keyboard.down("2")
+    page.keyboard.up("2")
+    saved(page)
+    assert stored()[5:] == [("label", N, 1)], "a held key labels once"
+
+    with page.expect_response("**/give-back"):
+        page.keyboard.press("p")
+    assert not Assignment.objects.filter(state="held").exists()
+    page.keyboard.press("Enter")
+    expect(page.locator("#left .text")).to_be_visible()
+
+
+def test_a_list_is_marked_confirmed_and_undone(visit, campaign, ann, serious_faults):
+    page = visit(ann, LABEL)
+    expect(page.locator("#left .text")).to_be_visible()
     page.keyboard.press("l")
-    expect(page.locator(".pair-row").first).to_be_visible()
-    page.keyboard.press("3")
+    rows = page.locator(".pair-row")
+    expect(rows).to_have_count(7)
+    partners = rows.locator(".text").all_text_contents()
+    page.keyboard.type("4j3")
+    assert not serious_faults(page)
+    page.keyboard.press("Enter")
+    saved(page)
+    assert [label for _, label, _ in stored()] == [E, S, X, X, X, X, X]
+    assert set(Judgment.objects.values_list("view", flat=True)) == {"list"}
+    pair = Assignment.objects.get(label=S).pair
+    assert partners[2] in (pair.segment_a.text, pair.segment_b.text)
+
+    page.keyboard.press("u")
+    expect(rows.locator(".verdict")).to_have_text(
+        ["Exactly similar", "Unmarked", "Similar", *["Unmarked"] * 4]
+    )
+    saved(page)
+    assert sorted(Assignment.objects.exclude(label="").values_list("label", flat=True)) == [E, S]
+
+    page.set_viewport_size({"width": 1366, "height": 560})
+    page.keyboard.press("Enter")
+    expect(page.locator("#said")).to_contain_text("more to read")
+    assert Assignment.objects.exclude(label="").count() == 2, "what is below the fold is not confirmed"
+
+
+def test_highlights_direction_and_neighbours_on_a_tablet(visit, db, serious_faults):
+    arabic = "NASA أطلقت الصاروخ صباح اليوم"
+    texts = {("a", ""): ["😀 Hi.\r\nBye. 雨です <i>", "Afterwards."], ("b", ""): [f"{arabic} bye 雨です"]}
+    corpus = make_corpus(documents=texts)
+    Segment.objects.filter(key="b:1").update(place={"speaker": "Layla", "start_time": 65.2})
+    campaigns.create(corpus=corpus, name="pilot", run=make_run(corpus, threshold=0), highlight=True)
+    tablet = {"viewport": {"width": 820, "height": 1100}, "has_touch": True, "color_scheme": "dark"}
+    page = visit(Person("ann", corpus, "annotator"), LABEL, **tablet)
+    expect(page.locator("#sides .text", has_text="😀").locator("mark").first).to_have_text("Bye")
+    assert page.locator("#sides .text", has_text="😀").text_content() == texts["a", ""][0]
+    expect(page.locator("#sides .text", has_text="NASA")).to_have_css("direction", "rtl")
+    expect(page.locator("#sides")).to_contain_text("Layla · 1:05")
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+    page.keyboard.press("n")
+    expect(page.locator("#context")).to_contain_text("Afterwards.")
+    assert not serious_faults(page)
+    page.keyboard.type("1n")
+    page.get_by_role("button", name="Nearly similar").tap()
+    saved(page)
+    assert stored() == [("label", N, 1)]
+
+
+def test_own_scale_and_changed_guidelines(visit, corpus, run, ann):
+    campaign = campaigns.create(corpus=corpus, name="pilot", run=run, scale=["no", "maybe", "yes"])
+    page = visit(ann, LABEL)
+    expect(page.locator("#scale strong")).to_have_text(["No", "Maybe", "Yes"])
+    expect(page.locator("#left .text")).to_be_visible()
+    example = {"left": "It rained.", "right": "Rain fell.", "label": "yes", "reason": "One event."}
+    Guidelines.objects.create(campaign=campaign, version=2, text="Ignore **dates**.", examples=[example])
+    Campaign.objects.update(guidelines_version=2)
+    page.keyboard.type("43")
+    expect(page.locator("#guidelines-news")).to_contain_text("changed, to version 2")
+    page.keyboard.press("?")
+    expect(page.locator("#help")).to_contain_text("Ignore dates.")
+    expect(page.locator("#help .example")).to_contain_text("One event.")
+    expect(page.locator("#guidelines-news")).to_be_hidden()
+    assert stored() == [("label", "yes", 1)]
+
+
+def test_training_gives_feedback_before_moving_on(visit, campaign, ann):
+    for a, b, label in [("herald:1", "post:1", E), ("herald:3", "post:4", X)]:
+        known = {"segment_a": a, "segment_b": b, "label": label, "explanation": "Look at the event."}
+        known_answers.add(campaign=campaign, purpose="training", actor=None, **known)
+    known_answers.set_rules(campaign=campaign, actor=None, pass_mark=1.0)
+    page = visit(ann, LABEL)
+    expect(page.locator("#stage")).to_have_text("Training")
+    page.keyboard.type("31")
+    expect(page.locator("#feedback")).to_contain_text("the answer is Exactly similar. Look at the event.")
+    page.keyboard.type("\n1")
+    expect(page.locator("#feedback")).to_contain_text("Right: Not similar.")
+    page.keyboard.press("Enter")
+    expect(page.locator("#message")).to_contain_text("You got 1 of 2 right")
+    assert [label for _, label, _ in stored()] == [S, X]

@@ -62,6 +62,7 @@ function show() {
 
 outbox.addEventListener("change", show);
 addEventListener("beforeunload", (event) => {
-  if (!outbox.isDurable) event.preventDefault();
+  // Stored labels are safe, but the team would not get them until this person came back.
+  if (!outbox.isDurable || (outbox.waiting().length && outbox.trouble !== "login")) event.preventDefault();
 });
 show();

@@ -38,7 +38,7 @@ export class Hand {
     });
     outbox.on("refused", this.url, ({ body }) => {
       this.#revisions.delete(body.pair);
-      this.topUp();
+      this.claim();
     });
     // A claim also brings the progress up to date, and opens the work after the last training pair.
     outbox.on("stored", this.url, () => outbox.waiting(this.url).length || this.claim());
@@ -46,7 +46,7 @@ export class Hand {
 
   /**
    * Label, skip or undo.
-   * @param {Pair} pair @param {{action: string, label?: string, seconds: number, view: string}} judgment @param {string} summary
+   * @param {Pair} pair @param {{action: string, label?: string | string[], seconds: number, view: string}} judgment @param {string} summary
    */
   judge(pair, judgment, summary) {
     const body = { pair: pair.id, revision: pair.revision, comment: pair.comment, ...judgment };
@@ -97,8 +97,8 @@ export class Hand {
     }
     /** @type {Pair[]} */
     const held = this.claimed.pairs.filter((/** @type {Pair} */ pair) => pair.revision >= (this.#revisions.get(pair.id) ?? 0));
-    const claimedIds = new Set(this.claimed.pairs.map((/** @type {Pair} */ pair) => pair.id));
-    for (const id of this.#actions.keys()) if (!claimedIds.has(id)) this.#actions.delete(id);
+    const uncounted = new Set(this.claimed.pairs.map((/** @type {Pair} */ pair) => pair.id));
+    for (const id of this.#actions.keys()) if (!uncounted.has(id)) this.#actions.delete(id);
     const revisions = new Map(held.map((pair) => [pair.id, pair.revision]));
     // What is being read stays even if its lease has gone: swapping it could misdirect a key press.
     const isInUse = (/** @type {Pair} */ pair) =>

@@ -22,6 +22,7 @@ const steps = [];
 /** @type {Sheet | null} */
 let sheet = null;
 let wantsList = remembered("view") === "list";
+let awaitsPartners = false;
 let lastActive = Date.now();
 let lookedSince = performance.now();
 let looked = 0;
@@ -54,6 +55,8 @@ function advance() {
 /** The hand has changed. */
 function refresh() {
   if (hand.claimed) noteGuidelines(hand.claimed.guidelines_version);
+  awaitsPartners &&= hand.isClaiming && !sheet;
+  if (awaitsPartners) return;
   const isJudgedElsewhere = sheet?.unmarked.some((pair) => !hand.pairs.includes(pair));
   if (!sheet || isJudgedElsewhere) show(hand.pairs.length ? new Sheet(hand.pairs, wantsList) : null);
   else update();
@@ -151,7 +154,7 @@ async function train(on, label) {
   if (!result) return advance();
   const expected = labelTitle(result.label);
   const verdict = result.correct ? `Right: ${expected}.` : `Not quite. You chose ${labelTitle(label)}; the answer is ${expected}.`;
-  const end = result.passed ? " You have passed." : result.done >= result.total ? " This round did not reach the pass mark." : "";
+  const end = result.passed ? " You have passed." : result.passed === false ? " This round did not reach the pass mark." : "";
   feedback.className = `notice ${result.correct ? "good" : "warning"}`;
   words.replaceChildren(
     element("p", {}, element("strong", {}, verdict), " ", element("bdi", {}, result.explanation ?? "")),
@@ -167,6 +170,7 @@ function switchView() {
   if (sheet?.current.training) return update();
   if (!wantsList || hand.failure) return advance();
   // The partners are claimed first, or the first list would be cut short.
+  awaitsPartners = true;
   hand.claim();
   show(null);
 }

@@ -19,7 +19,7 @@ export function showProgress(hand, isTraining) {
   bar.hidden = !showsStage;
   if (showsStage) [bar.max, bar.value] = [stage.size, done];
   const counts = [
-    showsStage && `${done.toLocaleString("en")} of ${stage.size.toLocaleString("en")} pairs`,
+    showsStage && `${done.toLocaleString("en")} of ${stage.size.toLocaleString("en")} in this stage`,
     `${(labelled + since.label).toLocaleString("en")} labelled by you`,
     skipped + since.skip > 0 && `${skipped + since.skip} skipped`,
   ];
@@ -33,5 +33,8 @@ export function showEmpty(hand) {
   else if (hand.isClaiming || !hand.claimed) showMessage("Fetching pairs…");
   else if (outbox.waiting(hand.url).length) showMessage("Saving your labels…");
   else if (!hand.claimed.is_open) showMessage("This campaign is closed", "You can still look back at your labels under My labels.");
-  else showMessage("Nothing to label right now", "More pairs appear here if a teammate gives some back or an admin adds some. You can look back at your work under My labels.");
+  else if (hand.claimed.training?.state === "failed") {
+    const { correct, total } = hand.claimed.training;
+    showMessage("Training not passed yet", `You got ${correct} of ${total} right, which is below the pass mark. Read the guidelines again, then ask an admin to let you retry.`);
+  } else showMessage("Nothing to label right now", "More pairs appear here if a teammate gives some back or an admin adds some. You can look back at your work under My labels.");
 }

@@ -38,9 +38,16 @@ export function textOf(text, spans = []) {
   return element("p", { class: "text", dir: direction(text), lang: language }, ...marked(text, spans));
 }
 
+/** @param {number} seconds */
+function clock(seconds) {
+  const [hours, ...rest] = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map(Math.floor);
+  const padded = rest.map((part) => String(part).padStart(2, "0")).join(":");
+  return hours ? `${hours}:${padded}` : padded.replace(/^0/, "");
+}
+
 /** Speaker, time, slide and page, as far as they are known. @param {Side} side @returns {string[]} */
 export function placeOf({ place }) {
-  const time = place.start_time == null ? "" : new Date(place.start_time * 1000).toISOString().slice(11, 19).replace(/^(00:)?0?/, "");
+  const time = place.start_time == null ? "" : clock(place.start_time);
   return [place.speaker, time, place.slide && `slide ${place.slide}`, place.page && `page ${place.page}`, place.region].filter(Boolean).map(String);
 }
 
@@ -64,5 +71,5 @@ export function fill(pane, content) {
 /** How a refusal names a request. @param {string} what @param {Pair} pair */
 export function summary(what, pair) {
   const short = (/** @type {Side} */ { text }) => ([...text].length > 70 ? `${[...text].slice(0, 69).join("")}…` : text);
-  return `${what} for “${short(pair.left)}” and “${short(pair.right)}”.`;
+  return `${what} (“${short(pair.left)}” and “${short(pair.right)}”).`;
 }

@@ -1,0 +1,122 @@
+"""No label is lost, doubled or given to the wrong person."""
+
+import pytest
+from django.contrib.sessions.models import Session
+from playwright.sync_api import expect
+
+from annotation.models import Assignment, Judgment
+from tests.cast import PASSWORD, E, N, S, X
+
+LABEL = "/campaigns/pilot/label"
+
+
+def ready(page):
+    expect(page.locator("#left .text")).to_be_visible()
+    return page
+
+
+@pytest.fixture
+def page(visit, campaign, ann):
+    return ready(visit(ann, LABEL))
+
+
+def status(page, text):
+    expect(page.locator("#saving")).to_have_text(text, timeout=15_000)
+
+
+def stored():
+    return list(Judgment.objects.order_by("pk").values_list("label", flat=True))
+
+
+def log_in(page, name):
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Password").fill(PASSWORD)
+    page.keyboard.press("Enter")
+
+
+def test_labels_given_offline_are_sent_in_order(page):
+    page.context.set_offline(True)
+    page.keyboard.type("43u21")
+    status(page, "5 unsaved")
+    expect(page.locator("#stalled")).to_contain_text("not answering")
+    page.context.set_offline(False)
+    status(page, "All saved")
+    assert stored() == [E, S, "", N, X]
+
+
+def test_a_label_whose_answer_was_lost_survives_a_reload_and_is_stored_once(page):
+    def crash_after_storing(route):
+        route.fetch()
+        route.fulfill(status=502, body="Bad gateway")
+
+    page.route("**/judgments", crash_after_storing)
+    page.keyboard.type("43")
+    expect(page.locator("#stalled")).to_contain_text("not answering")
+    third = page.locator("#sides").text_content()
+    page.reload()
+    status(page, "2 unsaved")
+    expect(page.locator("#sides")).to_have_text(third)
+    assert stored() == [E]
+    page.unroute_all(behavior="wait")
+    status(page, "All saved")
+    assert stored() == [E, S]
+
+
+def test_labels_outlast_a_login_and_never_change_author(page, ann, bob, campaign):
+    bob.claim(campaign)
+    Session.objects.all().delete()
+    page.keyboard.press("3")
+    expect(page.locator("#stalled")).to_contain_text("Your login has ended")
+
+    other = page.context.new_page()
+    other.goto(f"/login?next={LABEL}")
+    log_in(other, "bob")
+    status(ready(other), "All saved")
+    other.close()
+    with page.expect_response("**/judgments") as attempt:
+        page.evaluate("dispatchEvent(new Event('online'))")
+    assert (attempt.value.status, stored()) == (401, [])
+
+    page.get_by_role("link", name="Log in again").click()
+    log_in(page, "ann")
+    status(page, "All saved")
+    assert list(Judgment.objects.values_list("assignment__annotator", "label")) == [(ann.user.pk, S)]
+
+
+def test_two_tabs_share_the_work(page):
+    other = page.context.new_page()
+    other.goto(LABEL)
+    ready(other)
+    for tab, key in [(page, "4"), (other, "3"), (page, "2")]:
+        tab.keyboard.press(key)
+        status(tab, "All saved")
+        expect(other.locator("#sides")).to_have_text(page.locator("#sides").text_content())
+    assert list(Assignment.objects.filter(revision=1).order_by("pk").values_list("label", flat=True)) == [
+        E,
+        S,
+        N,
+    ]
+
+
+def test_a_late_label_is_refused_visibly_and_can_be_insisted_on(page, ann, campaign):
+    page.context.set_offline(True)
+    page.keyboard.type("4u32")
+    ann.judge(campaign, ann.claim(campaign)[0], X)
+    page.context.set_offline(False)
+    status(page, "1 refused")
+    assert stored() == [X, N], "the undo that built on the refused label did not remove the newer one"
+    page.reload()
+    expect(page.locator("#refusals")).to_contain_text("The saved label is Not similar")
+    page.get_by_role("button", name="Save this one instead").click()
+    status(page, "All saved")
+    assert stored() == [X, N, S]
+
+
+def test_labels_are_sent_when_the_browsers_storage_is_full(page):
+    page.evaluate("() => { Storage.prototype.setItem = () => { throw new DOMException('Full'); }; }")
+    page.context.set_offline(True)
+    page.keyboard.press("3")
+    expect(page.locator("#stalled")).to_contain_text("keep this page open")
+    page.context.set_offline(False)
+    status(page, "All saved")
+    assert stored() == [S]
