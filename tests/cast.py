@@ -75,7 +75,7 @@ class Person:
         self.token = people.issue_token(user=self.user, name="tests", actor=None)[1]
         self.client = Client(headers={"Authorization": f"Token {self.token}"})
 
-    def send(self, method, path, **body):
+    def send(self, method, path, /, **body):
         path = path if path.startswith("/") else f"/api/v1/{path}"
         if method == "get":
             return self.client.get(path, body or None)
