@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -96,7 +97,7 @@ class DocumentSegmentsView(Endpoint):
     def get(self, request: Request, document: int) -> Response:
         """The document's segments in reading order, the excluded ones included."""
         found, query = access.owned(self.user, Document, document, Right.RESEARCH), self.query(PageQuery)
-        rows = found.segments.exclude(state=Segment.State.REPLACED).in_reading_order()
+        rows: QuerySet[Segment] = found.segments.exclude(state=Segment.State.REPLACED).in_reading_order()
         if query["after"]:
             last = found.segments.filter(pk=query["after"]).first()
             if last is None:

@@ -114,7 +114,8 @@ def _pairs(report: Report, binary: Report | None, keys: Sequence[str]) -> dict[s
         + ["Aligned or not, kappa"] * bool(binary),
         "meanings": [MEANINGS[key] for key in keys],
         "rows": rows,
-        "plot": len(plotted) <= _PLOTTED_PAIRS and _plot("Agreement per annotator pair", "kappa", plotted),
+        "plot": 1 < len(plotted) <= _PLOTTED_PAIRS
+        and _plot("Agreement per annotator pair", "kappa", plotted),
         "left_out": len(sharing) - len(shown),
         "apart": len(report["pairs"]) - len(sharing),
     }

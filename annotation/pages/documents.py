@@ -1,5 +1,7 @@
 """Browse and search a corpus, and read one document."""
 
+import unicodedata
+from collections import Counter
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -30,7 +32,7 @@ def browse(request: HttpRequest, name: str) -> HttpResponse:
     q = filters["q"] = request.GET.get("q", "").strip()
     paging = {"after": number_in(request, "after"), "limit": LISTED}
     documents = search.documents(corpus=corpus, **filters)
-    page = page_of(search.segments(corpus=corpus, **filters) if q else documents, paging, list)  # type: ignore[misc]
+    page = page_of(search.segments(corpus=corpus, **filters) if q else documents, paging, list)
     named = documents.order_by("pk")[: 0 if paging["after"] else _NAMED] if q else page["results"]
     return corpus_page(
         request,
@@ -41,7 +43,9 @@ def browse(request: HttpRequest, name: str) -> HttpResponse:
         filters=filters,
         facets=[facet for key in ("group", "modality") if (facet := _facet(corpus, key, filters[key]))],
         documents=[(document, _marked(document.name, q)) for document in named],
-        segments=[(row, _marked(_excerpt(row.text, q), q)) for row in page["results"]] if q else [],
+        segments=[(row, _paragraph(_excerpt(row.text, q), q, corpus)) for row in page["results"]]
+        if q
+        else [],
         after=paging["after"],
         next=page["next"],
     )
@@ -59,6 +63,14 @@ def _excerpt(text: str, q: str) -> str:
     first = next(iter(search.matches(text, q)), (0, 0))[0]
     start = max(0, min(first - _EXCERPT // 3, len(text) - _EXCERPT))
     return "…" * (start > 0) + text[start : start + _EXCERPT] + "…" * (start + _EXCERPT < len(text))
+
+
+def _paragraph(text: str, q: str, corpus: Corpus) -> SafeString:
+    """In the direction of most letters: "auto" would follow a Latin name that opens an Arabic sentence."""
+    kinds = Counter(map(unicodedata.bidirectional, text[:_EXCERPT]))
+    direction = "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "auto"
+    template = '<p class="text" dir="{}" lang="{}">{}</p>'
+    return format_html(template, direction, corpus.language, _marked(text, q))
 
 
 def _marked(text: str, q: str) -> SafeString:
@@ -87,7 +99,10 @@ def document(request: HttpRequest, pk: int) -> HttpResponse:
     context: dict[str, Any] = {
         "document": document,
         "entries": list(document.metadata.items()),
-        "segments": [(s, _marked(s.text, q), list(s.metadata.items())) for s in rows[:SEGMENTS_PER_PAGE]],
+        "segments": [
+            (s, _paragraph(s.text, q, document.corpus), list(s.metadata.items()))
+            for s in rows[:SEGMENTS_PER_PAGE]
+        ],
         "chosen": chosen,
         "anchor": chosen or next(iter(rows), None),
         "earlier": earlier[-1] if earlier else None,

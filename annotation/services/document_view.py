@@ -39,7 +39,6 @@ class View:
 def own(*, campaign: Campaign, annotator: User, left: str, right: str, group: str | None = None) -> View:
     """`left` and `right` are segment ids, or empty to have the documents chosen, in `group` if given."""
     judged = Assignment.objects.filter(campaign=campaign, annotator=annotator, revision__gt=0)
-    judged = judged.exclude(pair__purpose=Pair.Purpose.TRAINING)
     latest = judged.order_by("-pk").values_list("pair__segment_a", "pair__segment_b")
 
     def links_of(window: Window) -> Iterator[Link]:

@@ -9,7 +9,7 @@ from django.db import transaction
 
 from annotation.errors import Conflict, Forbidden, NotFound, Refused
 from annotation.models import Assignment, Campaign, Document, Judgment, Origin, Pair, Segment, User
-from annotation.services import checks, gold, judgments, link_scores, pairs, queue
+from annotation.services import gold, judgments, link_scores, pairs, queue, training
 from annotation.services.locks import locked
 
 MOST_PAIRS = 100  # in one range: each costs another annotator a judgment
@@ -71,8 +71,7 @@ def add(
 
 
 def may_work(campaign: Campaign, annotator: User) -> bool:
-    """Whether they are through training. The campaign must be locked."""
-    return checks.due(campaign, pairs.participant(campaign, annotator), 0)[1]
+    return training.round_of(campaign, annotator.pk).state not in ("training", "failed")
 
 
 def scope_problem(campaign: Campaign, left: Document, right: Document) -> str:
@@ -122,13 +121,18 @@ def _checked_range(
 def _assignment(
     campaign: Campaign, annotator: User, left: Segment, right: Segment, score: float | None
 ) -> Assignment:
-    """The annotator's own on this pair, made if need be. A hidden check of theirs stands for the pair."""
+    """The annotator's own on this pair, made if need be.
+
+    A check or training pair that they have met stands for it: a second pair would give the check away, and
+    would let an answer that they were told into kappa.
+    """
     low, high = sorted((left.pk, right.pk))
     existing = Pair.objects.filter(campaign=campaign, segment_a=low, segment_b=high)
-    by_purpose = {pair.purpose: pair for pair in existing.exclude(purpose=Pair.Purpose.TRAINING)}
+    by_purpose = {pair.purpose: pair for pair in existing}
     by_pair = gold.assignments_by_pair(by_purpose.values())
-    if own := [a for found in by_pair.values() for a in found if a.annotator_id == annotator.pk]:
-        return max(own, key=lambda assignment: (assignment.revision > 0, assignment.pk))
+    own = [a for found in by_pair.values() for a in found if a.annotator_id == annotator.pk]
+    if met := [a for a in own if a.revision or a.state == Assignment.State.HELD]:
+        return max(met, key=lambda assignment: (assignment.revision > 0, assignment.pk))
     if (pair := by_purpose.get(Pair.Purpose.WORK)) is None:
         # Lot 0 gives it the full overlap, whatever share the other pairs get.
         pair = pairs.build(campaign, left.pk, right.pk, origin=Origin.PERSON, score=score, lot=0)

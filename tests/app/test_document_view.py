@@ -69,7 +69,7 @@ def test_nothing_tells_whether_others_had_the_pair(campaign, ann, bob, cat):
     first = link(ann, "herald:2", "radio:2", E)
     link(bob, "herald:2", "radio:2", E)
     assert seen(cat) == []
-    assert 'exactly_similar", "revision' not in cat.page("/campaigns/pilot/compare?left=herald:2").text
+    assert '"links": []' in cat.page("/campaigns/pilot/compare?left=herald:2").text
     third = link(cat, "herald:2", "radio:2", E)
     assert (third.status_code, third.content) == (first.status_code, first.content)
     assert cat.get("campaigns/pilot/links").content == ann.get("campaigns/pilot/links").content
@@ -176,3 +176,14 @@ def test_each_view_needs_its_role(campaign, ann, researcher, outsider):
     assert ann.page("/campaigns/pilot/reader").status_code == 403
     assert link(researcher, "herald:1", "radio:1").status_code == 403
     assert outsider.page("/campaigns/pilot/compare").status_code == 404
+
+
+def test_training_comes_first_and_its_answer_stays_out_of_kappa(campaign, admin, ann):
+    known = {"segment_a": "herald:2", "segment_b": "radio:2", "label": S, "purpose": "training"}
+    assert admin.post("campaigns/pilot/known-pairs", **known).status_code == 201
+    campaigns.change(campaign=campaign, actor=None, pass_mark=1)
+    assert link(ann, "herald:4", "radio:3").json()["code"] == "not_trained"
+    ann.label(campaign, S)
+    assert link(ann, "herald:4", "radio:3").status_code == 201
+    assert link(ann, "herald:2", "radio:2", revision=1).status_code == 201
+    assert campaign.assignments.counted().count() == 1

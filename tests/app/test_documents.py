@@ -38,6 +38,7 @@ def test_search_ignores_case_in_every_script_and_takes_signs_as_text(db):
         assert found(person, "world", q=q) == [f"d:{number}"], q
     assert found(person, "world", q=".*") == []
     assert person.get("corpora/world/segments", q="hi").json()["results"][0]["matches"] == [[2, 4]]
+    assert 'dir="rtl"' in person.page("/corpora/world/documents?q=storm").text
     page = person.page("/corpora/world/documents?q=script").text
     assert "&lt;<mark>script</mark>&gt;" in page
 

@@ -1,7 +1,7 @@
 /** Two documents that face each other: moving between them, along their links and on to other documents. */
 import { element, find, pageData } from "../dom.js";
 import "../keys.js";
-import { placeOf } from "../labelling/texts.js";
+import { placeOf, textOf } from "../labelling/texts.js";
 import { Leaf } from "./leaf.js";
 import { Links } from "./links.js";
 import { draw } from "./threads.js";
@@ -107,13 +107,14 @@ export class Facing extends EventTarget {
     if (there !== location.search) location.assign(`${there}#on-${leaf.side}`);
   }
 
-  /** The cursor's partners: those across first, in reading order. */
+  /** The cursor's partners: those across in reading order, then those in another modality, then the rest. */
   #partners() {
     const { current, opposite } = this;
     const found = this.links.partners(current.id).flatMap(({ id, label }) => {
       const across = opposite.index.get(id);
       const side = opposite.segments[across ?? -1] ?? current.segments[current.index.get(id) ?? -1] ?? this.others.get(id);
-      return side ? [{ side, label, order: across ?? opposite.segments.length }] : [];
+      const isAlike = side?.modality === current.segments[current.cursor].modality;
+      return side ? [{ side, label, order: across ?? opposite.segments.length + Number(isAlike) }] : [];
     });
     return found.sort((a, b) => a.order - b.order);
   }
@@ -126,9 +127,9 @@ export class Facing extends EventTarget {
     current.showMatches([]);
     opposite.showMatches(partners.map(({ side }) => side.segment_id));
     const cards = partners.map(({ side, label }) => {
-      const where = [side.document, ...placeOf(side)].flatMap((part) => [" · ", element("bdi", {}, part)]);
+      const where = [side.modality, ...placeOf(side), side.document].filter(Boolean).flatMap((part) => [" · ", element("bdi", {}, part)]);
       const head = element("span", { class: "small muted" }, element("strong", {}, titleOf(label)), ...where);
-      const card = element("button", { type: "button", "aria-current": String(side.segment_id === opposite.id) }, head, element("span", { dir: "auto" }, side.text.slice(0, 200)));
+      const card = element("button", { type: "button", "aria-current": String(side.segment_id === opposite.id) }, head, textOf(side.text.slice(0, 200)));
       card.addEventListener("click", () => this.#goTo(side.segment_id));
       return element("li", {}, card);
     });
