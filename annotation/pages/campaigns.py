@@ -8,7 +8,7 @@ from annotation import access, charts
 from annotation.access import Right
 from annotation.models import Campaign, Job, Run
 from annotation.pages.base import campaign_page, corpus_page, number_in, user_of
-from annotation.services import campaigns, progress
+from annotation.services import campaigns, progress, recall
 from annotation.templatetags.display import label
 
 LONG_HOURS = 8  # of labelling for one annotator; beyond it, the form recommends the adaptive order
@@ -37,6 +37,7 @@ def overview(request: HttpRequest, name: str) -> HttpResponse:
         "campaigns/overview.html",
         "campaign",
         summary=summary,
+        estimate=recall.report(campaign)["estimate"] if campaign.audits.exists() else None,
         own=progress.own(campaign, user.pk, []),
         warning=campaigns.team_warning(campaign),
         team=campaign.participants.select_related("annotator").order_by("annotator__username"),

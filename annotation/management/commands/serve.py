@@ -28,9 +28,11 @@ class Command(base.Command):
 
         listener = _listen(host, port)
         if demo:
-            from annotation.services import demo as demo_service
+            from annotation.demo import news, talk
 
-            demo_service.load(self.say)
+            self.say("Loading the demo.")
+            news.load()
+            talk.load()
         everywhere = host in ("0.0.0.0", "::")
         if not settings.PUBLIC_URL:
             settings.ALLOWED_HOSTS.append("*" if everywhere else host)

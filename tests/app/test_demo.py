@@ -7,9 +7,9 @@ import pytest
 from alignment_engine import read_segments
 from alignment_engine.agreement.ratings import FOUR_GRADES
 from alignment_engine.agreement.report import agreement_report, count_patterns
-from annotation.demo_labels import ANNOTATORS, NewsLabels, talk_links, talk_topics
+from annotation.demo.readings import ANNOTATORS, NewsLabels, talk_links, talk_topics
 
-DEMO = Path(__file__).parent.parent / "fixtures" / "demo"
+DEMO = Path(__file__).parents[2] / "fixtures" / "demo"
 
 
 @pytest.fixture(scope="module")

@@ -1,14 +1,14 @@
 """The demo's paper and slides, with a campaign of sources and one of topics. The labels are model-labelled."""
 
-import uuid
 from collections.abc import Mapping
 
 from django.conf import settings
 from django.db import transaction
 
-from annotation.demo_labels import ANNOTATORS, talk_links, talk_topics
-from annotation.models import Campaign, Corpus, Role, User
-from annotation.services import choices, corpora, imports, judgments, people, queue, segments
+from annotation.demo import annotators
+from annotation.demo.readings import ANNOTATORS, talk_links, talk_topics
+from annotation.models import Campaign, Corpus
+from annotation.services import choices, corpora, imports, segments
 
 CORPUS, SOURCES, TOPICS = "demo-talk", "demo-sources", "demo-topics"
 _DESCRIPTION = "An invented paper on bees, and its slides. Its labels are model-labelled."
@@ -41,8 +41,6 @@ def load() -> None:
             corpus=corpus, name=TOPICS, topics=list(dict.fromkeys(topics.values()))
         )
         for name, is_generous in zip(ANNOTATORS, (True, False), strict=True):
-            annotator = people.find_or_create(name, is_model=True)
-            people.grant(user=annotator, corpus=corpus, role=Role.ANNOTATOR, actor=None)
             sources: dict[str, list[str]] = {r.segment_id: [] for r in records if r.modality == "slides"}
             for region, source, label in links:
                 if is_generous or label != "nearly_similar":
@@ -53,16 +51,8 @@ def load() -> None:
                 for r in records
             }
             for campaign, answers in ((by_sources, sources), (by_topics, given)):
-                _label(campaign, annotator, answers, len(answers) - (0 if is_generous else _LEFT_UNDONE))
+                _label(campaign, name, answers, len(answers) - (0 if is_generous else _LEFT_UNDONE))
 
 
-def _label(campaign: Campaign, annotator: User, answers: Mapping[str, list[str]], count: int) -> None:
-    keys = dict(campaign.corpus.segments.values_list("pk", "key"))
-    for held in queue.claim(campaign=campaign, annotator=annotator, count=count):
-        judgments.submit(
-            campaign=campaign,
-            annotator=annotator,
-            pair_id=held.pair_id,
-            request_id=uuid.uuid4(),
-            label=answers[keys[held.pair.segment_a_id]],
-        )
+def _label(campaign: Campaign, name: str, answers: Mapping[str, list[str]], count: int) -> None:
+    annotators.label(campaign, name, count, lambda segment, _: {"label": answers[segment.key]})

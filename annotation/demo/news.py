@@ -1,0 +1,75 @@
+"""The demo's news event, part of the way through a campaign."""
+
+import json
+from functools import partial
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+
+from annotation.demo import annotators
+from annotation.demo.readings import ANNOTATORS, NewsLabels
+from annotation.models import Campaign, Corpus, Evaluation, Job, Run, Segment
+from annotation.services import (
+    audits,
+    campaigns,
+    corpora,
+    evaluations,
+    guidelines,
+    imports,
+    jobs,
+    releases,
+    runs,
+)
+
+CORPUS, CAMPAIGN = "demo-news", "demo-pilot"
+_DESCRIPTION = (
+    "An invented story about a whale in a harbour, in articles and broadcasts. Its labels are model-labelled."
+)
+_BEFORE_AUDIT, _AUDIT = 150, 100
+_AHEAD = 30  # the first annotator's lead, so that a visitor's first labels complete some pairs
+
+
+def load() -> None:
+    """A load that was cut short before its campaign existed goes on next time."""
+    if Campaign.objects.filter(name=CAMPAIGN).exists():
+        return
+    folder = settings.FIXTURES / "demo"
+    corpus = Corpus.objects.filter(name=CORPUS).first() or corpora.create(
+        name=CORPUS, description=_DESCRIPTION
+    )
+    imports.import_paths(corpus=corpus, paths=[folder / "news"])
+    if not corpus.runs.filter(state=Run.State.READY).exists():
+        runs.start(run=runs.prepare(corpus=corpus, per_segment=5), count_first=False)
+        _finish_jobs(corpus)
+    readings = NewsLabels(folder)
+    with transaction.atomic():
+        text = (folder / "guidelines.md").read_text(encoding="utf-8")
+        campaign = campaigns.create(corpus=corpus, name=CAMPAIGN, run=runs.latest(corpus), guidelines=text)
+        examples = json.loads((folder / "examples.json").read_text(encoding="utf-8"))
+        guidelines.publish(campaign=campaign, examples=examples, actor=None)
+        _label(campaign, readings, _BEFORE_AUDIT, ANNOTATORS)
+        audits.start(campaign=campaign, size=_AUDIT, seed=0, actor=None)
+    _finish_jobs(corpus)
+    with transaction.atomic():
+        _label(campaign, readings, 2 * _AUDIT, ANNOTATORS)  # an audit supplies every other pair
+        _label(campaign, readings, _AHEAD, ANNOTATORS[:1])
+        # The server's worker does these two while the visitor signs up.
+        releases.start(campaign=campaign, notes="The demo. Its labels are model-labelled.")
+        evaluations.start(corpus=corpus, kind=Evaluation.Kind.SWEEP, options={}, campaign=campaign)
+
+
+def _label(campaign: Campaign, readings: NewsLabels, count: int, names: tuple[str, ...]) -> None:
+    def answer(name: str, left: Segment, right: Segment) -> dict[str, Any]:
+        asked = (name, left.text, right.text)
+        return {"label": readings.label(*asked), "comment": readings.comment(*asked)}
+
+    for name in names:
+        annotators.label(campaign, name, count, partial(answer, name))
+
+
+def _finish_jobs(corpus: Corpus) -> None:
+    """In this process, since no worker need be running yet."""
+    while waiting := jobs.available().filter(corpus=corpus).first():
+        jobs.execute(waiting.pk)
+    jobs.wait(corpus.jobs.filter(state__in=Job.UNFINISHED))
