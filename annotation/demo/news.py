@@ -9,7 +9,8 @@ from django.db import transaction
 
 from annotation.demo import annotators
 from annotation.demo.readings import ANNOTATORS, NewsLabels
-from annotation.models import Campaign, Corpus, Evaluation, Job, Run, Segment
+from annotation.models import Campaign, Corpus, Job, Run, Segment
+from annotation.models.evaluations import Evaluation
 from annotation.services import (
     audits,
     campaigns,

@@ -1,4 +1,4 @@
-"""The demo's paper and slides, with a campaign of sources and one of topics. The labels are model-labelled."""
+"""The demo's paper and slides, with a campaign of sources and one of topics."""
 
 from collections.abc import Mapping
 

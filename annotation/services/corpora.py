@@ -1,5 +1,8 @@
 """Create, find and remove corpora."""
 
+import shutil
+
+from django.conf import settings
 from django.db import IntegrityError, transaction
 
 from alignment_engine.text import check_language
@@ -45,4 +48,5 @@ def remove(*, corpus: Corpus, actor: User | None) -> None:
     if corpus.campaigns.exists():
         raise Conflict(f"The corpus {corpus.name} has campaigns, which may hold labels, so it stays.")
     actions.record(actor, None, f"Removed the corpus {corpus.name}")
+    shutil.rmtree(settings.CACHE / "ranker" / str(corpus.pk), ignore_errors=True)
     corpus.delete()
