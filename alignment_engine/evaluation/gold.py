@@ -19,7 +19,7 @@ PairScores = Mapping[tuple[str, str], float]
 Ticks = NDArray[np.int32]
 
 UNSCORED = -1  # in ticks: below every threshold
-BYTES_PER_PAIR = 70
+BYTES_PER_PAIR = 110
 FOUR_LABELS: Sequence[str] = ("not_similar", "nearly_similar", "similar", "exactly_similar")
 TWO_LABELS: Sequence[str] = ("not_aligned", "aligned")
 
@@ -28,6 +28,24 @@ class Group(NamedTuple):
     texts: list[str]
     first: int  # the group's segments are numbered from here
     pairs: slice
+
+
+class Pairs(NamedTuple):
+    a: NDArray[np.intp]
+    b: NDArray[np.intp]
+    modality_pair: NDArray[np.int32]
+
+    def take(self, which: NDArray[np.intp]) -> "Pairs":
+        return Pairs(self.a.take(which), self.b.take(which), self.modality_pair.take(which))
+
+
+class Scores(NamedTuple):
+    """One system's scores of the counted pairs."""
+
+    pairs: Pairs
+    ticks: Ticks
+    rest: int  # the score of every other pair: 0, or UNSCORED
+    aligned: Ticks  # those of the aligned pairs, again
 
 
 class Counted:
@@ -64,7 +82,7 @@ class Counted:
         listed_keys = np.fromiter(listed, dtype=np.int64)
         edges = np.cumsum([0, *map(len, members)])
         self._keys = np.sort(listed_keys) if judged_only else self._all_keys(edges)
-        self.a, self.b = (side.astype(np.int32) for side in np.divmod(self._keys, self.size))
+        self.a, self.b = np.divmod(self._keys, self.size)
         self.grade = np.zeros(len(self._keys), dtype=np.int16)
         self.grade[np.searchsorted(self._keys, listed_keys)] = list(listed.values())
         self.aligned = np.flatnonzero(self.grade)
@@ -81,7 +99,12 @@ class Counted:
         kind = np.minimum(left, right) * len(names) + np.maximum(left, right)
         present = np.bincount(kind) > 0
         self.modalities = [[str(names[i]) for i in divmod(k, len(names))] for k in np.flatnonzero(present)]
-        self.modality_pair = (np.cumsum(present) - 1).astype(np.int32)[kind]
+        self.pairs = Pairs(self.a, self.b, (np.cumsum(present) - 1).astype(np.int32)[kind])
+        self.per_modality_pair = np.bincount(self.pairs.modality_pair)
+        self.gold = self.pairs.take(self.aligned)
+        # Each aligned pair is looked for from both of its sides.
+        self.queries = np.concatenate([self.gold.a, self.gold.b])
+        self.wanted = np.bincount(self.queries, minlength=self.size)
 
     def _key(self, pair: tuple[str, str], source: str) -> int | None:
         """None for a pair that is out of scope."""
@@ -128,7 +151,7 @@ class Counted:
             ]
         )
 
-    def ticks_of(self, scores: PairScores, name: str) -> tuple[Ticks, list[str]]:
+    def scores_of(self, scores: PairScores, name: str) -> tuple[Scores, list[str]]:
         """A system's scores for the counted pairs, and warnings. A pair given both ways takes the higher."""
         keys: list[int] = []
         values: list[float] = []
@@ -152,4 +175,5 @@ class Counted:
             warnings.append(f"Pairs of {name!r} left out, as out of scope or not judged: {(~known).sum():,}.")
         ticks = np.full(len(self._keys), UNSCORED, dtype=np.int32)
         np.maximum.at(ticks, places[known], to_ticks(scaled[known]))
-        return ticks, warnings
+        given = np.flatnonzero(ticks != UNSCORED)
+        return Scores(self.pairs.take(given), ticks[given], UNSCORED, ticks[self.aligned]), warnings

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alignment_engine.bands import TICKS
-from alignment_engine.evaluation.gold import UNSCORED, Counted, Ticks
+from alignment_engine.evaluation.gold import UNSCORED, Counted, Scores, Ticks
 
 STEPS = 100  # a curve has a point at each 0.01, and a table a row at each 0.1
 
@@ -50,36 +50,37 @@ def recall_decrease_rate(recalls: Sequence[float], relative: bool = False) -> fl
     return 100 * sum(drops) / len(drops) if drops else 0.0
 
 
-def mean_average_precision(counted: Counted, ticks: Ticks) -> float:
+def mean_average_precision(counted: Counted, scores: Scores) -> float:
     """Each segment with an aligned partner is a query. Tied partners share the last rank among them."""
-    aligned = counted.aligned
-    queries = np.concatenate([counted.a[aligned], counted.b[aligned]])
-    own = np.tile(ticks[aligned], 2)
-    # Only a pair that reaches one of the query's aligned partners can push it down.
-    floor = np.full(counted.size, TICKS + 1, dtype=np.int32)
-    np.minimum.at(floor, queries, np.maximum(own, 1))
+    # A key is a query and a score in one number, so that one sort ranks every query's partners.
     span = TICKS + 2
     dtype: Any = np.int32 if (counted.size + 1) * span < 2**31 else np.int64
+    zeros = np.arange(counted.size + 1, dtype=dtype) * span + 1
+    keys = np.sort(zeros.take(counted.queries) + np.tile(scores.aligned, 2))
+    wanted = counted.wanted
+    queries, ends = np.arange(counted.size).repeat(wanted), wanted.cumsum()
+    own = keys - zeros.take(queries)
+
+    # Only a pair that reaches one of the query's aligned partners can push it down. A score of 0 is
+    # common, and ties with all the query's scored pairs, so those need no sorting.
+    lowest = np.searchsorted(keys, zeros[:-1], "right")
+    floor = np.where(lowest < ends, own.take(lowest, mode="clip"), span).astype(np.int32)
     rivals = []
-    for side in (counted.a, counted.b):
-        reach = np.flatnonzero(ticks >= floor.take(side))
-        rivals.append(side.take(reach).astype(dtype) * span + ticks.take(reach))
-    keys = np.sort(queries.astype(dtype) * span + own + 1) - 1
-    queries, own = np.divmod(keys + 1, span)
-    own -= 1
-
-    def at_or_above(ranked: NDArray[np.integer[Any]]) -> NDArray[np.intp]:
-        return np.searchsorted(ranked, queries * span + TICKS, "right") - np.searchsorted(ranked, keys)
-
-    ranks = at_or_above(np.sort(np.concatenate(rivals)))
-    # A score of 0 is common, and ties with all the query's scored pairs, so those need no sorting.
+    for side in scores.pairs[:2]:
+        reach = np.flatnonzero(scores.ticks >= floor.take(side))
+        rivals.append(zeros.take(side.take(reach)) + scores.ticks.take(reach))
+    ranked = np.concatenate(rivals)
+    ranked.sort()
+    ranks = np.searchsorted(ranked, zeros[1:] - 1).take(queries) - np.searchsorted(ranked, keys)
     scored = counted.partners
-    if ticks.min() == UNSCORED:
-        scored = np.bincount(np.append(counted.a[ticks >= 0], counted.b[ticks >= 0]), minlength=counted.size)
-    ranks = np.where(own == 0, scored[queries], ranks)
-    precision = np.where(own == UNSCORED, 0, at_or_above(keys) / np.maximum(ranks, 1))
-    partners = np.bincount(queries)
-    return float((precision / partners[queries]).sum() / np.count_nonzero(partners))
+    if scores.rest == UNSCORED:
+        scored = np.bincount(np.concatenate(scores.pairs[:2]), minlength=counted.size)
+    ranks = np.where(own == 0, scored.take(queries), ranks)
+
+    is_new = np.concatenate([[True], keys[1:] != keys[:-1]])
+    found = ends.take(queries) - np.maximum.accumulate(np.arange(len(keys)) * is_new)
+    precision = (own != UNSCORED) * found / (np.maximum(ranks, 1) * wanted.take(queries))
+    return float(precision.sum() / np.count_nonzero(wanted))
 
 
 def _curve(pairs: Counts, aligned: Counts) -> dict[str, list[Any]]:
@@ -95,9 +96,7 @@ def _curve(pairs: Counts, aligned: Counts) -> dict[str, list[Any]]:
     return {name: column.round(6).tolist() for name, column in columns.items()}
 
 
-def _table(pairs: Counts, aligned: Counts) -> Table:
-    curve = _curve(pairs, aligned)
-
+def _table(pairs: Counts, aligned: Counts, curve: dict[str, list[Any]]) -> Table:
     def row(step: int) -> Row:
         return Row(threshold=step / STEPS, **{name: column[step] for name, column in curve.items()})  # type: ignore[typeddict-item]
 
@@ -113,31 +112,40 @@ def _table(pairs: Counts, aligned: Counts) -> Table:
     }
 
 
-def evaluation_of(counted: Counted, ticks: Ticks, name: str, method: dict[str, str] | None) -> Evaluation:
+def _count(kinds: NDArray[np.integer[Any]], ticks: Ticks, size: int) -> Counts:
+    """Pairs by kind and slot."""
     slots = ticks // (TICKS // STEPS) + 1
+    cells = kinds.astype(np.intp) * (STEPS + 2) + slots if size > 1 else slots
+    return np.bincount(cells, minlength=size * (STEPS + 2)).reshape(size, -1)
 
-    def count(kinds: NDArray[np.integer[Any]], slots: Ticks, size: int) -> Counts:
-        cells = kinds.astype(np.intp) * (STEPS + 2) + slots if size > 1 else slots
-        return np.bincount(cells, minlength=size * (STEPS + 2)).reshape(size, -1)
 
-    aligned, kinds = counted.aligned, len(counted.modalities)
-    pairs = count(counted.modality_pair, slots, kinds)
-    by_modality = count(counted.modality_pair[aligned], slots[aligned], kinds)
-    by_grade = count(counted.grade[aligned], slots[aligned], len(counted.labels))
+def evaluation_of(counted: Counted, scores: Scores, name: str, method: dict[str, str] | None) -> Evaluation:
+    kinds = len(counted.modalities)
+    pairs = _count(scores.pairs.modality_pair, scores.ticks, kinds)
+    pairs[:, scores.rest + 1] += counted.per_modality_pair - pairs.sum(axis=1)
+    by_modality = _count(counted.gold.modality_pair, scores.aligned, kinds)
+    by_grade = _count(counted.grade[counted.aligned], scores.aligned, len(counted.labels))
     all_pairs, all_aligned = pairs.sum(axis=0), by_grade.sum(axis=0)
+    curve = _curve(all_pairs, all_aligned)
+    overall = _table(all_pairs, all_aligned, curve)
+
+    def table(pairs: Counts, aligned: Counts) -> Table:
+        is_whole = (pairs.sum(), aligned.sum()) == (overall["pairs"], overall["aligned"])
+        return overall if is_whole else _table(pairs, aligned, _curve(pairs, aligned))
+
     return {
         "name": name,
         "method": method,
-        "map": round(mean_average_precision(counted, ticks), 6),
-        "overall": _table(all_pairs, all_aligned),
+        "map": round(mean_average_precision(counted, scores), 6),
+        "overall": overall,
         "labels": [
-            {"label": label, **_table(all_pairs, counts)}
+            {"label": label, **table(all_pairs, counts)}
             for label, counts in zip(counted.labels, by_grade, strict=True)
             if counts.any()
         ],
         "modalities": [
-            {"modalities": names, **_table(*counts)}
+            {"modalities": names, **table(*counts)}
             for names, *counts in zip(counted.modalities, pairs, by_modality, strict=True)
         ],
-        "curve": _curve(all_pairs, all_aligned),
+        "curve": curve,
     }

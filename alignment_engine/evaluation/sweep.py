@@ -10,17 +10,16 @@ from typing import TypedDict
 
 import numpy as np
 
-from alignment_engine.bands import to_ticks
 from alignment_engine.errors import InputError
 from alignment_engine.evaluation.bias import drawn_from, find_cliff
 from alignment_engine.evaluation.gold import BYTES_PER_PAIR, Counted, Gold, PairScores
 from alignment_engine.evaluation.measures import Evaluation, evaluation_of
+from alignment_engine.evaluation.pair_scores import PairScorer
 from alignment_engine.machine import in_threads, memory_limit, thread_count
-from alignment_engine.metrics import KULLBACK_LEIBLER, measure
+from alignment_engine.metrics import KULLBACK_LEIBLER
 from alignment_engine.records import Segment
 from alignment_engine.representations import REPRESENTATIONS
 from alignment_engine.scoring import Method, check_fits, fit, memory_needed, space_of
-from alignment_engine.spaces import ROWS_AT_ONCE, Floats, Positions, Space
 from alignment_engine.weights import WEIGHTS, count_terms, weigh
 
 THESIS_METRICS = ("cosine", "chord", "jaccard")
@@ -30,8 +29,6 @@ THESIS_METHODS = tuple(
     for weight in WEIGHTS
     for metric in THESIS_METRICS
 )
-
-_PAIRS_AT_ONCE = 2**16
 
 
 class Sweep(TypedDict):
@@ -77,11 +74,12 @@ def sweep(
 
     results, warnings = [], counted.warnings
     for name, scores in (systems or {}).items():
-        ticks, notes = counted.ticks_of(scores, name)
-        results.append(evaluation_of(counted, ticks, name, None))
+        own, notes = counted.scores_of(scores, name)
+        results.append(evaluation_of(counted, own, name, None))
         warnings += notes
 
     if methods:
+        scorer = PairScorer(counted)
         counts = [count_terms(group.texts, language) for group in counted.groups]
 
         def evaluate(family: list[Method]) -> list[Evaluation]:
@@ -92,7 +90,11 @@ def sweep(
                 spaces = (
                     fit(group.texts, method, language, seed, cache_dir).space for group in counted.groups
                 )
-            return _evaluate_family(counted, spaces, family)
+            scored = scorer.scores(spaces, [method.metric for method in family])
+            return [
+                evaluation_of(counted, own, str(method), asdict(method))
+                for own, method in zip(scored, family, strict=True)
+            ]
 
         each = BYTES_PER_PAIR * len(counted.a) + max(memory_needed(method, largest) for method in methods)
         threads = min(thread_count(), len(families), memory_limit() // (2 * each))
@@ -120,38 +122,6 @@ def sweep(
         "warnings": warnings,
         "results": results,
     }
-
-
-def _evaluate_family(counted: Counted, spaces: Iterable[Space], family: list[Method]) -> list[Evaluation]:
-    """Methods that differ only in the metric, given their space for each group."""
-    dots, squares = np.empty(len(counted.a)), np.zeros(counted.size)
-    for (texts, first, pairs), space in zip(counted.groups, spaces, strict=True):
-        _fill_dots(dots[pairs], space, counted.a[pairs] - first, counted.b[pairs] - first)
-        squares[first : first + len(texts)] = space.squares
-    ticks = np.empty((len(family), len(dots)), dtype=np.int32)
-    for start in range(0, len(dots), _PAIRS_AT_ONCE):
-        some = slice(start, start + _PAIRS_AT_ONCE)
-        aa, bb = squares.take(counted.a[some]), squares.take(counted.b[some])
-        for own, method in zip(ticks, family, strict=True):
-            own[some] = to_ticks(measure(method.metric, dots[some], aa, bb))
-    return [
-        evaluation_of(counted, own, str(method), asdict(method))
-        for own, method in zip(ticks, family, strict=True)
-    ]
-
-
-def _fill_dots(dots: Floats, space: Space, a: Positions, b: Positions) -> None:
-    """`a` is sorted, and a < b."""
-    size = len(space.squares)
-    if len(a) * 50 < size**2:
-        dots[:] = space.pairs(a, b)
-        return
-    for first in range(0, size, ROWS_AT_ONCE):
-        rows = np.arange(first, min(first + ROWS_AT_ONCE, size))
-        some = slice(*np.searchsorted(a, np.array([first, first + len(rows)], dtype=a.dtype)))
-        if some.start < some.stop:
-            block = space.against(rows)(np.arange(first, size))
-            dots[some] = block.take((b[some] - first) * len(rows) + (a[some] - first))
 
 
 def _cliff_warnings(results: list[Evaluation]) -> list[str]:
