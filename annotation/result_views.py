@@ -43,17 +43,18 @@ def _alignment(evaluation: Evaluation, result: Data, query: QueryDict) -> Data:
 
 def _sweep(evaluation: Evaluation, result: Data, query: QueryDict) -> Data:
     results = result["results"]
-    names = [label or modalities for label, modalities, _ in parts(results[0])]
+    names = [label or modalities for label, modalities, _ in _distinct_parts(results[0])]
     part = next((number for number in range(len(names)) if str(number) == query.get("part")), 0)
     order = query.get("order") if query.get("order") in _ORDERS else "f"
-    rows = [{**row, "number": n, "table": parts(row)[part][2]} for n, row in enumerate(results, 1)]
+    rows = [{**row, "number": n, "table": _distinct_parts(row)[part][2]} for n, row in enumerate(results, 1)]
     chosen = next((row for row in rows if str(row["number"]) == query.get("method")), None)
     if chosen:
         curve = chosen["curve"]
         series = {name.capitalize(): _by_threshold(curve[name]) for name in ("precision", "recall", "f")}
+        del series["Precision"][sum(map(bool, curve["retrieved"])) :]  # of nothing, it is undefined
         return {
             "chosen": chosen,
-            "parts": parts(chosen),
+            "parts": _distinct_parts(chosen),
             "plots": [
                 charts.lines("Precision, recall and F by threshold", series, "Threshold", "Share", y_max=1),
                 _precision_by_recall([chosen]),
@@ -74,6 +75,11 @@ def _sweep(evaluation: Evaluation, result: Data, query: QueryDict) -> Data:
         "order": order,
         "plots": [_precision_by_recall(drawn), charts.lines("F by threshold", f_series, "Threshold", "F")],
     }
+
+
+def _distinct_parts(row: Data) -> list[tuple[str, str, Data]]:
+    """The table of an only label, or an only modality pair, would repeat the overall one."""
+    return parts({**row, **{key: [] for key in ("labels", "modalities") if len(row[key]) == 1}})
 
 
 def _by_threshold(values: list[float]) -> list[charts.Point]:

@@ -196,7 +196,7 @@ class Slides:
     aligners: Sequence[str] = ()  # none: best, and those of A to D that can run here
 
     def __str__(self) -> str:
-        return f"Slide aligners on {self.source}"
+        return "Slide aligners"
 
     def check(self, inputs: Inputs) -> None:
         _check_source(inputs.segments, self.source)

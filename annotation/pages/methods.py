@@ -1,11 +1,14 @@
 """The Methods tab: start an evaluation, and read its result."""
 
+from typing import Any
+
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.urls import path, reverse
 
 from alignment_engine.aligners.align import ALIGNERS
+from alignment_engine.evaluation.kinds import KINDS
 from alignment_engine.evaluation.sweep import THESIS_METRICS
 from alignment_engine.evaluation.tables import TABLES
 from alignment_engine.metrics import METRICS
@@ -19,6 +22,7 @@ from annotation.models.evaluations import Evaluation
 from annotation.pages.base import corpus_page, user_of
 from annotation.services import evaluations
 
+_IN_THE_TITLE = ("algorithm", "method", "weight", "metric", "model")
 # A kind's title, its API route and what it answers.
 _STARTS = {
     "sweep": (
@@ -89,12 +93,17 @@ def new_evaluation(request: HttpRequest, name: str, kind: str) -> HttpResponse:
 def evaluation(request: HttpRequest, evaluation: int) -> HttpResponse:
     found = access.owned(user_of(request), Evaluation, evaluation, Right.RESEARCH)
     result = evaluations.result_for(found, user_of(request))
-    context = {"evaluation": found, "result": result, "tables": TABLES[found.kind]}
-    context["options"] = [
-        (name, value)
-        for name, value in found.options.items()
-        if isinstance(value, str | int | float) and value
-    ]
+    usual = vars(KINDS[found.kind]())
+    context: dict[str, Any] = {
+        "evaluation": found,
+        "result": result,
+        "tables": [(name, name.replace("-", " ")) for name in TABLES[found.kind]],
+        "options": [
+            (name, value)
+            for name, value in found.options.items()
+            if value != usual.get(name) and not isinstance(value, list) and name not in _IN_THE_TITLE
+        ],
+    }
     if result is None:
         context["job"] = evaluations.jobs_of(found).last()
         return corpus_page(request, found.corpus, "methods/result.html", "methods", **context)

@@ -1,4 +1,5 @@
 /** The label page of a campaign of sources or topics. */
+import { find } from "../dom.js";
 import { Hand } from "../labelling/hand.js";
 import { showEmpty, showProgress } from "../labelling/standing.js";
 import { campaign, control, noteGuidelines, onPress, say, setUpTools, showComment } from "../labelling/tools.js";
@@ -36,6 +37,9 @@ function refresh() {
 
 function update() {
   showProgress(hand, false);
+  // The queue's one stage holds segments, not pairs.
+  find("#stage").textContent = "Labelling";
+  find("#counts").textContent = find("#counts").textContent?.replace(" pairs", " segments") ?? "";
   if (!current) showEmpty(hand);
   showComment(current);
   for (const name of ["skip", "comment", "pause"]) control(name).disabled = !current;
