@@ -6,8 +6,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
+from annotation.demo import talk
 from annotation.models import Campaign, Document, Judgment, Segment
-from annotation.services import choices, demo_talk, topic_agreement
+from annotation.services import choices, topic_agreement
 from tests.cast import run_jobs
 
 
@@ -119,8 +120,8 @@ def test_an_unknown_modality_opens_nothing(admin):
 
 
 def test_the_demo_has_gold_disputes_and_work_left(db):
-    demo_talk.load()
-    demo_talk.load()
+    talk.load()
+    talk.load()
     assert Campaign.objects.count() == 2
     for campaign in Campaign.objects.all():
         assert set(campaign.pairs.values_list("status", flat=True)) == {"gold", "disputed", "open"}
