@@ -27,9 +27,9 @@ for number in range({size}):
 """
 
 
-def table(size, documents=4, prefix="s"):
+def table(size, documents=4, prefix="s", terms=8):
     """A CSV file of generated segments."""
-    texts = enumerate(generate(size, terms=8))
+    texts = enumerate(generate(size, terms))
     lines = (f"{prefix}{number},{prefix}-doc{number % documents},{text}" for number, text in texts)
     return "\n".join(["segment_id,document,text", *lines, ""])
 

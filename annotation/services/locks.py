@@ -16,7 +16,7 @@ _sqlite_turn = threading.RLock()
 
 
 def turn() -> AbstractContextManager[object]:
-    """Take this before a transaction. SQLite makes writers sleep and retry, so some starve; here they queue."""
+    """Take this before a transaction. SQLite makes writers sleep and retry, so some would starve."""
     return _sqlite_turn if connection.vendor == "sqlite" and not connection.in_atomic_block else nullcontext()
 
 
