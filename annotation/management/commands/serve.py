@@ -2,6 +2,7 @@ import os
 import signal
 import socket
 import sys
+import tempfile
 from typing import Any
 
 from django.conf import settings
@@ -27,6 +28,7 @@ class Command(base.Command):
         from waitress import create_server
 
         listener = _listen(host, port)
+        _keep_temporary_files_at_home()
         if demo:
             from annotation.demo import news, talk
 
@@ -56,6 +58,13 @@ class Command(base.Command):
         self.stdout.flush()
         signal.signal(signal.SIGTERM, lambda *arguments: sys.exit())
         server.run()
+
+
+def _keep_temporary_files_at_home() -> None:
+    """Large uploads are spooled to disk, and the system's folder may be small or shared."""
+    folder = settings.HOME / "tmp"
+    folder.mkdir(exist_ok=True)
+    tempfile.tempdir = os.environ["TMPDIR"] = str(folder)
 
 
 def _listen(host: str, port: int) -> socket.socket:
