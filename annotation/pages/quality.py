@@ -1,5 +1,6 @@
 """The team, each annotator, training and check pairs, and comparisons with campaigns and models."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -54,7 +55,7 @@ def annotator(request: HttpRequest, name: str, username: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.MANAGE)
     person = annotators.profile(campaign, annotators.named(campaign, username))
 
-    def line(key: str, times: int = 1) -> list[charts.Point]:
+    def line(key: str, times: int = 1) -> Sequence[charts.Point]:
         return [(part["labels"], times * part[key]) for part in person["drift"] if part[key] is not None]
 
     titles = {

@@ -29,7 +29,7 @@ def recall_page(request: HttpRequest, name: str) -> HttpResponse:
     if estimate := report["estimate"]:
         total = estimate["found"] + estimate["missed"]
         series["All aligned pairs, estimated"] = [(0, total), (report["judgments"], total)]
-    yields = {"Yield": [(spent, 100 * share) for spent, share in report["yields"]]}
+    yields = [(spent, 100 * share) for spent, share in report["yields"]]
     return campaign_page(
         request,
         campaign,
@@ -41,7 +41,9 @@ def recall_page(request: HttpRequest, name: str) -> HttpResponse:
         found_chart=charts.lines(
             "Aligned pairs found against judgments spent", series, "Judgments", "Aligned pairs"
         ),
-        yield_chart=charts.lines("Yield against judgments spent", yields, "Judgments", "% aligned", y_max=10),
+        yield_chart=charts.lines(
+            "Yield against judgments spent", {"Yield": yields}, "Judgments", "% aligned", y_max=10
+        ),
         audit=audit and audits.status(campaign, audit),
         job=drawing if drawing and drawing.state not in (Job.State.DONE, Job.State.CANCELLED) else None,
         size=audits.USUAL_SIZE,

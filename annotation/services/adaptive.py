@@ -3,6 +3,7 @@
 A batch is far longer than the labels between two re-ranks, and the bands stand behind it, so nobody waits.
 """
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -11,13 +12,17 @@ from datetime import timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from alignment_engine.errors import InputError
 from annotation.errors import Refused
 from annotation.models import Campaign, CandidateList, CandidatePage, Job, Origin, Run
 from annotation.models.audits import Ranking
 from annotation.services import batches, candidates, jobs
 from annotation.services.locks import locked
 
+logger = logging.getLogger(__name__)
+
 _LOOK_EVERY = 5  # labels; the others cost no query at all
+_FIRST_INTERVAL = 40
 _RESERVE = 1000  # pairs, which is also the largest claim
 _QUICK_SEGMENTS = 20_000  # reading more texts than this would hold up other quick jobs
 
@@ -34,7 +39,7 @@ def order_changed(campaign: Campaign) -> None:
         from alignment_engine.embeddings import check_installed
 
         check_installed()
-    Ranking.objects.update_or_create(campaign=campaign, defaults={"due": campaign.version + 40})
+    Ranking.objects.update_or_create(campaign=campaign, defaults={"due": campaign.version + _FIRST_INTERVAL})
     _enqueue(campaign, quick=not campaign.embeddings and _segment_count(campaign) <= _QUICK_SEGMENTS)
 
 
@@ -46,7 +51,9 @@ def label_arrived(campaign: Campaign) -> None:
         return
     if not jobs_of(campaign).filter(state__in=Job.UNFINISHED).exists():
         # The job sets the real date. This one keeps a failing job from coming back with every label.
-        Ranking.objects.update_or_create(campaign=campaign, defaults={"due": campaign.version + 40})
+        Ranking.objects.update_or_create(
+            campaign=campaign, defaults={"due": campaign.version + _FIRST_INTERVAL}
+        )
         _enqueue(campaign, quick=True)
 
 
@@ -71,18 +78,23 @@ def refill(campaign: Campaign) -> bool:
     if campaign.order != Campaign.Order.ADAPTIVE or not campaign.is_open:
         return False
     if campaign.batches.filter(is_live=True).exists():
-        return False
+        return True  # a ranking has arrived since the caller looked
     from annotation.services import rankers  # the ranker loads SciPy, which labelling does not need
 
     exhausted = Ranking.objects.filter(campaign=campaign).values_list("exhausted", flat=True).first()
     if exhausted and exhausted == rankers.digest(rankers.unused_segments(campaign)):
         return False
-    return _rank(campaign.pk, nullcontext)
+    try:
+        return _rank(campaign.pk, nullcontext)
+    except InputError as error:
+        # A missing model is an admin's to mend. The annotator still gets the pairs that they hold.
+        logger.error("The pairs of %s cannot be ranked: %s", campaign.name, error)
+        return False
 
 
 def interval(judged: int, segments: int) -> int:
     """Labels between re-ranks: max(40, a tenth of those judged) at most, and fewer while it is cheap."""
-    latest = max(40, judged // 10) - _LOOK_EVERY + 1
+    latest = max(_FIRST_INTERVAL, judged // 10) - _LOOK_EVERY + 1
     return min(max(10, judged // 30, segments // 500), latest)
 
 

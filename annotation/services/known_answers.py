@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Campaign, Origin, Pair, Segment, User
 from annotation.models.quality import KnownAnswer, Standing
-from annotation.services import actions, labels, pairs, training, verdicts
+from annotation.services import actions, adaptive, labels, pairs, training, verdicts
 from annotation.services.locks import locked
 
 MOST = 1000  # of each purpose in a campaign
@@ -137,6 +137,7 @@ def withdraw(*, campaign: Campaign, known_id: int, actor: User | None) -> None:
         training.withdraw_held(pair.assignments.all())
         if not pair.assignments.exists():
             pair.delete()
+            adaptive.labels_changed(campaign)
         actions.record(actor, campaign.corpus_id, f"In {campaign.name}, withdrew a {pair.purpose} pair")
 
 

@@ -90,6 +90,7 @@ class Taught:
 
 
 _warm: dict[tuple[Any, ...], Prepared] = {}
+_preparing: dict[tuple[Any, ...], threading.Lock] = {}
 _warm_lock = threading.Lock()
 
 
@@ -127,12 +128,15 @@ def _prepared(campaign: Campaign) -> Prepared:
     inputs, unused = segments.inputs(run), unused_segments(campaign)
     key = (run.pk, run.created, campaign.embeddings)
     with _warm_lock:
-        prepared = _warm.pop(key, None)
-        while len(_warm) >= _WARM_RANKERS or sum(len(p.inputs) for p in _warm.values()) > _WARM_SEGMENTS:
-            del _warm[next(iter(_warm))]
-    if prepared is None or (prepared.inputs, prepared.unused) != (inputs, unused):
-        del prepared  # so that two large ones are never in memory together
-        prepared = Prepared(run, inputs, unused, campaign.embeddings)
-    with _warm_lock:
-        _warm[key] = prepared
+        preparing = _preparing.setdefault(key, threading.Lock())
+    with preparing:  # a second thread waits for the first one's work, rather than repeat it
+        with _warm_lock:
+            prepared = _warm.pop(key, None)
+            while len(_warm) >= _WARM_RANKERS or sum(len(p.inputs) for p in _warm.values()) > _WARM_SEGMENTS:
+                del _warm[next(iter(_warm))]
+        if prepared is None or (prepared.inputs, prepared.unused) != (inputs, unused):
+            del prepared  # its memory is freed before the next one's is needed
+            prepared = Prepared(run, inputs, unused, campaign.embeddings)
+        with _warm_lock:
+            _warm[key] = prepared
     return prepared

@@ -144,7 +144,9 @@ def test_labels_lead_to_pairs_that_share_no_word(db):
 
 def test_embeddings_reach_the_ranker_and_a_failure_is_shown(ranked, admin, tmp_path):
     campaigns.change(campaign=ranked, actor=None, embeddings=str(tmp_path))
+    campaigns.change(campaign=ranked, actor=None, order="bands")
+    campaigns.change(campaign=ranked, actor=None, order="adaptive")
     run_jobs()
     assert adaptive.jobs_of(ranked).latest("pk").state == "failed"
     assert "The last ranking failed" in admin.page("/campaigns/ranked/recall").text
-    assert admin.claim(ranked)
+    assert admin.claim(ranked, 100)

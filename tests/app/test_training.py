@@ -125,7 +125,7 @@ def test_gold_is_picked_across_labels_and_checks_only_those_who_have_not_met_it(
     hidden = set(map(ids, picked))
     assert hidden.isdisjoint(map(ids, ann.claim(campaign, 10)))
     assert hidden <= set(map(ids, cat.claim(campaign, 10)))
-    assert "No unseen check left" in admin.page("/campaigns/pilot/quality").text
+    assert "None unseen" in admin.page("/campaigns/pilot/quality").text
 
 
 def test_a_known_pair_can_be_corrected_and_withdrawn(trained, admin, ann):

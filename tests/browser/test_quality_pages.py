@@ -41,3 +41,18 @@ def test_an_admin_sets_up_training_sets_labels_aside_and_adds_an_audit(
     page.reload()
     expect(page.get_by_role("button", name="Stop the audit")).to_be_visible()
     assert serious_faults(page) == []
+
+
+def test_an_annotator_fails_the_training_retries_and_gets_work(visit, campaign, admin, ann):
+    known = {"segment_a": "herald:1", "segment_b": "post:1", "label": E, "explanation": "Word for word."}
+    admin.post("campaigns/pilot/known-pairs", purpose="training", **known)
+    admin.patch("campaigns/pilot/quality", pass_mark=1)
+    page = visit(ann, "/campaigns/pilot/label")
+    page.locator("#scale").get_by_role("button", name="Not similar").click()
+    expect(page.locator("#feedback")).to_contain_text("did not reach the pass mark")
+    admin.post("campaigns/pilot/annotators/ann/training", decision="retry")
+    page.reload()
+    page.locator("#scale").get_by_role("button", name="Exactly similar").click()
+    expect(page.locator("#feedback")).to_contain_text("You have passed")
+    page.locator("#feedback").get_by_role("button").click()
+    expect(page.locator("#stage")).to_contain_text("Stage 1")
