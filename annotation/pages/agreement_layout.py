@@ -37,6 +37,7 @@ def lay_out(report: Report, *, unit: str) -> dict[str, Any]:
         "has_binary": bool(binary),
         "headline": [(MEANINGS[key].title, _cell(report, key)) for key in headline],
         "overall": [(MEANINGS[key], _cell(report, key), binary and _cell(binary, key)) for key in keys],
+        "plot": _overall_plot(report, keys),
         "matrix": _matrix(report["scale"], report["confusion"]),
         "binary_matrix": binary and _matrix(binary["scale"], binary["confusion"]),
         "per_label": [(label, _words("per_label", one)) for label, one in report["per_label"].items()],
@@ -46,10 +47,11 @@ def lay_out(report: Report, *, unit: str) -> dict[str, Any]:
 
 
 def _statistic(part: Report, key: str) -> Report | None:
-    """Cohen's kappa describes a whole team only when that is two people."""
-    if key not in part and len(part["pairs"]) == 1:
-        part = part["pairs"][0]
-    return part.get(key)
+    """Cohen's kappa describes a whole team only when just two of them share items."""
+    if key in part:
+        return part[key]
+    sharing = [pair for pair in part["pairs"] if pair["n"]]
+    return sharing[0][key] if len(sharing) == 1 else None
 
 
 def _cell(part: Report, key: str) -> dict[str, Any] | None:
@@ -77,11 +79,21 @@ def _matrix(scale: Sequence[str], counts: Sequence[Sequence[int]]) -> dict[str, 
     return {"scale": scale, "rows": list(zip(scale, rows, strict=True))}
 
 
-def _plot(title: str, key: str, parts: dict[str, Report]) -> str:
+def _interval(name: str, statistic: Report) -> charts.Interval:
+    return charts.Interval(name, statistic["value"], statistic["low"], statistic["high"])
+
+
+def _overall_plot(report: Report, keys: list[str]) -> str:
     rows = [
-        charts.Interval(name, part[key]["value"], part[key]["low"], part[key]["high"])
-        for name, part in parts.items()
+        _interval(MEANINGS[key].title.replace("Krippendorff's alpha", "Alpha"), statistic)
+        for key in keys
+        if (statistic := _statistic(report, key))
     ]
+    return charts.intervals("Overall agreement", rows, "Value, with its 95% interval")
+
+
+def _plot(title: str, key: str, parts: dict[str, Report]) -> str:
+    rows = [_interval(name, part[key]) for name, part in parts.items()]
     return charts.intervals(title, rows, f"{MEANINGS[key].title}, with its 95% interval")
 
 

@@ -32,6 +32,14 @@ def test_a_range_is_added_by_keyboard_and_survives_a_lost_connection(visit, seri
     assert list(stored) == [("radio:1", S), ("radio:2", S), ("radio:1", "not_similar")]
 
 
+def test_a_range_by_touch_stays_on_its_side(visit, campaign, ann):
+    page = visit(ann, "/campaigns/pilot/compare", has_touch=True, viewport={"width": 820, "height": 1180})
+    for target in ("#left-1", "[data-do=range]", "#left-2", "#right-3", "[value=similar]"):
+        page.tap(target)
+    expect(page.locator("#said")).to_have_text("Similar for herald:2 to herald:3 and post:4.")
+    expect(page.locator("#saving")).to_have_text("All saved")
+
+
 def test_the_reader_jumps_from_a_passage_to_its_speech(visit, serious_faults, campaign, ann, bob, researcher):
     for person in (ann, bob):
         for left, right in (("herald:1", "post:1"), ("herald:4", "radio:3")):

@@ -9,7 +9,7 @@ const range = document.querySelector("[data-do=range]");
 let since = performance.now();
 /** Whether the server's links may differ from those here. */
 let isUnsure = outbox.waiting().length > 0;
-/** The requests that this page has drawn. @type {number} */
+/** How many requests this page has drawn. */
 let drawn = 0;
 
 /** @param {{left: string[], right: string[]}} body */
@@ -27,7 +27,7 @@ function drawRequest(body) {
 
 /** @param {boolean} isOn */
 function stretch(isOn) {
-  left.isStretching = right.isStretching = isOn;
+  for (const leaf of [left, right]) leaf.isStretching = isOn && leaf === facing.current;
   range?.setAttribute("aria-pressed", String(isOn));
 }
 
@@ -80,7 +80,12 @@ function doubt() {
 for (const button of buttons) {
   button.addEventListener("click", () => give(button.getAttribute("value") ?? ""));
 }
-range?.addEventListener("click", () => stretch(!left.isStretching));
+range?.addEventListener("click", () => stretch(!facing.current.isStretching));
+// A range ends at the next tap, or on changing sides. Left on, it would quietly link a whole stretch of the other document.
+for (const leaf of [left, right]) {
+  leaf.list.addEventListener("click", () => stretch(false));
+  leaf.addEventListener("enter", () => stretch(leaf.isStretching));
+}
 facing.addEventListener("change", showLabelOfChoice);
 showLabelOfChoice();
 
