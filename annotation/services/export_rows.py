@@ -17,7 +17,7 @@ Place = tuple[int, int, int]
 Rows = Iterator[tuple[Place, dict[str, Any]]]
 
 START: Place = (0, 0, 0)
-PAGE = 1000
+FETCH = 1000  # rows per query
 
 _SIDES = {
     f"{name}_{side}": f"segment_{side}__{field}"
@@ -52,28 +52,28 @@ def exported_segments(corpus: Corpus) -> QuerySet[Segment]:
     return corpus.segments.filter(Q(state=Segment.State.ACTIVE) | in_pair[0] | in_pair[1])
 
 
-def segments(corpus: Corpus, after: Place = START) -> Rows:
+def segments(corpus: Corpus, after: Place = START, fetch: int = FETCH) -> Rows:
     query = exported_segments(corpus).order_by("document_id", "position", "pk")
     names = {"group": F("document__group"), "modality": F("document__modality"), "name": F("document__name")}
     fields = ("pk", "document_id", "position", "key", "text", "state", "place", "metadata")
     while True:
         document, position, pk = after
         later = Q(document_id__gt=document) | Q(position__gt=position) | Q(position=position, pk__gt=pk)
-        page = list(query.filter(later, document_id__gte=document).values(*fields, **names)[:PAGE])
+        page = list(query.filter(later, document_id__gte=document).values(*fields, **names)[:fetch])
         for row in page:
             after = (row["document_id"], row["position"], row["pk"])
             own = {name: row[name] for name in ("group", "modality", "text", "state", "metadata")}
             yield after, {**row["place"], "segment_id": row["key"], "document": row["name"], **own}
-        if len(page) < PAGE:
+        if len(page) < fetch:
             return
 
 
-def run_candidates(run: Run, after: Place = START) -> Rows:
+def run_candidates(run: Run, after: Place = START, fetch: int = FETCH) -> Rows:
     if run.candidates is None:
         return
     keys: dict[int, str] = {}
-    for start in range(after[2], run.candidates.length, 4 * PAGE):
-        page = candidates.read(run.candidates.pk, start, min(start + 4 * PAGE, run.candidates.length))
+    for start in range(after[2], run.candidates.length, fetch):
+        page = candidates.read(run.candidates.pk, start, min(start + fetch, run.candidates.length))
         if unknown := {pk for pair in page for pk in (pair.left, pair.right)} - keys.keys():
             keys.update(Segment.objects.filter(pk__in=unknown).values_list("pk", "key"))
         for pair, band in zip(page, band_of([pair.score or 0 for pair in page]).tolist(), strict=True):
@@ -82,9 +82,9 @@ def run_candidates(run: Run, after: Place = START) -> Rows:
             yield (0, 0, pair.position + 1), row
 
 
-def gold(campaigns: Sequence[Campaign], after: Place = START) -> Rows:
+def gold(campaigns: Sequence[Campaign], after: Place = START, fetch: int = FETCH) -> Rows:
     query = Pair.objects.filter(status=Pair.Status.GOLD, purpose=Pair.Purpose.WORK)
-    for campaign, page in _pages(query, _GOLD, campaigns, after):
+    for campaign, page in _pages(query, _GOLD, campaigns, after, fetch):
         grades = {label: grade for grade, label in enumerate(campaign.scale)}
         for pk, row in page.items():
             grade = grades.get(row["label"])
@@ -103,10 +103,10 @@ def gold(campaigns: Sequence[Campaign], after: Place = START) -> Rows:
             yield (0, campaign.pk, pk), row
 
 
-def judgments(campaigns: Sequence[Campaign], after: Place = START) -> Rows:
+def judgments(campaigns: Sequence[Campaign], after: Place = START, fetch: int = FETCH) -> Rows:
     """Current labels on the campaign's own pairs. Answers to training and check pairs are not data."""
     query = Assignment.objects.filter(state=Assignment.State.LABELLED, pair__purpose=Pair.Purpose.WORK)
-    for campaign, page in _pages(query, _JUDGMENTS, campaigns, after):
+    for campaign, page in _pages(query, _JUDGMENTS, campaigns, after, fetch):
         history = Judgment.objects.filter(assignment__in=list(page)).order_by("assignment_id", "revision")
         for pk, revision, seconds, view, version, created in history.values_list(
             "assignment_id", "revision", "seconds", "view", "guidelines_version", "created"
@@ -129,14 +129,14 @@ def judgments(campaigns: Sequence[Campaign], after: Place = START) -> Rows:
 
 
 def _pages(
-    query: QuerySet[Any], fields: Mapping[str, str], campaigns: Sequence[Campaign], after: Place
+    query: QuerySet[Any], fields: Mapping[str, str], campaigns: Sequence[Campaign], after: Place, fetch: int
 ) -> Iterator[tuple[Campaign, dict[int, dict[str, Any]]]]:
     for campaign in sorted(campaigns, key=lambda campaign: campaign.pk):
         if campaign.pk < after[1]:
             continue
         last = after[2] if campaign.pk == after[1] else 0
         own = query.filter(campaign=campaign).order_by("pk").values_list("pk", *fields.values())
-        while page := list(own.filter(pk__gt=last)[:PAGE]):
+        while page := list(own.filter(pk__gt=last)[:fetch]):
             yield campaign, {pk: dict(zip(fields, values, strict=True)) for pk, *values in page}
             last = page[-1][0]
 

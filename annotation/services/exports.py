@@ -121,7 +121,7 @@ def page(
     scored = _run(corpus, chosen if campaign else [], run) if table == "candidates" else None
     if table == "judgments":
         _note_seen(chosen, actor)
-    found = list(islice(_live(table, corpus, chosen, scored, _place(after)), limit + 1))
+    found = list(islice(_live(table, corpus, chosen, scored, _place(after), limit + 1), limit + 1))
     columns = [*COLUMNS[table], *["metadata"] * (table == "segments")]
     return {
         "results": [{column: row.get(column) for column in columns} for _, row in found[:limit]],
@@ -184,20 +184,25 @@ def _place(after: str) -> export_rows.Place:
 
 
 def _live(
-    table: str, corpus: Corpus, campaigns: list[Campaign], run: Run | None, after: export_rows.Place
+    table: str,
+    corpus: Corpus,
+    campaigns: list[Campaign],
+    run: Run | None,
+    after: export_rows.Place,
+    fetch: int,
 ) -> export_rows.Rows:
     if run:
-        return export_rows.run_candidates(run, after)
+        return export_rows.run_candidates(run, after, fetch)
     if table == "segments":
-        return export_rows.segments(corpus, after)
-    return (export_rows.gold if table == "gold" else export_rows.judgments)(campaigns, after)
+        return export_rows.segments(corpus, after, fetch)
+    return (export_rows.gold if table == "gold" else export_rows.judgments)(campaigns, after, fetch)
 
 
 def _table_rows(
     corpus: Corpus, campaigns: list[Campaign], run: Run | None, frozen: Release | None, pseudonyms: bool
 ) -> Callable[[str], Iterator[Row]]:
     def live(table: str) -> Iterator[Row]:
-        rows = (row for _, row in _live(table, corpus, campaigns, run, export_rows.START))
+        rows = (row for _, row in _live(table, corpus, campaigns, run, export_rows.START, export_rows.FETCH))
         return export_rows.pseudonymous(corpus, rows) if pseudonyms else rows
 
     return partial(releases.rows, frozen) if frozen else live

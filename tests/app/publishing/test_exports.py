@@ -116,11 +116,11 @@ def test_the_report_counts_what_the_tables_hold(study):
 
 @pytest.mark.parametrize("table", exports.TABLES)
 def test_pages_give_each_row_once_at_the_same_cost(study, table, monkeypatch):
+    monkeypatch.setattr(export_rows, "FETCH", 4)
     whole = [
         (row.get("segment_id"), row.get("segment_a"), row.get("segment_b"), row.get("annotator"))
         for row in rows(study, table)
     ]
-    monkeypatch.setattr(export_rows, "PAGE", 3)
     seen, after, costs = [], "", []
     while after is not None:
         with CaptureQueriesContext(connection) as queries:
