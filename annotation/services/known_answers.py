@@ -4,8 +4,6 @@ import random
 from itertools import chain, zip_longest
 from typing import Any
 
-from django.db.models import Exists, OuterRef
-
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Campaign, Origin, Pair, Segment, User
 from annotation.models.quality import KnownAnswer, Standing
@@ -13,7 +11,7 @@ from annotation.services import actions, adaptive, labels, pairs, training, verd
 from annotation.services.locks import locked
 
 MOST = 1000  # of each purpose in a campaign
-_DRAWN_FROM = 2000  # gold pairs per label
+_DRAWN_FROM = 4 * MOST  # the latest gold pairs of each label
 
 
 def set_rules(*, campaign: Campaign, actor: User | None, **rules: Any) -> Campaign:
@@ -94,22 +92,17 @@ def pick(
 
 
 def _choices(campaign: Campaign, source: Campaign, luck: random.Random) -> list[Pair]:
-    twins = Pair.objects.filter(
-        campaign=campaign, segment_a=OuterRef("segment_a"), segment_b=OuterRef("segment_b")
-    )
-    in_use = twins.filter(known_answer__is_active=True)
-    undecided = twins.filter(purpose=Pair.Purpose.WORK).exclude(status=Pair.Status.GOLD)
-    gold = verdicts.work(source).filter(
-        ~Exists(in_use),
-        ~Exists(undecided),
-        status=Pair.Status.GOLD,
-        segment_a__state=Segment.State.ACTIVE,
-        segment_b__state=Segment.State.ACTIVE,
-    )
+    in_use = campaign.known_answers.filter(is_active=True).values_list("pair__segment_a", "pair__segment_b")
+    undecided = verdicts.work(campaign).filter(status__in=[Pair.Status.OPEN, Pair.Status.DISPUTED])
+    barred = {*in_use, *undecided.values_list("segment_a", "segment_b")}
+    unused = Segment.objects.filter(corpus=campaign.corpus_id).exclude(state=Segment.State.ACTIVE)
+    gold = verdicts.work(source).filter(status=Pair.Status.GOLD)
+    gold = gold.exclude(segment_a__in=unused).exclude(segment_b__in=unused)
     is_graded = source.task == Campaign.Task.PAIRS
     piles = []
     for part in [gold.filter(label=label) for label in source.scale] if is_graded else [gold]:
-        pile = list(part.select_related("adjudication").order_by("-pk")[:_DRAWN_FROM])
+        latest = part.select_related("adjudication").order_by("-pk")[:_DRAWN_FROM]
+        pile = [pair for pair in latest if (pair.segment_a_id, pair.segment_b_id) not in barred]
         luck.shuffle(pile)
         piles.append(sorted(pile, key=lambda pair: pair.decided_by == "single"))  # the least sure come last
     return [pair for pair in chain(*zip_longest(*reversed(piles))) if pair]

@@ -155,3 +155,14 @@ def test_annotators_cannot_read_the_answers(trained, ann):
     for path in ("known-pairs", "quality", "annotators/ann", "other-campaigns", "predictions"):
         assert ann.page(f"/campaigns/pilot/{path}").status_code == 403
     assert ann.post("campaigns/pilot/annotators/ann/training", decision="pass").status_code == 403
+
+
+def test_picking_passes_over_pairs_in_use_undecided_here_or_excluded(corpus, run, campaign, admin, ann):
+    earlier = campaigns.create(corpus=corpus, name="earlier", run=run, overlap=1)
+    gold = set(map(ids, ann.label(earlier, *[X] * 8)))
+    (held,) = ann.claim(campaign)
+    gone = min(min(gold - {ids(held)}, key=sorted))
+    corpus.segments.filter(key=gone).update(state="excluded")
+    picked = admin.post(f"{KNOWN}/pick", purpose="check", campaign="earlier").json()["results"]
+    assert set(map(ids, picked)) == {pair for pair in gold if gone not in pair} - {ids(held)}
+    assert admin.post(f"{KNOWN}/pick", purpose="training", campaign="earlier").status_code == 409
