@@ -7,7 +7,7 @@ import argparse
 from pathlib import Path
 
 import numpy as np
-from playwright.sync_api import Page
+from playwright.sync_api import CDPSession, Page
 
 from benchmarks.label_page import logged_in, wait_until_saved
 
@@ -33,23 +33,32 @@ STOPWATCH = """() => {
 }"""
 
 
+def _cpu_time(session: CDPSession) -> float:
+    """Milliseconds of work on the page's thread so far. Unlike the clock, other programs do not add to it."""
+    metrics = session.send("Performance.getMetrics")["metrics"]
+    return 1000 * next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
+
 def measure(page: Page, delay: int, presses: int) -> np.ndarray:
-    """Milliseconds and frames for each press."""
+    """For each press: milliseconds, frames, and all the CPU time until the next, saving included."""
     page.goto("/campaigns/timed/label")
     page.wait_for_selector("#right .text")
-    network = page.context.new_cdp_session(page)
-    network.send("Network.enable")
+    session = page.context.new_cdp_session(page)
+    session.send("Network.enable")
     conditions = {"offline": False, "latency": delay, "downloadThroughput": -1, "uploadThroughput": -1}
-    network.send("Network.emulateNetworkConditions", conditions)
+    session.send("Network.emulateNetworkConditions", conditions)
     page.evaluate(STOPWATCH)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+    spent = [_cpu_time(session)]
     for press in range(presses):
         page.keyboard.press(str(press % 4 + 1))
         page.wait_for_timeout(BETWEEN_PRESSES)
+        spent.append(_cpu_time(session))
     wait_until_saved(page)
     timings = np.array(page.evaluate("timings"))
     assert len(timings) == presses
-    network.detach()
-    return timings
+    session.detach()
+    return np.column_stack([timings, np.diff(spent)])
 
 
 def main() -> None:
@@ -58,12 +67,14 @@ def main() -> None:
     parser.add_argument("--presses", type=int, default=200)
     arguments = parser.parse_args()
     print(f"Two frames are {2 * FRAME:.1f} ms.\n")
-    print("| Network delay | Median | 95th percentile | Drawn in the next frame |\n|---|---|---|---|")
-    with logged_in(arguments.data, {"timed": "bands"}) as page:
+    print("| Network delay | Median | 95th percentile | Drawn in the next frame | CPU, 95th percentile |")
+    print("|---|---|---|---|---|")
+    with logged_in(arguments.data, "timed") as page:
         for delay in (0, 300):
-            times, frames = measure(page, delay, arguments.presses).T
+            times, frames, cpu = measure(page, delay, arguments.presses).T
             median, high = np.percentile(times, [50, 95])
-            print(f"| {delay} ms | {median:.1f} ms | {high:.1f} ms | {np.mean(frames == 1):.1%} |")
+            drawn, work = np.mean(frames == 1), np.percentile(cpu, 95)
+            print(f"| {delay} ms | {median:.1f} ms | {high:.1f} ms | {drawn:.1%} | {work:.1f} ms |")
 
 
 if __name__ == "__main__":

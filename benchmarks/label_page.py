@@ -17,7 +17,7 @@ from playwright.sync_api import Page, sync_playwright
 MANAGE = Path(__file__).parent.parent / "manage.py"
 
 
-def _prepare(home: str, data: Path, campaigns: dict[str, str], password: str) -> None:
+def _prepare(home: str, data: Path, campaign: str, password: str) -> None:
     for name in ("DATABASE_URL", "REDIS_URL", "GOLDALIGN_URL"):
         os.environ.pop(name, None)
     os.environ.update(GOLDALIGN_HOME=home, DJANGO_SETTINGS_MODULE="annotation.settings")
@@ -27,18 +27,17 @@ def _prepare(home: str, data: Path, campaigns: dict[str, str], password: str) ->
 
     call_command("import", "news", str(data / "alignments/news-events/segments.csv"), stdout=sys.stderr)
     call_command("candidates", "news", stdout=sys.stderr)
-    for name, order in campaigns.items():
-        call_command("campaign", "news", name, "--order", order, stdout=sys.stderr)
+    call_command("campaign", "news", campaign, stdout=sys.stderr)
     user = people.create(username="ann", password=password)
     people.grant(user=user, corpus=Corpus.objects.get(), role="annotator", actor=None)
 
 
 @contextmanager
-def logged_in(data: Path, campaigns: dict[str, str]) -> Iterator[Page]:
-    """An annotator's browser. `campaigns` gives the order of each campaign to open, by name."""
+def logged_in(data: Path, campaign: str) -> Iterator[Page]:
+    """An annotator's browser, on a server with a campaign of this name and the default settings."""
     password = secrets.token_urlsafe()
     with tempfile.TemporaryDirectory() as home:
-        _prepare(home, data, campaigns, password)
+        _prepare(home, data, campaign, password)
         command = [sys.executable, str(MANAGE), "serve", "--port", "0"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:

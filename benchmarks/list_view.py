@@ -21,13 +21,13 @@ READ_AND_CONFIRM = """() => {
 }"""
 
 
-def measure(page: Page, judgments: int, marks: list[int]) -> None:
+def measure(page: Page, marks: list[int]) -> None:
     """Work through lists, and print the running figures as each mark is passed."""
     page.goto("/campaigns/listed/label")
     page.wait_for_selector("#right .text")
     page.keyboard.press("l")
     judged = in_lists = in_pairs = lists = 0
-    while judged < judgments:
+    while marks:
         page.wait_for_selector(".pair-row")
         anchor, *partners = (len(words(text)) for text in page.evaluate(READ_AND_CONFIRM))
         wait_until_saved(page)
@@ -46,13 +46,13 @@ def measure(page: Page, judgments: int, marks: list[int]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--judgments", type=int, default=2000)
+    parser.add_argument("--judgments", type=int, default=1000)
     arguments = parser.parse_args()
     marks = [mark for mark in (200, 500, 1000) if mark < arguments.judgments] + [arguments.judgments]
     print("| First judgments | Partners per list | Words, pair view | Words, list view | Ratio |")
     print("|---|---|---|---|---|")
-    with logged_in(arguments.data, {"listed": "bands"}) as page:
-        measure(page, arguments.judgments, marks)
+    with logged_in(arguments.data, "listed") as page:
+        measure(page, marks)
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ class HeldPair(SidedPair):
 
 class Claimed(serializers.Serializer):
     pairs = HeldPair(many=True)
-    progress = serializers.DictField()  # type: ignore[assignment]
+    progress = serializers.DictField()
     is_open = serializers.BooleanField()
     guidelines_version = serializers.IntegerField()
     training = serializers.DictField(allow_null=True, help_text="Your training round, when you get no pair.")

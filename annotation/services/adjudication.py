@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import IntegrityError
-from django.db.models import Exists, OuterRef, QuerySet, Sum
+from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
 from annotation import access
@@ -22,8 +22,8 @@ def listed(campaign: Campaign, which: str) -> QuerySet[Pair]:
     """Disputed pairs; open ones that someone skipped, which a small team cannot finish; or settled ones."""
     work = campaign.pairs.filter(purpose=Pair.Purpose.WORK)
     if which == "skipped":
-        skips = Assignment.objects.filter(pair=OuterRef("pk"), state=Assignment.State.SKIPPED)
-        return work.filter(Exists(skips), status=Pair.Status.OPEN)
+        skips = campaign.assignments.filter(state=Assignment.State.SKIPPED)  # far fewer than the open pairs
+        return work.filter(pk__in=skips.values("pair"), status=Pair.Status.OPEN)
     if which == "settled":
         return work.filter(status=Pair.Status.GOLD, decided_by="adjudication")
     return work.filter(status=Pair.Status.DISPUTED)

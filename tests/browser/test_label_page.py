@@ -125,3 +125,19 @@ def test_training_gives_feedback_before_moving_on(visit, campaign, ann):
     page.keyboard.press("Enter")
     expect(page.locator("#message")).to_contain_text("You got 1 of 2 right")
     assert [label for _, label, _ in stored()] == [S, X]
+
+
+def test_leases_are_renewed_only_while_someone_is_there(visit, campaign, ann):
+    page = visit(ann, "/")
+    page.clock.install()
+    page.goto(LABEL)
+    expect(page.locator("#left .text")).to_be_visible()
+    with page.expect_response("**/claim"):
+        page.clock.fast_forward("00:31")
+    page.wait_for_load_state("networkidle")
+    claims = []
+    page.on("request", lambda request: claims.append(request.url))
+    page.clock.fast_forward("10:00")
+    assert not claims
+    with page.expect_response("**/claim"):
+        page.mouse.move(300, 300)

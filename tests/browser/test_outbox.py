@@ -1,5 +1,7 @@
 """No label is lost, doubled or given to the wrong person."""
 
+import random
+
 import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
@@ -120,3 +122,29 @@ def test_labels_are_sent_when_the_browsers_storage_is_full(page):
     page.context.set_offline(False)
     status(page, "All saved")
     assert stored() == [S]
+
+
+def test_random_keys_on_a_bad_network_are_each_stored_once_and_in_order(page):
+    luck = random.Random(7)
+
+    def unreliable(route):
+        if luck.random() > 0.08:
+            return route.continue_()
+        if luck.random() < 0.5:
+            route.fetch()
+        return route.abort()
+
+    page.evaluate("""async () => {
+      const script = document.querySelector("script[src*=labelling]").src;
+      const { outbox } = await import(new URL("../saving.js", script));
+      window.queued = new Set();
+      const note = () => outbox.waiting().forEach(({ body }) => queued.add(body.request_id));
+      outbox.addEventListener("change", note);
+    }""")
+    page.route("**/judgments", unreliable)
+    page.keyboard.type("".join(luck.choices("1234suuujl\n", k=50)), delay=20)
+    expect(page.locator("#saving")).to_have_text("All saved", timeout=60_000)
+    ids = [
+        str(request_id) for request_id in Judgment.objects.order_by("pk").values_list("request_id", flat=True)
+    ]
+    assert ids and ids == page.evaluate("[...queued]")

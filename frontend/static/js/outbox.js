@@ -69,7 +69,7 @@ export class Outbox extends EventTarget {
     return new Promise((resolve) => {
       this.#own.set(entry.key, [entry, resolve]);
       this.#announce("change");
-      this.flush();
+      setTimeout(() => this.flush()); // it is stored, so drawing the next pair comes first
     });
   }
 

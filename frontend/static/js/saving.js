@@ -14,6 +14,11 @@ export function labelTitle(label) {
   return label.replaceAll("_", " ").replace(/^./u, (first) => first.toUpperCase());
 }
 
+/** Rewriting the same text would cost a layout, and a screen reader would repeat it. @param {Element} target @param {string} text */
+export function setText(target, text) {
+  if (target.textContent !== text) target.textContent = text;
+}
+
 /** A link that comes back here. It keeps this page open if that holds the only copy of a label. */
 export function loginLink() {
   const href = `${badge.dataset.login}?next=${encodeURIComponent(location.pathname + location.search)}`;
@@ -43,7 +48,7 @@ function show() {
   const refused = outbox.refused();
   const trouble = count ? outbox.trouble : "";
   const parts = [count && `${count} unsaved`, refused.length && `${refused.length} refused`].filter(Boolean);
-  badge.textContent = parts.join(", ") || "All saved";
+  setText(badge, parts.join(", ") || "All saved");
   badge.className = `badge ${refused.length ? "error" : trouble ? "warning" : count ? "" : "good"}`;
 
   const state = trouble && `${trouble} ${outbox.isDurable}`;

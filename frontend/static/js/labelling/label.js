@@ -1,6 +1,6 @@
 /** The label page. */
 import { element, find } from "../dom.js";
-import { labelTitle, outbox } from "../saving.js";
+import { labelTitle, outbox, setText } from "../saving.js";
 import { Hand } from "./hand.js";
 import { Sheet, SKIPPED } from "./sheet.js";
 import { showEmpty, showProgress } from "./standing.js";
@@ -72,7 +72,7 @@ function update() {
   find("#scale").hidden = !feedback.hidden;
   find("#list-tools").hidden = !sheet?.isList;
   const rest = sheet?.unmarked.length;
-  find("span", control("confirm")).textContent = rest ? `Confirm ${rest} unmarked as ${labelTitle(campaign.scale[0])}` : "Next segment";
+  setText(find("span", control("confirm")), rest ? `Confirm ${rest} unmarked as ${labelTitle(campaign.scale[0])}` : "Next segment");
   for (const name of ["comment", "context", "documents", "view", "pause"]) control(name).disabled = !sheet;
   control("skip").disabled = !sheet || isTraining;
   control("undo").disabled = !steps.length;

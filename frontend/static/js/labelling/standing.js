@@ -1,6 +1,6 @@
 /** Where an annotator stands: their progress, or why there is no pair to show. */
 import { find } from "../dom.js";
-import { outbox } from "../saving.js";
+import { outbox, setText } from "../saving.js";
 import { showFailure, showMessage } from "./tools.js";
 
 /** @typedef {import("./hand.js").Hand} Hand */
@@ -13,7 +13,7 @@ export function showProgress(hand, isTraining) {
   const since = hand.judgedSinceClaim();
   const done = Math.min(Math.max((stage?.done ?? 0) + since.label + since.skip, 0), stage?.size ?? 0);
   const showsStage = stage && !isTraining;
-  find("#stage").textContent = isTraining ? "Training" : stage ? `Stage ${stage.number} of ${stage.of}` : "Labelling";
+  setText(find("#stage"), isTraining ? "Training" : stage ? `Stage ${stage.number} of ${stage.of}` : "Labelling");
   /** @type {HTMLProgressElement} */
   const bar = find("#stage-bar");
   bar.hidden = !showsStage;
@@ -23,7 +23,7 @@ export function showProgress(hand, isTraining) {
     `${(labelled + since.label).toLocaleString("en")} labelled by you`,
     skipped + since.skip > 0 && `${skipped + since.skip} skipped`,
   ];
-  find("#counts").textContent = isTraining ? "These pairs are practice, and each has an answer." : counts.filter(Boolean).join(" · ");
+  setText(find("#counts"), isTraining ? "These pairs are practice, and each has an answer." : counts.filter(Boolean).join(" · "));
 }
 
 /** @param {Hand} hand */

@@ -2,7 +2,7 @@
 import { ApiError } from "../api.js";
 import { element, find, pageData } from "../dom.js";
 import "../keys.js";
-import { loginLink, outbox } from "../saving.js";
+import { loginLink, outbox, setText } from "../saving.js";
 import { placeOf, sourceOf, textOf } from "./texts.js";
 
 /** @typedef {import("./texts.js").Pair} Pair */
@@ -49,7 +49,7 @@ export function showMessage(title = "", ...words) {
   find("#work").hidden = Boolean(title);
   find("#message").hidden = !title;
   const heading = find("#message h2"), text = find("#message p");
-  if (heading.textContent !== title) heading.textContent = title;
+  setText(heading, title);
   if (text.textContent !== words.map((word) => (typeof word === "string" ? word : word.textContent)).join("")) text.replaceChildren(...words);
 }
 
@@ -115,7 +115,7 @@ export async function noteGuidelines(version) {
   const news = find("#guidelines-news");
   news.hidden = read === String(version) || (read === null && !("written" in find("#guidelines").dataset));
   const text = read === null ? "Read the guidelines before you start." : `The guidelines have changed, to version ${version}.`;
-  if (find("span", news).textContent !== text) find("span", news).textContent = text;
+  setText(find("span", news), text);
 }
 
 /** @param {() => Pair | undefined} current the pair that the tools act on @param {(pair: Pair) => void} [commented] */
