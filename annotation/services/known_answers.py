@@ -99,8 +99,11 @@ def _choices(campaign: Campaign, source: Campaign, luck: random.Random) -> list[
     gold = verdicts.work(source).filter(status=Pair.Status.GOLD)
     gold = gold.exclude(segment_a__in=unused).exclude(segment_b__in=unused)
     is_graded = source.task == Campaign.Task.PAIRS
+    given = set(source.tallies.filter(count__gt=0).values_list("label", flat=True))
     piles = []
-    for part in [gold.filter(label=label) for label in source.scale] if is_graded else [gold]:
+    for part in (
+        [gold.filter(label=label) for label in source.scale if label in given] if is_graded else [gold]
+    ):
         latest = part.select_related("adjudication").order_by("-pk")[:_DRAWN_FROM]
         pile = [pair for pair in latest if (pair.segment_a_id, pair.segment_b_id) not in barred]
         luck.shuffle(pile)
@@ -137,10 +140,11 @@ def withdraw(*, campaign: Campaign, known_id: int, actor: User | None) -> None:
 def _store(
     campaign: Campaign, purpose: str, left: int, right: int, label: Any, explanation: str
 ) -> KnownAnswer:
-    twins = Pair.objects.filter(campaign=campaign, segment_a=min(left, right), segment_b=max(left, right))
-    if used := twins.filter(known_answer__is_active=True).first():
-        raise Conflict(f"This is a {used.purpose} pair already. Edit it, or withdraw it first.")
-    pair = twins.filter(purpose=purpose).first() or pairs.build(
+    # With an ORDER BY, SQLite would walk all of the campaign's pairs for this.
+    twins = list(campaign.pairs.filter(segment_a=min(left, right), segment_b=max(left, right)))
+    if used := KnownAnswer.objects.filter(pair__in=twins, is_active=True).first():
+        raise Conflict(f"This is a {used.pair.purpose} pair already. Edit it, or withdraw it first.")
+    pair = next((twin for twin in twins if twin.purpose == purpose), None) or pairs.build(
         campaign, left, right, origin=Origin.PERSON, purpose=purpose
     )
     values = {"label": labels.encode(campaign, pair, label), "explanation": explanation, "is_active": True}
