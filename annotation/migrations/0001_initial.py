@@ -1438,6 +1438,12 @@ class Migration(migrations.Migration):
             model_name="assignment",
             index=models.Index(fields=["campaign", "id"], name="assignments_in_order"),
         ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(
+                condition=models.Q(("state", "skipped")), fields=["campaign", "annotator", "id"], name="skips"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="assignment",
             constraint=models.UniqueConstraint(
@@ -1493,6 +1499,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="pair",
             index=models.Index(fields=["campaign", "id"], name="pairs_in_order"),
+        ),
+        migrations.AddIndex(
+            model_name="pair",
+            index=models.Index(
+                condition=models.Q(("decided_by", "adjudication")),
+                fields=["campaign", "status", "id"],
+                name="adjudicated",
+            ),
         ),
         migrations.AddConstraint(
             model_name="pair",

@@ -54,6 +54,11 @@ class Pair(models.Model):
             ),
             models.Index(fields=["campaign", "status", "id"], name="pairs_by_status"),
             models.Index(fields=["campaign", "id"], name="pairs_in_order"),
+            models.Index(
+                fields=["campaign", "status", "id"],
+                condition=Q(decided_by="adjudication"),
+                name="adjudicated",
+            ),
         ]
 
     @property
@@ -105,6 +110,7 @@ class Assignment(models.Model):
             ),
             models.Index(fields=["campaign", "annotator", "id"], name="own_history"),
             models.Index(fields=["campaign", "id"], name="assignments_in_order"),
+            models.Index(fields=["campaign", "annotator", "id"], condition=Q(state="skipped"), name="skips"),
         ]
 
 

@@ -2,6 +2,8 @@
 
 import argparse
 import os
+import signal
+import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -42,6 +44,7 @@ class Stage:
 
 @contextmanager
 def stage(postgres: bool) -> Iterator[Stage]:
+    signal.signal(signal.SIGTERM, lambda *arguments: sys.exit(1))  # so that the servers are stopped too
     with ExitStack() as stack:
         yield Stage(stack, postgres)
 
