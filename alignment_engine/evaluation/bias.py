@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from alignment_engine.bands import TICKS, to_ticks
 from alignment_engine.candidates import Plan, score_part
 from alignment_engine.evaluation.gold import Counted, Gold
+from alignment_engine.evaluation.measures import Evaluation
 from alignment_engine.records import Segment
 from alignment_engine.scoring import Method, fit
 from alignment_engine.tiles import BINS
@@ -20,16 +21,18 @@ from alignment_engine.tiles import BINS
 _WINDOW = 3  # bins on each side of the cut
 _FEWEST_EXPECTED = 12
 _STRAYS = 0.03  # a few pairs below the cut may have been added by hand
+_CHORD_OF_NOTHING = 29  # the bin of 1 - sqrt(2)/2, where chord puts every pair with no term in common
 
 
 class Cliff(NamedTuple):
     expected: float  # gold pairs that would lie just below the threshold, if the gold went on
     threshold: float
+    strays: int  # gold pairs that do lie below it
 
     def warning(self, name: str) -> str:
         return (
-            f"The gold stops abruptly at {self.threshold:g} of {name}, so it seems to be drawn from that "
-            "method's candidates. That flatters the method and others like it: aligned pairs that it "
+            f"The gold stops abruptly at {self.threshold:g} of {name}, so it seems to be drawn from the "
+            "candidates of that method or a similar one. That flatters them: aligned pairs that they "
             "missed are missing from the gold too. An audit can estimate how many."
         )
 
@@ -45,7 +48,21 @@ def find_cliff(pairs: ArrayLike, gold: ArrayLike) -> Cliff | None:
     if not sharp.any():
         return None
     best = np.argmax(expected * sharp)
-    return Cliff(float(expected[best]), int(cuts[best]) / BINS)
+    return Cliff(float(expected[best]), int(cuts[best]) / BINS, int(gold_below[cuts[best]]))
+
+
+def cliff_warnings(results: Sequence[Evaluation]) -> list[str]:
+    """One warning at most. Similar methods show the same cliff, so it names the likeliest cause."""
+    suspects = []
+    for result in results:
+        pairs, found = (-np.diff(result["curve"][column]) for column in ("retrieved", "found"))
+        if result["method"] and result["method"]["metric"] == "chord":
+            # Most gold stops short of unrelated pairs, and that is no sign of a threshold.
+            pairs[: _CHORD_OF_NOTHING + 2] = 0
+        if cliff := find_cliff(pairs, found):
+            is_round, is_default = round(cliff.threshold * BINS) % 5 == 0, result["name"] == str(Method())
+            suspects.append(((not cliff.strays, is_round, is_default, cliff.expected), cliff, result["name"]))
+    return [cliff.warning(name) for _, cliff, name in sorted(suspects)[-1:]]
 
 
 def drawn_from(

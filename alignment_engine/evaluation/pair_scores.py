@@ -1,7 +1,7 @@
 """The counted pairs' scores under methods that differ only in the metric, and so share their dot products."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,11 @@ _NEED_OVERLAP = {"cosine", "jaccard", "dice"}
 _SPARSE_BELOW = 0.6
 
 
+class Products(NamedTuple):
+    dots: Floats  # per counted pair
+    squares: Floats  # per segment
+
+
 class _Block(NamedTuple):
     rows: Positions
     columns: Positions
@@ -28,10 +33,10 @@ class PairScorer:
         self._counted = counted
         self._blocks = [list(_blocks(counted, group)) for group in counted.groups]
 
-    def scores(self, spaces: Iterable[Space], metrics: Sequence[str]) -> Iterator[Scores]:
-        """For each metric in turn, given each group's space."""
+    def scores(self, products: Products, metrics: Sequence[str]) -> Iterator[Scores]:
+        """For each metric in turn."""
         counted = self._counted
-        dots, squares = self._dots(spaces)
+        dots, squares = products
         measure = _Measure(np.where(squares > 0, squares, np.nan))
         own = measure(metrics, counted.gold, dots[counted.aligned])
         sparse = [metric for metric in metrics if metric in _NEED_OVERLAP]
@@ -44,7 +49,8 @@ class PairScorer:
             found |= {name: (counted.pairs, t) for name, t in measure(others, counted.pairs, dots).items()}
         return (Scores(*found[metric], rest=0, aligned=own[metric]) for metric in metrics)
 
-    def _dots(self, spaces: Iterable[Space]) -> tuple[Floats, Floats]:
+    def products(self, spaces: Iterable[Space]) -> Products:
+        """Given each group's space."""
         counted = self._counted
         dots, squares = np.empty(len(counted.a)), np.zeros(counted.size)
         for (texts, first, pairs), blocks, space in zip(counted.groups, self._blocks, spaces, strict=True):
@@ -53,7 +59,19 @@ class PairScorer:
                 dots[pairs] = space.pairs(counted.a[pairs] - first, counted.b[pairs] - first)
             for block in blocks:
                 dots[block.pairs] = space.against(block.rows)(block.columns).take(block.cells)
-        return dots, squares
+        return Products(dots, squares)
+
+    def extended(self, plain: Products, widths: Sequence[int], spaces: Iterable[Any]) -> Products:
+        """The same for `Vectors` that are W with a few more columns, given W's own products and widths."""
+        counted = self._counted
+        dots, squares = plain.dots.copy(), np.zeros(counted.size)
+        for (texts, first, pairs), width, space in zip(counted.groups, widths, spaces, strict=True):
+            squares[first : first + len(texts)] = space.squares
+            left, right = (side[:, width:].toarray().T for side in (space.left, space.right))
+            a, b = counted.a[pairs] - first, counted.b[pairs] - first
+            for of_a, of_b in zip(left, right, strict=True):
+                dots[pairs] += of_a.take(a) * of_b.take(b)
+        return Products(dots, squares)
 
 
 def _blocks(counted: Counted, group: Group) -> Iterator[_Block]:

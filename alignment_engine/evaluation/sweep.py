@@ -1,17 +1,15 @@
 """Rank methods, and users' own systems, against one gold.
 
-Methods share the terms, the counted pairs and, where they differ only in the metric, the dot products.
+Methods share the terms and the counted pairs, and those of one family share their dot products.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TypedDict
 
-import numpy as np
-
 from alignment_engine.errors import InputError
-from alignment_engine.evaluation.bias import drawn_from, find_cliff
+from alignment_engine.evaluation.bias import cliff_warnings, drawn_from
 from alignment_engine.evaluation.gold import BYTES_PER_PAIR, Counted, Gold, PairScores
 from alignment_engine.evaluation.measures import Evaluation, evaluation_of
 from alignment_engine.evaluation.pair_scores import PairScorer
@@ -20,6 +18,7 @@ from alignment_engine.metrics import KULLBACK_LEIBLER
 from alignment_engine.records import Segment
 from alignment_engine.representations import REPRESENTATIONS
 from alignment_engine.scoring import Method, check_fits, fit, memory_needed, space_of
+from alignment_engine.spaces import Space
 from alignment_engine.weights import WEIGHTS, count_terms, weigh
 
 THESIS_METRICS = ("cosine", "chord", "jaccard")
@@ -29,6 +28,10 @@ THESIS_METHODS = tuple(
     for weight in WEIGHTS
     for metric in THESIS_METRICS
 )
+
+
+# The spaces of PCA and ICA are W with a column or two more, so their dot products start from VSM's.
+_FROM_VSM = ("vsm", "pca", "ica")
 
 
 class Sweep(TypedDict):
@@ -66,11 +69,13 @@ def sweep(
         raise InputError("There is nothing to evaluate. Choose a method, or supply a system's scores.")
     counted = Counted(segments, gold, scope, judged_only, labels)
     largest = max(len(group.texts) for group in counted.groups)
-    families: dict[tuple[object, ...], list[Method]] = {}
+    families: dict[tuple[object, ...], dict[str, list[Method]]] = {}
     for method in methods:
         check_fits(method, largest)
-        key = (method.name, method.weight, method.model, method.metric == KULLBACK_LEIBLER)
-        families.setdefault(key, []).append(method)
+        is_divergence = method.metric == KULLBACK_LEIBLER
+        basis = "vsm" if method.name in _FROM_VSM and not is_divergence else method.name
+        family = families.setdefault((basis, method.weight, method.model, is_divergence), {})
+        family.setdefault(method.name, []).append(method)
 
     results, warnings = [], counted.warnings
     for name, scores in (systems or {}).items():
@@ -82,19 +87,27 @@ def sweep(
         scorer = PairScorer(counted)
         counts = [count_terms(group.texts, language) for group in counted.groups]
 
-        def evaluate(family: list[Method]) -> list[Evaluation]:
-            method = family[0]
+        def spaces(method: Method) -> Iterator[Space]:
             if method.name in REPRESENTATIONS:
-                spaces = (space_of(weigh(terms, method.weight), method, seed) for terms in counts)
-            else:
-                spaces = (
-                    fit(group.texts, method, language, seed, cache_dir).space for group in counted.groups
-                )
-            scored = scorer.scores(spaces, [method.metric for method in family])
-            return [
-                evaluation_of(counted, own, str(method), asdict(method))
-                for own, method in zip(scored, family, strict=True)
-            ]
+                return (space_of(weigh(terms, method.weight), method, seed) for terms in counts)
+            return (fit(group.texts, method, language, seed, cache_dir).space for group in counted.groups)
+
+        def evaluate(family: dict[str, list[Method]]) -> list[Evaluation]:
+            found, plain = [], None
+            for alike in family.values():
+                first = alike[0]
+                if len(family) == 1:
+                    products = scorer.products(spaces(first))
+                else:
+                    plain = plain or scorer.products(spaces(Method("vsm", first.weight)))
+                    widths = [terms.shape[1] for terms in counts]
+                    products = plain if first.name == "vsm" else scorer.extended(plain, widths, spaces(first))
+                scored = scorer.scores(products, [method.metric for method in alike])
+                found += [
+                    evaluation_of(counted, own, str(method), asdict(method))
+                    for own, method in zip(scored, alike, strict=True)
+                ]
+            return found
 
         each = BYTES_PER_PAIR * len(counted.a) + max(memory_needed(method, largest) for method in methods)
         threads = min(thread_count(), len(families), memory_limit() // (2 * each))
@@ -112,7 +125,7 @@ def sweep(
         if find_origin and methods and (cliff := drawn_from(segments, gold, Method(), scope, language)):
             warnings.append(cliff.warning(str(Method())))
     elif find_origin:
-        warnings += _cliff_warnings(results)
+        warnings += cliff_warnings(results)
     pairs, aligned = len(counted.a), len(counted.aligned)
     return {
         "pairs": pairs,
@@ -122,12 +135,3 @@ def sweep(
         "warnings": warnings,
         "results": results,
     }
-
-
-def _cliff_warnings(results: list[Evaluation]) -> list[str]:
-    cliffs = []
-    for result in results:
-        pairs, found = (-np.diff(result["curve"][column]) for column in ("retrieved", "found"))
-        if cliff := find_cliff(pairs, found):
-            cliffs.append((cliff, result["name"]))
-    return [cliff.warning(name) for cliff, name in sorted(cliffs)[-1:]]

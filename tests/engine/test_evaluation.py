@@ -170,3 +170,12 @@ def test_gold_drawn_from_candidates_gets_a_warning():
             "0.1 of svsm tf cosine"
             in sweep(segments, drawn, methods, judged_only=judged_only)["warnings"][-1]
         )
+
+
+def test_gold_that_only_stops_short_of_unrelated_pairs_is_not_blamed_on_chord():
+    rng = np.random.default_rng(0)
+    texts = [" ".join(f"w{word}x" for word in rng.integers(4000, size=30)) for _ in range(60)]
+    segments = [Segment(str(i), text, str(i)) for i, text in enumerate(texts)]
+    scores = similarity(texts, "vsm")
+    gold = {(str(a), str(b)): 1 for a, b in combinations(range(60), 2) if scores[a, b] > 0}
+    assert sweep(segments, gold, [Method("vsm", metric="chord")])["warnings"] == []
