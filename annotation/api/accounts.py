@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from annotation import access
 from annotation.api.base import Endpoint, PageQuery, paged
-from annotation.api.people import Link, LogEntry, link_to
+from annotation.api.people import LogEntry, SecretLink, link_to
 from annotation.models import AdminAction, User
 from annotation.services import invitations, people
 
@@ -91,7 +91,7 @@ class AccountView(Endpoint):
 
 
 class AccountPasswordView(Endpoint):
-    @extend_schema(request=None, responses={201: Link})
+    @extend_schema(request=None, responses={201: SecretLink})
     def post(self, request: Request, username: str) -> Response:
         """A link with which this person sets a new password."""
         return link_to(

@@ -37,7 +37,7 @@ class InvitationSerializer(serializers.Serializer):
     expires = serializers.DateTimeField()
 
 
-class Link(serializers.Serializer):
+class SecretLink(serializers.Serializer):
     link = serializers.CharField(help_text="Shown only this once.")
 
 
@@ -72,7 +72,7 @@ class MemberView(Endpoint):
 
 
 class MemberPasswordView(Endpoint):
-    @extend_schema(request=None, responses={201: Link})
+    @extend_schema(request=None, responses={201: SecretLink})
     def post(self, request: Request, name: str, username: str) -> Response:
         """A link with which this member sets a new password."""
         corpus = access.corpus(self.user, name, Right.MANAGE)
@@ -87,7 +87,7 @@ class InvitationsView(Endpoint):
         corpus = access.corpus(self.user, name, Right.MANAGE)
         return self.page(invitations.usable().filter(corpus=corpus), InvitationSerializer)
 
-    @extend_schema(request=NewInvitation, responses={201: Link})
+    @extend_schema(request=NewInvitation, responses={201: SecretLink})
     def post(self, request: Request, name: str) -> Response:
         corpus = access.corpus(self.user, name, Right.MANAGE)
         return link_to(

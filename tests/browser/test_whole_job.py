@@ -10,7 +10,6 @@ from tests.cast import PASSWORD, STORM
 from tests.servers import says
 from tests.sites import Site
 
-PATIENCE = 60_000  # milliseconds, for a job on a busy machine
 _NAME = """() => {
     const at = document.activeElement;
     if (at === document.body) return "";
@@ -20,7 +19,7 @@ _NAME = """() => {
 
 def reach(page, name):
     """Press Tab until the control whose name starts so has the focus."""
-    expect(page.get_by_text(name).or_(page.get_by_label(name)).first).to_be_attached(timeout=PATIENCE)
+    expect(page.get_by_text(name).or_(page.get_by_label(name)).first).to_be_attached()
     page.wait_for_load_state()
     for _ in range(80):
         if page.evaluate(_NAME).startswith(name):
@@ -31,7 +30,7 @@ def reach(page, name):
 
 def choose(page, name):
     reach(page, name)
-    with page.expect_navigation(timeout=PATIENCE):
+    with page.expect_navigation():
         page.keyboard.press("Enter")
 
 
@@ -88,11 +87,13 @@ def test_the_whole_job_by_keyboard(sign_up, serious_faults, tmp_path):
             admin.keyboard.press("Space")
         chooser.value.set_files(tmp_path / "storm.csv")
         choose(admin, "Import 1 file")
-        expect(admin.get_by_role("heading", name="Import report")).to_be_visible(timeout=PATIENCE)
+        expect(admin.get_by_role("heading", name="Import report")).to_be_visible()
 
         choose(admin, "Runs")
         choose(admin, "Count the pairs")
-        expect(admin.locator("#total")).to_contain_text("All", timeout=PATIENCE)
+        expect(admin.locator("#total")).to_contain_text(
+            "All",
+        )
         reach(admin, "Threshold")
         admin.keyboard.press("Home")
         expect(admin.locator("#total th")).to_have_text(["All", "12", "4 min"])
