@@ -135,7 +135,7 @@ def _count(campaign: Campaign, row: tuple[int, str, str, str] | None, change: in
     if row is None:
         return
     table = rows.table(Tally)
-    rows.run(
+    rows.write(
         f"INSERT INTO {table} (campaign_id, band, status, decided_by, label, count) "
         "VALUES (%s, %s, %s, %s, %s, %s) ON CONFLICT (campaign_id, band, status, decided_by, label) "
         f"DO UPDATE SET count = {table}.count + excluded.count",

@@ -84,30 +84,25 @@ def _bands(campaign: Campaign, tallies: list[Tally]) -> list[dict[str, Any]]:
 
 def own(campaign: Campaign, annotator_id: int, held: list[Assignment]) -> dict[str, Any]:
     """What an annotator may know: their totals, and how far into which numbered stage their next pair is."""
-    totals = rows.run(
-        f"SELECT labelled, skipped FROM {rows.table(Participant)} "
-        "WHERE campaign_id = %s AND annotator_id = %s",
-        campaign.pk,
-        annotator_id,
-    )
-    labelled, skipped = totals[0] if totals else (0, 0)
-    found: dict[str, Any] = {"labelled": labelled, "skipped": skipped, "stage": None}
     pair = next(
         (a.pair for a in held if a.pair.origin in (Origin.BAND, Origin.LIST) and a.pair.batch_id), None
     )
-    if pair and pair.position is not None and campaign.order == Campaign.Order.BANDS:
-        stages = rows.run(
-            f'SELECT id, start, "end" FROM {rows.table(Batch)} '
-            "WHERE campaign_id = %s AND origin = %s ORDER BY id",
-            campaign.pk,
-            str(pair.origin),
-        )
-        for number, (batch_id, start, end) in enumerate(stages, 1):
-            if batch_id == pair.batch_id:
-                found["stage"] = {
-                    "number": number,
-                    "of": len(stages),
-                    "done": pair.position - start,
-                    "size": end - start,
-                }
+    stages = rows.run(
+        f'SELECT p.labelled, p.skipped, b.id, b.start, b."end" FROM {rows.table(Participant)} p '
+        f"LEFT JOIN {rows.table(Batch)} b ON b.campaign_id = p.campaign_id AND b.origin = %s "
+        "WHERE p.campaign_id = %s AND p.annotator_id = %s ORDER BY b.id",
+        str(pair.origin) if pair and campaign.order == Campaign.Order.BANDS else "",
+        campaign.pk,
+        annotator_id,
+    )
+    labelled, skipped = stages[0][:2] if stages else (0, 0)
+    found: dict[str, Any] = {"labelled": labelled, "skipped": skipped, "stage": None}
+    for number, (*_, batch_id, start, end) in enumerate(stages, 1):
+        if pair and batch_id == pair.batch_id and pair.position is not None:
+            found["stage"] = {
+                "number": number,
+                "of": len(stages),
+                "done": pair.position - start,
+                "size": end - start,
+            }
     return found

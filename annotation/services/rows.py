@@ -31,7 +31,12 @@ def stored(model: type[Model], name: str, value: Any) -> Any:
 def run(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
     with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
         cursor.execute(sql, parameters)
-        return cursor.fetchall() if cursor.description else []
+        return cursor.fetchall()
+
+
+def write(sql: str, *parameters: Any) -> None:
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        cursor.execute(sql, parameters)
 
 
 def select(model: type[M], where: str, *parameters: Any) -> list[M]:
@@ -69,7 +74,7 @@ def update(row: Model, *names: str) -> None:
     fields = _fields(type(row), names)
     changes = ", ".join(f'"{field.column}" = %s' for field in fields)
     values = _values(row, fields, connections[DEFAULT_DB_ALIAS])
-    run(f"UPDATE {table(type(row))} SET {changes} WHERE id = %s", *values, row.pk)
+    write(f"UPDATE {table(type(row))} SET {changes} WHERE id = %s", *values, row.pk)
 
 
 def _values(row: Model, fields: Sequence[Any], database: Any) -> list[Any]:

@@ -53,7 +53,7 @@ def build(candidates: int, labelled: int, labellers: int) -> None:
     if labelled:
         study.label(campaign, labelled, team[:labellers])
     if connection.vendor == "postgresql":
-        rows.run("VACUUM ANALYZE")  # as autovacuum would have while the labels came in
+        rows.write("VACUUM ANALYZE")  # as autovacuum would have while the labels came in
 
 
 def _clocks() -> np.ndarray:

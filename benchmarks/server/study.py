@@ -116,4 +116,4 @@ def _copy(template: Model, source: str, **expressions: str) -> None:
         for field in fields
         if field.name not in expressions
     ]
-    rows.run(f"INSERT INTO {rows.table(type(template))} ({columns}) SELECT {chosen} FROM {source}", *values)
+    rows.write(f"INSERT INTO {rows.table(type(template))} ({columns}) SELECT {chosen} FROM {source}", *values)

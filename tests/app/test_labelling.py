@@ -49,6 +49,17 @@ def test_pairs_come_band_by_band_from_the_top(campaign, ann):
     assert [bands[pk] for pk in order] == sorted(bands.values(), reverse=True)
 
 
+def test_an_annotator_sees_their_totals_and_their_place_in_a_stage(campaign, ann):
+    sizes = [count for count in reversed(campaign.run.band_counts) if count]
+    ann.label(campaign, *[S] * 39)
+    stage = {"number": len(sizes), "of": len(sizes), "done": sizes[-1] - 1, "size": sizes[-1]}
+    assert ann.post("campaigns/pilot/claim").json()["progress"] == {
+        "labelled": 39,
+        "skipped": 0,
+        "stage": stage,
+    }
+
+
 def test_pairs_that_need_another_annotator_come_before_new_ones(campaign, ann, bob):
     started = ann.label(campaign, E, S)
     assert ids(bob.claim(campaign, 3))[:2] == ids(started)
