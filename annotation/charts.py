@@ -1,7 +1,7 @@
 """Plots as inline SVG. They need no script, and `charts.css` colours them for light and dark."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -81,7 +81,7 @@ def _y_frame(y: _Axis, left: float, title: str, show: Callable[[float], str] = _
 
 
 def lines(
-    title: str, series: dict[str, Sequence[Point]], x_title: str, y_title: str, *, y_max: float = 0
+    title: str, series: Mapping[str, Sequence[Point]], x_title: str, y_title: str, *, y_max: float = 0
 ) -> SafeString:
     """Up to six lines, told apart by dashes as well as colour. Several get a legend."""
     points = [point for line in series.values() for point in line] or [(0, 0)]
@@ -108,7 +108,7 @@ def lines(
     return _svg(title, parts, HEIGHT + (4 + 20 * math.ceil(len(series) / 2) if len(series) > 1 else 0))
 
 
-def bars(title: str, values: dict[str, float], x_title: str, y_title: str, *, y_max: float = 0) -> SafeString:
+def bars(title: str, values: Mapping[str, float], x_title: str, y_title: str, *, y_max: float = 0) -> SafeString:
     y = _axis(0, max(y_max, *values.values(), 0), HEIGHT - _BOTTOM, _TOP + 8)
     slot = (WIDTH - _RIGHT - 62) / max(len(values), 1)
     parts = [*_y_frame(y, 62, y_title), _text((62 + WIDTH - _RIGHT) / 2, HEIGHT - 6, x_title)]

@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import path
 from drf_spectacular.authentication import SessionScheme, TokenScheme
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.openapi import AutoSchema
 from rest_framework import serializers
-from rest_framework.request import HttpRequest
 
 
 class Error(serializers.Serializer):

@@ -37,9 +37,9 @@ def create(*, username: str, password: str | None = None, **flags: bool) -> User
     return user
 
 
-def find_or_create(username: str, **flags: bool) -> User:
+def find_or_create(username: str, *, is_model: bool = False) -> User:
     return User.objects.filter(username=checked_username(username)).first() or create(
-        username=username, **flags
+        username=username, is_model=is_model
     )
 
 
