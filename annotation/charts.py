@@ -108,7 +108,9 @@ def lines(
     return _svg(title, parts, HEIGHT + (4 + 20 * math.ceil(len(series) / 2) if len(series) > 1 else 0))
 
 
-def bars(title: str, values: Mapping[str, float], x_title: str, y_title: str, *, y_max: float = 0) -> SafeString:
+def bars(
+    title: str, values: Mapping[str, float], x_title: str, y_title: str, *, y_max: float = 0
+) -> SafeString:
     y = _axis(0, max(y_max, *values.values(), 0), HEIGHT - _BOTTOM, _TOP + 8)
     slot = (WIDTH - _RIGHT - 62) / max(len(values), 1)
     parts = [*_y_frame(y, 62, y_title), _text((62 + WIDTH - _RIGHT) / 2, HEIGHT - 6, x_title)]
