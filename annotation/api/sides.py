@@ -1,14 +1,16 @@
 """A segment as an annotator may see it. Its metadata may hold labels, so that stays out."""
 
+import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from rest_framework import serializers
 
 from alignment_engine.text import term_spans
-from annotation.models import Campaign, Pair, Segment
+from annotation.models import Campaign, Document, Pair, Segment
+from annotation.services import rows
 
-_FIELDS = ("segment_id", "text", "place", "document", "modality")
+_FIELDS = ("segment_id", "text", "document", "modality")
 
 
 class Side(serializers.Serializer):
@@ -29,9 +31,16 @@ class SidedPair(serializers.Serializer):
 
 
 def sides(row_ids: Iterable[int]) -> dict[int, dict[str, Any]]:
-    rows = Segment.objects.filter(pk__in=set(row_ids))
-    columns = rows.values_list("pk", "key", "text", "place", "document__name", "document__modality")
-    return {pk: dict(zip(_FIELDS, values, strict=True)) for pk, *values in columns}
+    """In SQL, because building this query in the ORM took a tenth of a claim and its label."""
+    wanted = set(row_ids)
+    found = rows.run(
+        f"SELECT s.id, s.place, s.key, s.text, d.name, d.modality FROM {rows.table(Segment)} s "
+        f"JOIN {rows.table(Document)} d ON d.id = s.document_id WHERE s.id IN ({rows.marks(wanted)})",
+        *wanted,
+    )
+    return {
+        pk: dict(zip(_FIELDS, values, strict=True), place=json.loads(place)) for pk, place, *values in found
+    }
 
 
 def both_sides(campaign: Campaign, pairs: Sequence[Pair]) -> list[dict[str, Any]]:
