@@ -28,7 +28,7 @@ def write_inputs(corpus: Path, size: int, folder: Path) -> None:
     ids = {segment.segment_id for segment in segments}
     with (corpus / "gold.csv").open(encoding="utf-8", newline="") as file:
         pairs = [(row["segment_a"], row["segment_b"]) for row in csv.DictReader(file)]
-    tables = {
+    tables: dict[str, list[Sequence[str]]] = {
         "segments.csv": [
             ("segment_id", "document", "modality", "text"),
             *((s.segment_id, s.document, s.modality, s.text) for s in segments),

@@ -91,6 +91,11 @@ def read_gold(
 
 def _grades(table: Table, rows: list[Row], scale: Sequence[str]) -> tuple[Sequence[str], list[int]]:
     if "label" not in table:
+        if len(table.columns) > len(_SIDES):
+            table.warnings.append(
+                f"{table.name} has no label column, so every pair in it counts as aligned. "
+                f"If one of {table.describe_columns()} holds labels, name it 'label'."
+            )
         return TWO_LABELS, [1] * len(rows)
     given = [header_key(row["label"]) if row["label"][:1] != "-" else row["label"] for row in rows]
     spellings = [(TWO_LABELS, names) for names in (TWO_LABELS, *_NO_AND_YES)]

@@ -93,3 +93,8 @@ def test_kappa_is_undefined_when_everyone_gives_one_answer():
     for statistic in (report["fleiss_kappa"], report["alpha_nominal"], report["pairs"][0]["kappa"]):
         assert statistic["value"] is None
         assert "one label" in statistic["reason"]
+
+
+def test_labels_under_an_unknown_header_are_not_ignored_in_silence():
+    gold = read_gold(b"segment_a,segment_b,verdict\ns1,p1,no\n", IDS)
+    assert "every pair in it counts as aligned" in gold.warnings[0]
