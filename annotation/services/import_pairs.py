@@ -179,8 +179,8 @@ def _enrol(
     models = {names[answer.by] for pair in reading.pairs for answer in pair.judgments if answer.by_model}
     users = {}
     for name in sorted(set(names.values())):
-        users[name] = user = people.find_or_create(
-            name, is_active=name != GOLD_AUTHOR, is_model=name in models
+        users[name] = user = User.objects.filter(username=name).first() or people.create(
+            username=name, password=None, is_active=name != GOLD_AUTHOR, is_model=name in models
         )
         if name != GOLD_AUTHOR and not user.memberships.filter(corpus=corpus).exists():
             role = Role.ANNOTATOR if name in annotators else Role.ADJUDICATOR
