@@ -211,19 +211,26 @@ def _effort(study: Study) -> Section:
     )
 
 
+def _recall(recall: dict[str, Any] | None) -> str:
+    if not recall:
+        return "Recall was not estimated, as no audit has enough labels. Aligned pairs may be missing."
+    text = (
+        "Estimated recall is {recall:.0%} (95% interval {low:.0%} to {high:.0%}). That is the share of all "
+        "aligned pairs that had been found when {size:,} unjudged pairs were drawn for an audit, on "
+        "{drawn:.10}. Of those, {judged:,} were judged and {aligned:,} of them aligned. "
+    )
+    if not recall["is_complete"]:
+        text += "The audit is unfinished, so the estimate is provisional. "
+    # The gold also holds what came after the draw, so the share alone would understate it.
+    text += (
+        "Aligned pairs found, gold or not yet: {found:,} before the draw and {found_since:,} since. "
+        "Estimated to be still missing: {left:,} ({left_low:,} to {left_high:,}). {assumption}"
+    )
+    return text.format(**recall)
+
+
 def _limits(study: Study) -> Section:
-    recall = study["recall"]
-    if recall:
-        text = (
-            f"Estimated recall is {recall['recall']:.0%} (95% interval {recall['low']:.0%} to "
-            f"{recall['high']:.0%}). That is the share of all aligned pairs that had been found when "
-            f"{recall['size']:,} unjudged pairs were drawn for an audit, on {recall['drawn'][:10]}. "
-            f"Of those, {recall['judged']:,} were judged and {recall['aligned']:,} were aligned. "
-            f"{recall['assumption']}"
-        )
-    else:
-        text = "Recall was not estimated, as no audit has enough labels. Aligned pairs may be missing."
-    parts: list[str | Table | Chart] = [text]
+    parts: list[str | Table | Chart] = [_recall(study["recall"])]
     if unsettled := study["unsettled"]["open"] + study["unsettled"]["disputed"]:
         parts.append(
             f"{_count(unsettled, 'labelled pair')} stayed outside the gold: {study['unsettled']['open']:,} "

@@ -73,6 +73,8 @@ def prepare(
         _check_task(chosen[0], format)
         if format != "report" and not (frozen.gold_count if frozen else _has_gold(chosen[0])):
             raise Conflict(f"{chosen[0].name} has no gold yet. Label or adjudicate some pairs first.")
+    elif not chosen and table in ("gold", "judgments"):
+        warnings.append(f"{corpus.name} has no campaign yet, so this table is empty.")
     elif len(chosen) > 1 and table in ("gold", "judgments"):
         names = ", ".join(one.name for one in chosen)
         warnings.append(

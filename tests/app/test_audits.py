@@ -44,6 +44,22 @@ def test_an_audit_of_everything_left_gives_the_exact_recall(single, admin, ann):
     assert "Recall before the audit: 75%" in command("audit", "single")
 
 
+def test_the_report_quotes_the_audit_and_what_was_found_since(single, admin, ann, tmp_path, monkeypatch):
+    def report(name):
+        command("export", single.corpus.name, "--format", "report", "-o", tmp_path / name)
+        return (tmp_path / name / "report.html").read_text(encoding="utf-8")
+
+    monkeypatch.setattr(audits, "ENOUGH_JUDGED", 2)
+    ann.label(single, S, S, S, X)
+    draw(admin, 600)
+    ann.label(single, S, *[X] * 9)
+    assert "provisional" in report("early")
+    ann.label(single, *[X] * 26)
+    text = report("late")
+    assert "Estimated recall is 75%" in text and "provisional" not in text
+    assert "3 before the draw and 1 since" in text and "still missing: 0 (0 to 0)" in text
+
+
 def test_a_label_corrected_after_the_draw_moves_the_estimate(single, admin, ann):
     first, _ = ann.label(single, S, S)
     draw(admin, 600)

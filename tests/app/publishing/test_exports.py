@@ -164,3 +164,9 @@ def test_several_campaigns_share_a_table_but_not_a_data_set(study):
 def test_a_bad_request_is_refused_before_anything_is_written(study, options, message):
     with pytest.raises(Refused, match=message):
         exports.prepare(corpus=study.corpus, **options)
+
+
+def test_gold_with_no_campaign_is_empty_and_says_why(corpus):
+    export = exports.prepare(corpus=corpus, table="gold")
+    assert b"".join(export.stream()) == b""
+    assert "no campaign yet" in export.warnings[0]

@@ -62,7 +62,8 @@ def make_dataset(groups=3, **options):
         "annotators": [{"name": "a_1", "judgments": 12, "timed": 10, "seconds": 5400, "is_model": True}],
         "agreement": agreement_report(patterns, FOUR_GRADES),
         "recall": {"recall": 0.9, "low": 0.8, "high": 0.96, "size": 600, "drawn": "2026-01-03"}
-        | {"judged": 600, "aligned": 7, "assumption": "It assumes right labels."},
+        | {"judged": 600, "aligned": 7, "assumption": "It assumes right labels.", "is_complete": True}
+        | {"found": 90, "found_since": 7, "left": 3, "left_low": 0, "left_high": 15},
         "release": {
             "number": 2,
             "created": "2026-01-04",
