@@ -97,3 +97,8 @@ def test_a_name_in_any_script_stays_text(admin, run):
     assert "&lt;b&gt;東京" in page
     assert "<b>" not in page
     assert admin.get("campaigns/%3Cb%3E%E6%9D%B1%E4%BA%AC%2050%25%20%3F%23").json()["name"] == name
+
+
+def test_the_command_says_when_the_first_ranking_fails(run, tmp_path):
+    with pytest.raises(CommandError, match=r"tokenizer\.json|model\.onnx"):
+        call_command("campaign", "storm", "pilot", "--order", "adaptive", "--embeddings", str(tmp_path))

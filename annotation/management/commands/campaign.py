@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
+from django.utils import timezone
 
 from alignment_engine.readers.decoding import decode
 from annotation.errors import Conflict
@@ -62,7 +63,7 @@ class Command(base.Command):
         parser.add_argument("--reopen", action="store_const", const=True, dest="is_open")
 
     def handle(self, *, corpus: str, name: str, scale: str, guidelines: Path | None, **options: Any) -> None:
-        owner = corpora.named(corpus)
+        owner, started = corpora.named(corpus), timezone.now()
         rules = {rule: options[rule] for rule in _RULES if options[rule] is not None}
         if options["change"]:
             campaign = campaigns.named(name)
@@ -83,11 +84,7 @@ class Command(base.Command):
                 else "",
                 **rules,
             )
-        self.follow(
-            Job.objects.filter(subject=campaign.subject).exclude(
-                state__in=[Job.State.FAILED, Job.State.CANCELLED]
-            )
-        )
+        self.follow(Job.objects.filter(subject=campaign.subject, created__gte=started))
         if warning := campaigns.team_warning(campaign):
             self.say(warning)
         self.report(
