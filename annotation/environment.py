@@ -71,7 +71,8 @@ def database(folder: Path) -> dict[str, Any]:
         raise ImproperlyConfigured(f"DATABASE_URL cannot be read. It must look like {form}.") from None
     if not config.get("NAME"):
         raise ImproperlyConfigured(f"DATABASE_URL names no database. It must look like {form}.")
-    config.setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+    # Only the queries under `rows.prepared` are ever prepared.
+    config["OPTIONS"] = {"connect_timeout": 5, "prepare_threshold": 5, **config.get("OPTIONS", {})}
     return config
 
 

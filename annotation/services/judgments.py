@@ -27,6 +27,7 @@ class Stored(NamedTuple):
     is_new: bool
 
 
+@rows.prepared()
 def submit(
     *,
     campaign: Campaign,

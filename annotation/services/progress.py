@@ -82,6 +82,7 @@ def _bands(campaign: Campaign, tallies: list[Tally]) -> list[dict[str, Any]]:
     return found
 
 
+@rows.prepared()
 def own(campaign: Campaign, annotator_id: int, held: list[Assignment]) -> dict[str, Any]:
     """What an annotator may know: their totals, and how far into which numbered stage their next pair is."""
     pair = next(

@@ -19,6 +19,7 @@ def claim(*, campaign: Campaign, annotator: User, count: int) -> list[Assignment
     return held
 
 
+@rows.prepared()
 def _claim(campaign: Campaign, annotator: User, count: int) -> tuple[list[Assignment], bool]:
     """Also whether they could have had more, had the queue not run dry."""
     with locked(campaign) as campaign:

@@ -3,7 +3,9 @@
 Values travel only as parameters. The SQL around them is always written in the source.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
@@ -11,6 +13,35 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model
 
 M = TypeVar("M", bound=Model)
+
+_is_preparing = ContextVar("is_preparing", default=False)
+
+
+@contextmanager
+def prepared() -> Iterator[None]:
+    """Let PostgreSQL keep the plans of these queries, as planning is half of its work on them.
+
+    Not for bulk writes: a plan that was made for a small table is kept until the table is next analysed.
+    """
+    token = _is_preparing.set(True)
+    try:
+        yield
+    finally:
+        _is_preparing.reset(token)
+
+
+def _cursor(database: Any) -> Any:
+    if database.vendor == "sqlite" or not _is_preparing.get():
+        return database.cursor()
+    from django.db.backends.postgresql.base import ServerBindingCursor  # SQLite never loads the driver
+
+    database.ensure_connection()
+    driver = database.connection
+    usual, driver.cursor_factory = driver.cursor_factory, ServerBindingCursor
+    try:
+        return database.cursor()
+    finally:
+        driver.cursor_factory = usual
 
 
 def table(model: type[Model]) -> str:
@@ -29,13 +60,13 @@ def stored(model: type[Model], name: str, value: Any) -> Any:
 
 
 def run(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
-    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+    with _cursor(connections[DEFAULT_DB_ALIAS]) as cursor:
         cursor.execute(sql, parameters)
         return cursor.fetchall()
 
 
 def write(sql: str, *parameters: Any) -> None:
-    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+    with _cursor(connections[DEFAULT_DB_ALIAS]) as cursor:
         cursor.execute(sql, parameters)
 
 
@@ -61,7 +92,7 @@ def insert(row: M) -> M:
     columns = ", ".join(f'"{field.column}"' for field in fields)
     sql = f"INSERT INTO {table(type(row))} ({columns}) VALUES ({marks(fields)})"
     database = connections[DEFAULT_DB_ALIAS]
-    with database.cursor() as cursor:
+    with _cursor(database) as cursor:
         if database.vendor == "sqlite":  # RETURNING needs a newer one than some systems have
             row.pk = cursor.execute(sql, _values(row, fields, database)).lastrowid
         else:

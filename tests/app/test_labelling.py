@@ -4,7 +4,6 @@ from datetime import timedelta
 
 import pytest
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from annotation.models import Assignment, Judgment, Pair, Segment
@@ -208,9 +207,15 @@ def test_labels_outlive_their_annotator_and_their_segments(campaign, ann, bob, c
 
 
 def queries_of_a_round(campaign, person):
-    with CaptureQueriesContext(connection) as captured:
+    sent = []
+
+    def note(execute, sql, *rest):
+        sent.append(sql)
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(note):
         person.label(campaign, S)
-    return len([query for query in captured if "SAVEPOINT" not in query["sql"]])
+    return len([sql for sql in sent if "SAVEPOINT" not in sql])
 
 
 def test_a_claim_and_a_label_take_the_same_few_queries_at_any_size(ann, bob):
