@@ -1,5 +1,7 @@
 """A campaign's batches, and the new pairs that come off their frontiers. The campaign must be locked."""
 
+from typing import cast
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,7 +19,7 @@ def append_bands(campaign: Campaign, run: Run) -> None:
         Batch.objects.create(
             campaign=campaign,
             origin=Origin.BAND,
-            candidates_id=run.candidates_id,
+            candidates_id=cast(int, run.candidates_id),
             start=start,
             end=start + count,
             frontier=start,

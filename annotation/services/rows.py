@@ -33,11 +33,12 @@ def prepared() -> Iterator[None]:
 def _cursor(database: Any) -> Any:
     if database.vendor == "sqlite" or not _is_preparing.get():
         return database.cursor()
-    from django.db.backends.postgresql.base import ServerBindingCursor  # SQLite never loads the driver
-
     database.ensure_connection()
     driver = database.connection
-    usual, driver.cursor_factory = driver.cursor_factory, ServerBindingCursor
+    usual, driver.cursor_factory = (
+        driver.cursor_factory,
+        database.Database.Cursor,
+    )  # which binds on the server
     try:
         return database.cursor()
     finally:

@@ -21,7 +21,7 @@ def report() -> dict[str, Any]:
         # The other checks mean nothing in a damaged file.
         problems = _file_problems() or list(islice(_problems(), MOST_PROBLEMS))
         checked = {"campaigns": Campaign, "runs": Run, "pairs": Pair, "judgments": Judgment}
-        counts = {} if problems else {name: model.objects.count() for name, model in checked.items()}
+        counts = {} if problems else {name: model._default_manager.count() for name, model in checked.items()}
     return {"ok": not problems, "problems": problems, "checked": counts}
 
 
