@@ -1,7 +1,6 @@
 """One run on one single-threaded Celery worker, and on two. It needs two idle cores."""
 
 import argparse
-import signal
 import time
 
 from benchmarks.server.stage import stage
@@ -38,16 +37,15 @@ def main() -> None:
         site.serve()
         site.work(**ONE_THREAD)
         site.finish(site.upload("large", {"segments.csv": table(options.segments, documents=200, terms=20)}))
-        for _ in range(options.rounds):
-            alone, expected = score(site)
-            second = site.work(**ONE_THREAD)
-            together, found = score(site)
-            second.kill(signal.SIGTERM)
-            assert found == expected and found
-            print(
-                f"one worker {alone:.1f} s, two {together:.1f} s: {alone / together:.2f} x, identical",
-                flush=True,
-            )
+        alone = [score(site) for _ in range(options.rounds + 1)]
+        site.work(**ONE_THREAD)
+        together = [score(site) for _ in range(options.rounds + 1)]
+    assert all(found and found == alone[0][1] for _, found in alone + together)
+    # A worker's first run also loads its libraries.
+    one, two = (min(seconds for seconds, _ in runs[1:]) for runs in (alone, together))
+    print(
+        f"At best, one worker takes {one:.1f} s and two {two:.1f} s: {one / two:.2f} x, with identical results"
+    )
 
 
 if __name__ == "__main__":
