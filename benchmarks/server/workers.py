@@ -43,9 +43,7 @@ def main() -> None:
     assert all(found and found == alone[0][1] for _, found in alone + together)
     # A worker's first run also loads its libraries.
     one, two = (min(seconds for seconds, _ in runs[1:]) for runs in (alone, together))
-    print(
-        f"At best, one worker takes {one:.1f} s and two {two:.1f} s: {one / two:.2f} x, with identical results"
-    )
+    print(f"At best, one worker takes {one:.1f} s and two {two:.1f} s: {one / two:.2f} x, same results")
 
 
 if __name__ == "__main__":
