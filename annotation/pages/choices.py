@@ -5,12 +5,13 @@ from typing import Any
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import path, reverse
+from django.urls import path
 
 from annotation import access
 from annotation.access import Right
 from annotation.models import Campaign
-from annotation.pages.base import campaign_page, corpus_page, user_of
+from annotation.pages.base import corpus_page, user_of
+from annotation.pages.labelling import desk
 from annotation.services import adjudication
 
 
@@ -48,24 +49,7 @@ def settle(request: HttpRequest, name: str) -> HttpResponse:
 def _desk(request: HttpRequest, campaign: Campaign, template: str, tab: str, **context: Any) -> HttpResponse:
     if campaign.task == Campaign.Task.PAIRS:
         return redirect(tab, campaign.name)
-    return campaign_page(
-        request,
-        campaign,
-        f"choices/{template}.html",
-        tab,
-        scale=[],
-        guidelines=campaign.guidelines.filter(version=campaign.guidelines_version).first(),
-        settings={
-            "api": reverse("api:claim", args=[campaign.name]).removesuffix("/claim"),
-            "compare": "",
-            "scale": [],
-            "leaseSeconds": campaign.lease_seconds,
-            "guidelinesVersion": campaign.guidelines_version,
-            "task": campaign.task,
-            "several": campaign.task_options.get("several", True),
-        },
-        **context,
-    )
+    return desk(request, campaign, f"choices/{template}.html", tab, **context)
 
 
 urlpatterns = [

@@ -19,7 +19,7 @@ def label(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.LABEL)
     if campaign.task != Campaign.Task.PAIRS:
         return redirect("choose", name)
-    return _desk(request, campaign, "label")
+    return desk(request, campaign, "labelling/label.html", "label")
 
 
 @login_required
@@ -27,7 +27,7 @@ def history(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.LABEL)
     if campaign.task != Campaign.Task.PAIRS:
         return redirect(f"{reverse('choose', args=[name])}?mine")
-    return _desk(request, campaign, "history")
+    return desk(request, campaign, "labelling/history.html", "history")
 
 
 @login_required
@@ -37,24 +37,36 @@ def adjudicate(request: HttpRequest, name: str) -> HttpResponse:
         return redirect("settle", name)
     chosen = request.GET.get("list")
     lists = adjudication.LISTS
-    return _desk(request, campaign, "adjudicate", lists=lists, chosen=chosen if chosen in lists else lists[0])
+    return desk(
+        request,
+        campaign,
+        "labelling/adjudicate.html",
+        "adjudicate",
+        lists=lists,
+        chosen=chosen if chosen in lists else lists[0],
+    )
 
 
-def _desk(request: HttpRequest, campaign: Campaign, tab: str, **context: Any) -> HttpResponse:
-    may_label = access.rights(user_of(request), campaign.corpus_id)["label"]
+def desk(request: HttpRequest, campaign: Campaign, template: str, tab: str, **context: Any) -> HttpResponse:
+    """A page built on labelling/desk.html, with the settings that its scripts read."""
+    is_pairs = campaign.task == Campaign.Task.PAIRS
+    scale = campaign.scale if is_pairs else []
+    may_compare = is_pairs and access.rights(user_of(request), campaign.corpus_id)["label"]
     return campaign_page(
         request,
         campaign,
-        f"labelling/{tab}.html",
+        template,
         tab,
-        scale=[(name, labels.MEANINGS.get(name, "")) for name in campaign.scale],
+        scale=[(name, labels.MEANINGS.get(name, "")) for name in scale],
         guidelines=campaign.guidelines.filter(version=campaign.guidelines_version).first(),
         settings={
             "api": reverse("api:claim", args=[campaign.name]).removesuffix("/claim"),
-            "compare": reverse("compare", args=[campaign.name]) if may_label else "",
-            "scale": campaign.scale,
+            "compare": reverse("compare", args=[campaign.name]) if may_compare else "",
+            "scale": scale,
             "leaseSeconds": campaign.lease_seconds,
             "guidelinesVersion": campaign.guidelines_version,
+            "task": campaign.task,
+            "several": campaign.task_options.get("several", True),
         },
         **context,
     )
