@@ -23,7 +23,7 @@ def _prepare(home: str, data: Path, campaign: str, password: str) -> None:
     os.environ.update(GOLDALIGN_HOME=home, DJANGO_SETTINGS_MODULE="annotation.settings")
     django.setup()
     from annotation.models import Corpus  # these need Django set up
-    from annotation.services import people
+    from annotation.services.accounts import people
 
     call_command("import", "news", str(data / "alignments/news-events/segments.csv"), stdout=sys.stderr)
     call_command("candidates", "news", stdout=sys.stderr)

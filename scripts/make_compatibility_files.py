@@ -36,7 +36,7 @@ def main(target: Path) -> None:
         os.environ.update(GOLDALIGN_HOME=home, DJANGO_SETTINGS_MODULE="annotation.settings")
         os.environ.update(DATABASE_URL="", REDIS_URL="")
         django.setup()
-        from annotation.services import backups, database
+        from annotation.services.operation import backups, database
 
         database.prepare()
         expected = json.dumps(label_a_corpus(), ensure_ascii=False, indent=1)
@@ -52,18 +52,12 @@ def label_a_corpus() -> dict[str, Any]:
     """Make the data, and return what the commands must say about it."""
     # Models can be imported only once Django knows where its home is.
     from annotation.models import Document, Job, Segment
-    from annotation.services import (
-        adjudication,
-        campaigns,
-        corpora,
-        exports,
-        jobs,
-        judgments,
-        people,
-        queue,
-        releases,
-        runs,
-    )
+    from annotation.services.accounts import people
+    from annotation.services.labelling import adjudication, campaigns, judgments, queue
+    from annotation.services.operation import jobs
+    from annotation.services.publishing import exports, releases
+    from annotation.services.scores import runs
+    from annotation.services.texts import corpora
 
     corpus = corpora.create(name="storm")
     for name, texts in TEXTS.items():

@@ -7,7 +7,10 @@ import pytest
 from django.test import Client
 
 from annotation.models import Document, Job, Segment
-from annotation.services import corpora, jobs, people, runs
+from annotation.services.accounts import people
+from annotation.services.operation import jobs
+from annotation.services.scores import runs
+from annotation.services.texts import corpora
 
 PASSWORD = "plenty of rain"
 E, S, N, X = "exactly_similar", "similar", "nearly_similar", "not_similar"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from annotation.services import campaigns
+from annotation.services.labelling import campaigns
 from tests.cast import Person, make_corpus, make_run
 
 

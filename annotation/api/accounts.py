@@ -11,7 +11,7 @@ from annotation import access
 from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.api.people import LogEntry, SecretLink, link_to
 from annotation.models import AdminAction, User
-from annotation.services import invitations, people
+from annotation.services.accounts import invitations, people
 
 
 class PasswordChange(serializers.Serializer):

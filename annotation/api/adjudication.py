@@ -15,7 +15,7 @@ from annotation.api.base import LARGEST_ID, PageQuery, page_of
 from annotation.api.outbox import OutboxEndpoint
 from annotation.api.sides import SidedPair, both_sides
 from annotation.models import Adjudication, Assignment, Campaign, Pair
-from annotation.services import adjudication, gold, labels
+from annotation.services.labelling import adjudication, gold, labels
 
 
 class CaseQuery(PageQuery):

@@ -10,7 +10,7 @@ from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, paged
 from annotation.api.known_answers import TrainingRound
-from annotation.services import annotators, training
+from annotation.services.quality import annotators, training
 
 
 class AnnotatorSummary(serializers.Serializer):

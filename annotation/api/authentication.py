@@ -4,7 +4,7 @@ from rest_framework import authentication, exceptions
 from rest_framework.request import Request
 
 from annotation.models import User
-from annotation.services.people import digest
+from annotation.services.accounts.people import digest
 
 
 class TokenAuthentication(authentication.TokenAuthentication):

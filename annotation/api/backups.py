@@ -14,7 +14,8 @@ from rest_framework.response import Response
 from annotation import access
 from annotation.api.base import Endpoint
 from annotation.downloads import download
-from annotation.services import actions, backups
+from annotation.services import actions
+from annotation.services.operation import backups
 
 
 class Restore(serializers.Serializer):

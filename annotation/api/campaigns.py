@@ -13,7 +13,8 @@ from annotation.access import Right
 from annotation.api.base import LARGEST_ID, Endpoint, PageQuery, paged
 from annotation.errors import NotFound
 from annotation.models import Campaign
-from annotation.services import campaigns, labels, progress, runs
+from annotation.services.labelling import campaigns, labels, progress
+from annotation.services.scores import runs
 
 
 class Rules(serializers.Serializer):

@@ -12,7 +12,7 @@ from annotation.api.base import Endpoint
 from annotation.api.campaigns import CampaignSerializer
 from annotation.api.sides import Side, sides
 from annotation.models import Campaign
-from annotation.services import campaigns, choices
+from annotation.services.labelling import campaigns, choices
 
 _PAGE = 1000
 

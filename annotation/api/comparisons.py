@@ -11,7 +11,8 @@ from rest_framework.response import Response
 from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, page_of, paged
-from annotation.services import judgments, phases, predictions
+from annotation.services.labelling import judgments
+from annotation.services.quality import phases, predictions
 
 
 class Feed(serializers.Serializer):

@@ -13,7 +13,7 @@ from annotation.access import Right
 from annotation.api.base import Endpoint
 from annotation.api.outbox import OutboxEndpoint
 from annotation.api.sides import Side, sides
-from annotation.services import document_view, links
+from annotation.services.labelling import document_view, links
 
 _AT_ONCE = 10_000  # databases limit a query's parameters
 

@@ -14,7 +14,7 @@ from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, page_of, paged
 from annotation.errors import NotFound
 from annotation.models import Document, Segment
-from annotation.services import search
+from annotation.services.texts import search
 
 
 class SearchQuery(PageQuery):

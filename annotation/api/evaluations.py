@@ -22,8 +22,9 @@ from annotation.api.jobs import JobStatus
 from annotation.api.parsing import StrictJSONParser
 from annotation.downloads import download
 from annotation.errors import Conflict, Refused
-from annotation.models.evaluations import Evaluation
-from annotation.services import evaluations, workers
+from annotation.models import Evaluation
+from annotation.services.methods import evaluations
+from annotation.services.operation import workers
 
 LARGEST_FILE = 200 * 2**20
 

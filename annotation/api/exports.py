@@ -12,7 +12,7 @@ from annotation import access
 from annotation.access import Right
 from annotation.api.base import LARGEST_ID, Endpoint
 from annotation.downloads import download
-from annotation.services import exports
+from annotation.services.publishing import exports
 
 
 class SourceQuery(serializers.Serializer):

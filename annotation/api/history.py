@@ -14,7 +14,7 @@ from annotation.api.base import LARGEST_ID, PageQuery, paged
 from annotation.api.labelling import HeldPair, shown
 from annotation.api.outbox import OutboxEndpoint
 from annotation.models import Assignment, Pair
-from annotation.services import labels
+from annotation.services.labelling import labels
 
 State = Assignment.State
 

@@ -15,8 +15,9 @@ from annotation.api import import_shapes as shapes
 from annotation.api.base import Endpoint, PageQuery, page_of, paged
 from annotation.errors import Refused
 from annotation.models import Import, ImportFile
-from annotation.services import uploads, workers
-from annotation.services.import_reports import Report
+from annotation.services.importing import uploads
+from annotation.services.importing.import_reports import Report
+from annotation.services.operation import workers
 
 
 def _status(batch: Import) -> dict[str, Any]:

@@ -13,9 +13,9 @@ from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, page_of, paged
 from annotation.api.sides import Side, sides
-from annotation.models import Campaign, Pair
-from annotation.models.quality import KnownAnswer
-from annotation.services import known_answers, labels, training
+from annotation.models import Campaign, KnownAnswer, Pair
+from annotation.services.labelling import labels
+from annotation.services.quality import known_answers, training
 
 PURPOSES = [Pair.Purpose.TRAINING.value, Pair.Purpose.CHECK.value]
 

@@ -15,7 +15,8 @@ from annotation.api.base import LARGEST_ID
 from annotation.api.outbox import OutboxEndpoint
 from annotation.api.sides import SidedPair, both_sides
 from annotation.models import Assignment, Campaign, Judgment, Pair
-from annotation.services import checks, judgments, labels, progress, queue, training
+from annotation.services.labelling import judgments, labels, progress, queue
+from annotation.services.quality import checks, training
 
 
 class Claim(serializers.Serializer):

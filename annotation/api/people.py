@@ -11,7 +11,7 @@ from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.models import Invitation, Role
-from annotation.services import invitations, people
+from annotation.services.accounts import invitations, people
 
 
 class Roles(serializers.Serializer):

@@ -15,9 +15,9 @@ from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, page_of, paged
 from annotation.api.jobs import JobStatus
 from annotation.errors import NotFound, Refused
-from annotation.models import Campaign
-from annotation.models.audits import AuditPair, Replay
-from annotation.services import adaptive, audits, recall, replays, workers
+from annotation.models import AuditPair, Campaign, Replay
+from annotation.services.operation import workers
+from annotation.services.ranking import adaptive, audits, recall, replays
 
 
 class AuditStatus(serializers.Serializer):

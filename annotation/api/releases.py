@@ -10,7 +10,8 @@ from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint
 from annotation.api.jobs import JobStatus
-from annotation.services import releases, studies, workers
+from annotation.services.operation import workers
+from annotation.services.publishing import releases, studies
 
 
 class NewRelease(serializers.Serializer):

@@ -11,7 +11,7 @@ from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.models import Run
-from annotation.services import runs
+from annotation.services.scores import runs
 
 
 class Cut(serializers.Serializer):

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from annotation.models import Campaign, Role, Segment
-from annotation.services import judgments, people, queue
+from annotation.services.accounts import people
+from annotation.services.labelling import judgments, queue
 
 # From the left and the right segment to a judgment's label, and perhaps its comment.
 Answer = Callable[[Segment, Segment], dict[str, Any]]

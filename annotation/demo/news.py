@@ -9,19 +9,15 @@ from django.db import transaction
 
 from annotation.demo import annotators
 from annotation.demo.readings import ANNOTATORS, NewsLabels
-from annotation.models import Campaign, Corpus, Job, Run, Segment
-from annotation.models.evaluations import Evaluation
-from annotation.services import (
-    audits,
-    campaigns,
-    corpora,
-    evaluations,
-    guidelines,
-    imports,
-    jobs,
-    releases,
-    runs,
-)
+from annotation.models import Campaign, Corpus, Evaluation, Job, Run, Segment
+from annotation.services.importing import imports
+from annotation.services.labelling import campaigns, guidelines
+from annotation.services.methods import evaluations
+from annotation.services.operation import jobs
+from annotation.services.publishing import releases
+from annotation.services.ranking import audits
+from annotation.services.scores import runs
+from annotation.services.texts import corpora
 
 CORPUS, CAMPAIGN = "demo-news", "demo-pilot"
 _DESCRIPTION = (

@@ -8,7 +8,9 @@ from django.db import transaction
 from annotation.demo import annotators
 from annotation.demo.readings import ANNOTATORS, talk_links, talk_topics
 from annotation.models import Campaign, Corpus
-from annotation.services import choices, corpora, imports, segments
+from annotation.services.importing import imports
+from annotation.services.labelling import choices
+from annotation.services.texts import corpora, segments
 
 CORPUS, SOURCES, TOPICS = "demo-talk", "demo-sources", "demo-topics"
 _DESCRIPTION = "An invented paper on bees, and its slides. Its labels are model-labelled."

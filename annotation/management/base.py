@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 from alignment_engine.errors import InputError
 from annotation.errors import Refused
 from annotation.models import Job
-from annotation.services import database, jobs, workers
+from annotation.services.operation import database, jobs, workers
 
 _DJANGO_FLAGS = {"version", "verbosity", "settings", "pythonpath", "traceback", "no-color", "force-color"}
 

@@ -14,7 +14,9 @@ from alignment_engine.evaluation.tables import TABLES, as_text, flat
 from alignment_engine.writers.tables import write_table
 from annotation.errors import Refused
 from annotation.management import base
-from annotation.services import campaigns, corpora, database
+from annotation.services.labelling import campaigns
+from annotation.services.operation import database
+from annotation.services.texts import corpora
 
 if TYPE_CHECKING:
     from alignment_engine.evaluation.kinds import Result
@@ -120,7 +122,7 @@ class Command(base.Command):
         scores: list["NamedFile"],
         options: dict[str, Any],
     ) -> "Result":
-        from annotation.services import evaluations
+        from annotation.services.methods import evaluations
 
         if options["language"] or options["encoding"] or options.get("wordnet"):
             raise Refused(

@@ -34,7 +34,7 @@ class Pair(models.Model):
     band = models.SmallIntegerField(null=True)
     lot = models.FloatField(default=0)  # below the campaign's `overlap_share`, the pair gets full overlap
 
-    # The rest follows from the assignments and adjudications. Only `services.gold` writes it.
+    # The rest follows from the assignments and adjudications. Only `services.labelling.gold` writes it.
     vacancy = models.BigIntegerField(null=True)  # its place in line while it has a free seat
     status = models.CharField(max_length=10, choices=Status.choices, default=Status.OPEN)
     label = models.TextField(blank=True)
@@ -143,7 +143,7 @@ class Adjudication(models.Model):
     adjudicator = models.ForeignKey(User, models.PROTECT, related_name="+")
     label = models.TextField(blank=True)
     comment = models.TextField(blank=True)
-    basis = models.CharField(max_length=32)  # `services.gold.basis` of the labels that were shown
+    basis = models.CharField(max_length=32)  # `services.labelling.gold.basis` of the labels that were shown
     request_id = models.UUIDField(unique=True)
     created = models.DateTimeField(default=timezone.now)
 

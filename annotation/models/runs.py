@@ -8,7 +8,7 @@ from annotation.models.corpora import Corpus
 
 
 class CandidateList(models.Model):
-    """A write-once, ordered list of scored pairs. `services.candidates` reads and writes it."""
+    """A write-once, ordered list of scored pairs. `services.scores.candidates` reads and writes it."""
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="+")
     length = models.BigIntegerField(default=0)

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from annotation.errors import Refused
 from annotation.models import User
 from annotation.pages.base import user_of
-from annotation.services import invitations, logins
+from annotation.services.accounts import invitations, logins
 
 
 def login(request: HttpRequest) -> HttpResponse:

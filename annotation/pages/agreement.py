@@ -14,7 +14,7 @@ from annotation.errors import Refused
 from annotation.models import Campaign
 from annotation.pages import agreement_layout
 from annotation.pages.base import campaign_page, user_of
-from annotation.services import agreement
+from annotation.services.quality import agreement
 
 
 @login_required

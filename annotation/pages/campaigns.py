@@ -8,7 +8,8 @@ from annotation import access, charts
 from annotation.access import Right
 from annotation.models import Campaign, Job, Run
 from annotation.pages.base import campaign_page, corpus_page, number_in, user_of
-from annotation.services import campaigns, progress, recall
+from annotation.services.labelling import campaigns, progress
+from annotation.services.ranking import recall
 from annotation.templatetags.display import label
 
 LONG_HOURS = 8  # of labelling for one annotator; beyond it, the form recommends the adaptive order

@@ -12,7 +12,7 @@ from annotation.access import Right
 from annotation.models import Campaign
 from annotation.pages.base import corpus_page, user_of
 from annotation.pages.labelling import desk
-from annotation.services import adjudication
+from annotation.services.labelling import adjudication
 
 
 @login_required

@@ -11,7 +11,7 @@ from annotation.access import Right
 from annotation.api.document_view import shown
 from annotation.models import Campaign, Segment
 from annotation.pages.base import campaign_page, user_of
-from annotation.services import document_view, labels, links
+from annotation.services.labelling import document_view, labels, links
 
 
 @login_required

@@ -15,7 +15,7 @@ from annotation.access import Right
 from annotation.api.base import page_of
 from annotation.models import Campaign, Corpus, Document, Segment
 from annotation.pages.base import corpus_page, number_in, user_of
-from annotation.services import search
+from annotation.services.texts import search
 
 LISTED = 50
 SEGMENTS_PER_PAGE = 200

@@ -14,7 +14,7 @@ from annotation.access import Right
 from annotation.downloads import download
 from annotation.models import Campaign, Corpus, Job, Pair
 from annotation.pages.base import campaign_page, corpus_page, number_in, user_of
-from annotation.services import exports, releases
+from annotation.services.publishing import exports, releases
 
 _FORMATS = {"table_formats": TABLE_FORMATS, "dataset_formats": DATASET_FORMATS}
 _SHOWN_CHANGES = 50

@@ -7,7 +7,7 @@ from django.urls import path
 from annotation import access
 from annotation.access import Right
 from annotation.pages.base import campaign_page, number_in, user_of
-from annotation.services import guidelines, labels
+from annotation.services.labelling import guidelines, labels
 
 
 @login_required

@@ -8,8 +8,8 @@ from django import forms
 from alignment_engine.readers.records import SEGMENTATIONS
 from alignment_engine.readers.tabular.delimited import DELIMITERS
 from annotation.models import ImportFile
-from annotation.services import import_options
-from annotation.services.import_options import Options
+from annotation.services.importing import import_options
+from annotation.services.importing.import_options import Options
 
 _CUTS = {
     "auto": "The format's own units",

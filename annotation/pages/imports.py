@@ -12,7 +12,8 @@ from annotation.access import Right
 from annotation.models import Campaign, Document, Import, ImportFile, Job, Segment
 from annotation.pages.base import corpus_page, user_of
 from annotation.pages.import_forms import CUTS, FileForm, in_page_words
-from annotation.services import labels, uploads
+from annotation.services.importing import uploads
+from annotation.services.labelling import labels
 
 State = ImportFile.State
 

@@ -11,7 +11,7 @@ from annotation import access
 from annotation.access import Right
 from annotation.models import Campaign
 from annotation.pages.base import campaign_page, user_of
-from annotation.services import adjudication, labels
+from annotation.services.labelling import adjudication, labels
 
 
 @login_required

@@ -15,12 +15,12 @@ from alignment_engine.metrics import METRICS
 from alignment_engine.scope import SCOPES
 from alignment_engine.scoring import METHODS
 from alignment_engine.weights import WEIGHTS
-from annotation import access, result_views
+from annotation import access
 from annotation.access import Right
-from annotation.models import Campaign, Job
-from annotation.models.evaluations import Evaluation
+from annotation.models import Campaign, Evaluation, Job
+from annotation.pages import method_results
 from annotation.pages.base import corpus_page, user_of
-from annotation.services import evaluations
+from annotation.services.methods import evaluations
 
 _IN_THE_TITLE = ("algorithm", "method", "weight", "metric", "model")
 # A kind's title, its API route and what it answers.
@@ -107,7 +107,7 @@ def evaluation(request: HttpRequest, evaluation: int) -> HttpResponse:
     if result is None:
         context["job"] = evaluations.jobs_of(found).last()
         return corpus_page(request, found.corpus, "methods/result.html", "methods", **context)
-    context |= result_views.VIEWS[found.kind](found, result, request.GET)
+    context |= method_results.VIEWS[found.kind](found, result, request.GET)
     return corpus_page(request, found.corpus, f"methods/{found.kind}.html", "methods", **context)
 
 

@@ -12,7 +12,8 @@ from annotation import access
 from annotation.access import Right
 from annotation.models import AdminAction, Job, Role, User
 from annotation.pages.base import corpus_page, number_in, user_of
-from annotation.services import invitations, people, workers
+from annotation.services.accounts import invitations, people
+from annotation.services.operation import workers
 
 _ENTRIES = 50
 

@@ -11,7 +11,8 @@ from annotation import access, charts
 from annotation.access import Right
 from annotation.models import Campaign, Pair
 from annotation.pages.base import campaign_page, user_of
-from annotation.services import annotators, judgments, labels, phases, predictions, training
+from annotation.services.labelling import judgments, labels
+from annotation.services.quality import annotators, phases, predictions, training
 
 _DIFFERENCES_SHOWN = 50
 _SECTIONS = [

@@ -10,10 +10,10 @@ from alignment_engine.scope import SCOPES
 from annotation import access, charts
 from annotation.access import Right
 from annotation.errors import NotFound
-from annotation.models import Campaign, Job
-from annotation.models.audits import Ranking
+from annotation.models import Campaign, Job, Ranking
 from annotation.pages.base import campaign_page, corpus_page, user_of
-from annotation.services import adaptive, audits, progress, recall, replays
+from annotation.services.labelling import progress
+from annotation.services.ranking import adaptive, audits, recall, replays
 
 
 @login_required

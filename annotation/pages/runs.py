@@ -10,7 +10,8 @@ from annotation import access, charts
 from annotation.access import Right
 from annotation.models import Run
 from annotation.pages.base import corpus_page, user_of
-from annotation.services import progress, runs
+from annotation.services.labelling import progress
+from annotation.services.scores import runs
 
 
 @login_required

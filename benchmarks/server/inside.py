@@ -17,7 +17,9 @@ from rest_framework.response import Response
 from annotation import urls
 from annotation.api.base import Endpoint
 from annotation.models import LoginFailure, User
-from annotation.services import people, rows, verification
+from annotation.services import rows
+from annotation.services.accounts import people
+from annotation.services.operation import verification
 from benchmarks.server import study
 
 _headers: dict[str, dict[str, str]] = {}

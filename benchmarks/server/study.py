@@ -20,7 +20,10 @@ from annotation.models import (
     Tally,
     User,
 )
-from annotation.services import campaigns, candidates, corpora, rows, segments
+from annotation.services import rows
+from annotation.services.labelling import campaigns
+from annotation.services.scores import candidates
+from annotation.services.texts import corpora, segments
 
 SIDE = 3200  # segments in each of two documents, which makes over ten million pairs
 STAGES = 5

@@ -6,8 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 
-from annotation.models import Invitation, Job, Token
-from annotation.models.audits import Audit
+from annotation.models import Audit, Invitation, Job, Token
 from tests.cast import E, S, X, run_jobs
 
 REMARK = "a remark for the adjudicator"

@@ -3,9 +3,10 @@ from uuid import uuid4
 import numpy as np
 import pytest
 
-from annotation.models import CandidatePage, Job, Origin, Pair, Segment
-from annotation.models.audits import Ranking
-from annotation.services import adaptive, adjudication, campaigns, candidates, rankers, verdicts
+from annotation.models import CandidatePage, Job, Origin, Pair, Ranking, Segment
+from annotation.services.labelling import adjudication, campaigns
+from annotation.services.ranking import adaptive, rankers, verdicts
+from annotation.services.scores import candidates
 from tests.cast import Person, S, X, make_corpus, make_run, run_jobs
 
 

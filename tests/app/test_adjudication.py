@@ -4,7 +4,7 @@ import pytest
 from django.core.management import call_command
 
 from annotation.models import Adjudication, Assignment, Pair
-from annotation.services import people
+from annotation.services.accounts import people
 from tests.cast import E, N, S, X
 
 URL = "campaigns/pilot/adjudications"

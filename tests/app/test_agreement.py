@@ -12,7 +12,8 @@ from django.test import Client
 from django.utils import timezone
 
 from annotation.models import AgreementReport, Job
-from annotation.services import agreement, campaigns, judgments
+from annotation.services.labelling import campaigns, judgments
+from annotation.services.quality import agreement
 from tests.cast import E, N, Person, S, X, make_corpus, make_run, run_jobs
 
 RATINGS = b"item,annotator,label\n1,a,no\n1,b,no\n2,a,yes\n2,b,maybe\n3,a,yes\n3,b,yes\n"

@@ -8,7 +8,8 @@ from django.core.management import call_command
 
 from annotation.demo import talk
 from annotation.models import Campaign, Document, Judgment, Segment
-from annotation.services import choices, topic_agreement
+from annotation.services.labelling import choices
+from annotation.services.quality import topic_agreement
 from tests.cast import run_jobs
 
 

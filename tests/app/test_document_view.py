@@ -5,7 +5,8 @@ import pytest
 from django.db import connection
 
 from annotation.models import Judgment, Pair, Participant, Segment
-from annotation.services import campaigns, candidates, document_view, link_scores
+from annotation.services.labelling import campaigns, document_view, link_scores
+from annotation.services.scores import candidates
 from tests.cast import E, N, S, X, make_run, run_jobs
 
 

@@ -7,9 +7,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
 from alignment_engine import machine
-from annotation.models import Job, Segment
-from annotation.models.evaluations import Evaluation, EvaluationFile
-from annotation.services import campaigns
+from annotation.models import Evaluation, EvaluationFile, Job, Segment
+from annotation.services.labelling import campaigns
 from tests.cast import STORM, E, Person, S, X, run_jobs
 
 GOLD = "segment_a,segment_b\nherald:1,post:1\nherald:2,post:2\nradio:1,herald:1\nradio:3,herald:4\n"

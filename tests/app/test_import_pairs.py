@@ -4,7 +4,9 @@ import uuid
 import pytest
 
 from annotation.models import Assignment, Campaign, Corpus, Judgment, Pair, Prediction, Segment, User
-from annotation.services import imports, judgments, people, queue
+from annotation.services.accounts import people
+from annotation.services.importing import imports
+from annotation.services.labelling import judgments, queue
 
 pytestmark = pytest.mark.django_db
 

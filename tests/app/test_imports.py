@@ -2,7 +2,8 @@ import pytest
 
 from annotation.errors import Conflict, Refused
 from annotation.models import Corpus, Document, Segment
-from annotation.services import documents, imports
+from annotation.services.importing import imports
+from annotation.services.texts import documents
 
 pytestmark = pytest.mark.django_db
 

@@ -7,7 +7,10 @@ from django.db import connection
 from django.utils import timezone
 
 from annotation.models import Assignment, Judgment, Pair, Segment
-from annotation.services import adjudication, campaigns, people, segment_edits, verification
+from annotation.services.accounts import people
+from annotation.services.labelling import adjudication, campaigns
+from annotation.services.operation import verification
+from annotation.services.texts import segment_edits
 from tests.cast import E, N, S, X, make_corpus, make_run, run_jobs
 
 

@@ -6,7 +6,7 @@ from django.test import Client
 from django.utils import timezone
 
 from annotation.models import Assignment, Invitation, LoginFailure, Token, User
-from annotation.services import invitations, people
+from annotation.services.accounts import invitations, people
 from tests.cast import PASSWORD, Person, S
 
 

@@ -7,7 +7,8 @@ from django.core.management import call_command
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
 from annotation.models import Assignment, Campaign, Judgment, Pair, Prediction
-from annotation.services import annotators, campaigns, matrices, predictions
+from annotation.services.labelling import campaigns
+from annotation.services.quality import annotators, matrices, predictions
 from tests.cast import E, N, S, X
 
 EXAMPLE = {"left": "<script>a</script>", "right": "b", "label": S, "reason": "Both say so."}

@@ -4,15 +4,12 @@ import pytest
 from django.core.management import call_command
 
 from annotation.models import Assignment, Campaign, Pair, Participant, Segment, User
-from annotation.services import (
-    adjudication,
-    agreement,
-    campaigns,
-    exports,
-    imports,
-    segment_edits,
-    verification,
-)
+from annotation.services.importing import imports
+from annotation.services.labelling import adjudication, campaigns
+from annotation.services.operation import verification
+from annotation.services.publishing import exports
+from annotation.services.quality import agreement
+from annotation.services.texts import segment_edits
 from tests.cast import E, N, S, X
 
 

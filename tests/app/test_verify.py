@@ -17,7 +17,8 @@ from annotation.models import (
     Run,
     Tally,
 )
-from annotation.services import adjudication, verification
+from annotation.services.labelling import adjudication
+from annotation.services.operation import verification
 from tests.cast import E, S, X
 
 

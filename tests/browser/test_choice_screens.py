@@ -3,7 +3,7 @@ import json
 from playwright.sync_api import expect
 
 from annotation.models import Assignment, Pair
-from annotation.services import choices
+from annotation.services.labelling import choices
 from tests.cast import run_jobs
 
 

@@ -3,7 +3,7 @@ import uuid
 from playwright.sync_api import expect
 
 from annotation.models import Judgment
-from annotation.services import links
+from annotation.services.labelling import links
 from tests.cast import S
 
 

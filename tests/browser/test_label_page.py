@@ -1,7 +1,8 @@
 from playwright.sync_api import expect
 
 from annotation.models import Assignment, Campaign, Guidelines, Judgment, Segment
-from annotation.services import campaigns, known_answers
+from annotation.services.labelling import campaigns
+from annotation.services.quality import known_answers
 from tests.cast import E, N, Person, S, X, make_corpus, make_run
 
 LABEL = "/campaigns/pilot/label"

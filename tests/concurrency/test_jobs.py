@@ -8,7 +8,8 @@ from django.test import Client
 from django.utils import timezone
 
 from annotation.models import CandidateList, Job, Run, Worker
-from annotation.services import candidates, jobs, runs, verification, workers
+from annotation.services.operation import jobs, verification, workers
+from annotation.services.scores import candidates, runs
 from tests.cast import run_jobs
 
 PAST = timezone.now() - timedelta(seconds=20)

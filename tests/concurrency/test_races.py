@@ -11,17 +11,9 @@ from django.db import connection
 
 from annotation.errors import Conflict
 from annotation.models import Adjudication, Assignment, CandidateList, Job, Judgment, Pair, Run
-from annotation.services import (
-    adjudication,
-    campaigns,
-    candidates,
-    gold,
-    jobs,
-    judgments,
-    queue,
-    runs,
-    verification,
-)
+from annotation.services.labelling import adjudication, campaigns, gold, judgments, queue
+from annotation.services.operation import jobs, verification
+from annotation.services.scores import candidates, runs
 from tests.cast import Person, S, X, make_corpus, make_run, run_jobs
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -11,8 +11,10 @@ from django.utils import timezone
 
 from annotation.errors import Conflict
 from annotation.models import Assignment, Campaign, Judgment, Origin, Pair
-from annotation.services import adjudication, batches, campaigns, candidates, judgments, queue, verification
-from annotation.services.locks import locked
+from annotation.services.labelling import adjudication, batches, campaigns, judgments, queue
+from annotation.services.labelling.locks import locked
+from annotation.services.operation import verification
+from annotation.services.scores import candidates
 from tests.cast import E, S, X, run_jobs
 
 

@@ -7,7 +7,9 @@ from alignment_engine.agreement.wording import in_words, report_text
 from annotation.errors import Refused
 from annotation.management import base
 from annotation.models import Campaign
-from annotation.services import agreement, campaigns, database
+from annotation.services.labelling import campaigns
+from annotation.services.operation import database
+from annotation.services.quality import agreement
 
 
 class Command(base.Command):
@@ -41,7 +43,7 @@ class Command(base.Command):
 
 def _text(report: dict[str, Any]) -> str:
     if report.get("task", Campaign.Task.PAIRS) != Campaign.Task.PAIRS:
-        from annotation.services import topic_agreement  # loads the clustering scores
+        from annotation.services.quality import topic_agreement  # loads the clustering scores
 
         return topic_agreement.describe(report)
     lines = [report_text(report)]

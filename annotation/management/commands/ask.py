@@ -7,7 +7,8 @@ from alignment_engine.readers.decoding import decode
 from annotation.errors import Conflict, Refused
 from annotation.management import base
 from annotation.models import Campaign
-from annotation.services import campaigns, choices, corpora
+from annotation.services.labelling import campaigns, choices
+from annotation.services.texts import corpora
 
 
 class Command(base.Command):

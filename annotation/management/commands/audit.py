@@ -5,7 +5,8 @@ from django.core.management.base import CommandParser
 from annotation.errors import Refused
 from annotation.management import base
 from annotation.models import Job
-from annotation.services import audits, campaigns
+from annotation.services.labelling import campaigns
+from annotation.services.ranking import audits
 
 
 class Command(base.Command):

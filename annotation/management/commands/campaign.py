@@ -8,7 +8,9 @@ from alignment_engine.readers.decoding import decode
 from annotation.errors import Conflict
 from annotation.management import base
 from annotation.models import Campaign, Job
-from annotation.services import campaigns, corpora, labels, runs
+from annotation.services.labelling import campaigns, labels
+from annotation.services.scores import runs
+from annotation.services.texts import corpora
 
 _RULES = (
     "overlap",

@@ -5,7 +5,9 @@ from django.core.management.base import CommandParser
 from alignment_engine.scope import SCOPES
 from annotation.errors import Refused
 from annotation.management import base
-from annotation.services import corpora, progress, runs, scoring
+from annotation.services.labelling import progress
+from annotation.services.scores import runs, scoring
+from annotation.services.texts import corpora
 
 _PARAMETERS = (
     "scope",

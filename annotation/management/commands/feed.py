@@ -3,7 +3,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotation.management import base
-from annotation.services import campaigns, phases
+from annotation.services.labelling import campaigns
+from annotation.services.quality import phases
 
 
 class Command(base.Command):

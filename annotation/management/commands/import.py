@@ -7,8 +7,8 @@ from alignment_engine.readers.records import SEGMENTATIONS
 from annotation.errors import Refused
 from annotation.management import base
 from annotation.models import Campaign
-from annotation.services import import_options, imports
-from annotation.services.import_reports import Report, State, counted
+from annotation.services.importing import import_options, imports
+from annotation.services.importing.import_reports import Report, State, counted
 
 _PLAIN_OPTIONS = (
     *(

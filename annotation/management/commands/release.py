@@ -5,7 +5,8 @@ from django.core.management.base import CommandParser
 from alignment_engine.writers.cells import as_text
 from annotation.management import base
 from annotation.models import Corpus, Job
-from annotation.services import corpora, releases, studies
+from annotation.services.publishing import releases, studies
+from annotation.services.texts import corpora
 
 
 class Command(base.Command):

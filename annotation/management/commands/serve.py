@@ -11,7 +11,7 @@ from django.core.management.base import CommandParser
 from annotation import poller
 from annotation.errors import Refused
 from annotation.management import base
-from annotation.services import invitations
+from annotation.services.accounts import invitations
 
 
 class Command(base.Command):

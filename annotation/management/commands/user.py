@@ -7,7 +7,8 @@ from django.db import transaction
 from annotation.errors import Refused
 from annotation.management import base
 from annotation.models import Role
-from annotation.services import corpora, invitations, people
+from annotation.services.accounts import invitations, people
+from annotation.services.texts import corpora
 
 
 class Command(base.Command):

@@ -6,7 +6,11 @@ from dataclasses import dataclass
 import pytest
 
 from annotation.models import Campaign, Corpus, Document, Pair, Segment, User
-from annotation.services import adjudication, campaigns, corpora, jobs, judgments, people, queue, releases
+from annotation.services.accounts import people
+from annotation.services.labelling import adjudication, campaigns, judgments, queue
+from annotation.services.operation import jobs
+from annotation.services.publishing import releases
+from annotation.services.texts import corpora
 from tests.cast import Person, make_run
 
 TEXTS = {

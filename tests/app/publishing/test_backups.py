@@ -14,7 +14,9 @@ from django.db import connection
 from annotation import migrations
 from annotation.errors import Conflict, Refused
 from annotation.models import AdminAction, Corpus, Judgment
-from annotation.services import archives, backups, corpora, database, releases
+from annotation.services.operation import archives, backups, database
+from annotation.services.publishing import releases
+from annotation.services.texts import corpora
 
 
 @pytest.fixture(autouse=True)

@@ -11,7 +11,8 @@ from alignment_engine.agreement.ratings import ratings_report
 from alignment_engine.writers.tables import TABLE_FORMATS
 from annotation.errors import Refused
 from annotation.models import Segment
-from annotation.services import campaigns, export_rows, exports, studies
+from annotation.services.labelling import campaigns
+from annotation.services.publishing import export_rows, exports, studies
 
 
 def exported(study, **options):

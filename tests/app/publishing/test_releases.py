@@ -5,9 +5,11 @@ import zipfile
 import pytest
 
 from annotation.errors import Conflict, Refused
-from annotation.models.releases import Release
-from annotation.services import campaigns, exports, jobs, judgments, releases
-from annotation.services.locks import locked
+from annotation.models import Release
+from annotation.services.labelling import campaigns, judgments
+from annotation.services.labelling.locks import locked
+from annotation.services.operation import jobs
+from annotation.services.publishing import exports, releases
 
 
 def exported(study, **options):

@@ -6,7 +6,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
 from annotation.models import Corpus, Participant
-from annotation.services import corpora, exports, people
+from annotation.services.accounts import people
+from annotation.services.publishing import exports
+from annotation.services.texts import corpora
 from tests.cast import Person, run_jobs
 
 

@@ -1,0 +1,141 @@
+"""Accounts, roles and API tokens."""
+
+import hashlib
+import secrets
+
+from django.contrib.auth import password_validation
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+
+from annotation.errors import Conflict, Forbidden, NotFound, Refused
+from annotation.models import Corpus, Invitation, Membership, Role, Token, User
+from annotation.services import actions
+from annotation.services.labelling import queue
+from annotation.services.names import checked_name
+
+
+def digest(secret: str) -> str:
+    """Our secrets are long and random, so a fast hash is enough."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def checked_username(username: str) -> str:
+    return checked_name(User.normalize_username(username), "user", limit=150)
+
+
+def create(*, username: str, password: str | None = None, **flags: bool) -> User:
+    """With no password, the person cannot log in until they follow a password link."""
+    user = User(username=checked_username(username), **flags)
+    if password is None:
+        user.set_unusable_password()
+    else:
+        set_password(user, password)
+    try:
+        with transaction.atomic():
+            user.save()
+    except IntegrityError:
+        raise Conflict(f"The name {user.username!r} is taken. Choose another, or log in first.") from None
+    return user
+
+
+def find_or_create(username: str, *, is_model: bool = False) -> User:
+    return User.objects.filter(username=checked_username(username)).first() or create(
+        username=username, is_model=is_model
+    )
+
+
+def set_password(user: User, password: str) -> None:
+    try:
+        password_validation.validate_password(password, user)
+    except ValidationError as error:
+        raise Refused(" ".join(error.messages)) from None
+    user.set_password(password)
+
+
+def change_password(*, user: User, current: str, new: str) -> None:
+    if not user.check_password(current):
+        raise Refused("The current password is wrong.")
+    set_password(user, new)
+    user.save(update_fields=["password"])
+
+
+def members(corpus: Corpus) -> dict[User, list[str]]:
+    """Everyone with a role in the corpus, by name, and their roles."""
+    found: dict[User, list[str]] = {}
+    for membership in corpus.memberships.select_related("user").order_by("user__username", "role"):
+        found.setdefault(membership.user, []).append(membership.role)
+    return found
+
+
+def member(corpus: Corpus, username: str) -> User:
+    user = User.objects.filter(username=username, memberships__corpus=corpus).first()
+    if user is None:
+        raise NotFound(f"Nobody named {username!r} has a role in {corpus.name}.")
+    return user
+
+
+@transaction.atomic
+def grant(*, user: User, corpus: Corpus, role: str, actor: User | None) -> None:
+    if Membership.objects.get_or_create(user=user, corpus=corpus, role=role)[1]:
+        actions.record(actor, corpus.pk, f"Gave {user.username} the role {role}")
+
+
+def set_roles(*, user: User, corpus: Corpus, roles: set[str], actor: User | None) -> None:
+    """With no roles left, the person leaves the corpus. Their labels stay."""
+    if user == actor and not user.is_server_admin and Role.ADMIN not in roles:
+        raise Conflict("You cannot take the admin role from yourself. Ask another admin.")
+    with transaction.atomic():
+        Membership.objects.filter(user=user, corpus=corpus).exclude(role__in=roles).delete()
+        for role in roles:
+            Membership.objects.get_or_create(user=user, corpus=corpus, role=role)
+        actions.record(
+            actor, corpus.pk, f"Set the roles of {user.username} to {', '.join(sorted(roles)) or 'none'}"
+        )
+    if roles.isdisjoint({Role.ANNOTATOR, Role.ADMIN}):
+        for campaign in corpus.campaigns.filter(participants__annotator=user):
+            queue.release(campaign=campaign, annotator=user)
+
+
+@transaction.atomic
+def change_account(*, user: User, actor: User | None, **flags: bool) -> User:
+    """Set `is_active` or `is_server_admin`."""
+    if user == actor and not all(flags.values()):
+        raise Conflict("You cannot lock yourself out. Ask another server admin.")
+    for name, value in flags.items():
+        setattr(user, name, value)
+        actions.record(
+            actor, None, f"Set {name.removeprefix('is_').replace('_', ' ')} to {value} for {user.username}"
+        )
+    user.save(update_fields=list(flags))
+    if not user.is_active:
+        Invitation.objects.filter(user=user).delete()
+    return user
+
+
+def check_may_reset(actor: User, user: User) -> None:
+    """A password link hands over the account, so the actor must already hold every right that it has."""
+    if actor.is_server_admin:
+        return
+    administered = actor.memberships.filter(role=Role.ADMIN).values("corpus")
+    if user.is_server_admin or user.memberships.exclude(corpus__in=administered).exists():
+        raise Forbidden(
+            f"{user.username} also works outside your corpora. Ask a server admin to reset the password."
+        )
+
+
+@transaction.atomic
+def issue_token(*, user: User, name: str, actor: User | None) -> tuple[Token, str]:
+    """The token, and its secret, which is never shown again."""
+    secret = secrets.token_hex(24)
+    actions.record(actor, None, f"Made an API token for {user.username}")
+    return Token.objects.create(user=user, name=name, digest=digest(secret)), secret
+
+
+@transaction.atomic
+def revoke_tokens(*, user: User, token_id: int | None, actor: User | None) -> None:
+    """One token, or with no id all of them."""
+    tokens = user.tokens.all() if token_id is None else user.tokens.filter(pk=token_id)
+    count, _ = tokens.delete()
+    if token_id is not None and not count:
+        raise NotFound(f"You have no token {token_id}.")
+    actions.record(actor, None, f"Revoked {count} of the API tokens of {user.username}")

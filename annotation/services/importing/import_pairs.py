@@ -1,0 +1,204 @@
+"""One file of ready-made pairs into a campaign. It is checked in full before any of it is stored."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from django.db import transaction
+
+from alignment_engine.readers.pairs.records import PairReading
+from alignment_engine.readers.tabular.rows import listing
+from annotation.errors import Conflict, Refused
+from annotation.models import Campaign, Corpus, Role, User
+from annotation.services.accounts import people
+from annotation.services.importing import import_labels, import_sides
+from annotation.services.importing.import_labels import Labelled
+from annotation.services.importing.import_options import Options
+from annotation.services.importing.import_plans import chunks
+from annotation.services.importing.import_reports import SAMPLE, Report, State, counted, excerpt
+from annotation.services.labelling import campaigns, labels
+from annotation.services.texts import documents
+
+GOLD_AUTHOR = "imported-gold"  # stands in for an adjudicator whom the file does not name
+
+
+def target(*, corpus: Corpus, name: str, options: Options) -> Campaign:
+    """The campaign of that name, or an unsaved one with the scale that it would get."""
+    campaign = Campaign.objects.filter(name=name).first()
+    if campaign is None:
+        scale = labels.checked_scale(options.get("scale") or labels.SCHEMES["graded"], 1)
+        return Campaign(corpus=corpus, name=name, scale=scale)
+    if campaign.corpus_id != corpus.pk or campaign.task != Campaign.Task.PAIRS:
+        raise Conflict(f"The name {name!r} belongs to a campaign of another corpus or task. Choose another.")
+    if options.get("scale") not in (None, [], campaign.scale):
+        raise Conflict(f"{name} keeps its scale: {', '.join(campaign.scale)}. Map labels to it with --label.")
+    return campaign
+
+
+def rules_for(readings: Sequence[PairReading], options: Options) -> Options:
+    """The overlap and policy under which the files' labels give the gold that they gave at home."""
+    labellers: dict[frozenset[str], set[str]] = defaultdict(set)
+    listed = [pair for reading in readings for pair in reading.pairs]
+    for pair in listed:
+        key = frozenset(side.segment_id or side.text for side in (pair.a, pair.b))
+        labellers[key].update(
+            answer.by for answer in pair.judgments if not (answer.is_extra or answer.is_set_aside)
+        )
+    sizes = Counter(len(names) for names in labellers.values() if names)
+    shared = [size for size, _ in sizes.most_common() if size > 1]
+    overlap = min(shared[0], campaigns.MOST_OVERLAP) if shared else 1 if sizes else 2
+    by_vote = any(pair.gold and pair.gold.decided_by == "majority" for pair in listed)
+    policy = Campaign.Policy.MAJORITY if by_vote else Campaign.Policy.UNANIMOUS
+    return {"overlap": options.get("overlap") or overlap, "policy": options.get("policy") or policy}
+
+
+def take(
+    *,
+    corpus: Corpus,
+    campaign_name: str,
+    reading: PairReading,
+    options: Options,
+    rules: Options,
+    store: bool,
+    actor: User | None,
+    progress: Callable[[float], object] = lambda share: None,
+) -> Report:
+    report = Report(reading.name, State.REFUSED, reading.error, reading.format, reading.encoding)
+    report.columns, report.used_columns = reading.columns, reading.used_columns
+    report.found_labels, report.warnings = reading.found_labels, list(reading.warnings)
+    if reading.error:
+        return report
+    try:
+        campaign = target(corpus=corpus, name=campaign_name, options=options)
+        names = _user_names(corpus, reading, options.get("people", {}), actor)
+        if store:
+            with transaction.atomic():
+                documents.lock(corpus)
+                matched = import_sides.match(corpus=corpus, reading=reading)
+                documents.add(corpus=corpus, source=reading.name, plan=matched.plan)
+                users = _enrol(corpus, reading, names, actor)
+                if campaign.pk is None:
+                    campaign = campaigns.create(
+                        corpus=corpus,
+                        name=campaign_name,
+                        run=None,
+                        scale=campaign.scale,
+                        actor=actor,
+                        **rules,
+                    )
+                    report.warnings.append(_opened(campaign.name, rules, "was"))
+        else:
+            matched = import_sides.match(corpus=corpus, reading=reading)
+            if campaign.pk is None:
+                report.warnings.append(_opened(campaign.name, rules, "will be"))
+    except Refused as error:
+        report.message, report.prefix = str(error), error.details.get("prefix", "")
+        return report
+    report.warnings += [*matched.plan.warnings[:20], *_likely_slips(reading.name, set(names.values()))]
+    labelled = _by_pair(matched, names, report)
+    counts = Counter(
+        {"pairs": 0, "judgments": 0, "gold labels": 0, "predictions": 0, "segments": len(matched.plan.new)}
+    )
+    if store:
+        import_labels.store(campaign, labelled, users, counts, progress)
+    else:
+        for pair in labelled:
+            counts.update(
+                {"pairs": 1, "judgments": len(pair.judgments), "predictions": len(pair.predictions)}
+            )
+            counts["gold labels"] += pair.gold is not None
+    if kept := counts.pop("kept", 0):
+        report.warnings.append(
+            f"{reading.name}: {counted(kept, 'labels')} given on this server outranked the file's."
+        )
+    report.present = counts.pop("present", 0)
+    report.added = {noun.replace(" ", "_"): number for noun, number in counts.items()}
+    report.sample = [
+        {
+            "left": excerpt(pair.a.text) or a,
+            "right": excerpt(pair.b.text) or b,
+            "labels": [
+                {"by": names.get(x.by, x.by), "label": x.label, "is_prediction": x.is_prediction}
+                for x in (*pair.judgments, *pair.predictions, *filter(None, [pair.gold]))
+            ],
+        }
+        for pair, a, b in matched.pairs[:SAMPLE]
+    ]
+    return report.conclude(stored=store, unit="labels")
+
+
+def _opened(name: str, rules: Options, verb: str) -> str:
+    return (
+        f"The campaign {name} {verb} opened with an overlap of {rules['overlap']} and the {rules['policy']} "
+        "policy for gold. Both can be changed later."
+    )
+
+
+def _user_names(
+    corpus: Corpus, reading: PairReading, renamed: dict[str, str], actor: User | None
+) -> dict[str, str]:
+    """Our user name for each person in the file."""
+    found = {answer.by for pair in reading.pairs for answer in (*pair.judgments, *filter(None, [pair.gold]))}
+    try:
+        names = {by: people.checked_username(renamed.get(by, by) or GOLD_AUTHOR) for by in found}
+    except Refused as error:
+        raise Refused(f"{reading.name}: {error} Rename the annotator with --person THEIRS=OURS.") from None
+    if actor and not actor.is_server_admin:
+        # Otherwise any corpus's admin could put labels under a stranger's name, and enrol their account.
+        others = User.objects.exclude(memberships__corpus=corpus.pk).exclude(username=GOLD_AUTHOR)
+        strangers = [
+            n
+            for chunk in chunks(names.values())
+            for n in others.filter(username__in=chunk).values_list("username", flat=True)
+        ]
+        if strangers:
+            raise Conflict(
+                f"{reading.name}: the accounts {listing(map(repr, strangers))} have no role in this corpus. "
+                "Invite them first, or give those annotators other names with --person THEIRS=OURS."
+            )
+    return names
+
+
+def _likely_slips(file_name: str, names: set[str]) -> Iterator[str]:
+    """One person under two names would be compared with themselves in kappa."""
+    spellings: dict[str, str] = {}
+    for name in sorted(names):
+        if (first := spellings.setdefault(name.casefold().rstrip("."), name)) != name:
+            yield f"{file_name}: {first!r} and {name!r} count as two people. If they are one, use --person."
+
+
+def _enrol(
+    corpus: Corpus, reading: PairReading, names: dict[str, str], actor: User | None
+) -> dict[str, User]:
+    """New accounts have no password, so nobody can use one until an admin sends its link."""
+    annotators = {names[answer.by] for pair in reading.pairs for answer in pair.judgments}
+    models = {names[answer.by] for pair in reading.pairs for answer in pair.judgments if answer.by_model}
+    users = {}
+    for name in sorted(set(names.values())):
+        users[name] = user = User.objects.filter(username=name).first() or people.create(
+            username=name, password=None, is_active=name != GOLD_AUTHOR, is_model=name in models
+        )
+        if name != GOLD_AUTHOR and not user.memberships.filter(corpus=corpus).exists():
+            role = Role.ANNOTATOR if name in annotators else Role.ADJUDICATOR
+            people.grant(user=user, corpus=corpus, role=role, actor=actor)
+    return users
+
+
+def _by_pair(matched: import_sides.Matched, names: dict[str, str], report: Report) -> list[Labelled]:
+    found: dict[frozenset[str], Labelled] = {}
+    revised = []
+    for listed, a, b in matched.pairs:
+        pair = found.setdefault(frozenset((a, b)), Labelled(a, b))
+        for answer in listed.judgments:
+            earlier = pair.judgments.setdefault(names[answer.by], answer)
+            if earlier.label != answer.label:
+                revised.append(
+                    f"{listed.where}: {answer.by} labelled this pair twice. The later label counts."
+                )
+            if not (earlier.created and answer.created and answer.created < earlier.created):
+                pair.judgments[names[answer.by]] = answer
+        pair.predictions |= {answer.by[:150]: answer for answer in listed.predictions}
+        if listed.gold:
+            pair.gold = replace(listed.gold, by=names[listed.gold.by])
+    report.warnings += revised[:20]
+    return list(found.values())

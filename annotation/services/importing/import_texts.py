@@ -1,0 +1,139 @@
+"""One file of texts into a corpus, whole or not at all."""
+
+import hashlib
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from django.db import connection, transaction
+
+from alignment_engine.errors import InputError
+from alignment_engine.readers.files import read_source
+from alignment_engine.readers.reading import Reading
+from alignment_engine.readers.sources import Source
+from alignment_engine.readers.table_segments import MissingText
+from annotation.errors import Refused
+from annotation.models import Corpus, ImportFile, Segment
+from annotation.services.importing import import_plans
+from annotation.services.importing.import_options import Options, read_options
+from annotation.services.importing.import_reports import SAMPLE, Report, State, excerpt
+from annotation.services.texts import documents
+
+logger = logging.getLogger(__name__)
+
+# With any of these changed, the same bytes give other documents.
+_IDENTITY = ("prefix", "columns", "sheet", "encoding", "format")
+
+
+def digest(source: Source) -> str:
+    return hashlib.sha256(source.data).hexdigest()
+
+
+def skipped(name: str) -> Report:
+    return Report(name, State.SKIPPED, "Left out, as it is not a text.")
+
+
+def read(*, corpus: Corpus, source: Source, options: Options, batch_id: int = 0) -> Reading | Report:
+    """The file's segments, or the report of a file that has none to give."""
+    if source.skipped:
+        return skipped(source.name)
+    earlier = next(_earlier_imports(corpus, source, options, batch_id), None)
+    if earlier and ((earlier.batch.options | earlier.options).get("segment") or "auto") != options.get(
+        "segment", "auto"
+    ):
+        message = "Already imported, and cut another way. To change that, cut its documents again."
+        return Report(source.name, State.DUPLICATE, message)
+    try:
+        # Under its earlier name, a renamed copy meets the documents that it made then.
+        named = replace(source, name=earlier.name) if earlier else source
+        group = {"group": _group(options, source.name), "group_by_folder": False}
+        return read_source(named, read_options(corpus.language, options | group))
+    except MissingText as error:
+        return Report(
+            source.name, State.REFUSED, str(error), error.format, error.encoding, columns=error.columns
+        )
+    except InputError as error:
+        return Report(source.name, State.REFUSED, str(error))
+    except Exception as error:  # a fault in a format's library must not stop the other files
+        logger.info("Reading %s failed", source.name, exc_info=True)
+        message = (
+            f"{source.name} could not be read ({type(error).__name__}). Save it again, or as plain text."
+        )
+        return Report(source.name, State.REFUSED, message)
+
+
+def take(
+    *,
+    corpus: Corpus,
+    name: str,
+    reading: Reading,
+    store: bool,
+    record: Callable[[Report], object] = lambda report: None,
+) -> Report:
+    """Add what is new in the file, or with `store` off only say what that would be.
+
+    `record` runs in the same transaction, so a file is imported and reported, or neither.
+    """
+    report = Report(
+        name, State.REFUSED, "", reading.format, reading.encoding, reading.modality, reading.columns
+    )
+    report.used_columns, report.warnings = reading.used_columns, list(reading.warnings)
+    try:
+        # SQLite has one writer at a time, so plan beforehand, and again only if that has gone stale.
+        newest = _newest_segment()
+        early = import_plans.plan(corpus=corpus, reading=reading) if connection.vendor == "sqlite" else None
+        with transaction.atomic():
+            if store:
+                documents.lock(corpus)
+            is_fresh = not store or newest == _newest_segment()
+            plan = early if early and is_fresh else import_plans.plan(corpus=corpus, reading=reading)
+            if store:
+                documents.add(corpus=corpus, source=reading.name, plan=plan)
+            record(_describe(report, reading, plan, store))
+    except Refused as error:
+        report.message, report.prefix = str(error), error.details.get("prefix", "")
+        record(report)
+    return report
+
+
+def _newest_segment() -> int | None:
+    return Segment.objects.order_by("pk").values_list("pk", flat=True).last()
+
+
+def _describe(report: Report, reading: Reading, plan: import_plans.Plan, stored: bool) -> Report:
+    report.added = {"segments": len(plan.new), "documents": len({s.document for s in plan.new})}
+    report.present = plan.present
+    report.warnings += plan.warnings
+    report.sample = [
+        {
+            "segment_id": s.segment_id,
+            "document": s.document,
+            "group": s.group,
+            "place": s.place,
+            "text": excerpt(s.text),
+        }
+        for s in (plan.new or reading.segments)[:SAMPLE]
+    ]
+    if not plan.new and report.name != reading.name:
+        report.message = f"Already imported as {reading.name}, so nothing was added."
+    return report.conclude(stored=stored, unit="segments")
+
+
+def _earlier_imports(corpus: Corpus, source: Source, options: Options, batch_id: int) -> Iterator[ImportFile]:
+    """Imports of the same bytes. Two articles may share a text, so a document must share its name too."""
+    same = ImportFile.objects.filter(digest=digest(source), state=State.IMPORTED, batch__corpus=corpus.pk)
+    for file in (
+        same.filter(batch__campaign="").exclude(batch=batch_id).select_related("batch").order_by("pk")
+    ):
+        then = file.batch.options | file.options
+        alike = all((then.get(option) or None) == (options.get(option) or None) for option in _IDENTITY)
+        alike = alike and _group(then, file.name) == _group(options, source.name)
+        is_copy = file.report["columns"] or PurePosixPath(file.name).name == PurePosixPath(source.name).name
+        if alike and is_copy and corpus.documents.filter(source=file.name).exists():
+            yield file
+
+
+def _group(options: Options, file_name: str) -> str:
+    given = {name: value for name, value in options.items() if value is not None}
+    return read_options("en", given).group_of(file_name)

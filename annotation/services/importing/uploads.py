@@ -1,0 +1,221 @@
+"""Import through the browser or the API: upload, preview, correct, store. Workers do the reading."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from datetime import timedelta
+from functools import partial
+from io import SEEK_END
+from typing import IO
+
+from django.db import transaction
+from django.db.models import Count, QuerySet
+from django.utils import timezone
+
+from alignment_engine.readers import limits
+from alignment_engine.readers.sources import Source, clean_name, is_litter, is_not_text, too_large, unpack
+from annotation.errors import Conflict, NotFound, Refused
+from annotation.models import Corpus, Import, ImportFile, Job, UploadPiece, User
+from annotation.services.importing import import_options, import_pairs, import_texts, imports
+from annotation.services.importing.import_options import Options
+from annotation.services.importing.import_reports import Report, State, counted
+from annotation.services.names import checked_name
+from annotation.services.operation import jobs
+
+KEPT = timedelta(days=7)  # how long a file waits to be imported or corrected
+
+_PIECE_BYTES = 4 * limits.MEGABYTE
+_WHOLE_IMPORT = ("scale", "overlap", "policy")
+
+
+def begin(*, corpus: Corpus, options: Options, campaign: str = "", actor: User | None) -> Import:
+    options = import_options.checked(options, pairs=bool(campaign))
+    if campaign:
+        campaign = checked_name(campaign, "campaign")
+        import_pairs.target(corpus=corpus, name=campaign, options=options)
+    UploadPiece.objects.filter(file__batch__created__lt=timezone.now() - KEPT).delete()
+    return Import.objects.create(corpus=corpus, campaign=campaign, options=options, actor=actor)
+
+
+def add(*, batch: Import, name: str, stream: IO[bytes] | None) -> None:
+    """Keep one uploaded file, or each file in an archive. With no `stream`, it was too large to send."""
+    name = clean_name(name).strip("/ ") or "file"
+    if is_litter(name):
+        return
+    if is_not_text(name):
+        whole = Source(name, skipped=True)
+    elif stream is None or stream.seek(0, SEEK_END) > limits.FILE_BYTES:
+        whole = Source(name, error=too_large(name))
+    else:
+        stream.seek(0)
+        whole = Source(name, stream.read())
+    for source in unpack(whole, alone="/" not in name):
+        digest = import_texts.digest(source)
+        if ImportFile.objects.filter(digest=digest, batch=batch, name=source.name).exists():
+            continue
+        file = ImportFile(batch=batch, name=source.name, size=len(source.data), digest=digest)
+        if source.skipped or source.error:
+            report = (
+                import_texts.skipped(source.name)
+                if source.skipped
+                else Report(source.name, State.REFUSED, source.error)
+            )
+            file.state, file.report = report.state, asdict(report)
+        with transaction.atomic():
+            file.save()
+            for start in range(0, len(source.data), _PIECE_BYTES):
+                UploadPiece.objects.create(file=file, data=source.data[start : start + _PIECE_BYTES])
+
+
+def file_of(batch: Import, file_id: int) -> ImportFile:
+    if (file := batch.files.filter(pk=file_id).first()) is None:
+        raise NotFound(f"Import {batch.pk} has no file {file_id}.")
+    return file
+
+
+def latest_job(batch: Import) -> Job | None:
+    return Job.objects.filter(subject=batch.subject).order_by("pk").last()
+
+
+def counts(batch: Import) -> Counter[str]:
+    return Counter(dict(batch.files.values_list("state").annotate(Count("pk"))))
+
+
+def correctable(batch: Import) -> QuerySet[ImportFile]:
+    return batch.files.filter(state__in=ImportFile.PENDING, pk__in=UploadPiece.objects.values("file"))
+
+
+def correct(*, batch: Import, options: Options, file: ImportFile | None = None, alike: bool = False) -> None:
+    """Replace the options of the import, or the corrections to one file or to all files in its format."""
+    options = import_options.checked(options, pairs=bool(batch.campaign))
+    with _idle(batch):
+        files = correctable(batch)
+        if file is None:
+            if batch.campaign:
+                import_pairs.target(corpus=batch.corpus, name=batch.campaign, options=options)
+            # Imported files keep the options that they had, by which a second copy is recognised.
+            for done in batch.files.filter(state=State.IMPORTED):
+                done.options = dict.fromkeys(options) | batch.options | done.options
+                done.save(update_fields=["options"])
+            batch.options = options
+            batch.save(update_fields=["options"])
+            files.update(state=State.WAITING)
+            return
+        if shared := [name for name in _WHOLE_IMPORT if name in options]:
+            raise Refused(f"The option {shared[0]!r} belongs to the whole import, not to one file.")
+        if not files.filter(pk=file.pk).exists():
+            raise Conflict(f"{file.name} is imported already, or its upload is gone. Add it again.")
+        same = files.filter(report__format=file.report.get("format", "")) if alike else files.none()
+        (same | files.filter(pk=file.pk)).update(options=options, state=State.WAITING)
+
+
+def drop_file(*, batch: Import, file: ImportFile) -> None:
+    with _idle(batch):
+        if not batch.files.filter(pk=file.pk).exclude(state=State.IMPORTED).delete()[0]:
+            raise Conflict(f"{file.name} is imported already. Remove its documents instead.")
+
+
+def discard(*, batch: Import) -> None:
+    """Throw away the files that are not imported, and the import itself if none is."""
+    with _idle(batch):
+        batch.files.exclude(state=State.IMPORTED).delete()
+        UploadPiece.objects.filter(file__batch=batch).delete()
+        if not batch.files.exists():
+            Job.objects.filter(subject=batch.subject).delete()
+            batch.delete()
+
+
+def start(*, batch: Import, store: bool, actor: User | None) -> Job:
+    """Queue the preview of the waiting files, or with `store` the import of all that are not refused."""
+    with _idle(batch):
+        if not batch.files.exists():
+            raise Refused("This import has no files. Add one first.")
+        number = batch.files.filter(state__in=_due(store)).count()
+        title = f"{'Importing' if store else 'Reading'} {counted(number, 'files')}"
+        arguments: Options = {"import_id": batch.pk, "store": store, "actor_id": actor.pk if actor else None}
+        return jobs.enqueue(
+            process, corpus_id=batch.corpus_id, title=title, subject=batch.subject, **arguments
+        )
+
+
+@jobs.job
+def process(work: jobs.Work, import_id: int, store: bool, actor_id: int | None) -> None:
+    batch = Import.objects.select_related("corpus").get(pk=import_id)
+    actor = User.objects.filter(pk=actor_id).first() if actor_id else None
+    reports = list((_pairs if batch.campaign else _texts)(work, batch, store, actor))
+    with work.finishing():
+        imports.log(batch, reports, actor=actor)
+        # A file of labels that was refused may still need the file that holds its texts.
+        if store and not (batch.campaign and batch.files.filter(state=State.REFUSED).exists()):
+            UploadPiece.objects.filter(file__batch=batch).exclude(file__state__in=ImportFile.PENDING).delete()
+
+
+def _texts(work: jobs.Work, batch: Import, store: bool, actor: User | None) -> Iterator[Report]:
+    files = list(batch.files.filter(state__in=_due(store)).defer("report").order_by("pk"))
+    for done, file in enumerate(files):
+        work.progress(done / len(files))
+        options = batch.options | file.options
+        found = import_texts.read(
+            corpus=batch.corpus, source=_source(file), options=options, batch_id=batch.pk
+        )
+        work.progress((done + 0.5) / len(files))
+        record = partial(_record, work, file)
+        if isinstance(found, Report):
+            record(found)
+        else:
+            found = import_texts.take(
+                corpus=batch.corpus, name=file.name, reading=found, store=store, record=record
+            )
+        yield found
+
+
+def _pairs(work: jobs.Work, batch: Import, store: bool, actor: User | None) -> Iterator[Report]:
+    files = list(batch.files.filter(pk__in=UploadPiece.objects.values("file")).order_by("pk"))
+    sources = ((_source(file), batch.options | file.options) for file in files)
+    # A preview looks at refused files again, since one file can supply what another lacked.
+    wanted = {
+        n for n, file in enumerate(files) if file.state in (_due(True) if store else ImportFile.PENDING)
+    }
+    results = imports.take_pairs(
+        batch.corpus,
+        batch.campaign,
+        sources,
+        batch.options,
+        store=store,
+        only=wanted,
+        actor=actor,
+        progress=work.progress,
+    )
+    for position, report in results:
+        _record(work, files[position], report)
+        yield report
+    for file in batch.files.filter(state__in=_due(store)).exclude(pk__in=[file.pk for file in files]):
+        _record(work, file, Report(file.name, State.REFUSED, _source(file).error or f"{file.name} is empty."))
+
+
+@transaction.atomic
+def _record(work: jobs.Work, file: ImportFile, report: Report) -> None:
+    work.save_checkpoint(file=file.pk)  # stops a worker whose job was cancelled or passed to another
+    file.state, file.report = report.state, asdict(report)
+    file.save(update_fields=["state", "report"])
+
+
+def _due(store: bool) -> list[str]:
+    return [State.WAITING, State.READY] if store else [State.WAITING]
+
+
+def _source(file: ImportFile) -> Source:
+    data = b"".join(file.pieces.order_by("pk").values_list("data", flat=True).iterator(4))
+    if len(data) != file.size:
+        return Source(file.name, error=f"{file.name} waited for more than {KEPT.days} days. Add it again.")
+    return Source(file.name, data)
+
+
+@contextmanager
+def _idle(batch: Import) -> Iterator[None]:
+    with transaction.atomic():
+        Import.objects.select_for_update(no_key=True).get(pk=batch.pk)
+        if Job.objects.filter(subject=batch.subject, state__in=Job.UNFINISHED).exists():
+            raise Conflict("This import is being worked on. Wait for that, or cancel it.", code="busy")
+        yield

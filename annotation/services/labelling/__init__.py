@@ -1,0 +1,1 @@
+"""Campaigns: the queue, the labels and the gold."""

@@ -1,0 +1,212 @@
+"""Store labels, skips and undos, each exactly once."""
+
+import hashlib
+import uuid
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.db import IntegrityError
+from django.utils import timezone
+
+from annotation.errors import Conflict, NotFound, Refused
+from annotation.models import Assignment, Campaign, Judgment, Pair, Participant, User
+from annotation.services import rows
+from annotation.services.labelling import gold, labels, pairs
+from annotation.services.labelling.locks import locked
+from annotation.services.ranking import adaptive
+
+LONGEST_LOOK = 300.0  # seconds; a longer time on one pair was a break
+
+Action, State = Judgment.Action, Assignment.State
+_JUDGED = (
+    *("seat", "state", "lease_ends", "is_set_aside", "revision"),
+    *("label", "comment", "blind_label", "saw_others", "first_labelled"),
+)
+
+
+class Stored(NamedTuple):
+    judgment: Judgment
+    is_new: bool
+
+
+@rows.prepared()
+def submit(
+    *,
+    campaign: Campaign,
+    annotator: User,
+    pair_id: int,
+    request_id: uuid.UUID,
+    action: str = Action.LABEL,
+    label: Any = None,
+    comment: str | None = None,
+    revision: int | None = None,
+    seconds: float | None = None,
+    view: str = "pair",
+) -> Stored:
+    """`revision` is the one that this replaces, if the caller knows it. No `comment` keeps the last one.
+
+    A closed campaign and an ended lease do not refuse a label: someone spent time on it.
+    """
+    if (action == Action.LABEL) != (label is not None):
+        raise Refused("A judgment needs a label." if label is None else f"A {action} takes no label.")
+    body = (campaign.pk, annotator.pk, pair_id, str(action), label, comment, revision)
+    digest = hashlib.sha256(ascii(body).encode()).hexdigest()[:32]
+    try:
+        with locked(campaign) as campaign:
+            if earlier := _earlier(request_id):
+                return _resent(earlier, digest)
+            assignment, assignments = _own_assignment(campaign, annotator, pair_id)
+            if revision is not None and revision != assignment.revision:
+                raise Conflict(
+                    "This pair has a newer judgment of yours, so the older one was not stored over it.",
+                    code="stale_revision",
+                    label=labels.decode(campaign, assignment.label),
+                    comment=assignment.comment,
+                    revision=assignment.revision,
+                )
+            if action == Action.UNDO and assignment.state not in (State.LABELLED, State.SKIPPED):
+                raise Conflict("There is no label or skip on this pair to undo.", code="nothing_to_undo")
+            judgment = Judgment(
+                action=action,
+                label="" if label is None else labels.encode(campaign, assignment.pair, label),
+                comment=assignment.comment if comment is None else comment,
+                seconds=seconds,
+                view=view,
+                request_id=request_id,
+                request_digest=digest,
+            )
+            _store(campaign, pairs.participant(campaign, annotator), assignment, assignments, judgment)
+            if campaign.order == Campaign.Order.ADAPTIVE:
+                adaptive.label_arrived(campaign)
+            return Stored(judgment, is_new=True)
+    except IntegrityError:
+        # The lock is per campaign, so the same id may have just been used in another.
+        if earlier := _earlier(request_id):
+            return _resent(earlier, digest)
+        raise
+
+
+def _earlier(request_id: uuid.UUID) -> Judgment | None:
+    found = rows.select(Judgment, "request_id = %s", rows.stored(Judgment, "request_id", request_id))
+    return found[0] if found else None
+
+
+def _resent(earlier: Judgment, digest: str) -> Stored:
+    if earlier.request_digest != digest:
+        raise Conflict(
+            "This request_id was used for another judgment. Make a new one.", code="request_id_reused"
+        )
+    return Stored(earlier, is_new=False)
+
+
+def _own_assignment(campaign: Campaign, annotator: User, pair_id: int) -> tuple[Assignment, list[Assignment]]:
+    for pair in rows.by_id(Pair, [pair_id]).values():
+        assignments = gold.assignments_by_pair([pair])[pair_id]
+        for assignment in assignments:
+            if assignment.annotator_id == annotator.pk and pair.campaign_id == campaign.pk:
+                assignment.pair = pair
+                return assignment, assignments
+    raise NotFound(f"Pair {pair_id} was not given to you in {campaign.name}. Claim pairs first.")
+
+
+def import_label(
+    campaign: Campaign,
+    pair: Pair,
+    annotator: User,
+    label: Any,
+    *,
+    comment: str = "",
+    seconds: float | None = None,
+    created: datetime | None = None,
+    is_extra: bool = False,
+) -> Judgment:
+    """Store a label that was given elsewhere, on a saved pair. The campaign must be locked.
+
+    It gets a seat even beyond the overlap, unless it `is_extra`. A `label` of None is a skip.
+    """
+    assignments = gold.assignments_by_pair([pair])[pair.pk]
+    assignment = next((a for a in assignments if a.annotator_id == annotator.pk), None)
+    if assignment is None:
+        assignment = Assignment(campaign=campaign, annotator=annotator)
+        assignments.append(assignment)
+    assignment.pair = pair
+    if assignment.seat is None and not is_extra:
+        assignment.seat = min(set(range(len(assignments))) - {other.seat for other in assignments})
+    judgment = Judgment(
+        action=Action.SKIP if label is None else Action.LABEL,
+        label="" if label is None else labels.encode(campaign, pair, label),
+        comment=comment,
+        seconds=seconds,
+        view="import",
+        request_id=uuid.uuid4(),
+        created=created or timezone.now(),
+    )
+    _store(campaign, pairs.participant(campaign, annotator), assignment, assignments, judgment)
+    return judgment
+
+
+def _store(
+    campaign: Campaign,
+    participant: Participant,
+    assignment: Assignment,
+    assignments: list[Assignment],
+    judgment: Judgment,
+) -> None:
+    pair, state_before = assignment.pair, assignment.state
+    is_first_label = judgment.action == Action.LABEL and assignment.first_labelled is None
+    assignment.saw_others |= _has_seen_others(participant, assignment, assignments)
+    assignment.is_set_aside = participant.is_set_aside
+    assignment.revision += 1
+    assignment.label, assignment.comment, assignment.lease_ends = judgment.label, judgment.comment, None
+    if judgment.action == Action.SKIP:
+        assignment.state, assignment.seat = State.SKIPPED, None
+    else:
+        if assignment.seat is None and not assignment.is_set_aside:
+            assignment.seat = gold.free_seat(campaign, pair, assignments)
+        if judgment.action == Action.LABEL:
+            assignment.state = State.LABELLED
+            assignment.first_labelled = assignment.first_labelled or judgment.created
+        elif assignment.seat is None and pair.purpose == Pair.Purpose.WORK:
+            assignment.state = State.EXPIRED
+        else:
+            assignment.state, assignment.lease_ends = State.HELD, pairs.lease_end(campaign)
+    if judgment.label and not assignment.saw_others:
+        assignment.blind_label = judgment.label
+    if assignment.pk:
+        rows.update(assignment, *_JUDGED)
+    else:
+        rows.insert(assignment)
+
+    judgment.assignment, judgment.revision = assignment, assignment.revision
+    judgment.guidelines_version = campaign.guidelines_version
+    rows.insert(judgment)
+    campaign.version += 1
+    gold.settle(campaign, pair, assignments, reannounce=assignment.state == State.EXPIRED)
+    if pair.purpose != Pair.Purpose.TRAINING:  # check pairs count, or the totals would give them away
+        _add_to_totals(
+            participant, state_before, assignment.state, judgment.seconds if is_first_label else None
+        )
+
+
+def _has_seen_others(participant: Participant, assignment: Assignment, assignments: list[Assignment]) -> bool:
+    """Whether they looked at all labels, in another role, after they and another had labelled this."""
+    looked = participant.saw_labels
+    if looked is None:
+        return False
+    earlier = [a for a in assignments if a.first_labelled and a.first_labelled < looked]
+    return len(earlier) > 1 and assignment in earlier
+
+
+def _add_to_totals(participant: Participant, before: str, after: str, seconds: float | None) -> None:
+    participant.labelled += (after == State.LABELLED) - (before == State.LABELLED)
+    participant.skipped += (after == State.SKIPPED) - (before == State.SKIPPED)
+    if seconds is not None:
+        participant.seconds += min(seconds, LONGEST_LOOK)
+        participant.timed += 1
+    rows.update(participant, "labelled", "skipped", "seconds", "timed")
+
+
+def note_look(*, campaign: Campaign, user: User | None) -> None:
+    """Call this when showing someone everyone's labels. Their later revisions then stay out of kappa."""
+    if user is not None:
+        Participant.objects.filter(campaign=campaign, annotator=user).update(saw_labels=timezone.now())

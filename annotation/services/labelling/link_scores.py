@@ -1,0 +1,75 @@
+"""Give the pairs that people add the score and band that the campaign's run would have given them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.conf import settings
+
+from alignment_engine.bands import TICKS, to_ticks
+from alignment_engine.scoring import fit
+from annotation.models import Campaign, Origin, Pair, Run, Segment
+from annotation.services.labelling import gold
+from annotation.services.labelling.locks import locked
+from annotation.services.operation import jobs
+from annotation.services.scores import scoring
+from annotation.services.texts import segments
+
+LARGEST_GROUP_ON_REQUEST = 500  # segments; a score needs the term statistics of its whole group
+_QUICK_METHODS = ("svsm", "vsm")
+
+Key = tuple[int, int]  # two segments' row ids
+
+
+def on_request(campaign: Campaign, wanted: Sequence[tuple[Segment, Segment]]) -> dict[Key, float] | None:
+    """The scores if they can be had at once, or None if they need the job."""
+    if (run := campaign.run) is None:
+        return {}
+    group = wanted[0][0].document.group
+    members = Segment.objects.filter(corpus=run.corpus_id, document__group=group)
+    if run.method not in _QUICK_METHODS or members[LARGEST_GROUP_ON_REQUEST:].exists():
+        return None
+    return _scores(run, group, [(a.pk, b.pk) for a, b in wanted])
+
+
+def enqueue(campaign: Campaign) -> None:
+    """Always a new job: one that already waits could run before this pair is committed."""
+    jobs.enqueue(
+        fill,
+        corpus_id=campaign.corpus_id,
+        title=f"Scoring the pairs that were added to {campaign.name}",
+        subject=campaign.subject,
+        campaign_id=campaign.pk,
+    )
+
+
+@jobs.job
+def fill(work: jobs.Work, campaign_id: int) -> None:
+    """Score all that wait, so the jobs that were queued meanwhile find nothing to do."""
+    campaign = Campaign.objects.get(pk=campaign_id)
+    if (run := campaign.run) is None:
+        return
+    waiting = campaign.pairs.filter(origin=Origin.PERSON, score=None)
+    by_group: dict[str, dict[Key, int]] = defaultdict(dict)
+    for pk, a, b, group in waiting.values_list("pk", "segment_a", "segment_b", "segment_a__document__group"):
+        by_group[group][a, b] = pk
+    for done, (group, found) in enumerate(by_group.items()):
+        work.progress(done / len(by_group))
+        for key, score in _scores(run, group, list(found)).items():
+            with locked(campaign) as held:
+                if pair := Pair.objects.filter(pk=found[key], score=None).first():
+                    gold.set_score(held, pair, score)
+
+
+def _scores(run: Run, group: str, keys: list[Key]) -> dict[Key, float]:
+    """A pair with a segment that the run did not see has no score."""
+    stored = Segment.objects.filter(corpus=run.corpus_id, document__group=group)
+    members = set(stored.values_list("pk", flat=True))
+    index = {pk: i for i, pk in enumerate(pk for pk in segments.input_ids(run).tolist() if pk in members)}
+    known = [(a, b) for a, b in keys if a in index and b in index]
+    if not known:
+        return {}
+    texts = dict(stored.values_list("pk", "text"))
+    method, language = scoring.method_of(run), run.corpus.language
+    scorer = fit([texts[pk] for pk in index], method, language, run.seed, settings.CACHE)
+    scores = scorer.pairs([index[a] for a, _ in known], [index[b] for _, b in known])
+    return dict(zip(known, (to_ticks(scores) / TICKS).tolist(), strict=True))

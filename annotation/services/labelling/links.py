@@ -1,0 +1,151 @@
+"""Pairs that an annotator adds in the document view, one or a range at a time."""
+
+import uuid
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
+
+from django.db import transaction
+
+from annotation.errors import Conflict, Forbidden, NotFound, Refused
+from annotation.models import Assignment, Campaign, Document, Judgment, Origin, Pair, Segment, User
+from annotation.services.labelling import gold, judgments, link_scores, pairs, queue
+from annotation.services.labelling.locks import locked
+from annotation.services.quality import training
+
+MOST_PAIRS = 100  # in one range: each costs another annotator a judgment
+
+
+class Added(NamedTuple):
+    links: list[tuple[Segment, Segment, Judgment]]
+    is_new: bool
+
+
+def add(
+    *,
+    campaign: Campaign,
+    annotator: User,
+    left: Sequence[str],
+    right: Sequence[str],
+    label: str,
+    request_id: uuid.UUID,
+    revision: int | None = None,
+    seconds: float | None = None,
+) -> Added:
+    """Give `label` to every pair of a `left` and a `right` segment id: all of them or none, exactly once.
+
+    `revision` is the sum of the revisions that this replaces. Whether a pair existed, and who else has it,
+    changes nothing that the annotator is told. As elsewhere, a label that arrives after closing is kept.
+    """
+    wanted = _checked_range(campaign, left, right)
+    scores = link_scores.on_request(campaign, wanted)
+    ids = [request_id, *(uuid.uuid5(request_id, str(number)) for number in range(1, len(wanted) + 1))]
+    with transaction.atomic():  # keeps the campaign locked to the end
+        with locked(campaign) as campaign:
+            used = set(Judgment.objects.filter(request_id__in=ids).values_list("request_id", flat=True))
+            if used and used != set(ids[:-1]):
+                raise Conflict(
+                    "This request_id was used for another judgment. Make a new one.", code="request_id_reused"
+                )
+            if not used and not may_work(campaign, annotator):
+                raise Forbidden("Finish the training round on the Label page first.", code="not_trained")
+            own = [
+                _assignment(campaign, annotator, a, b, (scores or {}).get((a.pk, b.pk))) for a, b in wanted
+            ]
+            if not used and revision is not None:
+                _check_revision(own, revision)
+            if not used and scores is None:
+                link_scores.enqueue(campaign)
+        stored = [
+            judgments.submit(
+                campaign=campaign,
+                annotator=annotator,
+                pair_id=assignment.pair_id,
+                request_id=own_id,
+                label=label,
+                seconds=seconds and seconds / len(own),
+                view="document",
+            ).judgment
+            for assignment, own_id in zip(own, ids, strict=False)
+        ]
+    return Added([(*pair, judgment) for pair, judgment in zip(wanted, stored, strict=True)], not used)
+
+
+def may_work(campaign: Campaign, annotator: User) -> bool:
+    return training.round_of(campaign, annotator.pk).state not in ("training", "failed")
+
+
+def scope_problem(campaign: Campaign, left: Document, right: Document) -> str:
+    """Why the campaign cannot hold pairs between these documents, or nothing if it can."""
+    if left.group != right.group:
+        return f"{left.name} and {right.name} are in different groups, and pairs never cross groups."
+    if (run := campaign.run) is None:
+        return ""
+    if run.modalities and not {left.modality, right.modality} <= set(run.modalities):
+        return f"This campaign pairs only these modalities: {', '.join(run.modalities)}."
+    if run.scope == "cross-modality" and left.modality == right.modality:
+        return "This campaign pairs only documents of different modalities."
+    if run.scope == "cross-document" and left.name == right.name:
+        return "This campaign pairs only segments of different documents."
+    return ""
+
+
+def segments_named(campaign: Campaign, keys: Sequence[str]) -> list[Segment]:
+    stored = Segment.objects.filter(corpus=campaign.corpus_id, key__in=keys).select_related("document")
+    found = {segment.key: segment for segment in stored}
+    if unknown := [key for key in keys if key not in found]:
+        raise NotFound(f"The corpus has no segment with the id {unknown[0]!r}.")
+    return [found[key] for key in keys]
+
+
+def check_task(campaign: Campaign) -> None:
+    if campaign.task != Campaign.Task.PAIRS:
+        raise Refused(f"The campaign {campaign.name} does not label pairs, so it has no document view.")
+
+
+def _checked_range(
+    campaign: Campaign, left: Sequence[str], right: Sequence[str]
+) -> list[tuple[Segment, Segment]]:
+    """Excluded and replaced segments pass: the label may have waited in a browser since before that edit."""
+    check_task(campaign)
+    if not 1 <= len(left) * len(right) <= MOST_PAIRS:
+        raise Refused(f"That makes {len(left) * len(right):,} pairs. Link 1 to {MOST_PAIRS} at a time.")
+    if len({*left, *right}) < len(left) + len(right):
+        raise Refused("A segment is named twice. Choose different segments on the two sides.")
+    wanted = list(product(segments_named(campaign, left), segments_named(campaign, right)))
+    for a, b in wanted:
+        if problem := scope_problem(campaign, a.document, b.document):
+            raise Refused(f"{problem} Choose other documents.")
+    return wanted
+
+
+def _assignment(
+    campaign: Campaign, annotator: User, left: Segment, right: Segment, score: float | None
+) -> Assignment:
+    """The annotator's own on this pair, made if need be.
+
+    A check or training pair that they have met stands for it: a second pair would give the check away, and
+    would let an answer that they were told into kappa.
+    """
+    low, high = sorted((left.pk, right.pk))
+    existing = Pair.objects.filter(campaign=campaign, segment_a=low, segment_b=high)
+    by_purpose = {pair.purpose: pair for pair in existing}
+    by_pair = gold.assignments_by_pair(by_purpose.values())
+    own = [a for found in by_pair.values() for a in found if a.annotator_id == annotator.pk]
+    if met := [a for a in own if a.revision or a.state == Assignment.State.HELD]:
+        return max(met, key=lambda assignment: (assignment.revision > 0, assignment.pk))
+    if (pair := by_purpose.get(Pair.Purpose.WORK)) is None:
+        # Lot 0 gives it the full overlap, whatever share the other pairs get.
+        pair = pairs.build(campaign, left.pk, right.pk, origin=Origin.PERSON, score=score, lot=0)
+        pair.save()
+    return queue.hold(campaign, pair, annotator, by_pair[pair.pk])
+
+
+def _check_revision(own: list[Assignment], revision: int) -> None:
+    if (current := sum(assignment.revision for assignment in own)) != revision:
+        raise Conflict(
+            "You have labelled this since, so the older label was not stored over it.",
+            code="stale_revision",
+            label=(own[0].label or None) if len(own) == 1 else None,
+            revision=current,
+        )

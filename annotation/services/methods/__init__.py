@@ -1,0 +1,1 @@
+"""Automatic methods, scored against the gold."""

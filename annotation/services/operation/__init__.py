@@ -1,0 +1,1 @@
+"""Keeping a server running: jobs, upgrades, backups and checks."""

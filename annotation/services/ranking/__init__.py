@@ -1,0 +1,1 @@
+"""The adaptive order, audits and recall."""

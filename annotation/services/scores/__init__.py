@@ -1,0 +1,1 @@
+"""Runs, and the candidates that they produce."""
