@@ -1,5 +1,6 @@
 """Start, confirm and remove runs. `scoring` holds their jobs."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -19,7 +20,8 @@ from annotation.services.operation import jobs
 from annotation.services.scores import candidates, scoring
 from annotation.services.texts import segments
 
-_PAIRS_PER_PART = 100_000_000
+_SPLIT_FROM = 50_000_000  # pairs
+_PAIRS_PER_PART = 250_000_000
 _MOST_PARTS = 16
 
 
@@ -65,9 +67,15 @@ def prepare(
         inputs=segments.pack_ids(chosen),
         segment_count=len(chosen),
         pair_count=pair_count,
-        # Each part prepares the texts anew, so splitting pays only where there are workers to share it.
-        parts=min(2 * (pair_count // _PAIRS_PER_PART) or 1, _MOST_PARTS) if settings.REDIS_URL else 1,
+        parts=_parts(pair_count),
     )
+
+
+def _parts(pair_count: int) -> int:
+    """Each part prepares the texts anew, so a run is split only where workers can share it, and coarsely."""
+    if not settings.REDIS_URL or pair_count < _SPLIT_FROM:
+        return 1
+    return min(2 * math.ceil(pair_count / (2 * _PAIRS_PER_PART)), _MOST_PARTS)
 
 
 def _choose(corpus: Corpus, modalities: Sequence[str], min_words: int) -> dict[int, Record]:
