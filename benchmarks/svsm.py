@@ -1,7 +1,7 @@
 """The whole `candidates` command against dense SVSM, on generated texts, each in its own process.
 
 python -m benchmarks.svsm                                         20,000 segments; the baseline needs 6 GB
-python -m benchmarks.svsm --sizes 25000 100000 --per-segment 10 --threshold 0.3 --no-baseline
+python -m benchmarks.svsm --sizes 25000 100000 --per-segment 10 --threshold 0.3 --rounds 1 --no-baseline
 """
 
 import argparse
@@ -104,12 +104,13 @@ def main() -> None:
     parser.add_argument("--vocabulary", type=int)
     parser.add_argument("--threshold", type=float, default=0.7)
     parser.add_argument("--per-segment", type=int)
+    parser.add_argument("--rounds", type=int, default=3, help="of the command; the median counts")
     parser.add_argument("--no-baseline", action="store_true")
     options = parser.parse_args()
     plan = Plan(threshold=options.threshold, per_segment=options.per_segment)
     for size in options.sizes:
         texts = generate(size, options.terms, options.vocabulary)
-        ours = command(texts, plan)
+        ours = sorted(command(texts, plan) for _ in range(options.rounds))[options.rounds // 2]
         print(f"{size:>9,} ours   {ours}; {ours.cpu_seconds / size**2 * 2e9:.1f} ns a pair", flush=True)
         if not options.no_baseline:
             dense = timed(dense_baseline, texts, plan)
