@@ -6,7 +6,7 @@ from django.core.management import CommandError, call_command
 
 from alignment_engine import similarity
 from annotation.models import CandidateList, CandidatePage, Job, Run, RunPart
-from annotation.services.operation import jobs
+from annotation.services.operation import jobs, workers
 from annotation.services.scores import candidates, runs, scoring
 from tests.cast import make_corpus, make_run, run_jobs
 
@@ -126,3 +126,9 @@ def test_a_run_stays_while_a_campaign_uses_it(admin, campaign, run):
     assert admin.delete("campaigns/pilot").status_code == 204
     assert admin.delete(f"runs/{run.pk}").status_code == 204
     assert not CandidatePage.objects.exists()
+
+
+def test_a_job_that_has_just_finished_shows_its_result(run):
+    read_before = Job.objects.get()
+    Job.objects.update(result={"number": 1})
+    assert workers.status(read_before)["result"] == {"number": 1}

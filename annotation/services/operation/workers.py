@@ -48,7 +48,8 @@ def announce_waiting() -> None:
 
 def status(row: Job) -> dict[str, Any]:
     """One state and one progress figure for a job together with its other parts."""
-    parts = list(jobs.siblings(row).defer("result"))
+    # State and result come from one read, or a job that had just finished could show no result.
+    parts = list(jobs.siblings(row)) or [row]
     order = [Job.State.FAILED, Job.State.CANCELLED, Job.State.RUNNING, Job.State.QUEUED, Job.State.DONE]
     telling = min(parts, key=lambda part: order.index(Job.State(part.state)))
     stalled = telling.is_unfinished and not alive()
@@ -59,5 +60,5 @@ def status(row: Job) -> dict[str, Any]:
         "progress": sum(part.progress for part in parts) / len(parts),
         "error": telling.error,
         "warning": missing_message() if stalled else "",
-        "result": row.result,
+        "result": telling.result,
     }
