@@ -1,5 +1,6 @@
 """The `goldalign` command."""
 
+import gc
 import io
 import os
 import pkgutil
@@ -13,6 +14,7 @@ from django.core.management import execute_from_command_line
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # imports and reading a corpus make many objects and next to no garbage
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotation.settings"
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
