@@ -1,9 +1,19 @@
 """The fixed cast: an admin, three annotators, an adjudicator, a researcher and an outsider."""
 
+import os
+
 import pytest
 
 from annotation.services.labelling import campaigns
-from tests.cast import Person, make_corpus, make_run
+from tests.cast import Person, make_corpus, make_run, need
+from tests.servers import Postgres, postgres_programs
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    need(os.name == "posix" and postgres_programs(), "PostgreSQL")
+    with Postgres() as server:
+        yield server
 
 
 @pytest.fixture

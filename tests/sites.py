@@ -11,7 +11,11 @@ import uuid
 from contextlib import closing
 from functools import cached_property
 from http.client import HTTPConnection, HTTPException
+from http.cookiejar import CookieJar
 from pathlib import Path
+from urllib.error import HTTPError
+from urllib.parse import urlencode, urlsplit
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import psycopg
 
@@ -100,13 +104,7 @@ class Site:
         """Create the corpus, and start importing these texts by name. Returns the job's id."""
         self.root.post("corpora", name=corpus)
         batch = self.root.post(f"corpora/{corpus}/imports")["id"]
-        edge = uuid.uuid4().hex
-        parts = (
-            f'--{edge}\r\nContent-Disposition: form-data; name="files"; filename="{name}"\r\n\r\n{text}\r\n'
-            for name, text in files.items()
-        )
-        body = f"{''.join(parts)}--{edge}--\r\n".encode()
-        self.root.call("POST", f"imports/{batch}/files", body, f"multipart/form-data; boundary={edge}")
+        self.root.upload(f"imports/{batch}/files", [("files", name, text) for name, text in files.items()])
         return self.root.post(f"imports/{batch}/store")["job"]["id"]
 
     def finish(self, job):
@@ -169,6 +167,43 @@ class Client:
 
     def post(self, path, /, **body):
         return self.call("POST", path, body)
+
+    def upload(self, path, files, /, **fields):
+        """POST a form. Each of `files` is a field's name, a file name and a text."""
+        parts = [(f'name="{field}"; filename="{name}"', text) for field, name, text in files]
+        parts += [(f'name="{field}"', value) for field, value in fields.items()]
+        boundary = uuid.uuid4().hex
+        body = "".join(
+            f"--{boundary}\r\nContent-Disposition: form-data; {header}\r\n\r\n{value}\r\n"
+            for header, value in parts
+        )
+        body += f"--{boundary}--\r\n"
+        return self.call("POST", path, body.encode(), f"multipart/form-data; boundary={boundary}")
+
+
+class Visitor:
+    """Fetches pages as a browser does: with cookies, and following redirects."""
+
+    def __init__(self, port):
+        self.address, self.cookies = f"http://127.0.0.1:{port}", CookieJar()
+        self.opener = build_opener(ProxyHandler({}), HTTPCookieProcessor(self.cookies))
+
+    def fetch(self, path, form=None):
+        """The status, and the path that the redirects ended at."""
+        try:
+            response = self.opener.open(self.address + path, form and urlencode(form).encode(), timeout=120)
+        except HTTPError as error:
+            response = error
+        with response:
+            response.read()
+        return response.status, urlsplit(response.url).path
+
+    def log_in(self, username, password):
+        """Whether the password was accepted."""
+        self.fetch("/login")
+        token = next(cookie.value for cookie in self.cookies if cookie.name == "goldalign_csrf")
+        form = {"username": username, "password": password, "csrfmiddlewaretoken": token}
+        return self.fetch("/login", form)[1] != "/login"
 
 
 class Annotator(threading.Thread):

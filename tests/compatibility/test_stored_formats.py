@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 HERE = Path(__file__).parent
-VERSIONS = sorted(path.parent for path in HERE.glob("*/backup.zip"))
+VERSIONS = sorted(path.parent for path in HERE.glob("*/expected.json"))
 
 
 @pytest.fixture

@@ -7,15 +7,8 @@ from contextlib import ExitStack
 import pytest
 
 from tests.cast import need
-from tests.servers import Postgres, Redis, postgres_programs
+from tests.servers import Redis
 from tests.sites import Site
-
-
-@pytest.fixture(scope="session")
-def postgres():
-    need(os.name == "posix" and postgres_programs(), "PostgreSQL")
-    with Postgres() as server:
-        yield server
 
 
 @pytest.fixture(scope="module", params=["embedded", "production"])

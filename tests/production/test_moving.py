@@ -1,6 +1,6 @@
 from tests.sites import MANAGE, Site
 
-BACKUP = max((MANAGE.parent / "tests" / "compatibility").glob("*/backup.zip"))
+BACKUP = MANAGE.parent / "tests" / "compatibility" / "0.1" / "backup.zip"
 
 
 def results(site):
