@@ -1,6 +1,6 @@
 """Requests that schemathesis derives from our own OpenAPI description never break the server."""
 
-from itertools import pairwise
+import re
 
 import pytest
 import schemathesis
@@ -11,7 +11,8 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from schemathesis import GenerationMode
 
-from tests.access.conftest import undone
+from tests.access.routes import routes
+from tests.access.world import rolled_back
 
 EXAMPLES = 6  # per operation
 
@@ -35,11 +36,11 @@ def test_the_description_is_valid_and_has_the_fixed_routes(schema):
 
 
 def test_no_generated_request_gives_a_server_error(world, root, schema):
+    by_path = {re.sub(r"<\w+:\w+>", "*", route.pattern): route for route in routes()}
+
     def probe(operation):
-        words = operation.path.split("/")
-        known = {
-            word[1:-1]: world(before, word[1:-1]) for before, word in pairwise(words) if word.startswith("{")
-        }
+        values = world.parameters(by_path[re.sub(r"{\w+}", "*", operation.path)], "root")
+        known = dict(zip(re.findall(r"{(\w+)}", operation.path), values, strict=True))
 
         @settings(
             max_examples=EXAMPLES,
@@ -51,7 +52,7 @@ def test_no_generated_request_gives_a_server_error(world, root, schema):
         )
         @given(st.one_of(operation.as_strategy(mode, path_parameters=known) for mode in GenerationMode))
         def check(case):
-            with undone(operation.method):
+            with rolled_back(operation.method):
                 response = case.call(headers={"Authorization": f"Token {root.token}"})
             assert response.status_code < 500, (operation.label, response.text)
 
