@@ -1,8 +1,35 @@
-"""Set up and run the tests. Further arguments go to pytest."""
+"""Set up and run the tests: all of them on SQLite, then those that use the database on PostgreSQL.
 
+Further arguments go to pytest. `-m "not slow"` takes about a minute.
+"""
+
+import argparse
+import subprocess
 import sys
 
-from environment import become, install
+from environment import PYTHON, ROOT, install
 
-install("embeddings", "lint", "test")
-become("-m", "pytest", "--numprocesses", "2", "--dist", "loadfile", *sys.argv[1:])
+SETTINGS = {"sqlite": "tests.settings", "postgresql": "tests.settings_postgresql"}
+PASSED, NO_TESTS = 0, 5  # pytest's exit statuses
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("--database", choices=SETTINGS, help="run on this one only")
+    options, pytest_arguments = parser.parse_known_args()
+    databases = [options.database] if options.database else list(SETTINGS)
+    if "not slow" in pytest_arguments:
+        databases = databases[:1]  # every test counts as slow on PostgreSQL, so save collecting them again
+    install("embeddings", "lint", "test")
+    status = NO_TESTS
+    for database in databases:
+        command = [PYTHON, "-m", "pytest", "--ds", SETTINGS[database], "--numprocesses=2", "--dist=loadfile"]
+        latest = subprocess.call([*command, *pytest_arguments], cwd=ROOT)
+        if latest not in (PASSED, NO_TESTS):
+            return latest
+        status = min(status, latest)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

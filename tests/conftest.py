@@ -1,12 +1,40 @@
-"""The fixed cast: an admin, three annotators, an adjudicator, a researcher and an outsider."""
+"""Which tests are slow, which run on PostgreSQL, and the corpus and people that most tests share."""
 
 import os
+from pathlib import Path
 
 import pytest
+from django.db import connection
 
 from annotation.services.labelling import campaigns
 from tests.cast import Person, make_corpus, make_run, need
 from tests.servers import Postgres, postgres_programs
+
+TESTS = Path(__file__).parent
+SLOW_FOLDERS = {"access", "browser", "compatibility", "concurrency", "packaging", "production"}
+DATABASE_FIXTURES = {"db", "transactional_db", "live_server"}
+
+
+@pytest.hookimpl(tryfirst=True)  # the marks must be there before `-m` selects by them
+def pytest_collection_modifyitems(config, items):
+    on_postgresql = connection.vendor == "postgresql"
+    if on_postgresql:
+        config.hook.pytest_deselected(items=[item for item in items if not uses_database(item)])
+        items[:] = filter(uses_database, items)
+    for item in items:
+        if on_postgresql or any(item.path.is_relative_to(TESTS / name) for name in SLOW_FOLDERS):
+            item.add_marker(pytest.mark.slow)
+
+
+def uses_database(item):
+    return item.get_closest_marker("django_db") or DATABASE_FIXTURES.intersection(item.fixturenames)
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request):
+    """pytest-django calls this before it creates the test database. Each process has a server of its own."""
+    if connection.vendor == "postgresql":
+        connection.settings_dict["PORT"] = request.getfixturevalue("postgres").port
 
 
 @pytest.fixture(scope="session")

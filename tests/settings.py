@@ -1,4 +1,4 @@
-"""The product's settings, in a scratch home. GOLDALIGN_TEST_DATABASE_URL moves the tests to PostgreSQL."""
+"""The product's settings on SQLite, in a temporary home."""
 
 import atexit
 import os
@@ -10,17 +10,15 @@ atexit.register(shutil.rmtree, _home, ignore_errors=True)
 for _name in ("DATABASE_URL", "REDIS_URL", "GOLDALIGN_URL", "GOLDALIGN_SECRET_KEY"):
     os.environ.pop(_name, None)
 os.environ["GOLDALIGN_HOME"] = _home
-os.environ["DATABASE_URL"] = os.environ.get("GOLDALIGN_TEST_DATABASE_URL", "")
 # Playwright keeps an event loop running in the tests' thread.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 
 from annotation.settings import *  # noqa: E402, F403
 from annotation.settings import DATABASES  # noqa: E402
 
-if not os.environ.pop("DATABASE_URL"):
-    # A file, as in real use: threads cannot race on a database in memory.
-    DATABASES["default"]["TEST"] = {"NAME": f"{_home}/test.sqlite3"}
-    DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
+# A file, as in real use: threads cannot race on a database in memory.
+DATABASES["default"]["TEST"] = {"NAME": f"{_home}/test.sqlite3"}
+DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # or every test client would index the static files anew
