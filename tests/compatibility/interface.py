@@ -98,7 +98,8 @@ def pages():
 
 def python_names():
     public = {name: getattr(alignment_engine, name) for name in alignment_engine.__all__}
-    public["embeddings.embed"] = import_module("alignment_engine.embeddings").embed
+    # The docs give this path, so it must keep working even if the module moves.
+    public["embeddings.embed"] = import_module(".embeddings", alignment_engine.__name__).embed
     # Users reach these two through a ranker, so the modules that hold them may change.
     public["Audit"] = inspect.get_annotations(public["PairRanker"].draw_audit, eval_str=True)["return"]
     public["Estimate"] = inspect.get_annotations(public["Audit"].estimate, eval_str=True)["return"]
