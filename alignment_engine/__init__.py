@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from alignment_engine.ranking.ranker import PairRanker
     from alignment_engine.readers.files import read_segments
     from alignment_engine.records import Segment
-    from alignment_engine.scoring import similarity
+    from alignment_engine.scoring.methods import similarity
 
 __all__ = ["InputError", "PairRanker", "Segment", "read_segments", "similarity"]
 
@@ -21,7 +21,7 @@ _HOMES = {
     "PairRanker": "ranking.ranker",
     "Segment": "records",
     "read_segments": "readers.files",
-    "similarity": "scoring",
+    "similarity": "scoring.methods",
 }
 
 

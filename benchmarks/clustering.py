@@ -11,8 +11,8 @@ from pathlib import Path
 from alignment_engine import read_segments
 from alignment_engine.clustering.cluster import ALGORITHMS, cluster_segments
 from alignment_engine.clustering.scores import SCORES
-from alignment_engine.metrics import KULLBACK_LEIBLER
-from alignment_engine.scoring import Method
+from alignment_engine.scoring.methods import Method
+from alignment_engine.scoring.metrics import KULLBACK_LEIBLER
 
 # The representations and metrics of the thesis's table 6.13.
 METHODS = (

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from alignment_engine.evaluation.sweep import sweep
 from alignment_engine.records import Segment
-from alignment_engine.scoring import Method
+from alignment_engine.scoring.methods import Method
 
 # The threshold and F of table 6.7, all with tf*idf and cosine.
 THESIS = {"vsm": (0.4, 81.8), "svsm": (0.6, 81.3), "lsa": (0.6, 81.5), "pca": (0.4, 81.5), "ica": (0.4, 81.4)}

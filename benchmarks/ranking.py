@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import geometric_mean
 
-from alignment_engine.embeddings import embed
 from alignment_engine.ranking.layout import Pair
 from alignment_engine.ranking.replay import read_folder, replay
 from alignment_engine.records import Segment
+from alignment_engine.scoring.embeddings import embed
 
 # Judgments to 95% recall for the baseline: one logistic regression that scores every pair.
 PROTOTYPE = {

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
+from alignment_engine.candidates.scope import group_members, sides
 from alignment_engine.ranking.layout import Pair
 from alignment_engine.ranking.ranker import PairRanker
 from alignment_engine.ranking.replay import ORDERS
 from alignment_engine.records import Segment
-from alignment_engine.scope import group_members, sides
-from alignment_engine.scoring import similarity
+from alignment_engine.scoring.methods import similarity
 from benchmarks.ranking import corpora
 
 MOST_BAND_JUDGMENTS = 20_000  # over 100 hours of work, so a real band campaign has stopped by then

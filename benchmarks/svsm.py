@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from alignment_engine.candidates import Plan
+from alignment_engine.candidates.search import Plan
 
 
 class Timing(NamedTuple):

@@ -17,7 +17,7 @@ from alignment_engine import read_segments
 from alignment_engine.evaluation.measures import Evaluation
 from alignment_engine.evaluation.reference import read_gold
 from alignment_engine.evaluation.sweep import THESIS_METHODS, sweep
-from alignment_engine.scoring import Method
+from alignment_engine.scoring.methods import Method
 
 TURNS = 3
 

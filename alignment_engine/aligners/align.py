@@ -10,10 +10,10 @@ from alignment_engine.aligners.best import best_links
 from alignment_engine.aligners.links import Found, Link, Request
 from alignment_engine.aligners.scored import scored_links
 from alignment_engine.aligners.slides import slide_links
+from alignment_engine.candidates.scope import sides
 from alignment_engine.errors import InputError
 from alignment_engine.records import Segment
-from alignment_engine.scope import sides
-from alignment_engine.scoring import METHODS, Method
+from alignment_engine.scoring.methods import METHODS, Method
 from alignment_engine.text import check_language
 
 ALIGNERS: dict[str, Callable[[Sequence[Segment], Request], list[Found]]] = {

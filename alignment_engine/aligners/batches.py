@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from alignment_engine.aligners.chains import Chains, Integers
+from alignment_engine.candidates.scope import codes, sides
 from alignment_engine.machine import require_memory
 from alignment_engine.records import Segment
-from alignment_engine.scope import codes, sides
 
 BATCH_BYTES = 2**29
 

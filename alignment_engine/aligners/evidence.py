@@ -12,8 +12,8 @@ from scipy import sparse
 from scipy.special import expit, logit
 
 from alignment_engine.aligners.chains import Floats, Integers, Table
+from alignment_engine.candidates.scope import codes
 from alignment_engine.records import Segment
-from alignment_engine.scope import codes
 from alignment_engine.text import terms
 
 _ROWS_AT_ONCE = 256

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from alignment_engine.aligners.links import Found, Request
 from alignment_engine.aligners.scored import query_blocks
 from alignment_engine.aligners.wordnet import WordNet
+from alignment_engine.candidates.scope import group_members
 from alignment_engine.errors import InputError
 from alignment_engine.records import Segment
-from alignment_engine.scope import group_members
 from alignment_engine.text import words
 from alignment_engine.text.languages import stemmer
 

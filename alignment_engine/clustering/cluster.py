@@ -14,7 +14,7 @@ from alignment_engine.clustering.scores import score_clusters
 from alignment_engine.errors import InputError
 from alignment_engine.machine import require_memory
 from alignment_engine.records import Segment
-from alignment_engine.scoring import Method, check_fits, fit
+from alignment_engine.scoring.methods import Method, check_fits, fit
 from alignment_engine.text import check_language
 
 DEFAULT_METHOD = Method("lsa", "tf*idf")

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import linear_sum_assignment
 from sklearn import metrics
 
+from alignment_engine.candidates.scope import codes
 from alignment_engine.errors import InputError
-from alignment_engine.scope import codes
 
 Memberships = Sequence[Collection[Hashable]]
 

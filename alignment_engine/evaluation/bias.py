@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from alignment_engine.bands import TICKS, to_ticks
-from alignment_engine.candidates import Plan, score_part
+from alignment_engine.candidates.bands import TICKS, to_ticks
+from alignment_engine.candidates.search import Plan, score_part
+from alignment_engine.candidates.tiles import BINS
 from alignment_engine.evaluation.gold import Counted, Gold
 from alignment_engine.evaluation.measures import Evaluation
 from alignment_engine.records import Segment
-from alignment_engine.scoring import Method, fit
-from alignment_engine.tiles import BINS
+from alignment_engine.scoring.methods import Method, fit
 
 _WINDOW = 3  # bins on each side of the cut
 _FEWEST_EXPECTED = 12

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from alignment_engine.bands import to_ticks
+from alignment_engine.candidates.bands import to_ticks
+from alignment_engine.candidates.scope import codes, count_pairs, group_members, sides
 from alignment_engine.errors import InputError
 from alignment_engine.machine import require_memory
 from alignment_engine.records import Segment
-from alignment_engine.scope import codes, count_pairs, group_members, sides
 
 Gold = Mapping[tuple[str, str], int]  # grade 0 is not aligned
 PairScores = Mapping[tuple[str, str], float]

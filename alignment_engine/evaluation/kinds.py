@@ -16,15 +16,15 @@ from alignment_engine.aligners.batches import Documents
 from alignment_engine.aligners.links import Link
 from alignment_engine.aligners.slide_evaluation import evaluate_slides
 from alignment_engine.aligners.wordnet import WordNet
+from alignment_engine.candidates.scope import group_members
 from alignment_engine.errors import InputError
 from alignment_engine.evaluation.gold import Counted, PairScores
 from alignment_engine.evaluation.reference import Reference, topics_in_metadata
 from alignment_engine.evaluation.sweep import THESIS_METRICS, sweep
 from alignment_engine.records import Segment
-from alignment_engine.representations import REPRESENTATIONS
-from alignment_engine.scope import group_members
-from alignment_engine.scoring import METHODS, Method, check_fits
-from alignment_engine.weights import WEIGHTS
+from alignment_engine.scoring.methods import METHODS, Method, check_fits
+from alignment_engine.scoring.representations import REPRESENTATIONS
+from alignment_engine.scoring.weights import WEIGHTS
 
 Result = dict[str, Any]
 Progress = Callable[[float], object]

@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from alignment_engine.bands import TICKS
+from alignment_engine.candidates.bands import TICKS
 from alignment_engine.evaluation.gold import UNSCORED, Counted, Scores, Ticks
 
 STEPS = 100  # a curve has a point at each 0.01, and a table a row at each 0.1

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from alignment_engine.bands import TICKS
+from alignment_engine.candidates.bands import TICKS
 from alignment_engine.evaluation.gold import Counted, Group, Pairs, Scores, Ticks
-from alignment_engine.metrics import METRICS
-from alignment_engine.spaces import ROWS_AT_ONCE, Floats, Positions, Space
+from alignment_engine.scoring.metrics import METRICS
+from alignment_engine.scoring.spaces import ROWS_AT_ONCE, Floats, Positions, Space
 
 _PAIRS_AT_ONCE = 2**14  # so that the steps of a metric stay in the processor's cache
 # These score 0 unless the dot product is positive, which for most pairs of most methods it is not.

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from alignment_engine.agreement.bootstrap import Statistic, resample, summarise, undefined
 from alignment_engine.agreement.report import NO_OVERLAP, NOTHING_SHARED, ONE_LABEL
-from alignment_engine.spaces import Floats
+from alignment_engine.scoring.spaces import Floats
 
 Item = Mapping[str, Hashable]  # each annotator's answer
 Kinds = Counter[tuple[int, ...]]  # items by their numbered answers

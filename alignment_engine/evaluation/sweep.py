@@ -14,12 +14,12 @@ from alignment_engine.evaluation.gold import BYTES_PER_PAIR, Counted, Gold, Pair
 from alignment_engine.evaluation.measures import Evaluation, evaluation_of
 from alignment_engine.evaluation.pair_scores import PairScorer
 from alignment_engine.machine import in_threads, memory_limit, thread_count
-from alignment_engine.metrics import KULLBACK_LEIBLER
 from alignment_engine.records import Segment
-from alignment_engine.representations import REPRESENTATIONS
-from alignment_engine.scoring import Method, check_fits, fit, memory_needed, space_of
-from alignment_engine.spaces import Space
-from alignment_engine.weights import WEIGHTS, count_terms, weigh
+from alignment_engine.scoring.methods import Method, check_fits, fit, memory_needed, space_of
+from alignment_engine.scoring.metrics import KULLBACK_LEIBLER
+from alignment_engine.scoring.representations import REPRESENTATIONS
+from alignment_engine.scoring.spaces import Space
+from alignment_engine.scoring.weights import WEIGHTS, count_terms, weigh
 
 THESIS_METRICS = ("cosine", "chord", "jaccard")
 THESIS_METHODS = tuple(

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from alignment_engine.candidates.scope import codes, sides
 from alignment_engine.errors import InputError
 from alignment_engine.records import Segment
-from alignment_engine.scope import codes, sides
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from alignment_engine.candidates.scope import group_members, sides
 from alignment_engine.errors import InputError
 from alignment_engine.ranking.layout import Layout, Pair
 from alignment_engine.ranking.ranker import PairRanker
 from alignment_engine.readers.files import read_segments
 from alignment_engine.readers.tables import read_table
 from alignment_engine.records import Segment
-from alignment_engine.scope import group_members, sides
-from alignment_engine.scoring import Method, fit
+from alignment_engine.scoring.methods import Method, fit
 
 ORDERS = ("adaptive", "bands")
 RECALLS = (50, 80, 90, 95)

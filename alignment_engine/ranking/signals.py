@@ -10,7 +10,7 @@ import regex
 from scipy import sparse
 
 from alignment_engine.ranking.layout import Floats, Ints, Layout, distinct
-from alignment_engine.weights import count_terms
+from alignment_engine.scoring.weights import count_terms
 
 _NOT_WORD = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 _GRAM = 4

@@ -11,9 +11,9 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from alignment_engine.candidates.scope import SCOPES
 from alignment_engine.evaluation.tables import flat
 from alignment_engine.evaluation.uploads import NamedFile
-from alignment_engine.scope import SCOPES
 from alignment_engine.writers.tables import TABLE_FORMATS, write_table
 from annotation import access
 from annotation.access import Right

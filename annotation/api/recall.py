@@ -9,7 +9,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from alignment_engine.scope import SCOPES
+from alignment_engine.candidates.scope import SCOPES
 from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, page_of, paged

@@ -3,7 +3,7 @@
 from django.db import models
 from django.utils import timezone
 
-from alignment_engine.bands import band_name, band_of
+from alignment_engine.candidates.bands import band_name, band_of
 from annotation.models.corpora import Corpus
 
 

@@ -8,13 +8,13 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path, reverse
 
 from alignment_engine.aligners.align import ALIGNERS
+from alignment_engine.candidates.scope import SCOPES
 from alignment_engine.evaluation.kinds import KINDS
 from alignment_engine.evaluation.sweep import THESIS_METRICS
 from alignment_engine.evaluation.tables import TABLES
-from alignment_engine.metrics import METRICS
-from alignment_engine.scope import SCOPES
-from alignment_engine.scoring import METHODS
-from alignment_engine.weights import WEIGHTS
+from alignment_engine.scoring.methods import METHODS
+from alignment_engine.scoring.metrics import METRICS
+from alignment_engine.scoring.weights import WEIGHTS
 from annotation import access
 from annotation.access import Right
 from annotation.models import Campaign, Evaluation, Job

@@ -6,7 +6,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
-from alignment_engine.scope import SCOPES
+from alignment_engine.candidates.scope import SCOPES
 from annotation import access, charts
 from annotation.access import Right
 from annotation.errors import NotFound

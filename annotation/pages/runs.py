@@ -4,8 +4,8 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
-from alignment_engine.scoring import METHODS, METRICS
-from alignment_engine.weights import WEIGHTS
+from alignment_engine.scoring.methods import METHODS, METRICS
+from alignment_engine.scoring.weights import WEIGHTS
 from annotation import access, charts
 from annotation.access import Right
 from annotation.models import Run

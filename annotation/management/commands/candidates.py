@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from alignment_engine.scope import SCOPES
+from alignment_engine.candidates.scope import SCOPES
 from annotation.errors import Refused
 from annotation.management import base
 from annotation.services.labelling import progress

@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
-from alignment_engine.scope import SCOPES
+from alignment_engine.candidates.scope import SCOPES
 from annotation.management import base
 
 
@@ -41,7 +41,7 @@ class Command(base.Command):
             self.say(str(warning.message))
         vectors = None
         if embeddings:
-            from alignment_engine.embeddings import embed
+            from alignment_engine.scoring.embeddings import embed
 
             vectors = embed([segment.text for segment in segments], embeddings, settings.CACHE)
         next_word = time.monotonic() + 3

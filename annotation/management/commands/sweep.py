@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from alignment_engine.scope import SCOPES
+from alignment_engine.candidates.scope import SCOPES
 from annotation.management import evaluating
 from annotation.management.evaluating import names
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from alignment_engine.bands import band_of
+from alignment_engine.candidates.bands import band_of
 from annotation.models import Assignment, Campaign, Pair, Tally
 from annotation.services import rows
 

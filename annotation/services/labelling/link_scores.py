@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from django.conf import settings
 
-from alignment_engine.bands import TICKS, to_ticks
-from alignment_engine.scoring import fit
+from alignment_engine.candidates.bands import TICKS, to_ticks
+from alignment_engine.scoring.methods import fit
 from annotation.models import Campaign, Origin, Pair, Run, Segment
 from annotation.services.labelling import gold
 from annotation.services.labelling.locks import locked

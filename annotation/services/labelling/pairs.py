@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from alignment_engine.bands import band_of
+from alignment_engine.candidates.bands import band_of
 from annotation.models import Assignment, Campaign, Pair, Participant, User
 from annotation.services import rows
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Sum
 
-from alignment_engine.bands import band_name
+from alignment_engine.candidates.bands import band_name
 from annotation.models import Assignment, Batch, Campaign, Origin, Pair, Participant, Tally
 from annotation.services import rows
 

@@ -8,7 +8,7 @@ import numpy as np
 from django.db import DatabaseError, connection
 from django.db.models import Count, F
 
-from alignment_engine.bands import BANDS, band_of
+from alignment_engine.candidates.bands import BANDS, band_of
 from annotation.models import Batch, Campaign, CandidateList, Job, Judgment, Pair, Run, Segment
 from annotation.services import rows
 from annotation.services.operation import label_rules

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db.models import Exists, F, Min, OuterRef, Q, QuerySet
 
-from alignment_engine.bands import band_name, band_of
+from alignment_engine.candidates.bands import band_name, band_of
 from annotation.models import Assignment, Campaign, Corpus, Judgment, Pair, Participant, Run, Segment
 from annotation.services.labelling import labels
 from annotation.services.scores import candidates

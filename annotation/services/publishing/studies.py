@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef
 
 from alignment_engine.agreement.report import agreement_report
-from alignment_engine.bands import band_name
+from alignment_engine.candidates.bands import band_name
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Assignment, Campaign, Corpus, Pair, Run
 from annotation.services.publishing import export_rows

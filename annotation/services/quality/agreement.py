@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils import timezone
 
 from alignment_engine.agreement.report import Pattern, agreement_report
-from alignment_engine.bands import band_name
+from alignment_engine.candidates.bands import band_name
 from alignment_engine.readers.limits import MEGABYTE, megabytes
 from annotation.errors import Refused
 from annotation.models import AgreementReport, Assignment, Campaign, Job

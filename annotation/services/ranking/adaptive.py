@@ -37,7 +37,7 @@ def order_changed(campaign: Campaign) -> None:
     if campaign.task != Campaign.Task.PAIRS:
         raise Refused("The adaptive order ranks pairs. Choose the band order for this kind of campaign.")
     if campaign.embeddings:
-        from alignment_engine.embeddings import check_installed
+        from alignment_engine.scoring.embeddings import check_installed
 
         check_installed()
     Ranking.objects.update_or_create(campaign=campaign, defaults={"due": campaign.version + _FIRST_INTERVAL})

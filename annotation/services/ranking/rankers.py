@@ -13,10 +13,10 @@ import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
 
-from alignment_engine.bands import TICKS, to_ticks
+from alignment_engine.candidates.bands import TICKS, to_ticks
 from alignment_engine.ranking.ranker import PairRanker
 from alignment_engine.records import Segment as Record
-from alignment_engine.scoring import Method, Scorer, fit
+from alignment_engine.scoring.methods import Method, Scorer, fit
 from annotation.errors import Refused
 from annotation.models import Campaign, Pair, Run, Segment
 from annotation.services.ranking import verdicts
@@ -48,7 +48,7 @@ class Prepared:
         used = [replace(record, segment_id=str(pk)) for pk, record in inputs.items() if pk not in unused]
         vectors = None
         if embeddings and used:
-            from alignment_engine.embeddings import embed
+            from alignment_engine.scoring.embeddings import embed
 
             vectors = embed([record.text for record in used], embeddings, settings.CACHE)
         folder = settings.CACHE / "ranker" / str(run.corpus_id)

@@ -8,10 +8,10 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 
-from alignment_engine.candidates import Plan, check_plan
+from alignment_engine.candidates.scope import count_pairs, group_members, sides
+from alignment_engine.candidates.search import Plan, check_plan
 from alignment_engine.records import Segment as Record
-from alignment_engine.scope import count_pairs, group_members, sides
-from alignment_engine.scoring import Method
+from alignment_engine.scoring.methods import Method
 from alignment_engine.text import words
 from annotation.errors import Conflict, Refused
 from annotation.models import Corpus, Job, Run, User

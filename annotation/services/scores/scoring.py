@@ -9,9 +9,9 @@ import numpy as np
 from django.conf import settings
 from django.db import Error as DatabaseFailure
 
-from alignment_engine import candidates as engine
-from alignment_engine.bands import BANDS, Scored, band_of, join, queue_order
-from alignment_engine.scoring import Method
+from alignment_engine.candidates import search as engine
+from alignment_engine.candidates.bands import BANDS, Scored, band_of, join, queue_order
+from alignment_engine.scoring.methods import Method
 from annotation.errors import Refused
 from annotation.models import CandidateList, Job, Run, RunPart
 from annotation.services.operation import jobs

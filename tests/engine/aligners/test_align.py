@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from alignment_engine import InputError, Segment, machine, similarity
 from alignment_engine.aligners.align import ALIGNERS, align
-from alignment_engine.scope import SCOPES, sides
+from alignment_engine.candidates.scope import SCOPES, sides
 
 # Embeddings need a model, and are tested with it.
 every_aligner = pytest.mark.parametrize("method", [name for name in ALIGNERS if name != "embeddings"])

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from alignment_engine import InputError, Segment
 from alignment_engine.clustering.cluster import ALGORITHMS, check_clustering, cluster_segments
-from alignment_engine.scoring import Method
+from alignment_engine.scoring.methods import Method
 
 TOPICS = {
     "fire": ["volcano lava ash", "volcano lava crater", "lava ash crater", "volcano ash eruption"],

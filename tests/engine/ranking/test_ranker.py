@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from alignment_engine import InputError, PairRanker, Segment
+from alignment_engine.candidates.scope import SCOPES
 from alignment_engine.ranking import learner, pool
-from alignment_engine.scope import SCOPES
 
 TEXTS = ["", "the", "red fox", "a red fox ran", "狐狸跑了", "?!", "\ud800 fox", "लोमड़ी भागी"]
 

@@ -11,7 +11,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from alignment_engine.spaces import Floats, Matrix, Space, TermSums, Vectors, dense, pattern_of, row_sums
+from alignment_engine.scoring.spaces import (
+    Floats,
+    Matrix,
+    Space,
+    TermSums,
+    Vectors,
+    dense,
+    pattern_of,
+    row_sums,
+)
 
 MOST_COMPONENTS = 300
 EXACT_UP_TO = 2000  # segments or terms, whichever are fewer; a larger decomposition is randomised

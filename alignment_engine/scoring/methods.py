@@ -10,10 +10,10 @@ from scipy import sparse
 
 from alignment_engine.errors import InputError
 from alignment_engine.machine import require_memory
-from alignment_engine.metrics import KULLBACK_LEIBLER, METRICS, distributions, measure
-from alignment_engine.representations import MOST_COMPONENTS, REPRESENTATIONS
-from alignment_engine.spaces import ROWS_AT_ONCE, Floats, Space, Vectors
-from alignment_engine.weights import WEIGHTS, count_terms, weigh
+from alignment_engine.scoring.metrics import KULLBACK_LEIBLER, METRICS, distributions, measure
+from alignment_engine.scoring.representations import MOST_COMPONENTS, REPRESENTATIONS
+from alignment_engine.scoring.spaces import ROWS_AT_ONCE, Floats, Space, Vectors
+from alignment_engine.scoring.weights import WEIGHTS, count_terms, weigh
 
 METHODS = (*REPRESENTATIONS, "embeddings")
 
@@ -104,7 +104,7 @@ def fit(
     """Take term statistics from `texts`, which are one group. `cache_dir` keeps embeddings."""
     check_fits(method, len(texts))
     if method.name == "embeddings":
-        from alignment_engine.embeddings import embed
+        from alignment_engine.scoring.embeddings import embed
 
         vectors = embed(texts, method.model, cache_dir).astype(np.float64)
         return Scorer(

@@ -14,11 +14,11 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from alignment_engine import svsm_bounds, tiles
-from alignment_engine.bands import TICKS
-from alignment_engine.caps import Tile
+from alignment_engine.candidates import svsm_bounds, tiles
+from alignment_engine.candidates.bands import TICKS
+from alignment_engine.candidates.caps import Tile
 from alignment_engine.machine import in_threads
-from alignment_engine.spaces import Floats, Positions, pattern_of, row_sums, squared_sums
+from alignment_engine.scoring.spaces import Floats, Positions, pattern_of, row_sums, squared_sums
 
 HEAD_TERMS = 1024
 _HEAD_CELLS = 2**27  # of P: half a GiB

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from alignment_engine.bands import TICKS
+from alignment_engine.candidates.bands import TICKS
 
 BOUND_TERMS = 191  # and one column for r
 _SLACK = 2e-3  # on r², which lifts every bound by at least as much: far above float32's error

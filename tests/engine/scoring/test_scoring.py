@@ -6,10 +6,11 @@ from scipy.stats import entropy
 from sklearn.decomposition import PCA, FastICA, TruncatedSVD
 from sklearn.metrics.pairwise import cosine_similarity
 
-from alignment_engine import InputError, machine, representations, similarity
-from alignment_engine.representations import REPRESENTATIONS
-from alignment_engine.scoring import METRICS, Method, check_fits, fit
-from alignment_engine.weights import WEIGHTS, count_terms, weigh
+from alignment_engine import InputError, machine, similarity
+from alignment_engine.scoring import representations
+from alignment_engine.scoring.methods import METRICS, Method, check_fits, fit
+from alignment_engine.scoring.representations import REPRESENTATIONS
+from alignment_engine.scoring.weights import WEIGHTS, count_terms, weigh
 
 _RNG = np.random.default_rng(0)
 TEXTS = [" ".join(f"w{word}" for word in _RNG.integers(60, size=_RNG.integers(2, 12))) for _ in range(25)]

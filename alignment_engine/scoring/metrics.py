@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from alignment_engine.spaces import Floats, Matrix, Space, Vectors, row_sums
+from alignment_engine.scoring.spaces import Floats, Matrix, Space, Vectors, row_sums
 
 KULLBACK_LEIBLER = "kullback-leibler"
 _BACK_OFF = 0.1  # an absent dimension has this share of the uniform probability

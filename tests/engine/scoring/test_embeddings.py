@@ -6,8 +6,8 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from alignment_engine.embeddings import embed
 from alignment_engine.errors import InputError
+from alignment_engine.scoring.embeddings import embed
 
 WORDS = ["[UNK]", "fox", "hen", "ran"]
 

@@ -9,7 +9,7 @@ from alignment_engine import InputError, Segment, machine, similarity
 from alignment_engine.evaluation.bias import drawn_from
 from alignment_engine.evaluation.measures import recall_decrease_rate
 from alignment_engine.evaluation.sweep import THESIS_METHODS, sweep
-from alignment_engine.scoring import Method
+from alignment_engine.scoring.methods import Method
 
 FOUR = [Segment(name, name, name, modality=kind) for name, kind in zip("abcd", "wwss", strict=True)]
 

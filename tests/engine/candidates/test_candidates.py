@@ -5,12 +5,13 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from alignment_engine import InputError, Segment, candidates, svsm, tiles
-from alignment_engine.bands import band_name, band_of, queue_order
-from alignment_engine.candidates import Plan, add_surveys, combine, score_part, survey, survey_part
-from alignment_engine.scope import SCOPES
-from alignment_engine.scoring import METHODS, METRICS, Method, similarity
-from alignment_engine.weights import WEIGHTS, count_terms, weigh
+from alignment_engine import InputError, Segment
+from alignment_engine.candidates import search, svsm, tiles
+from alignment_engine.candidates.bands import band_name, band_of, queue_order
+from alignment_engine.candidates.scope import SCOPES
+from alignment_engine.candidates.search import Plan, add_surveys, combine, score_part, survey, survey_part
+from alignment_engine.scoring.methods import METHODS, METRICS, Method, similarity
+from alignment_engine.scoring.weights import WEIGHTS, count_terms, weigh
 
 
 @pytest.fixture
@@ -86,9 +87,9 @@ def test_every_method_makes_the_candidates_that_similarity_scores(small_tiles, n
 @pytest.mark.parametrize("cap", [None, 3])
 def test_threads_change_nothing(small_tiles, monkeypatch, cap):
     segments, plan = corpus(2, size=200), Plan(threshold=0, per_segment=cap)
-    monkeypatch.setattr(candidates, "thread_count", lambda: 1)
+    monkeypatch.setattr(search, "thread_count", lambda: 1)
     alone = run(segments, plan)
-    monkeypatch.setattr(candidates, "thread_count", lambda: 4)
+    monkeypatch.setattr(search, "thread_count", lambda: 4)
     assert run(segments, plan) == alone
 
 

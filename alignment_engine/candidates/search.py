@@ -15,18 +15,18 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from alignment_engine import tiles
-from alignment_engine.bands import TICKS, Scored, join, lowest_tick, to_ticks
-from alignment_engine.caps import BestPartners, least_cap
+from alignment_engine.candidates import tiles
+from alignment_engine.candidates.bands import TICKS, Scored, join, lowest_tick, to_ticks
+from alignment_engine.candidates.caps import BestPartners, least_cap
+from alignment_engine.candidates.scope import count_pairs, group_members, sides
+from alignment_engine.candidates.svsm import SvsmStrips
+from alignment_engine.candidates.tiles import BINS
 from alignment_engine.errors import InputError
 from alignment_engine.machine import in_threads, require_memory, thread_count
 from alignment_engine.records import Segment
-from alignment_engine.scope import count_pairs, group_members, sides
-from alignment_engine.scoring import Method, check_fits, fit
-from alignment_engine.svsm import SvsmStrips
+from alignment_engine.scoring.methods import Method, check_fits, fit
+from alignment_engine.scoring.weights import count_terms, weigh
 from alignment_engine.text import check_language
-from alignment_engine.tiles import BINS
-from alignment_engine.weights import count_terms, weigh
 
 SURVEY_CAPS = (1, 3, 5, 10, 20, 50)
 

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from alignment_engine.bands import lowest_tick
-from alignment_engine.candidates import Plan, combine, score_part
+from alignment_engine.candidates.bands import lowest_tick
+from alignment_engine.candidates.search import Plan, combine, score_part
+from alignment_engine.candidates.svsm import SvsmStrips
 from alignment_engine.records import Segment
-from alignment_engine.scoring import Method
-from alignment_engine.svsm import SvsmStrips
-from alignment_engine.weights import count_terms, weigh
+from alignment_engine.scoring.methods import Method
+from alignment_engine.scoring.weights import count_terms, weigh
 from benchmarks.svsm import generate
 
 

@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from alignment_engine.bands import TICKS
-from alignment_engine.caps import Tile
-from alignment_engine.metrics import measure
-from alignment_engine.scoring import Scorer
+from alignment_engine.candidates.bands import TICKS
+from alignment_engine.candidates.caps import Tile
+from alignment_engine.scoring.methods import Scorer
+from alignment_engine.scoring.metrics import measure
 
 # Not powers of two: reading a tile transposed would then hit the same few cache sets, five times slower.
 STRIP = 80

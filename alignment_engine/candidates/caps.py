@@ -5,8 +5,8 @@ import threading
 import numpy as np
 from numpy.typing import NDArray
 
-from alignment_engine.bands import TICKS, Scored, to_ticks
-from alignment_engine.spaces import Positions
+from alignment_engine.candidates.bands import TICKS, Scored, to_ticks
+from alignment_engine.scoring.spaces import Positions
 
 Tile = NDArray[np.float32]
 _LAST = 2**31 - 1

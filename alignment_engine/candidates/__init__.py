@@ -1,0 +1,1 @@
+"""Which pairs are worth a look: scopes, exact search in tiles, caps and bands."""

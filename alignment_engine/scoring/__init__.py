@@ -1,0 +1,1 @@
+"""How similar two texts are: term weights, representations, metrics and embeddings."""
