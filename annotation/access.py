@@ -7,7 +7,7 @@ from django.db.models import Model, QuerySet
 
 from annotation.errors import Forbidden, NotFound
 from annotation.models import Campaign, Corpus, Membership, Role, User
-from annotation.services import rows
+from annotation.services.db import raw_sql
 
 M = TypeVar("M", bound=Model)
 
@@ -25,8 +25,8 @@ class Right(Enum):
 def roles(user: User, corpus_id: int) -> set[str]:
     if user.is_server_admin:
         return {Role.ADMIN}
-    query = f"SELECT role FROM {rows.table(Membership)} WHERE user_id = %s AND corpus_id = %s"
-    return {role for (role,) in rows.run(query, user.pk, corpus_id)}
+    query = f"SELECT role FROM {raw_sql.table(Membership)} WHERE user_id = %s AND corpus_id = %s"
+    return {role for (role,) in raw_sql.run(query, user.pk, corpus_id)}
 
 
 def rights(user: User, corpus_id: int) -> dict[str, bool]:
@@ -47,7 +47,7 @@ def corpus(user: User, name: str, right: Right) -> Corpus:
 
 
 def campaign(user: User, name: str, right: Right) -> Campaign:
-    found = next(iter(rows.select(Campaign, "name = %s", name)), None)
+    found = next(iter(raw_sql.select(Campaign, "name = %s", name)), None)
     return _authorised(user, found, found.corpus_id if found else None, right, f"campaign named {name!r}")
 
 

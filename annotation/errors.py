@@ -1,4 +1,4 @@
-"""Why a service refuses. `failures` turns these into responses, and commands into exit messages."""
+"""Why a service refuses. `error_responses` makes a response of each, and a command an exit message."""
 
 from typing import Any
 

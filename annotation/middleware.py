@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
 
-from annotation import failures
+from annotation import error_responses
 from annotation.errors import Refused
 
 POLICY = (
@@ -20,7 +20,9 @@ class Guard:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         # PostgreSQL cannot even look up a text that holds NUL.
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
-            response = failures.respond(request, Refused("The address holds a NUL character. Remove it."))
+            response = error_responses.respond(
+                request, Refused("The address holds a NUL character. Remove it.")
+            )
         else:
             response = self.get_response(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)
@@ -28,5 +30,5 @@ class Guard:
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        refusal = failures.as_refusal(error)
-        return failures.respond(request, refusal) if refusal else None
+        refusal = error_responses.as_refusal(error)
+        return error_responses.respond(request, refusal) if refusal else None

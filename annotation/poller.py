@@ -49,7 +49,7 @@ def _embedded_worker() -> None:
     import django
 
     django.setup()
-    from annotation.services.operation import jobs, workers
+    from annotation.services.jobs import jobs, workers
 
     def drain(quick: bool) -> None:
         while job_id := jobs.available().filter(is_quick=quick).values_list("pk", flat=True).first():

@@ -54,7 +54,7 @@ LOGIN_URL = "login"
 # Cookies ignore ports, so Django's usual names would clash with other applications on localhost.
 SESSION_COOKIE_NAME = "goldalign_login"
 CSRF_COOKIE_NAME = "goldalign_csrf"
-CSRF_FAILURE_VIEW = "annotation.failures.csrf_failure"
+CSRF_FAILURE_VIEW = "annotation.error_responses.csrf_failure"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20
 DATA_UPLOAD_MAX_NUMBER_FILES = 10_000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
@@ -93,7 +93,7 @@ REST_FRAMEWORK = {
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annotation.api.parsing.IgnoreAccept",
     "DEFAULT_METADATA_CLASS": None,
     "DEFAULT_SCHEMA_CLASS": "annotation.api.schema.Schema",
-    "EXCEPTION_HANDLER": "annotation.failures.api_failure",
+    "EXCEPTION_HANDLER": "annotation.error_responses.api_failure",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "goldalign",

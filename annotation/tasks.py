@@ -9,7 +9,7 @@ from kombu.exceptions import OperationalError
 from redis import RedisError
 
 from annotation.models import Job
-from annotation.services.operation import jobs
+from annotation.services.jobs import jobs
 
 logger = logging.getLogger(__name__)
 

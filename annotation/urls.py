@@ -6,16 +6,16 @@ from types import ModuleType
 
 from django.urls import URLPattern, include, path
 
-from annotation import api, failures, pages
+from annotation import api, error_responses, pages
 
 
 def _routes(package: ModuleType) -> list[URLPattern]:
-    modules = (import_module(f"{package.__name__}.{m.name}") for m in pkgutil.iter_modules(package.__path__))
+    modules = (import_module(m.name) for m in pkgutil.walk_packages(package.__path__, f"{package.__name__}."))
     return [route for module in modules for route in getattr(module, "urlpatterns", [])]
 
 
 urlpatterns = [path("api/v1/", include((_routes(api), "api"))), *_routes(pages)]
 
-handler400 = failures.bad_request
-handler404 = failures.not_found
-handler500 = failures.server_error
+handler400 = error_responses.bad_request
+handler404 = error_responses.not_found
+handler500 = error_responses.server_error

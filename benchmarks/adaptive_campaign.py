@@ -27,7 +27,7 @@ def drive(folder: Path, language: str, gold: list[Pair], overlap: int, claim: in
     from django.test import Client
 
     from annotation.models import Job
-    from annotation.services.operation import jobs
+    from annotation.services.jobs import jobs
 
     def command(*arguments: str) -> str:
         out = StringIO()

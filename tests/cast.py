@@ -8,9 +8,11 @@ from django.test import Client
 
 from annotation.models import Document, Job, Segment
 from annotation.services.accounts import people
-from annotation.services.operation import jobs
-from annotation.services.scores import runs
-from annotation.services.texts import corpora
+from annotation.services.campaigns import campaigns
+from annotation.services.corpora import corpora
+from annotation.services.jobs import jobs
+from annotation.services.runs import runs
+from annotation.services.task_types import sources, topics
 
 PASSWORD = "plenty of rain"
 E, S, N, X = "exactly_similar", "similar", "nearly_similar", "not_similar"
@@ -118,3 +120,15 @@ class Person:
             response = self.judge(campaign, pair, label)
             assert response.status_code == 201, response.content
         return pairs
+
+
+def make_sources_campaign(corpus, name="origins", **rules):
+    """For each of the three spoken segments, choose among the eight written ones."""
+    return campaigns.create_on_segments(
+        corpus=corpus, name=name, setup=sources.setup(corpus, "speech"), **rules
+    )
+
+
+def make_topics_campaign(corpus, name="themes", names=("storm", "rescue", "money"), several=True, **rules):
+    setup = topics.setup(corpus, names, several)
+    return campaigns.create_on_segments(corpus=corpus, name=name, setup=setup, **rules)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from django.db import connection
 
-from annotation.services.labelling import campaigns
+from annotation.services.campaigns import campaigns
 from tests.cast import Person, make_corpus, make_run, need
 from tests.servers import Postgres, postgres_programs
 

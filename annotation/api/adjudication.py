@@ -1,8 +1,5 @@
 """The adjudicator's API: pairs with everyone's labels, and rulings on them."""
 
-from collections import defaultdict
-from typing import Any
-
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -11,15 +8,17 @@ from rest_framework.response import Response
 
 from annotation import access
 from annotation.access import Right
-from annotation.api.base import LARGEST_ID, PageQuery, page_of
-from annotation.api.outbox import OutboxEndpoint
-from annotation.api.sides import SidedPair, both_sides
-from annotation.models import Adjudication, Assignment, Campaign, Pair
-from annotation.services.labelling import adjudication, gold, labels
+from annotation.api.base import PageQuery, page_body
+from annotation.api.labelling.outbox import OutboxEndpoint
+from annotation.api.labelling.questions import SidedPair
+from annotation.models import Pair
+from annotation.services import task_types
+from annotation.services.db.paging import MAX_ROW_ID
+from annotation.services.labelling import adjudication, cases
 
 
 class CaseQuery(PageQuery):
-    list = serializers.ChoiceField(adjudication.LISTS, default="disputed")
+    list = serializers.ChoiceField(cases.LISTS, default="disputed")
 
 
 class Opinion(serializers.Serializer):
@@ -50,7 +49,7 @@ class CasePage(serializers.Serializer):
 
 
 class NewAdjudication(serializers.Serializer):
-    pair = serializers.IntegerField(min_value=1, max_value=LARGEST_ID)
+    pair = serializers.IntegerField(min_value=1, max_value=MAX_ROW_ID)
     label = serializers.JSONField(allow_null=True, help_text="Null withdraws the ruling.")  # type: ignore[assignment]
     request_id = serializers.UUIDField()
     comment = serializers.CharField(default="", allow_blank=True, max_length=10_000)
@@ -64,56 +63,15 @@ class StoredAdjudication(serializers.Serializer):
     status = serializers.ChoiceField(Pair.Status.values, help_text="The pair's, now.")
 
 
-def _cases(campaign: Campaign, pairs: list[Pair]) -> list[dict[str, Any]]:
-    judged: dict[int, list[Assignment]] = defaultdict(list)
-    states = [Assignment.State.LABELLED, Assignment.State.SKIPPED]
-    assignments = Assignment.objects.filter(pair__in=pairs, state__in=states)
-    for assignment in assignments.select_related("annotator").order_by("pk"):
-        judged[assignment.pair_id].append(assignment)
-    rulings: dict[int, list[Adjudication]] = defaultdict(list)
-    for ruling in Adjudication.objects.filter(pair__in=pairs).select_related("adjudicator").order_by("pk"):
-        rulings[ruling.pair_id].append(ruling)
-    return [
-        {**sided, **_case(campaign, judged[sided["id"]], rulings[sided["id"]])}
-        for sided in both_sides(campaign, pairs)
-    ]
-
-
-def _case(campaign: Campaign, judged: list[Assignment], rulings: list[Adjudication]) -> dict[str, Any]:
-    basis, counted = gold.basis(judged), gold.counted(judged)
-    opinions = [
-        {
-            "annotator": assignment.annotator.username,
-            "label": labels.decode(campaign, assignment.label),
-            "comment": assignment.comment,
-            "counted": assignment in counted,
-        }
-        for assignment in judged
-    ]
-    ruling = None
-    if rulings and (last := rulings[-1]).label:
-        ruling = {
-            "adjudicator": last.adjudicator.username,
-            "label": labels.decode(campaign, last.label),
-            "comment": last.comment,
-            "stands": last.basis == basis,
-        }
-    return {"judgments": opinions, "ruling": ruling, "basis": basis, "revision": len(rulings)}
-
-
 class AdjudicationsView(OutboxEndpoint):
     @extend_schema(parameters=[CaseQuery], responses=CasePage)
     def get(self, request: Request, name: str) -> Response:
         """Disputed, skipped or settled pairs, with everyone's labels and comments."""
         campaign = access.campaign(self.user, name, Right.ADJUDICATE)
         query = self.query(CaseQuery)
-
-        def show(pairs: list[Pair]) -> list[dict[str, Any]]:
-            adjudication.note_shown(campaign=campaign, adjudicator=self.user, shown=pairs)
-            return _cases(campaign, pairs)
-
-        page = page_of(adjudication.listed(campaign, query["list"]), query, show)
-        return Response({**page, "total": adjudication.total(campaign, query["list"])})
+        which = query.pop("list")
+        page = cases.page(campaign=campaign, viewer=self.user, which=which, **query)
+        return Response({**page_body(page, list), "total": cases.total(campaign, which)})
 
     @extend_schema(request=NewAdjudication, responses={200: StoredAdjudication, 201: StoredAdjudication})
     def post(self, request: Request, name: str) -> Response:
@@ -123,7 +81,7 @@ class AdjudicationsView(OutboxEndpoint):
         ruling, is_new = adjudication.submit(
             campaign=campaign, adjudicator=self.user, pair_id=body.pop("pair"), **body
         )
-        label = labels.decode(campaign, ruling.label)
+        label = task_types.of(campaign).decode(ruling.label)
         stored = {"pair": ruling.pair_id, "label": label, "status": ruling.pair.status}
         return Response(stored, status=201 if is_new else 200)
 

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint
-from annotation.services.quality import agreement
+from annotation.services.agreement import agreement
 
 
 class Statistic(serializers.Serializer):

@@ -9,8 +9,10 @@ from rest_framework.response import Response
 from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, paged
-from annotation.api.known_answers import TrainingRound
-from annotation.services.quality import annotators, training
+from annotation.api.training import TrainingRound
+from annotation.services.agreement import annotators
+from annotation.services.campaigns import team
+from annotation.services.training import training
 
 
 class AnnotatorSummary(serializers.Serializer):
@@ -45,7 +47,7 @@ class AnnotatorsView(Endpoint):
     def get(self, request: Request, name: str) -> Response:
         """Each annotator's pace, training, check accuracy and recent agreement with the others."""
         campaign = access.campaign(self.user, name, Right.MANAGE)
-        return Response({"results": annotators.team(campaign), "next": None})
+        return Response({"results": annotators.summaries(campaign), "next": None})
 
 
 class AnnotatorView(Endpoint):
@@ -53,17 +55,15 @@ class AnnotatorView(Endpoint):
     def get(self, request: Request, name: str, username: str) -> Response:
         """One annotator, with their label mix and their drift over time."""
         campaign = access.campaign(self.user, name, Right.MANAGE)
-        return Response(annotators.profile(campaign, annotators.named(campaign, username)))
+        return Response(annotators.profile(campaign, team.named(campaign, username)))
 
     @extend_schema(request=SetAside, responses=SetAside)
     def patch(self, request: Request, name: str, username: str) -> Response:
         """Set their labels aside, which reopens their pairs, or bring the labels back."""
         campaign = access.campaign(self.user, name, Right.MANAGE)
         body = self.body(SetAside)
-        annotator = annotators.named(campaign, username)
-        annotators.set_aside(
-            campaign=campaign, annotator=annotator, aside=body["is_set_aside"], actor=self.user
-        )
+        annotator = team.named(campaign, username)
+        team.set_aside(campaign=campaign, annotator=annotator, aside=body["is_set_aside"], actor=self.user)
         return Response(body)
 
 
@@ -72,7 +72,7 @@ class TrainingDecisionView(Endpoint):
     def post(self, request: Request, name: str, username: str) -> Response:
         """Let them take the training round again, or let them pass without it."""
         campaign = access.campaign(self.user, name, Right.MANAGE)
-        annotator = annotators.named(campaign, username)
+        annotator = team.named(campaign, username)
         decide = training.retry if self.body(TrainingDecision)["decision"] == "retry" else training.waive
         decide(campaign=campaign, annotator=annotator, actor=self.user)
         return Response(training.round_of(campaign, annotator.pk).summary())

@@ -15,7 +15,7 @@ from annotation import access
 from annotation.api.base import Endpoint
 from annotation.downloads import download
 from annotation.services import actions
-from annotation.services.operation import backups
+from annotation.services.server import backups
 
 
 class Restore(serializers.Serializer):

@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
-from django.db.models import Model, QuerySet
+from django.db.models import QuerySet
 from rest_framework import serializers
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotation.models import User
-
-LARGEST_ID = 2**63 - 1
-M = TypeVar("M", bound=Model)
+from annotation.services.db import paging
+from annotation.services.db.paging import MAX_ROW_ID
 
 
 class Endpoint(APIView):
@@ -46,20 +45,26 @@ def _checker(shape: type[serializers.Serializer], partial: bool) -> serializers.
 
 class PageQuery(serializers.Serializer):
     after = serializers.IntegerField(
-        min_value=0, max_value=LARGEST_ID, default=0, help_text="The last `next`."
+        min_value=0, max_value=MAX_ROW_ID, default=0, help_text="The last `next`."
     )
-    limit = serializers.IntegerField(min_value=1, max_value=1000, default=100)
+    limit = serializers.IntegerField(
+        min_value=1, max_value=paging.MAX_PAGE_SIZE, default=paging.DEFAULT_PAGE_SIZE
+    )
 
 
-def page_of(rows: QuerySet[M], query: Mapping[str, Any], show: Callable[[list[M]], Any]) -> dict[str, Any]:
-    """Page by row id: each row comes once while others are added, and every page is equally quick."""
-    found = list(rows.filter(pk__gt=query["after"]).order_by("pk")[: query["limit"] + 1])
-    shown = found[: query["limit"]]
-    return {"results": show(shown), "next": shown[-1].pk if len(found) > len(shown) else None}
+def page_body(page: paging.Page[Any], show: Callable[[list[Any]], Any]) -> dict[str, Any]:
+    return {"results": show(page.rows), "next": page.next}
+
+
+def page_of(
+    rows: QuerySet[Any], query: Mapping[str, Any], show: Callable[[list[Any]], Any]
+) -> dict[str, Any]:
+    """The page that a `PageQuery` asks for, in the order of row ids."""
+    return page_body(paging.by_row_id(rows, query["after"], query["limit"]), show)
 
 
 @cache
 def paged(item: type[serializers.BaseSerializer]) -> type[serializers.Serializer]:
-    """The shape of `page_of`'s result, for the schema."""
+    """The shape of `page_body`'s result, for the schema."""
     fields = {"results": item(many=True), "next": serializers.IntegerField(allow_null=True)}
     return type(f"{item.__name__.removesuffix('Serializer')}Page", (serializers.Serializer,), fields)

@@ -10,22 +10,29 @@ from rest_framework.response import Response
 
 from annotation import access
 from annotation.access import Right
-from annotation.api.base import LARGEST_ID, Endpoint, PageQuery, paged
+from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.errors import NotFound
-from annotation.models import Campaign
-from annotation.services.labelling import campaigns, labels, progress
-from annotation.services.scores import runs
+from annotation.models import Campaign, Scheme
+from annotation.models.campaigns import DEFAULT_LEASE_SECONDS, DEFAULT_OVERLAP
+from annotation.models.schemes import NAMED_SCALES
+from annotation.services import task_types
+from annotation.services.campaigns import campaigns, progress, team
+from annotation.services.db.paging import MAX_ROW_ID
+from annotation.services.runs import runs
 
 
-class Rules(serializers.Serializer):
+class GoldRules(serializers.Serializer):
+    overlap = serializers.IntegerField(min_value=1, max_value=campaigns.MOST_OVERLAP, default=DEFAULT_OVERLAP)
+    overlap_share = serializers.FloatField(min_value=0, max_value=1, default=1.0)
+    policy = serializers.ChoiceField(Campaign.Policy.values, default="unanimous")
+    lease_seconds = serializers.IntegerField(min_value=1, default=DEFAULT_LEASE_SECONDS)
+
+
+class Rules(GoldRules):
     order = serializers.ChoiceField(Campaign.Order.values, default="bands")
     embeddings = serializers.CharField(
         allow_blank=True, default="", help_text="A model for the adaptive order."
     )
-    overlap = serializers.IntegerField(min_value=1, max_value=campaigns.MOST_OVERLAP, default=2)
-    overlap_share = serializers.FloatField(min_value=0, max_value=1, default=1.0)
-    policy = serializers.ChoiceField(Campaign.Policy.values, default="unanimous")
-    lease_seconds = serializers.IntegerField(min_value=1, default=900)
     highlight = serializers.BooleanField(default=False)
     is_open = serializers.BooleanField(default=True)
 
@@ -33,10 +40,10 @@ class Rules(serializers.Serializer):
 class NewCampaign(Rules):
     name = serializers.CharField()
     run = serializers.IntegerField(
-        min_value=1, max_value=LARGEST_ID, required=False, help_text="Default: the latest."
+        min_value=1, max_value=MAX_ROW_ID, required=False, help_text="Default: the latest."
     )
     scheme = serializers.ChoiceField(
-        list(labels.SCHEMES), default="graded", help_text="Unless `scale` is given."
+        list(NAMED_SCALES), default="graded", help_text="Unless `scale` is given."
     )
     scale = serializers.ListField(child=serializers.CharField(), required=False, help_text="Lowest first.")
     aligned_from = serializers.IntegerField(default=1, help_text="The lowest grade that counts as aligned.")
@@ -46,11 +53,17 @@ class NewCampaign(Rules):
 class CampaignSerializer(Rules):
     name = serializers.CharField()
     corpus = serializers.CharField()
-    task = serializers.ChoiceField(Campaign.Task.values)
-    scale = serializers.ListField(child=serializers.CharField())
-    aligned_from = serializers.IntegerField()
+    task = serializers.ChoiceField(list(task_types.TASK_TYPES))
+    scale = serializers.SerializerMethodField(help_text="The labels under which gold is counted.")
+    aligned_from = serializers.SerializerMethodField()
     guidelines_version = serializers.IntegerField()
     created = serializers.DateTimeField()
+
+    def get_scale(self, campaign: Campaign) -> list[str]:
+        return task_types.of(campaign).summary_scheme.scale
+
+    def get_aligned_from(self, campaign: Campaign) -> int:
+        return task_types.of(campaign).summary_scheme.aligned_from
 
 
 class CampaignsView(Endpoint):
@@ -63,7 +76,8 @@ class CampaignsView(Endpoint):
         """Open a campaign on a run's candidates."""
         corpus = access.corpus(self.user, name, Right.MANAGE)
         body: dict[str, Any] = self.body(NewCampaign)
-        body.setdefault("scale", labels.SCHEMES[body.pop("scheme")])
+        scale = body.pop("scale", NAMED_SCALES[body["scheme"]])
+        body["scheme"] = Scheme.of_scale(scale, body.pop("aligned_from"))
         run_id = body.pop("run", None)
         run = corpus.runs.filter(pk=run_id).first() if run_id else runs.latest(corpus)
         if run is None:
@@ -96,7 +110,7 @@ class ProgressView(Endpoint):
     def get(self, request: Request, name: str) -> Response:
         """Counts of judgments, gold and disputes, overall and per band, with the team's pace."""
         campaign = access.campaign(self.user, name, Right.RESEARCH)
-        return Response({**progress.summary(campaign), "warning": campaigns.team_warning(campaign)})
+        return Response({**progress.summary(campaign), "warning": team.warning(campaign)})
 
 
 urlpatterns = [

@@ -8,30 +8,29 @@ from rest_framework.response import Response
 
 from annotation import access
 from annotation.access import Right
-from annotation.api.base import Endpoint
-from annotation.api.campaigns import CampaignSerializer
-from annotation.api.sides import Side, sides
-from annotation.models import Campaign
-from annotation.services.labelling import campaigns, choices
-
-_PAGE = 1000
+from annotation.api.base import Endpoint, page_body
+from annotation.api.campaigns.campaigns import CampaignSerializer
+from annotation.api.campaigns.campaigns import GoldRules
+from annotation.api.labelling.questions import Side
+from annotation.services.campaigns import campaigns
+from annotation.services.db import paging
+from annotation.services.labelling import context, questions
+from annotation.services.task_types import sources, topics
 
 
 def _names(**options: object) -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField(allow_blank=True), max_length=1000, **options)  # type: ignore[arg-type]
 
 
-class _NewChoiceCampaign(serializers.Serializer):
+class _NewChoiceCampaign(GoldRules):
     name = serializers.CharField()
     guidelines = serializers.CharField(allow_blank=True, default="", help_text="Markdown. Default: ours.")
-    overlap = serializers.IntegerField(min_value=1, max_value=campaigns.MOST_OVERLAP, default=2)
-    overlap_share = serializers.FloatField(min_value=0, max_value=1, default=1.0)
-    policy = serializers.ChoiceField(Campaign.Policy.values, default="unanimous")
-    lease_seconds = serializers.IntegerField(min_value=1, default=900)
 
 
 class NewSourcesCampaign(_NewChoiceCampaign):
-    source = serializers.CharField(default="slides", help_text="The modality that is asked about.")  # type: ignore[assignment]
+    source = serializers.CharField(
+        default=sources.DEFAULT_SOURCE, help_text="The modality that is asked about."
+    )  # type: ignore[assignment]
     targets = _names(default=list, help_text="The modalities to choose from. Default: all others.")
 
 
@@ -67,7 +66,9 @@ class SourcesCampaignsView(Endpoint):
     def post(self, request: Request, name: str) -> Response:
         """Open a campaign in which annotators choose each slide region's sources."""
         corpus = access.corpus(self.user, name, Right.MANAGE)
-        campaign = choices.open_sources(corpus=corpus, actor=self.user, **self.body(NewSourcesCampaign))
+        body = self.body(NewSourcesCampaign)
+        setup = sources.setup(corpus, body.pop("source"), body.pop("targets"))
+        campaign = campaigns.create_on_segments(corpus=corpus, setup=setup, actor=self.user, **body)
         return Response(CampaignSerializer(campaign).data, status=201)
 
 
@@ -76,7 +77,9 @@ class TopicsCampaignsView(Endpoint):
     def post(self, request: Request, name: str) -> Response:
         """Open a campaign in which annotators give each segment its sub-topics."""
         corpus = access.corpus(self.user, name, Right.MANAGE)
-        campaign = choices.open_topics(corpus=corpus, actor=self.user, **self.body(NewTopicsCampaign))
+        body = self.body(NewTopicsCampaign)
+        setup = topics.setup(corpus, *map(body.pop, ("topics", "several", "modalities", "group")))
+        campaign = campaigns.create_on_segments(corpus=corpus, setup=setup, actor=self.user, **body)
         return Response(CampaignSerializer(campaign).data, status=201)
 
 
@@ -85,14 +88,14 @@ class TopicsView(Endpoint):
     def get(self, request: Request, name: str) -> Response:
         """The topics that annotators choose from."""
         campaign = access.campaign(self.user, name, Right.ENTER)
-        return Response({"topics": campaign.task_options.get("topics", [])})
+        return Response({"topics": topics.listed(campaign)})
 
     @extend_schema(request=Topics, responses=Topics)
     def post(self, request: Request, name: str) -> Response:
         """Add topics. None can be removed, as labels may use it."""
         campaign = access.campaign(self.user, name, Right.MANAGE)
-        campaign = choices.add_topics(campaign=campaign, actor=self.user, **self.body(Topics))
-        return Response({"topics": campaign.task_options["topics"]})
+        campaign = topics.add(campaign=campaign, actor=self.user, **self.body(Topics))
+        return Response({"topics": topics.listed(campaign)})
 
 
 class QuestionView(Endpoint):
@@ -100,14 +103,8 @@ class QuestionView(Endpoint):
     def get(self, request: Request, name: str, pair: int) -> Response:
         """What is shown around the segment that a claimed pair asks about."""
         campaign = access.campaign(self.user, name, Right.ENTER)
-        segment = choices.asked_segment(campaign, pair)
-        row_ids = choices.surroundings(segment)
         return Response(
-            {
-                "group": segment.document.group,
-                "surroundings": list(map(sides(row_ids).get, row_ids)),
-                "topics": campaign.task_options.get("topics", []),
-            }
+            {**context.of_segment(campaign=campaign, pair_id=pair), "topics": topics.listed(campaign)}
         )
 
 
@@ -116,11 +113,10 @@ class OfferedSourcesView(Endpoint):
     def get(self, request: Request, name: str) -> Response:
         """The segments of a group that can be chosen as sources, in reading order."""
         campaign, query = access.campaign(self.user, name, Right.ENTER), self.query(SourcesQuery)
-        end = query["after"] + _PAGE
-        offered = choices.offered_sources(campaign, query["group"]).values_list("pk", flat=True)
-        row_ids = list(offered[query["after"] : end + 1])
-        shown = list(map(sides(row_ids).get, row_ids[:_PAGE]))
-        return Response({"results": shown, "next": end if len(row_ids) > _PAGE else None})
+        after = query["after"]  # an offset, since no row id follows the reading order
+        offered = sources.offered(campaign, query["group"]).values_list("pk", flat=True)[after:]
+        page = paging.first(offered, paging.MAX_PAGE_SIZE, key=lambda _: after + paging.MAX_PAGE_SIZE)
+        return Response(page_body(page, questions.sides_in_order))
 
 
 urlpatterns = [

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, paged
-from annotation.services.texts import corpora
+from annotation.services.corpora import corpora
 
 
 class CorpusDescription(serializers.Serializer):

@@ -11,11 +11,10 @@ from rest_framework.response import Response
 from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint
-from annotation.api.outbox import OutboxEndpoint
-from annotation.api.sides import Side, sides
-from annotation.services.labelling import document_view, links
-
-_AT_ONCE = 10_000  # databases limit a query's parameters
+from annotation.api.labelling.outbox import OutboxEndpoint
+from annotation.api.labelling.questions import Side
+from annotation.services.labelling import links, side_by_side
+from annotation.services.labelling.questions import sides
 
 
 class DocumentsQuery(serializers.Serializer):
@@ -29,7 +28,7 @@ class ShownDocument(serializers.Serializer):
     segment_id = serializers.CharField(help_text="The one that was asked for, or chosen.")
     document = serializers.CharField()
     modality = serializers.CharField(allow_blank=True)
-    segments = Side(many=True, help_text=f"Up to {document_view.WINDOW} around it.")
+    segments = Side(many=True, help_text=f"Up to {side_by_side.WINDOW} around it.")
     earlier = serializers.CharField(allow_null=True, help_text="Ask for this id to read on backwards.")
     later = serializers.CharField(allow_null=True)
 
@@ -68,15 +67,12 @@ class StoredLinks(serializers.Serializer):
     links = Link(many=True)
 
 
-def shown(view: document_view.View, aligned_labels: list[str]) -> dict[str, Any]:
+def shown(view: side_by_side.View, aligned_labels: list[str]) -> dict[str, Any]:
     inside = {*view.left.row_ids, *view.right.row_ids}
-    needed = list(inside | {pk for link in view.links for pk in link[:2]})
-    segments: dict[int, dict[str, Any]] = {}
-    for start in range(0, len(needed), _AT_ONCE):
-        segments |= sides(needed[start : start + _AT_ONCE])
+    segments = sides(inside | {pk for link in view.links for pk in link[:2]})
     outside = {pk for link in view.links if link.label in aligned_labels for pk in link[:2]} - inside
 
-    def document(window: document_view.Window) -> dict[str, Any]:
+    def document(window: side_by_side.Window) -> dict[str, Any]:
         return {
             "segment_id": window.anchor.key,
             "document": window.anchor.document.name,
@@ -107,7 +103,7 @@ class LinksView(OutboxEndpoint):
     def get(self, request: Request, name: str) -> Response:
         """Two documents of one group, with your own labels."""
         campaign = access.campaign(self.user, name, Right.LABEL)
-        view = document_view.own(campaign=campaign, annotator=self.user, **self.query(DocumentsQuery))
+        view = side_by_side.own(campaign=campaign, annotator=self.user, **self.query(DocumentsQuery))
         return Response(shown(view, campaign.aligned_labels))
 
     @extend_schema(request=NewLinks, responses={200: StoredLinks, 201: StoredLinks})
@@ -124,7 +120,7 @@ class GoldLinksView(Endpoint):
     def get(self, request: Request, name: str) -> Response:
         """Two documents of one group, with their aligned gold."""
         campaign = access.campaign(self.user, name, Right.RESEARCH)
-        view = document_view.gold(campaign=campaign, user=self.user, **self.query(DocumentsQuery))
+        view = side_by_side.gold(campaign=campaign, user=self.user, **self.query(DocumentsQuery))
         return Response(shown(view, campaign.aligned_labels))
 
 

@@ -11,10 +11,11 @@ from rest_framework.response import Response
 
 from annotation import access
 from annotation.access import Right
-from annotation.api.base import Endpoint, PageQuery, page_of, paged
+from annotation.api.base import Endpoint, PageQuery, page_body, page_of, paged
 from annotation.errors import NotFound
 from annotation.models import Document, Segment
-from annotation.services.texts import search
+from annotation.services.corpora import search
+from annotation.services.db import paging
 
 
 class SearchQuery(PageQuery):
@@ -103,10 +104,8 @@ class DocumentSegmentsView(Endpoint):
             if last is None:
                 raise NotFound("`after` is not in this document. Pass the `next` of the page before.")
             rows = search.from_segment(rows, last).exclude(pk=last.pk)
-        listed = list(rows[: query["limit"] + 1])
-        shown = listed[: query["limit"]]
-        following = shown[-1].pk if len(listed) > len(shown) else None
-        return Response({"results": ListedSegment(shown, many=True).data, "next": following})
+        page = paging.first(rows, query["limit"])
+        return Response(page_body(page, lambda shown: ListedSegment(shown, many=True).data))
 
 
 urlpatterns = [

@@ -23,8 +23,8 @@ from annotation.api.parsing import StrictJSONParser
 from annotation.downloads import download
 from annotation.errors import Conflict, Refused
 from annotation.models import Evaluation
-from annotation.services.methods import evaluations
-from annotation.services.operation import workers
+from annotation.services.evaluations import evaluations
+from annotation.services.jobs import workers
 
 LARGEST_FILE = 200 * 2**20
 

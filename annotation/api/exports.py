@@ -10,15 +10,16 @@ from rest_framework.response import Response
 
 from annotation import access
 from annotation.access import Right
-from annotation.api.base import LARGEST_ID, Endpoint
+from annotation.api.base import Endpoint, PageQuery
 from annotation.downloads import download
-from annotation.services.publishing import exports
+from annotation.services.db.paging import MAX_ROW_ID
+from annotation.services.exports import exports
 
 
 class SourceQuery(serializers.Serializer):
     campaign = serializers.CharField(required=False, help_text="Without it, every campaign of the corpus.")
     run = serializers.IntegerField(
-        required=False, min_value=1, max_value=LARGEST_ID, help_text="For candidates."
+        required=False, min_value=1, max_value=MAX_ROW_ID, help_text="For candidates."
     )
 
 
@@ -31,9 +32,8 @@ class ExportQuery(SourceQuery):
     both_ways = serializers.BooleanField(default=False, help_text="For qrels and beir.")
 
 
-class RowsQuery(SourceQuery):
-    after = serializers.CharField(required=False, help_text="The last `next`.")
-    limit = serializers.IntegerField(min_value=1, max_value=1000, default=100)
+class RowsQuery(SourceQuery, PageQuery):
+    after = serializers.CharField(required=False, help_text="The last `next`.")  # type: ignore[assignment]
 
 
 class RowsPage(serializers.Serializer):

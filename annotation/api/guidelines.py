@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, page_of, paged
-from annotation.services.labelling import guidelines
+from annotation.services.campaigns import guidelines
 
 
 class WorkedExample(serializers.Serializer):

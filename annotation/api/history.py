@@ -1,6 +1,4 @@
-"""An annotator's own labels and skips. A hidden check pair looks like any other here."""
-
-from typing import Any
+"""An annotator's own labels and skips."""
 
 from django.urls import path
 from drf_spectacular.utils import extend_schema
@@ -10,13 +8,10 @@ from rest_framework.response import Response
 
 from annotation import access
 from annotation.access import Right
-from annotation.api.base import LARGEST_ID, PageQuery, paged
-from annotation.api.labelling import HeldPair, shown
-from annotation.api.outbox import OutboxEndpoint
-from annotation.models import Assignment, Pair
-from annotation.services.labelling import labels
-
-State = Assignment.State
+from annotation.api.base import PageQuery, page_body, paged
+from annotation.api.labelling.judgments import HeldPair
+from annotation.api.labelling.outbox import OutboxEndpoint
+from annotation.services.labelling import history
 
 
 class HistoryQuery(PageQuery):
@@ -33,23 +28,8 @@ class HistoryView(OutboxEndpoint):
     def get(self, request: Request, name: str) -> Response:
         """The pairs that you labelled or skipped, newest first. To revise one, send another judgment."""
         campaign = access.campaign(self.user, name, Right.LABEL)
-        query = self.query(HistoryQuery)
-        rows = campaign.assignments.filter(
-            annotator=self.user,
-            state__in=[State.SKIPPED] if query.get("only") == "skipped" else [State.LABELLED, State.SKIPPED],
-            pk__lt=query["after"] or LARGEST_ID,
-        ).exclude(pair__purpose=Pair.Purpose.TRAINING)
-        if "label" in query:
-            rows = rows.filter(label=query["label"])
-        if query.get("only") == "commented":
-            rows = rows.exclude(comment="")
-        found = list(rows.select_related("pair").order_by("-pk")[: query["limit"] + 1])
-        page = found[: query["limit"]]
-        results: list[dict[str, Any]] = [
-            {**pair, "label": labels.decode(campaign, assignment.label)}
-            for assignment, pair in zip(page, shown(campaign, page), strict=True)
-        ]
-        return Response({"results": results, "next": page[-1].pk if len(found) > len(page) else None})
+        page = history.page(campaign=campaign, annotator=self.user, **self.query(HistoryQuery))
+        return Response(page_body(page, list))
 
 
 urlpatterns = [path("campaigns/<str:name>/history", HistoryView.as_view(), name="history")]

@@ -11,13 +11,13 @@ from rest_framework.response import Response
 
 from annotation import access
 from annotation.access import Right
-from annotation.api import import_shapes as shapes
+from annotation.api.importing import serializers as shapes
 from annotation.api.base import Endpoint, PageQuery, page_of, paged
 from annotation.errors import Refused
 from annotation.models import Import, ImportFile
 from annotation.services.importing import uploads
-from annotation.services.importing.import_reports import Report
-from annotation.services.operation import workers
+from annotation.services.importing.reports import Report
+from annotation.services.jobs import workers
 
 
 def _status(batch: Import) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint
 from annotation.models import Job
-from annotation.services.operation import jobs, workers
+from annotation.services.jobs import jobs, workers
 
 
 class JobStatus(serializers.Serializer):

@@ -12,10 +12,11 @@ from rest_framework.response import Response
 from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, page_of, paged
-from annotation.api.sides import Side, sides
+from annotation.api.labelling.questions import Side
 from annotation.models import Campaign, KnownAnswer, Pair
-from annotation.services.labelling import labels
-from annotation.services.quality import known_answers, training
+from annotation.services import task_types
+from annotation.services.labelling.questions import sides
+from annotation.services.training import known_answers, training
 
 PURPOSES = [Pair.Purpose.TRAINING.value, Pair.Purpose.CHECK.value]
 
@@ -68,7 +69,7 @@ def shown(campaign: Campaign, known: Sequence[KnownAnswer]) -> list[dict[str, An
             "purpose": answer.pair.purpose,
             "left": segments[answer.pair.sides[0]],
             "right": segments[answer.pair.sides[1]],
-            "label": labels.decode(campaign, answer.label),
+            "label": task_types.of(campaign).decode(answer.label),
             "explanation": answer.explanation,
         }
         for answer in known

@@ -1,8 +1,5 @@
 """The annotator's API. Nothing here may reveal a score, a band or another person's label."""
 
-from collections.abc import Sequence
-from typing import Any
-
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -11,12 +8,13 @@ from rest_framework.response import Response
 
 from annotation import access
 from annotation.access import Right
-from annotation.api.base import LARGEST_ID
-from annotation.api.outbox import OutboxEndpoint
-from annotation.api.sides import SidedPair, both_sides
-from annotation.models import Assignment, Campaign, Judgment, Pair
-from annotation.services.labelling import judgments, labels, progress, queue
-from annotation.services.quality import checks, training
+from annotation.api.labelling.outbox import OutboxEndpoint
+from annotation.api.labelling.questions import SidedPair
+from annotation.models import Assignment, Judgment, Pair
+from annotation.services import task_types
+from annotation.services.db.paging import MAX_ROW_ID
+from annotation.services.labelling import judgments, own_progress, questions, queue
+from annotation.services.training import checks, training
 
 
 class Claim(serializers.Serializer):
@@ -38,7 +36,7 @@ class Claimed(serializers.Serializer):
 
 
 class NewJudgment(serializers.Serializer):
-    pair = serializers.IntegerField(min_value=1, max_value=LARGEST_ID)
+    pair = serializers.IntegerField(min_value=1, max_value=MAX_ROW_ID)
     label = serializers.JSONField(required=False, allow_null=True)  # type: ignore[assignment]
     request_id = serializers.UUIDField()
     action = serializers.ChoiceField(Judgment.Action.values, default="label")
@@ -61,20 +59,6 @@ class StoredJudgment(serializers.Serializer):
     feedback = serializers.DictField(allow_null=True, help_text="For a training pair only.")
 
 
-def shown(campaign: Campaign, assignments: Sequence[Assignment]) -> list[dict[str, Any]]:
-    """Each assignment's pair, as its annotator sees it."""
-    sided = both_sides(campaign, [assignment.pair for assignment in assignments])
-    return [
-        {
-            **pair,
-            "revision": assignment.revision,
-            "comment": assignment.comment,
-            "training": assignment.pair.purpose == Pair.Purpose.TRAINING,
-        }
-        for assignment, pair in zip(assignments, sided, strict=True)
-    ]
-
-
 class ClaimView(OutboxEndpoint):
     @extend_schema(request=Claim, responses=Claimed)
     def post(self, request: Request, name: str) -> Response:
@@ -83,8 +67,8 @@ class ClaimView(OutboxEndpoint):
         held = queue.claim(campaign=campaign, annotator=self.user, **self.body(Claim))
         return Response(
             {
-                "pairs": shown(campaign, held),
-                "progress": progress.own(campaign, self.user.pk, held),
+                "pairs": questions.of_assignments(campaign, held),
+                "progress": own_progress.of(campaign, self.user.pk, held),
                 "is_open": campaign.is_open,
                 "guidelines_version": campaign.guidelines_version,
                 "training": None if held else training.round_of(campaign, self.user.pk).summary(),
@@ -114,7 +98,7 @@ class JudgmentsView(OutboxEndpoint):
         stored = {
             "pair": assignment.pair_id,
             "action": judgment.action,
-            "label": labels.decode(campaign, judgment.label),
+            "label": task_types.of(campaign).decode(judgment.label),
             "revision": judgment.revision,
             "extra": is_work and assignment.state == Assignment.State.LABELLED and assignment.seat is None,
             "feedback": checks.feedback(campaign, assignment),

@@ -10,8 +10,8 @@ from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint
 from annotation.api.jobs import JobStatus
-from annotation.services.operation import workers
-from annotation.services.publishing import releases, studies
+from annotation.services.exports import campaign_facts, releases
+from annotation.services.jobs import workers
 
 
 class NewRelease(serializers.Serializer):
@@ -60,7 +60,7 @@ class ReleasesView(Endpoint):
         """Start a job. When it is done, its result holds the release's number."""
         corpus = access.corpus(self.user, name, Right.RESEARCH)
         about = self.body(NewRelease)
-        campaign = studies.only_campaign(corpus, about.pop("campaign", ""))
+        campaign = campaign_facts.only_campaign(corpus, about.pop("campaign", ""))
         return Response(
             workers.status(releases.start(campaign=campaign, actor=self.user, **about)), status=202
         )
@@ -80,7 +80,7 @@ class ReleaseDiffView(Endpoint):
         """The gold pairs that were added, removed or relabelled from one release to another."""
         corpus = access.corpus(self.user, name, Right.RESEARCH)
         old, new = releases.numbered(corpus, number), releases.numbered(corpus, other)
-        return Response(releases.diff(old, new, **self.query(DiffQuery)))
+        return Response(releases.diff(old, new, viewer=self.user, **self.query(DiffQuery)))
 
 
 urlpatterns = [

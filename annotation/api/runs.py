@@ -11,7 +11,7 @@ from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.models import Run
-from annotation.services.scores import runs
+from annotation.services.runs import runs
 
 
 class Cut(serializers.Serializer):
@@ -42,7 +42,9 @@ class RunSerializer(RunParameters):
     pair_count = serializers.IntegerField()
     candidate_count = serializers.IntegerField()
     bands = serializers.DictField(child=serializers.IntegerField())
-    survey = serializers.JSONField(allow_null=True, help_text="Pairs per 0.01 of score, also under caps.")
+    survey = serializers.JSONField(
+        source="score_histogram", allow_null=True, help_text="Pairs per 0.01 of score, also under caps."
+    )
     created = serializers.DateTimeField()
 
     def get_job(self, run: Run) -> int | None:

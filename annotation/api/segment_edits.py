@@ -11,7 +11,7 @@ from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint
 from annotation.models import Document, Segment
-from annotation.services.texts import documents, segment_edits
+from annotation.services.corpora import documents, segment_edits
 
 
 class SegmentSplit(serializers.Serializer):

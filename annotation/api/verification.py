@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from annotation import access
 from annotation.api.base import Endpoint
-from annotation.services.operation import verification
+from annotation.services.server import verification
 
 
 class Verified(serializers.Serializer):

@@ -10,14 +10,14 @@ from django.db import transaction
 from annotation.demo import annotators
 from annotation.demo.readings import ANNOTATORS, NewsLabels
 from annotation.models import Campaign, Corpus, Evaluation, Job, Run, Segment
-from annotation.services.importing import imports
-from annotation.services.labelling import campaigns, guidelines
-from annotation.services.methods import evaluations
-from annotation.services.operation import jobs
-from annotation.services.publishing import releases
-from annotation.services.ranking import audits
-from annotation.services.scores import runs
-from annotation.services.texts import corpora
+from annotation.services.campaigns import campaigns, guidelines
+from annotation.services.corpora import corpora
+from annotation.services.evaluations import evaluations
+from annotation.services.exports import releases
+from annotation.services.importing import local_files
+from annotation.services.jobs import jobs
+from annotation.services.ordering import audits
+from annotation.services.runs import runs
 
 CORPUS, CAMPAIGN = "demo-news", "demo-pilot"
 _DESCRIPTION = (
@@ -35,7 +35,7 @@ def load() -> None:
     corpus = Corpus.objects.filter(name=CORPUS).first() or corpora.create(
         name=CORPUS, description=_DESCRIPTION
     )
-    imports.import_paths(corpus=corpus, paths=[folder / "news"])
+    local_files.import_paths(corpus=corpus, paths=[folder / "news"])
     if not corpus.runs.filter(state=Run.State.READY).exists():
         runs.start(run=runs.prepare(corpus=corpus, per_segment=5), count_first=False)
         _finish_jobs(corpus)

@@ -8,9 +8,11 @@ from django.db import transaction
 from annotation.demo import annotators
 from annotation.demo.readings import ANNOTATORS, talk_links, talk_topics
 from annotation.models import Campaign, Corpus
-from annotation.services.importing import imports
-from annotation.services.labelling import choices
-from annotation.services.texts import corpora, segments
+from annotation.services.campaigns import campaigns
+from annotation.services.corpora import corpora, segments
+from annotation.services.importing import local_files
+from annotation.services.task_types.sources import setup as sources_setup
+from annotation.services.task_types.topics import setup as topics_setup
 
 CORPUS, SOURCES, TOPICS = "demo-talk", "demo-sources", "demo-topics"
 _DESCRIPTION = "An invented paper on bees, and its slides. Its labels are model-labelled."
@@ -32,16 +34,15 @@ def load() -> None:
         name=CORPUS, description=_DESCRIPTION
     )
     for name in ("paper", "slides"):
-        imports.import_paths(
+        local_files.import_paths(
             corpus=corpus, paths=[folder / "talk" / f"{name}.md"], options={"modality": name}
         )
     records = list(segments.records(corpus.segments.all().active().in_reading_order()).values())
     links, topics = talk_links(folder, records), talk_topics(folder, records)
     with transaction.atomic():
-        by_sources = choices.open_sources(corpus=corpus, name=SOURCES)
-        by_topics = choices.open_topics(
-            corpus=corpus, name=TOPICS, topics=list(dict.fromkeys(topics.values()))
-        )
+        by_sources = campaigns.create_on_segments(corpus=corpus, name=SOURCES, setup=sources_setup(corpus))
+        setup = topics_setup(corpus, list(dict.fromkeys(topics.values())))
+        by_topics = campaigns.create_on_segments(corpus=corpus, name=TOPICS, setup=setup)
         for name, is_generous in zip(ANNOTATORS, (True, False), strict=True):
             sources: dict[str, list[str]] = {r.segment_id: [] for r in records if r.modality == "slides"}
             for region, source, label in links:

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import time
+from collections.abc import Callable
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
@@ -13,8 +14,10 @@ from django.db.models import QuerySet
 from alignment_engine.errors import InputError
 from annotation.errors import Refused
 from annotation.models import Job
-from annotation.services.operation import database, jobs, workers
+from annotation.services.jobs import jobs, workers
+from annotation.services.server import database
 
+_QUIET_START, _PROGRESS_INTERVAL = 3, 10  # seconds
 _DJANGO_FLAGS = {"version", "verbosity", "settings", "pythonpath", "traceback", "no-color", "force-color"}
 
 
@@ -32,6 +35,7 @@ class Command(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> Any:
         self.as_json = options.get("json", False)
+        self._next_progress = time.monotonic() + _QUIET_START
         try:
             if self.needs_database:
                 database.prepare()
@@ -58,21 +62,21 @@ class Command(BaseCommand):
         """Progress or a warning, on stderr."""
         self.stderr.write(message, style_func=str)
 
+    def say_progress(self, message: Callable[[], str]) -> None:
+        """Say nothing in a quick command, and something every few seconds in a long one."""
+        if time.monotonic() > self._next_progress:
+            self._next_progress = time.monotonic() + _PROGRESS_INTERVAL
+            self.say(message())
+
     def follow(self, rows: QuerySet[Job]) -> None:
         """Wait until these jobs are done, or refuse with the reason that one failed."""
-        next_word = time.monotonic() + 3
 
-        def tell(current: list[Job]) -> None:
-            nonlocal next_word
-            if time.monotonic() > next_word:
-                next_word = time.monotonic() + 10
-                share = sum(row.progress for row in current) / len(current)
-                self.say(
-                    f"{current[-1].title}: {share:.0%}" if workers.alive() else workers.missing_message()
-                )
+        def describe(current: list[Job]) -> str:
+            share = sum(row.progress for row in current) / len(current)
+            return f"{current[-1].title}: {share:.0%}" if workers.alive() else workers.missing_message()
 
         try:
-            jobs.wait(rows, tell)
+            jobs.wait(rows, lambda current: self.say_progress(lambda: describe(current)))
         except KeyboardInterrupt:
             for row in rows.filter(state__in=Job.UNFINISHED)[:1]:
                 jobs.cancel(row=row, actor=None)

@@ -1,8 +1,6 @@
 """What `align`, `sweep`, `slides` and `cluster` share: they run on files, or on a stored corpus as a job."""
 
-import time
 import warnings
-from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,9 +12,9 @@ from alignment_engine.evaluation.tables import TABLES, as_text, flat
 from alignment_engine.writers.tables import write_table
 from annotation.errors import Refused
 from annotation.management import base
-from annotation.services.labelling import campaigns
-from annotation.services.operation import database
-from annotation.services.texts import corpora
+from annotation.services.campaigns import campaigns
+from annotation.services.corpora import corpora
+from annotation.services.server import database
 
 if TYPE_CHECKING:
     from alignment_engine.evaluation.kinds import Result
@@ -102,18 +100,7 @@ class Command(base.Command):
             inputs.gold.judged_only = options.get("unlisted") == "unknown"
         plan = KINDS[self.kind](**chosen)
         plan.check(inputs)
-        return plan.run(inputs, self.progress_teller(str(plan)))
-
-    def progress_teller(self, title: str) -> Callable[[float], None]:
-        next_word = time.monotonic() + 3
-
-        def tell(share: float) -> None:
-            nonlocal next_word
-            if time.monotonic() > next_word:
-                next_word = time.monotonic() + 10
-                self.say(f"{title}: {share:.0%}")
-
-        return tell
+        return plan.run(inputs, lambda share: self.say_progress(lambda: f"{plan}: {share:.0%}"))
 
     def _stored(
         self,
@@ -122,7 +109,7 @@ class Command(base.Command):
         scores: list["NamedFile"],
         options: dict[str, Any],
     ) -> "Result":
-        from annotation.services.methods import evaluations
+        from annotation.services.evaluations import evaluations
 
         if options["language"] or options["encoding"] or options.get("wordnet"):
             raise Refused(

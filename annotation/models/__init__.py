@@ -1,21 +1,25 @@
 """Tables and constraints, a file per subject."""
 
-from annotation.models.audits import Audit, AuditPair, Ranking, RecallReport, Replay
-from annotation.models.campaigns import AgreementReport, Batch, Campaign, Guidelines, Origin, Participant
-from annotation.models.corpora import Corpus, Document, Segment
-from annotation.models.evaluations import Evaluation, EvaluationFile
-from annotation.models.imports import Import, ImportFile, Prediction, RetiredIds, UncutDocument, UploadPiece
+from annotation.models.accounts import AdminAction, Invitation, LoginFailure, Membership, Role, Token, User
+from annotation.models.agreement import AgreementReport
+from annotation.models.campaigns import Batch, Campaign, Guidelines, Origin, Participant
+from annotation.models.corpora import Corpus, Document, RetiredIds, Segment, SourceDocument
+from annotation.models.evaluations import Evaluation, EvaluationFile, Prediction
+from annotation.models.exports import Release, ReleaseChunk
+from annotation.models.gold import Tally, Unblinding
+from annotation.models.importing import Import, ImportFile, UploadPiece
 from annotation.models.jobs import Job, Worker
-from annotation.models.labels import Adjudication, Assignment, Judgment, Pair, Tally
-from annotation.models.people import AdminAction, Invitation, LoginFailure, Membership, Role, Token, User
-from annotation.models.quality import KnownAnswer, Standing
-from annotation.models.releases import Release, ReleaseChunk
+from annotation.models.labelling import Adjudication, AnswerSegment, Assignment, Judgment, Pair
+from annotation.models.ordering import Audit, AuditPair, Ranking, RecallReport, Replay
 from annotation.models.runs import CandidateList, CandidatePage, Run, RunPart
+from annotation.models.schemes import Scheme
+from annotation.models.training import KnownAnswer, TrainingRecord
 
 __all__ = [
     "Adjudication",
     "AdminAction",
     "AgreementReport",
+    "AnswerSegment",
     "Assignment",
     "Audit",
     "AuditPair",
@@ -49,11 +53,13 @@ __all__ = [
     "Role",
     "Run",
     "RunPart",
+    "Scheme",
     "Segment",
-    "Standing",
+    "SourceDocument",
     "Tally",
     "Token",
-    "UncutDocument",
+    "TrainingRecord",
+    "Unblinding",
     "UploadPiece",
     "User",
     "Worker",

@@ -1,11 +1,20 @@
 """A campaign, its guidelines, its queue of batches and the people in it."""
 
+from typing import TYPE_CHECKING
+
 from django.db import models
 from django.utils import timezone
 
+from annotation.models.accounts import User
 from annotation.models.corpora import Corpus
-from annotation.models.people import User
 from annotation.models.runs import CandidateList, Run
+from annotation.models.schemes import Scheme
+
+if TYPE_CHECKING:
+    from annotation.models.labelling import Pair
+
+DEFAULT_OVERLAP = 2
+DEFAULT_LEASE_SECONDS = 900
 
 
 class Origin(models.TextChoices):
@@ -19,11 +28,6 @@ class Origin(models.TextChoices):
 
 
 class Campaign(models.Model):
-    class Task(models.TextChoices):
-        PAIRS = "pairs"
-        SOURCES = "sources"  # for each slide region, choose its source regions
-        TOPICS = "topics"  # for each segment, choose its sub-topics
-
     class Order(models.TextChoices):
         BANDS = "bands"
         ADAPTIVE = "adaptive"
@@ -36,16 +40,15 @@ class Campaign(models.Model):
     corpus = models.ForeignKey(Corpus, models.PROTECT, related_name="campaigns")
     name = models.CharField(max_length=100, unique=True)
     run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="campaigns")
-    task = models.CharField(max_length=10, choices=Task.choices, default=Task.PAIRS)
+    task = models.CharField(max_length=10, default="pairs")  # a key of `services.task_types.TASK_TYPES`
     task_options = models.JSONField(default=dict)
     order = models.CharField(max_length=10, choices=Order.choices, default=Order.BANDS)
     embeddings = models.TextField(blank=True)  # a model for the adaptive order to use as well
-    scale = models.JSONField()  # label names, lowest first
-    aligned_from = models.PositiveSmallIntegerField(default=1)  # the lowest grade that counts as aligned
-    overlap = models.PositiveSmallIntegerField(default=2)
+    scheme_json = models.JSONField(default=dict)
+    overlap = models.PositiveSmallIntegerField(default=DEFAULT_OVERLAP)
     overlap_share = models.FloatField(default=1.0)  # the other pairs get one label
     policy = models.CharField(max_length=12, choices=Policy.choices, default=Policy.UNANIMOUS)
-    lease_seconds = models.PositiveIntegerField(default=900)
+    lease_seconds = models.PositiveIntegerField(default=DEFAULT_LEASE_SECONDS)
     highlight = models.BooleanField(default=False)
     pass_mark = models.FloatField(null=True)  # the share of training pairs to get right; none: no training
     check_rate = models.FloatField(default=0)  # hidden check pairs per pair of work
@@ -62,8 +65,29 @@ class Campaign(models.Model):
         return self.name
 
     @property
+    def scheme(self) -> Scheme:
+        return Scheme.from_json(self.scheme_json)
+
+    @scheme.setter
+    def scheme(self, scheme: Scheme) -> None:
+        self.scheme_json = scheme.to_json()
+
+    @property
+    def scale(self) -> list[str]:
+        return self.scheme.scale
+
+    @property
     def aligned_labels(self) -> list[str]:
-        return self.scale[self.aligned_from :]
+        return self.scheme.aligned_labels
+
+    @property
+    def work_pairs(self) -> "models.QuerySet[Pair]":
+        """Its pairs other than training and check pairs."""
+        return self.pairs.filter(purpose="work")
+
+    @property
+    def gold_pairs(self) -> "models.QuerySet[Pair]":
+        return self.work_pairs.filter(status="gold")
 
     @property
     def subject(self) -> str:
@@ -92,7 +116,6 @@ class Batch(models.Model):
     start = models.BigIntegerField()
     end = models.BigIntegerField()
     frontier = models.BigIntegerField()
-    stage = models.PositiveSmallIntegerField(null=True)  # all that an annotator learns of a band
     is_live = models.BooleanField(default=True)  # false once it is used up or retired
     created = models.DateTimeField(default=timezone.now)
 
@@ -108,16 +131,6 @@ class Participant(models.Model):
     seconds = models.FloatField(default=0)
     timed = models.IntegerField(default=0)  # how many first labels came with a time
     is_set_aside = models.BooleanField(default=False)
-    saw_labels = models.DateTimeField(null=True)  # when they last saw everyone's labels, in another role
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["campaign", "annotator"], name="one_participant")]
-
-
-class AgreementReport(models.Model):
-    """The latest report, and the campaign's version that it describes."""
-
-    campaign = models.OneToOneField(Campaign, models.CASCADE, related_name="+")
-    version = models.BigIntegerField()
-    report = models.JSONField()
-    created = models.DateTimeField(default=timezone.now)

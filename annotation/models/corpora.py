@@ -67,3 +67,27 @@ class Segment(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+
+class SourceDocument(models.Model):
+    """A document's paragraphs, turns, regions or rows as they were read, for cutting it again."""
+
+    ROWS = "rows"
+
+    document = models.OneToOneField(Document, models.CASCADE, primary_key=True, related_name="+")
+    kind = models.CharField(max_length=10)  # "written", "speech", "slides" or ROWS
+    blocks = models.JSONField()
+
+    class Meta:
+        db_table = "annotation_uncutdocument"
+
+
+class RetiredIds(models.Model):
+    """How far the ids of a deleted document ran, so that a new one of that name does not use them again."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="+", db_index=False)
+    document = models.TextField()
+    last = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["corpus", "document"], name="one_count_per_name")]

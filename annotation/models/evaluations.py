@@ -1,11 +1,11 @@
-"""Automatic methods tried on a corpus, and the files that were uploaded for them."""
+"""Automatic methods tried on a corpus, the files that were uploaded for them, and models' predictions."""
 
 from django.db import models
 from django.utils import timezone
 
+from annotation.models.accounts import User
 from annotation.models.campaigns import Campaign
-from annotation.models.corpora import Corpus
-from annotation.models.people import User
+from annotation.models.corpora import Corpus, Segment
 
 
 class Evaluation(models.Model):
@@ -40,3 +40,21 @@ class EvaluationFile(models.Model):
     is_gold = models.BooleanField()  # or else a system's scores
     name = models.TextField()
     data = models.BinaryField()
+
+
+class Prediction(models.Model):
+    """A model's label from an imported file. In a table of its own, it cannot reach agreement or gold."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="predictions", db_index=False)
+    segment_a = models.ForeignKey(Segment, models.PROTECT, related_name="+")  # the lower row id
+    segment_b = models.ForeignKey(Segment, models.PROTECT, related_name="+")
+    model = models.CharField(max_length=150)
+    label = models.TextField()
+    score = models.FloatField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["campaign", "segment_a", "segment_b", "model"], name="one_prediction"
+            )
+        ]

@@ -15,7 +15,7 @@ class Job(models.Model):
     UNFINISHED = (State.QUEUED, State.RUNNING)
 
     corpus = models.ForeignKey("Corpus", models.CASCADE, null=True, related_name="jobs")
-    kind = models.CharField(max_length=100)  # a function's module in `services`, a dot, and its name
+    kind = models.CharField(max_length=100)  # a key of `services.jobs.kinds.KINDS`
     title = models.TextField()
     subject = models.CharField(max_length=100, blank=True, db_index=True)  # such as "run:7"
     arguments = models.JSONField(default=dict)

@@ -8,7 +8,7 @@ from annotation.models.corpora import Corpus
 
 
 class CandidateList(models.Model):
-    """A write-once, ordered list of scored pairs. `services.scores.candidates` reads and writes it."""
+    """A write-once, ordered list of scored pairs. `services.runs.candidates` reads and writes it."""
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="+")
     length = models.BigIntegerField(default=0)
@@ -50,7 +50,7 @@ class Run(models.Model):
     segment_count = models.PositiveIntegerField()
     pair_count = models.BigIntegerField()  # in scope, whatever their score
     parts = models.PositiveIntegerField(default=1)
-    survey = models.JSONField(null=True)
+    score_histogram = models.JSONField(null=True, db_column="survey")
     candidates = models.OneToOneField(CandidateList, models.SET_NULL, null=True, related_name="run")
     band_counts = models.JSONField(default=list)  # ten numbers, lowest band first
     created = models.DateTimeField(default=timezone.now)

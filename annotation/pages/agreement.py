@@ -11,10 +11,9 @@ from alignment_engine.errors import InputError
 from annotation import access
 from annotation.access import Right
 from annotation.errors import Refused
-from annotation.models import Campaign
-from annotation.pages import agreement_layout
+from annotation.pages.agreement import layout
 from annotation.pages.base import campaign_page, user_of
-from annotation.services.quality import agreement
+from annotation.services.agreement import agreement
 
 
 @login_required
@@ -23,11 +22,11 @@ def campaign_report(request: HttpRequest, name: str) -> HttpResponse:
     latest = agreement.latest(campaign=campaign)
     report = latest.stored.report if latest.stored else {}
     context: dict[str, Any] = {"latest": latest, "report": report}
-    if report and campaign.task == Campaign.Task.PAIRS:
-        bands = {band["band"] or agreement_layout.NO_BAND: band for band in report["bands"]}
+    if report and campaign.scale:
+        bands = {band["band"] or layout.NO_BAND: band for band in report["bands"]}
         chosen = request.GET.get("band", "")
         context["band"] = chosen if chosen in bands else ""
-        context["shown"] = agreement_layout.lay_out(bands.get(chosen, report), unit="pairs")
+        context["shown"] = layout.lay_out(bands.get(chosen, report), unit="pairs")
     return campaign_page(request, campaign, "agreement/campaign.html", "agreement", **context)
 
 
@@ -39,7 +38,7 @@ def ratings(request: HttpRequest) -> HttpResponse:
         try:
             report = agreement.upload_report(file=file, scale=context["scale"])
             context |= {"name": file.name, "warnings": report["warnings"]}
-            context["shown"] = agreement_layout.lay_out(report, unit="items")
+            context["shown"] = layout.lay_out(report, unit="items")
         except (Refused, InputError) as error:
             context["problem"] = str(error)
     elif request.method == "POST":

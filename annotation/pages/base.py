@@ -1,5 +1,6 @@
 """What every page shares: the frame around a corpus or a campaign, with the tabs that this person may use."""
 
+from collections.abc import Sequence
 from typing import Any, cast
 
 from django.http import HttpRequest, HttpResponse
@@ -7,9 +8,8 @@ from django.shortcuts import render
 
 from annotation import access
 from annotation.models import Campaign, Corpus, User
-
-PAIRS = (Campaign.Task.PAIRS,)
-ANY_TASK = tuple(Campaign.Task)
+from annotation.services import task_types
+from annotation.services.task_types import Feature
 
 # Route, title, and the right that it needs.
 CORPUS_TABS = [
@@ -22,20 +22,26 @@ CORPUS_TABS = [
     ("people", "People", "manage"),
     ("log", "Log", "manage"),
 ]
-# The same, and the tasks that have it.
+# The same, and the feature that the campaign's task must have.
 CAMPAIGN_TABS = [
-    ("campaign", "Overview", "enter", ANY_TASK),
-    ("label", "Label", "label", ANY_TASK),
-    ("history", "My labels", "label", ANY_TASK),
-    ("compare", "Documents", "label", PAIRS),
-    ("guidelines", "Guidelines", "enter", ANY_TASK),
-    ("adjudicate", "Adjudicate", "adjudicate", ANY_TASK),
-    ("agreement", "Agreement", "research", ANY_TASK),
-    ("recall", "Recall", "research", PAIRS),
-    ("reader", "Reader", "research", PAIRS),
-    ("quality", "Quality", "manage", ANY_TASK),
-    ("export", "Export", "research", ANY_TASK),
-    ("campaign-settings", "Settings", "manage", ANY_TASK),
+    ("campaign", "Overview", "enter", None),
+    ("label", "Label", "label", None),
+    ("history", "My labels", "label", None),
+    ("compare", "Documents", "label", Feature.SIDE_BY_SIDE),
+    ("guidelines", "Guidelines", "enter", None),
+    ("adjudicate", "Adjudicate", "adjudicate", None),
+    ("agreement", "Agreement", "research", None),
+    ("recall", "Recall", "research", Feature.ORDERING),
+    ("reader", "Reader", "research", Feature.SIDE_BY_SIDE),
+    ("quality", "Quality", "manage", None),
+    ("export", "Export", "research", None),
+    ("campaign-settings", "Settings", "manage", None),
+]
+QUALITY_SECTIONS = [
+    ("quality", "Team", "manage", None),
+    ("known-pairs", "Training and checks", "manage", None),
+    ("other-campaigns", "Other campaigns", "research", Feature.COMPARISON),
+    ("model-scores", "Models", "research", Feature.COMPARISON),
 ]
 
 
@@ -57,17 +63,31 @@ def campaign_page(
     request: HttpRequest, campaign: Campaign, template: str, tab: str, **context: Any
 ) -> HttpResponse:
     can = access.rights(user_of(request), campaign.corpus_id)
-    tabs = [
-        (route, title)
-        for route, title, right, tasks in CAMPAIGN_TABS
-        if can[right] and campaign.task in tasks
-    ]
+    task = task_types.of(campaign)
+    tabs = _usable(CAMPAIGN_TABS, can, task)
     frame = {"corpus": campaign.corpus, "campaign": campaign, "can": can, "tabs": tabs, "tab": tab}
-    frame["tab_owner"] = campaign.name
+    frame |= {"task": task, "tab_owner": campaign.name}
     frame["models"] = list(
         campaign.participants.filter(annotator__is_model=True).values_list("annotator__username", flat=True)
     )
     return render(request, template, {**frame, **context})
+
+
+def quality_page(
+    request: HttpRequest, campaign: Campaign, template: str, section: str, **context: Any
+) -> HttpResponse:
+    """A campaign's page under its Quality tab."""
+    can = access.rights(user_of(request), campaign.corpus_id)
+    sections = _usable(QUALITY_SECTIONS, can, task_types.of(campaign))
+    return campaign_page(
+        request, campaign, template, "quality", sections=sections, section=section, **context
+    )
+
+
+def _usable(
+    tabs: Sequence[tuple[str, str, str, Feature | None]], can: dict[str, bool], task: task_types.TaskType
+) -> list[tuple[str, str]]:
+    return [tab[:2] for tab in tabs if can[tab[2]] and tab[3] in (None, *task.features)]
 
 
 def number_in(request: HttpRequest, name: str, default: int = 0) -> int:

@@ -8,8 +8,10 @@ from annotation import access, charts
 from annotation.access import Right
 from annotation.models import Campaign, Job, Run
 from annotation.pages.base import campaign_page, corpus_page, number_in, user_of
-from annotation.services.labelling import campaigns, progress
-from annotation.services.ranking import recall
+from annotation.services.campaigns import progress, team
+from annotation.services.gold import pace
+from annotation.services.labelling import own_progress
+from annotation.services.ordering import recall
 from annotation.templatetags.display import label
 
 LONG_HOURS = 8  # of labelling for one annotator; beyond it, the form recommends the adaptive order
@@ -18,9 +20,9 @@ LONG_HOURS = 8  # of labelling for one annotator; beyond it, the form recommends
 @login_required
 def new_campaign(request: HttpRequest, name: str) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.MANAGE)
-    ready = corpus.runs.filter(state=Run.State.READY).defer("inputs", "survey").order_by("pk")
+    ready = corpus.runs.filter(state=Run.State.READY).defer("inputs", "score_histogram").order_by("pk")
     run = ready.filter(pk=number_in(request, "run")).first() or ready.last()
-    hours = progress.pace(campaign__corpus=corpus).hours(run.candidate_count if run else 0)
+    hours = pace.of(campaign__corpus=corpus).hours(run.candidate_count if run else 0)
     context = {"run": run, "rules": Campaign(), "hours": hours, "is_long": hours > LONG_HOURS}
     return corpus_page(request, corpus, "campaigns/new.html", "corpus", **context)
 
@@ -39,8 +41,8 @@ def overview(request: HttpRequest, name: str) -> HttpResponse:
         "campaign",
         summary=summary,
         estimate=recall.report(campaign)["estimate"] if campaign.audits.exists() else None,
-        own=progress.own(campaign, user.pk, []),
-        warning=campaigns.team_warning(campaign),
+        own=own_progress.of(campaign, user.pk, []),
+        warning=team.warning(campaign),
         team=campaign.participants.select_related("annotator").order_by("annotator__username"),
         chart=charts.bars("Gold pairs per label", by_label, "Label", "Gold pairs"),
         job=troubled if troubled and troubled.state != Job.State.DONE else None,
@@ -50,7 +52,7 @@ def overview(request: HttpRequest, name: str) -> HttpResponse:
 @login_required
 def campaign_settings(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.MANAGE)
-    hours = progress.pace(campaign=campaign).hours(progress.summary(campaign)["pairs_queued"])
+    hours = pace.of(campaign=campaign).hours(progress.summary(campaign)["pairs_queued"])
     context = {"rules": campaign, "run": campaign.run, "hours": hours, "is_long": hours > LONG_HOURS}
     return campaign_page(request, campaign, "campaigns/settings.html", "campaign-settings", **context)
 

@@ -12,7 +12,7 @@ from annotation.access import Right
 from annotation.models import Campaign
 from annotation.pages.base import corpus_page, user_of
 from annotation.pages.labelling import desk
-from annotation.services.labelling import adjudication
+from annotation.services.labelling import cases
 
 
 @login_required
@@ -22,7 +22,7 @@ def new_choice_campaign(request: HttpRequest, name: str) -> HttpResponse:
     return corpus_page(
         request,
         corpus,
-        "choices/new.html",
+        "task_types/new.html",
         "corpus",
         modalities=sorted(named("modality", flat=True).distinct()),
         groups=sorted(filter(None, named("group", flat=True).distinct()[:1000])),
@@ -40,14 +40,14 @@ def choose(request: HttpRequest, name: str) -> HttpResponse:
 @login_required
 def settle(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.ADJUDICATE)
-    chosen, lists = request.GET.get("list"), adjudication.LISTS
+    chosen, lists = request.GET.get("list"), cases.LISTS
     return _desk(
         request, campaign, "review", "adjudicate", lists=lists, chosen=chosen if chosen in lists else lists[0]
     )
 
 
 def _desk(request: HttpRequest, campaign: Campaign, template: str, tab: str, **context: Any) -> HttpResponse:
-    if campaign.task == Campaign.Task.PAIRS:
+    if campaign.task == "pairs":
         return redirect(tab, campaign.name)
     return desk(request, campaign, f"choices/{template}.html", tab, **context)
 

@@ -49,7 +49,10 @@ def corpus(request: HttpRequest, name: str) -> HttpResponse:
         "corpus",
         totals=totals,
         language=LANGUAGES[corpus.language],
-        run=corpus.runs.filter(state=Run.State.READY).defer("inputs", "survey").order_by("pk").last(),
+        run=corpus.runs.filter(state=Run.State.READY)
+        .defer("inputs", "score_histogram")
+        .order_by("pk")
+        .last(),
         campaigns=_campaigns(corpus),
         has_team=corpus.memberships.filter(role=Role.ANNOTATOR).exists(),
     )

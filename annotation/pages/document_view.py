@@ -8,17 +8,17 @@ from django.urls import path, reverse
 
 from annotation import access
 from annotation.access import Right
-from annotation.api.document_view import shown
+from annotation.api.labelling.side_by_side import shown
 from annotation.models import Campaign, Segment
 from annotation.pages.base import campaign_page, user_of
-from annotation.services.labelling import document_view, labels, links
+from annotation.services.labelling import links, side_by_side
 
 
 @login_required
 def compare(request: HttpRequest, name: str) -> HttpResponse:
     user = user_of(request)
     campaign = access.campaign(user, name, Right.LABEL)
-    view = document_view.own(campaign=campaign, annotator=user, **_asked(request))
+    view = side_by_side.own(campaign=campaign, annotator=user, **_asked(request))
     if not campaign.is_open:
         problem = "This campaign is closed."
     elif not links.may_work(campaign, user):
@@ -31,7 +31,7 @@ def compare(request: HttpRequest, name: str) -> HttpResponse:
 @login_required
 def reader(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.RESEARCH)
-    view = document_view.gold(campaign=campaign, user=user_of(request), **_asked(request))
+    view = side_by_side.gold(campaign=campaign, user=user_of(request), **_asked(request))
     return _page(request, campaign, view, "reader")
 
 
@@ -41,10 +41,10 @@ def _asked(request: HttpRequest) -> dict[str, Any]:
 
 
 def _page(
-    request: HttpRequest, campaign: Campaign, view: document_view.View, tab: str, **context: Any
+    request: HttpRequest, campaign: Campaign, view: side_by_side.View, tab: str, **context: Any
 ) -> HttpResponse:
     group = view.left.anchor.document.group
-    listed = document_view.choices(campaign, group)
+    listed = side_by_side.choices(campaign, group)
     data = shown(view, campaign.aligned_labels)
     return campaign_page(
         request,
@@ -52,13 +52,13 @@ def _page(
         f"reading/{tab}.html",
         tab,
         group=group,
-        groups=document_view.groups(campaign),
+        groups=side_by_side.groups(campaign),
         panes=[
             {"side": side, "options": _options(listed, window.anchor), **data[side]}
             for side, window in (("left", view.left), ("right", view.right))
         ],
         has_links=bool(view.links),
-        scale=[(name, labels.MEANINGS.get(name, "")) for name in campaign.scale],
+        scale=[(label.name, label.description) for label in campaign.scheme.labels],
         data={
             **data,
             "api": reverse("api:links", args=[campaign.name]),

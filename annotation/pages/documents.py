@@ -13,9 +13,10 @@ from django.utils.safestring import SafeString
 from annotation import access
 from annotation.access import Right
 from annotation.api.base import page_of
-from annotation.models import Campaign, Corpus, Document, Segment
+from annotation.models import Corpus, Document, Segment
 from annotation.pages.base import corpus_page, number_in, user_of
-from annotation.services.texts import search
+from annotation.services import task_types
+from annotation.services.corpora import search
 
 LISTED = 50
 SEGMENTS_PER_PAGE = 200
@@ -95,7 +96,9 @@ def document(request: HttpRequest, pk: int) -> HttpResponse:
         first = [chosen, *search.before_segment(current, chosen)[:_CONTEXT]][-1]
     rows = list((search.from_segment(current, first) if first else current)[: SEGMENTS_PER_PAGE + 1])
     earlier = list(search.before_segment(current, first).only("pk")[:SEGMENTS_PER_PAGE]) if first else []
-    campaigns = document.corpus.campaigns.filter(task=Campaign.Task.PAIRS).order_by("-pk")
+    campaigns = document.corpus.campaigns.filter(
+        task__in=task_types.having(task_types.Feature.SIDE_BY_SIDE)
+    ).order_by("-pk")
     context: dict[str, Any] = {
         "document": document,
         "entries": list(document.metadata.items()),

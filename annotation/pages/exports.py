@@ -1,10 +1,9 @@
-"""The export pages of a corpus and a campaign, a release's page, and the server's backup page."""
+"""The export pages of a corpus and a campaign, and a release's page."""
 
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.shortcuts import render
 from django.urls import path
 
 from alignment_engine.writers.formats import DATASET_FORMATS
@@ -14,7 +13,7 @@ from annotation.access import Right
 from annotation.downloads import download
 from annotation.models import Campaign, Corpus, Job, Pair
 from annotation.pages.base import campaign_page, corpus_page, number_in, user_of
-from annotation.services.publishing import exports, releases
+from annotation.services.exports import exports, releases
 
 _FORMATS = {"table_formats": TABLE_FORMATS, "dataset_formats": DATASET_FORMATS}
 _SHOWN_CHANGES = 50
@@ -52,7 +51,8 @@ def release(request: HttpRequest, name: str, number: int) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.RESEARCH)
     shown = releases.numbered(corpus, number)
     since = number_in(request, "since", number - 1)
-    diff = releases.diff(releases.numbered(corpus, since), shown, _SHOWN_CHANGES) if since else None
+    older = releases.numbered(corpus, since) if since else None
+    diff = older and releases.diff(older, shown, _SHOWN_CHANGES, viewer=user_of(request))
     kinds = [("changed", "Relabelled"), ("added", "Added"), ("removed", "Removed")]
     return corpus_page(
         request,
@@ -82,16 +82,9 @@ def export_file(request: HttpRequest, name: str) -> StreamingHttpResponse:
     return download(export.stream(), export.file_name, export.content_type)
 
 
-@login_required
-def backup(request: HttpRequest) -> HttpResponse:
-    access.server_admin(user_of(request))
-    return render(request, "exports/backup.html")
-
-
 urlpatterns = [
     path("corpora/<str:name>/export", corpus_export, name="corpus-export"),
     path("corpora/<str:name>/export/file", export_file, name="export-file"),
     path("corpora/<str:name>/releases/<int:number>", release, name="release"),
     path("campaigns/<str:name>/export", campaign_export, name="export"),
-    path("server/backup", backup, name="backup"),
 ]

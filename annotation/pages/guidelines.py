@@ -7,7 +7,7 @@ from django.urls import path
 from annotation import access
 from annotation.access import Right
 from annotation.pages.base import campaign_page, number_in, user_of
-from annotation.services.labelling import guidelines, labels
+from annotation.services.campaigns import guidelines
 
 
 @login_required
@@ -22,10 +22,6 @@ def guidelines_page(request: HttpRequest, name: str) -> HttpResponse:
         guidelines=shown,
         is_latest=shown.version == campaign.guidelines_version,
         versions=campaign.guidelines.order_by("-version").values("version", "created"),
-        meanings=[
-            (label, labels.MEANINGS.get(label, ""), label in campaign.aligned_labels)
-            for label in reversed(campaign.scale)
-        ],
     )
 
 

@@ -4,7 +4,7 @@ from django.db import DatabaseError, InterfaceError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import path
 
-from annotation.services.operation import workers
+from annotation.services.jobs import workers
 
 
 def healthz(request: HttpRequest, needs_worker: bool = False) -> HttpResponse:

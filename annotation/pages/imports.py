@@ -7,13 +7,16 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path, reverse
 
 from alignment_engine.readers import limits
+from alignment_engine.scales import FOUR_GRADES
 from annotation import access
 from annotation.access import Right
-from annotation.models import Campaign, Document, Import, ImportFile, Job, Segment
+from annotation.models import Document, Import, ImportFile, Job, Segment
 from annotation.pages.base import corpus_page, user_of
-from annotation.pages.import_forms import CUTS, FileForm, in_page_words
+from annotation.pages.importing.forms import CUTS
+from annotation.pages.importing.forms import FileForm
+from annotation.pages.importing.forms import in_page_words
+from annotation.services import task_types
 from annotation.services.importing import uploads
-from annotation.services.labelling import labels
 
 State = ImportFile.State
 
@@ -57,7 +60,9 @@ def new(request: HttpRequest, name: str) -> HttpResponse:
         "import",
         pairs="pairs" in request.GET,
         cuts=CUTS,
-        campaigns=corpus.campaigns.filter(task=Campaign.Task.PAIRS).values_list("name", flat=True),
+        campaigns=corpus.campaigns.filter(task__in=task_types.having(task_types.Feature.IMPORT)).values_list(
+            "name", flat=True
+        ),
         earlier=earlier.filter(total__gt=0).select_related("actor").order_by("-pk"),
         limit=limits.FILE_BYTES,
         limit_text=limits.megabytes(limits.FILE_BYTES),
@@ -72,7 +77,7 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
     files = batch.files.filter(state=state) if counts[state] else batch.files.all()
     page = Paginator(files.order_by("pk"), _FILES_PER_PAGE).get_page(request.GET.get("page"))
     campaign = batch.corpus.campaigns.filter(name=batch.campaign).first()
-    scale = campaign.scale if campaign else batch.options.get("scale") or labels.SCHEMES["graded"]
+    scale = campaign.scale if campaign else batch.options.get("scale") or FOUR_GRADES
     correctable = set(
         uploads.correctable(batch).filter(pk__in=[file.pk for file in page]).values_list("pk", flat=True)
     )

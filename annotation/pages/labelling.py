@@ -11,13 +11,13 @@ from annotation import access
 from annotation.access import Right
 from annotation.models import Campaign
 from annotation.pages.base import campaign_page, user_of
-from annotation.services.labelling import adjudication, labels
+from annotation.services.labelling import cases
 
 
 @login_required
 def label(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.LABEL)
-    if campaign.task != Campaign.Task.PAIRS:
+    if campaign.task != "pairs":
         return redirect("choose", name)
     return desk(request, campaign, "labelling/label.html", "label")
 
@@ -25,7 +25,7 @@ def label(request: HttpRequest, name: str) -> HttpResponse:
 @login_required
 def history(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.LABEL)
-    if campaign.task != Campaign.Task.PAIRS:
+    if campaign.task != "pairs":
         return redirect(f"{reverse('choose', args=[name])}?mine")
     return desk(request, campaign, "labelling/history.html", "history")
 
@@ -33,10 +33,10 @@ def history(request: HttpRequest, name: str) -> HttpResponse:
 @login_required
 def adjudicate(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.ADJUDICATE)
-    if campaign.task != Campaign.Task.PAIRS:
+    if campaign.task != "pairs":
         return redirect("settle", name)
     chosen = request.GET.get("list")
-    lists = adjudication.LISTS
+    lists = cases.LISTS
     return desk(
         request,
         campaign,
@@ -49,7 +49,7 @@ def adjudicate(request: HttpRequest, name: str) -> HttpResponse:
 
 def desk(request: HttpRequest, campaign: Campaign, template: str, tab: str, **context: Any) -> HttpResponse:
     """A page built on labelling/desk.html, with the settings that its scripts read."""
-    is_pairs = campaign.task == Campaign.Task.PAIRS
+    is_pairs = campaign.task == "pairs"
     scale = campaign.scale if is_pairs else []
     may_compare = is_pairs and access.rights(user_of(request), campaign.corpus_id)["label"]
     return campaign_page(
@@ -57,7 +57,7 @@ def desk(request: HttpRequest, campaign: Campaign, template: str, tab: str, **co
         campaign,
         template,
         tab,
-        scale=[(name, labels.MEANINGS.get(name, "")) for name in scale],
+        scale=[(label.name, label.description) for label in campaign.scheme.labels if is_pairs],
         guidelines=campaign.guidelines.filter(version=campaign.guidelines_version).first(),
         settings={
             "api": reverse("api:claim", args=[campaign.name]).removesuffix("/claim"),

@@ -17,10 +17,11 @@ from alignment_engine.scoring.metrics import METRICS
 from alignment_engine.scoring.weights import WEIGHTS
 from annotation import access
 from annotation.access import Right
-from annotation.models import Campaign, Evaluation, Job
-from annotation.pages import method_results
+from annotation.models import Evaluation, Job
+from annotation.pages.evaluations import results
 from annotation.pages.base import corpus_page, user_of
-from annotation.services.methods import evaluations
+from annotation.services import task_types
+from annotation.services.evaluations import evaluations
 
 _IN_THE_TITLE = ("algorithm", "method", "weight", "metric", "model")
 # A kind's title, its API route and what it answers.
@@ -59,13 +60,9 @@ def methods(request: HttpRequest, name: str) -> HttpResponse:
 def new_evaluation(request: HttpRequest, name: str, kind: str) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.RESEARCH)
     title, route, question = _STARTS[kind]
-    campaigns = [
-        campaign
-        for campaign in corpus.campaigns.order_by("-pk")
-        if (campaign.task == Campaign.Task.TOPICS) == (kind == Evaluation.Kind.CLUSTERING)
-    ]
-    if kind == Evaluation.Kind.SLIDES:
-        campaigns.sort(key=lambda campaign: campaign.task != Campaign.Task.SOURCES)
+    campaigns = list(corpus.campaigns.filter(task__in=task_types.scoring(kind)).order_by("-pk"))
+    # A campaign that was made for this kind of evaluation comes first.
+    campaigns.sort(key=lambda campaign: not task_types.of(campaign).evaluation_options(kind))
     named = corpus.documents.values_list
     return corpus_page(
         request,
@@ -107,7 +104,7 @@ def evaluation(request: HttpRequest, evaluation: int) -> HttpResponse:
     if result is None:
         context["job"] = evaluations.jobs_of(found).last()
         return corpus_page(request, found.corpus, "methods/result.html", "methods", **context)
-    context |= method_results.VIEWS[found.kind](found, result, request.GET)
+    context |= results.VIEWS[found.kind](found, result, request.GET)
     return corpus_page(request, found.corpus, f"methods/{found.kind}.html", "methods", **context)
 
 

@@ -13,7 +13,7 @@ from annotation.access import Right
 from annotation.models import AdminAction, Job, Role, User
 from annotation.pages.base import corpus_page, number_in, user_of
 from annotation.services.accounts import invitations, people
-from annotation.services.operation import workers
+from annotation.services.jobs import workers
 
 _ENTRIES = 50
 

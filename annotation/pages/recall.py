@@ -10,17 +10,17 @@ from alignment_engine.candidates.scope import SCOPES
 from annotation import access, charts
 from annotation.access import Right
 from annotation.errors import NotFound
-from annotation.models import Campaign, Job, Ranking
+from annotation.models import Job, Ranking
 from annotation.pages.base import campaign_page, corpus_page, user_of
-from annotation.services.labelling import progress
-from annotation.services.ranking import adaptive, audits, recall, replays
+from annotation.services import task_types
+from annotation.services.gold import pace
+from annotation.services.ordering import adaptive, audits, recall, replays
 
 
 @login_required
 def recall_page(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.RESEARCH)
-    if campaign.task != Campaign.Task.PAIRS:
-        raise NotFound(f"Recall is for campaigns of pairs, and {name} is not one.")
+    task_types.of(campaign).require(task_types.Feature.ORDERING, NotFound)
     report = recall.report(campaign)
     audit = campaign.audits.select_related("batch").order_by("pk").last()
     drawing = audits.jobs_of(campaign).order_by("pk").last()
@@ -49,9 +49,7 @@ def recall_page(request: HttpRequest, name: str) -> HttpResponse:
         size=audits.USUAL_SIZE,
         largest=audits.LARGEST_SIZE,
         enough=audits.ENOUGH_JUDGED,
-        audit_hours=progress.pace(campaign=campaign).hours(
-            audits.USUAL_SIZE * progress.labels_per_pair(campaign)
-        ),
+        audit_hours=pace.of(campaign=campaign).hours(audits.USUAL_SIZE * pace.labels_per_pair(campaign)),
         ranking=Ranking.objects.filter(campaign=campaign).first(),
         ranking_error=ranked.error if ranked else "",
     )

@@ -10,8 +10,8 @@ from annotation import access, charts
 from annotation.access import Right
 from annotation.models import Run
 from annotation.pages.base import corpus_page, user_of
-from annotation.services.labelling import progress
-from annotation.services.scores import runs
+from annotation.services.gold import pace
+from annotation.services.runs import runs
 
 
 @login_required
@@ -23,7 +23,7 @@ def run_list(request: HttpRequest, name: str) -> HttpResponse:
         corpus,
         "runs/list.html",
         "runs",
-        runs=corpus.runs.defer("inputs", "survey").order_by("-pk"),
+        runs=corpus.runs.defer("inputs", "score_histogram").order_by("-pk"),
         has_segments=corpus.segments.active().exists(),
         modalities=modalities.distinct()[:40],
         choices={"method": METHODS, "weight": WEIGHTS, "metric": list(METRICS)},
@@ -33,7 +33,7 @@ def run_list(request: HttpRequest, name: str) -> HttpResponse:
 @login_required
 def run_page(request: HttpRequest, run: int) -> HttpResponse:
     shown = access.owned(user_of(request), Run, run, Right.RESEARCH)
-    pace = progress.pace(campaign__corpus=shown.corpus)
+    team_pace = pace.of(campaign__corpus=shown.corpus)
     return corpus_page(
         request,
         shown.corpus,
@@ -41,11 +41,11 @@ def run_page(request: HttpRequest, run: int) -> HttpResponse:
         "runs",
         run=shown,
         job=runs.jobs_of(shown).order_by("pk").last(),
-        pace=pace,
-        hours=pace.hours(shown.candidate_count),
-        bands=[(band, count, pace.hours(count)) for band, count in shown.bands.items()],
+        pace=team_pace,
+        hours=team_pace.hours(shown.candidate_count),
+        bands=[(band, count, team_pace.hours(count)) for band, count in shown.bands.items()],
         chart=charts.bars("Candidates per band", dict(reversed(shown.bands.items())), "Band", "Candidates"),
-        caps=sorted(map(int, shown.survey["capped"])) if shown.survey else [],
+        caps=sorted(map(int, shown.score_histogram["capped"])) if shown.score_histogram else [],
     )
 
 

@@ -17,9 +17,9 @@ from rest_framework.response import Response
 from annotation import urls
 from annotation.api.base import Endpoint
 from annotation.models import LoginFailure, User
-from annotation.services import rows
 from annotation.services.accounts import people
-from annotation.services.operation import verification
+from annotation.services.db import raw_sql
+from annotation.services.server import verification
 from benchmarks.server import study
 
 _headers: dict[str, dict[str, str]] = {}
@@ -55,7 +55,7 @@ def build(candidates: int, labelled: int, labellers: int) -> None:
     if labelled:
         study.label(campaign, labelled, team[:labellers])
     if connection.vendor == "postgresql":
-        rows.write("VACUUM ANALYZE")  # as autovacuum would have while the labels came in
+        raw_sql.write("VACUUM ANALYZE")  # as autovacuum would have while the labels came in
 
 
 def _clocks() -> np.ndarray:

@@ -63,7 +63,7 @@ def _enter(environment: dict[str, str]) -> None:
     os.environ.clear()
     os.environ.update(environment, DJANGO_SETTINGS_MODULE="annotation.settings")
     import_module("django").setup()
-    import_module("annotation.services.operation.database").prepare()
+    import_module("annotation.services.server.database").prepare()
 
 
 def _call(function: str, *arguments: Any) -> Any:

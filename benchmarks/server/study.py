@@ -20,10 +20,10 @@ from annotation.models import (
     Tally,
     User,
 )
-from annotation.services import rows
-from annotation.services.labelling import campaigns
-from annotation.services.scores import candidates
-from annotation.services.texts import corpora, segments
+from annotation.services.campaigns import campaigns
+from annotation.services.corpora import corpora, segments
+from annotation.services.db import raw_sql
+from annotation.services.runs import candidates
 
 SIDE = 3200  # segments in each of two documents, which makes over ten million pairs
 STAGES = 5
@@ -89,13 +89,13 @@ def label(campaign: Campaign, count: int, people: list[User]) -> None:
         given = grade.format(campaign.scale[seat], "similar", "not_similar")
         template = Assignment(campaign=campaign, annotator=person, seat=seat, state="labelled", revision=1)
         template.first_labelled = timezone.now()
-        source = f"(SELECT id, position AS i FROM {rows.table(Pair)}) pairs"
+        source = f"(SELECT id, position AS i FROM {raw_sql.table(Pair)}) pairs"
         _copy(template, source, pair="id", label=given, blind_label=given)
         cursor = count if len(people) == 1 else 0
         Participant.objects.create(campaign=campaign, annotator=person, labelled=count, cursor=cursor)
     _copy(
         Judgment(revision=1, guidelines_version=1, seconds=9),
-        rows.table(Assignment),
+        raw_sql.table(Assignment),
         assignment="id",
         label="label",
         request_id="lower(hex(randomblob(16)))" if connection.vendor == "sqlite" else "gen_random_uuid()",
@@ -119,4 +119,6 @@ def _copy(template: Model, source: str, **expressions: str) -> None:
         for field in fields
         if field.name not in expressions
     ]
-    rows.write(f"INSERT INTO {rows.table(type(template))} ({columns}) SELECT {chosen} FROM {source}", *values)
+    raw_sql.write(
+        f"INSERT INTO {raw_sql.table(type(template))} ({columns}) SELECT {chosen} FROM {source}", *values
+    )

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from annotation.models import CandidatePage, Job, Origin, Pair, Ranking, Segment
-from annotation.services.labelling import adjudication, campaigns
-from annotation.services.ranking import adaptive, rankers, verdicts
-from annotation.services.scores import candidates
+from annotation.services.campaigns import campaigns
+from annotation.services.labelling import adjudication
+from annotation.services.ordering import adaptive, provisional_labels, rankers
+from annotation.services.runs import candidates
 from tests.cast import Person, S, X, make_corpus, make_run, run_jobs
 
 
@@ -117,11 +118,19 @@ def test_gold_beats_single_labels_and_an_undo_takes_one_back(campaign, ann, bob,
     first, _, third = ann.label(campaign, S, S, S)
     bob.label(campaign, X)
     ann.judge(campaign, third, action="undo")
-    assert [v.aligned for v in verdicts.of(campaign, verdicts.work(campaign))] == [True, True, None]
+    assert [v.aligned for v in provisional_labels.of(campaign, campaign.work_pairs)] == [
+        True,
+        True,
+        None,
+    ]
     adjudication.submit(
         campaign=campaign, adjudicator=judge.user, pair_id=first["id"], label=X, request_id=uuid4()
     )
-    assert [v.aligned for v in verdicts.of(campaign, verdicts.work(campaign))] == [False, True, None]
+    assert [v.aligned for v in provisional_labels.of(campaign, campaign.work_pairs)] == [
+        False,
+        True,
+        None,
+    ]
     with rankers.taught(campaign) as taught:
         assert (taught.labels, len(taught.taken)) == (2, 1)
 

@@ -12,8 +12,9 @@ from django.test import Client
 from django.utils import timezone
 
 from annotation.models import AgreementReport, Job
-from annotation.services.labelling import campaigns, judgments
-from annotation.services.quality import agreement
+from annotation.services.agreement import agreement
+from annotation.services.campaigns import campaigns
+from annotation.services.gold import blindness
 from tests.cast import E, N, Person, S, X, make_corpus, make_run, run_jobs
 
 RATINGS = b"item,annotator,label\n1,a,no\n1,b,no\n2,a,yes\n2,b,maybe\n3,a,yes\n3,b,yes\n"
@@ -103,9 +104,12 @@ def test_groups_are_pooled_and_not_averaged(db):
 def test_a_revision_after_seeing_others_stays_out(campaign, ann, bob):
     pairs = ann.label(campaign, S, X)
     bob.label(campaign, S, S)
-    judgments.note_look(campaign=campaign, user=ann.user)
+    blindness.record_labels_shown([campaign], ann.user)
     ann.judge(campaign, pairs[1], S)
-    assert agreement.patterns(campaign) == {(("ann", 2), ("bob", 2)): 1, (("ann", 0), ("bob", 2)): 1}
+    assert [labels for _, labels in agreement.blind_labels(campaign)] == [
+        {"ann": S, "bob": S},
+        {"ann": X, "bob": S},
+    ]
 
 
 def test_bands_come_from_the_top_and_add_up(campaign, ann, bob, researcher):

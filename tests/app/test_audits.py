@@ -6,8 +6,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
 from annotation.models import Job, Pair
-from annotation.services.labelling import campaigns
-from annotation.services.ranking import audits, recall
+from annotation.services.campaigns import campaigns
+from annotation.services.ordering import audits, recall
 from tests.cast import S, X, make_run, run_jobs
 
 SEGMENTS = b"segment_id,document,text\na,1,red fox runs\nb,2,a red fox ran\nc,2,blue sea\nd,1,green hill\n"

@@ -8,19 +8,18 @@ from django.core.management import call_command
 
 from annotation.demo import talk
 from annotation.models import Campaign, Document, Judgment, Segment
-from annotation.services.labelling import choices
-from annotation.services.quality import topic_agreement
-from tests.cast import run_jobs
+from annotation.services.agreement import agreement
+from tests.cast import make_sources_campaign, make_topics_campaign, run_jobs
 
 
 @pytest.fixture
 def sources(corpus):
-    return choices.open_sources(corpus=corpus, name="origins", source="speech")
+    return make_sources_campaign(corpus)
 
 
 @pytest.fixture
 def topics(corpus):
-    return choices.open_topics(corpus=corpus, name="themes", topics=["storm", "rescue", "money"])
+    return make_topics_campaign(corpus)
 
 
 def gold_file(person, campaign):
@@ -90,7 +89,7 @@ def test_topics_have_kappa_and_score_clusters(topics, ann, bob, researcher):
     assert researcher.page("/campaigns/themes/agreement").status_code == 200
     ann.label(topics, ["storm"], ["rescue"], ["money"], ["storm", "money"])
     bob.label(topics, ["storm"], ["rescue"], ["money"], ["storm"])
-    report = topic_agreement.report(topics)
+    report = agreement.report(topics)
     # Observed 3/4. By chance (1 x 2 + 1 + 1) / 16.
     assert report["pairs"][0]["kappa"]["value"] == pytest.approx((3 / 4 - 1 / 4) / (1 - 1 / 4))
     assert [row["raw_agreement"]["value"] for row in report["choices"]] == [1, 1, 0.75]

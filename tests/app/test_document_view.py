@@ -4,9 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from annotation.models import Judgment, Pair, Participant, Segment
-from annotation.services.labelling import campaigns, document_view, link_scores
-from annotation.services.scores import candidates
+from annotation.models import Judgment, Pair, Segment, Unblinding
+from annotation.services.campaigns import campaigns
+from annotation.services.labelling import link_scores, side_by_side
+from annotation.services.runs import candidates
 from tests.cast import E, N, S, X, make_run, run_jobs
 
 
@@ -159,11 +160,11 @@ def test_the_reader_shows_aligned_gold_and_finds_the_matching_document(campaign,
 def test_reading_the_gold_is_noted_as_a_look(campaign, admin):
     link(admin, "herald:2", "radio:2")
     assert admin.page("/campaigns/pilot/reader").status_code == 200
-    assert Participant.objects.get().saw_labels
+    assert Unblinding.objects.get().scope == "gold"
 
 
 def test_a_long_document_comes_in_parts_without_metadata(corpus, campaign, ann, monkeypatch):
-    monkeypatch.setattr(document_view, "WINDOW", 2)
+    monkeypatch.setattr(side_by_side, "WINDOW", 2)
     corpus.segments.update(metadata={"label": "secret"})
     answer = ann.get("campaigns/pilot/links", left="herald:3", right="radio:1")
     left, right = answer.json()["left"], answer.json()["right"]

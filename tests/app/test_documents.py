@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from annotation.models import Segment
 from annotation.pages import documents as pages
-from annotation.services.texts import search
+from annotation.services.corpora import search
 from tests.cast import Person, make_corpus
 
 TEXTS = [

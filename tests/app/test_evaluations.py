@@ -7,8 +7,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
 from alignment_engine import machine
-from annotation.models import Evaluation, EvaluationFile, Job, Segment
-from annotation.services.labelling import campaigns
+from annotation.models import Evaluation, EvaluationFile, Job, Scheme, Segment
+from annotation.services.campaigns import campaigns
 from tests.cast import STORM, E, Person, S, X, run_jobs
 
 GOLD = "segment_a,segment_b\nherald:1,post:1\nherald:2,post:2\nradio:1,herald:1\nradio:3,herald:4\n"
@@ -123,7 +123,9 @@ def test_uploaded_scores_stand_in_the_sweeps_table(researcher):
 
 
 def test_a_campaigns_gold_counts_judged_pairs_and_names_its_origin(corpus, run, ann, researcher):
-    campaign = campaigns.create(corpus=corpus, name="solo", run=run, overlap=1, aligned_from=3)
+    campaign = campaigns.create(
+        corpus=corpus, name="solo", run=run, overlap=1, scheme=Scheme.of_scale(aligned_from=3)
+    )
     assert "no gold yet" in researcher.post("corpora/storm/sweeps", campaign="solo").json()["message"]
     *_, last = ann.label(campaign, E, S, X, X)
     result = finish(researcher, researcher.post("corpora/storm/sweeps", campaign="solo", **FEW))["result"]

@@ -2,8 +2,8 @@ import pytest
 
 from annotation.errors import Conflict, Refused
 from annotation.models import Corpus, Document, Segment
+from annotation.services.corpora import documents
 from annotation.services.importing import imports
-from annotation.services.texts import documents
 
 pytestmark = pytest.mark.django_db
 

@@ -6,9 +6,10 @@ import pytest
 from django.core.management import call_command
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
-from annotation.models import Assignment, Campaign, Judgment, Pair, Prediction
-from annotation.services.labelling import campaigns
-from annotation.services.quality import annotators, matrices, predictions
+from annotation.models import Assignment, Campaign, Judgment, Pair, Prediction, Scheme
+from annotation.services.agreement import annotators, matrices
+from annotation.services.campaigns import campaigns
+from annotation.services.evaluations import predictions
 from tests.cast import E, N, S, X
 
 EXAMPLE = {"left": "<script>a</script>", "right": "b", "label": S, "reason": "Both say so."}
@@ -87,7 +88,9 @@ def test_a_label_brought_back_to_a_full_pair_is_an_extra(campaign, admin, ann, b
 
 @pytest.fixture
 def screening(corpus, run):
-    return campaigns.create(corpus=corpus, name="screen", run=run, scale=["no", "yes"], overlap=1)
+    return campaigns.create(
+        corpus=corpus, name="screen", run=run, scheme=Scheme.of_scale(["no", "yes"]), overlap=1
+    )
 
 
 def test_a_screening_feeds_each_yes_once_and_the_two_compare(screening, admin, ann, bob):

@@ -4,12 +4,13 @@ import pytest
 from django.core.management import call_command
 
 from annotation.models import Assignment, Campaign, Pair, Participant, Segment, User
+from annotation.services.agreement import agreement
+from annotation.services.campaigns import campaigns
+from annotation.services.corpora import segment_edits
+from annotation.services.exports import exports
 from annotation.services.importing import imports
-from annotation.services.labelling import adjudication, campaigns
-from annotation.services.operation import verification
-from annotation.services.publishing import exports
-from annotation.services.quality import agreement
-from annotation.services.texts import segment_edits
+from annotation.services.labelling import adjudication
+from annotation.services.server import verification
 from tests.cast import E, N, S, X
 
 

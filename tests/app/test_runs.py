@@ -6,8 +6,8 @@ from django.core.management import CommandError, call_command
 
 from alignment_engine import similarity
 from annotation.models import CandidateList, CandidatePage, Job, Run, RunPart
-from annotation.services.operation import jobs, workers
-from annotation.services.scores import candidates, runs, scoring
+from annotation.services.jobs import jobs, workers
+from annotation.services.runs import candidates, runs, scoring
 from tests.cast import make_corpus, make_run, run_jobs
 
 

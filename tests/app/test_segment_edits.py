@@ -4,8 +4,8 @@ import pytest
 
 from annotation.errors import Conflict, Refused
 from annotation.models import Assignment, Document, Pair, Segment
+from annotation.services.corpora import documents, segment_edits
 from annotation.services.importing import imports
-from annotation.services.texts import documents, segment_edits
 
 pytestmark = pytest.mark.django_db
 

@@ -4,7 +4,7 @@ import pytest
 from django.core.management import call_command
 
 from annotation.models import Assignment, Judgment, Pair
-from annotation.services.labelling import campaigns
+from annotation.services.campaigns import campaigns
 from tests.cast import E, S, X
 
 KNOWN = "campaigns/pilot/known-pairs"

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from annotation.models import Import, Job, Judgment, Segment, UploadPiece
 from annotation.services.importing import uploads
-from annotation.services.operation import jobs
+from annotation.services.jobs import jobs
 from tests.cast import run_jobs
 
 TABLE = b"id,Body\n1,Rain fell.\n2,<script>alert(1)</script>\n"

@@ -18,7 +18,7 @@ from annotation.models import (
     Tally,
 )
 from annotation.services.labelling import adjudication
-from annotation.services.operation import verification
+from annotation.services.server import verification
 from tests.cast import E, S, X
 
 

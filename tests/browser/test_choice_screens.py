@@ -3,8 +3,7 @@ import json
 from playwright.sync_api import expect
 
 from annotation.models import Assignment, Pair
-from annotation.services.labelling import choices
-from tests.cast import run_jobs
+from tests.cast import make_sources_campaign, run_jobs
 
 
 def press(page, *keys):
@@ -23,7 +22,7 @@ def answers(page, person):
 
 
 def test_sources_are_chosen_revised_and_adjudicated_by_keyboard(visit, serious_faults, corpus, admin, bob):
-    campaign = choices.open_sources(corpus=corpus, name="origins", source="speech")
+    campaign = make_sources_campaign(corpus)
     bob.label(campaign, ["herald:1"], ["herald:2"], [])
     page = visit(admin, "/campaigns/origins/label")
     asked(page, "Well the harbour")

@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
-from annotation.models import Assignment, Campaign, Guidelines, Judgment, Segment
-from annotation.services.labelling import campaigns
-from annotation.services.quality import known_answers
+from annotation.models import Assignment, Campaign, Guidelines, Judgment, Scheme, Segment
+from annotation.services.campaigns import campaigns
+from annotation.services.training import known_answers
 from tests.cast import E, N, Person, S, X, make_corpus, make_run
 
 LABEL = "/campaigns/pilot/label"
@@ -96,7 +96,9 @@ def test_highlights_direction_and_neighbours_on_a_tablet(visit, db, serious_faul
 
 
 def test_own_scale_and_changed_guidelines(visit, corpus, run, ann):
-    campaign = campaigns.create(corpus=corpus, name="pilot", run=run, scale=["no", "maybe", "yes"])
+    campaign = campaigns.create(
+        corpus=corpus, name="pilot", run=run, scheme=Scheme.of_scale(["no", "maybe", "yes"])
+    )
     page = visit(ann, LABEL)
     expect(page.locator("#scale strong")).to_have_text(["No", "Maybe", "Yes"])
     expect(page.locator("#left .text")).to_be_visible()

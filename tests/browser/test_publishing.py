@@ -4,7 +4,7 @@ import zipfile
 from playwright.sync_api import expect
 
 from annotation.models import Corpus
-from annotation.services.texts import corpora
+from annotation.services.corpora import corpora
 from tests.cast import E, S, X, run_jobs
 
 

@@ -8,8 +8,9 @@ from django.test import Client
 from django.utils import timezone
 
 from annotation.models import CandidateList, Job, Run, Worker
-from annotation.services.operation import jobs, verification, workers
-from annotation.services.scores import candidates, runs
+from annotation.services.jobs import jobs, workers
+from annotation.services.runs import candidates, runs
+from annotation.services.server import verification
 from tests.cast import run_jobs
 
 PAST = timezone.now() - timedelta(seconds=20)

@@ -11,9 +11,12 @@ from django.db import connection
 
 from annotation.errors import Conflict
 from annotation.models import Adjudication, Assignment, CandidateList, Job, Judgment, Pair, Run
-from annotation.services.labelling import adjudication, campaigns, gold, judgments, queue
-from annotation.services.operation import jobs, verification
-from annotation.services.scores import candidates, runs
+from annotation.services.campaigns import campaigns
+from annotation.services.gold import gold
+from annotation.services.jobs import jobs
+from annotation.services.labelling import adjudication, judgments, queue
+from annotation.services.runs import candidates, runs
+from annotation.services.server import verification
 from tests.cast import Person, S, X, make_corpus, make_run, run_jobs
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -11,10 +11,12 @@ from django.utils import timezone
 
 from annotation.errors import Conflict
 from annotation.models import Assignment, Campaign, Judgment, Origin, Pair
-from annotation.services.labelling import adjudication, batches, campaigns, judgments, queue
-from annotation.services.labelling.locks import locked
-from annotation.services.operation import verification
-from annotation.services.scores import candidates
+from annotation.services.campaigns import campaigns
+from annotation.services.db.locks import locked
+from annotation.services.gold import batches
+from annotation.services.labelling import adjudication, judgments, queue
+from annotation.services.runs import candidates
+from annotation.services.server import verification
 from tests.cast import E, S, X, run_jobs
 
 

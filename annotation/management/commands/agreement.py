@@ -3,13 +3,13 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from alignment_engine.agreement.ratings import ratings_report
-from alignment_engine.agreement.wording import in_words, report_text
+from alignment_engine.agreement.wording import report_text
 from annotation.errors import Refused
 from annotation.management import base
-from annotation.models import Campaign
-from annotation.services.labelling import campaigns
-from annotation.services.operation import database
-from annotation.services.quality import agreement
+from annotation.services import task_types
+from annotation.services.agreement import agreement
+from annotation.services.campaigns import campaigns
+from annotation.services.server import database
 
 
 class Command(base.Command):
@@ -31,24 +31,13 @@ class Command(base.Command):
             report = ratings_report(file, None if scale is None else scale.split(","))
             for warning in report["warnings"]:
                 self.say(warning)
+            self.report(report, report_text(report))
         elif campaign and not file:
             if scale is not None:
                 raise Refused("A campaign has its own scale. Leave out --scale, or use it with --file.")
             database.prepare()
-            report = agreement.report(campaigns.named(campaign))
+            found = campaigns.named(campaign)
+            report = agreement.report(found)
+            self.report(report, task_types.of(found).agreement_text(report))
         else:
             raise Refused("Give either a campaign's name or --file RATINGS.")
-        self.report(report, _text(report))
-
-
-def _text(report: dict[str, Any]) -> str:
-    if report.get("task", Campaign.Task.PAIRS) != Campaign.Task.PAIRS:
-        from annotation.services.quality import topic_agreement  # loads the clustering scores
-
-        return topic_agreement.describe(report)
-    lines = [report_text(report)]
-    if report.get("bands"):
-        lines += ["", "Krippendorff's alpha, ordinal, per band"]
-    for band in report.get("bands", []):
-        lines.append(f"  {band['band'] or 'No band'}  {in_words('alpha_ordinal', band['alpha_ordinal'])}")
-    return "\n".join(lines)

@@ -7,8 +7,10 @@ from alignment_engine.readers.decoding import decode
 from annotation.errors import Conflict, Refused
 from annotation.management import base
 from annotation.models import Campaign
-from annotation.services.labelling import campaigns, choices
-from annotation.services.texts import corpora
+from annotation.services import task_types
+from annotation.services.campaigns import campaigns, team
+from annotation.services.corpora import corpora
+from annotation.services.task_types import sources, topics
 
 
 class Command(base.Command):
@@ -55,18 +57,12 @@ class Command(base.Command):
         if options["topics"] is None and (options["group"] or options["one_topic"]):
             raise Refused("--group and --one-topic go with --topics.")
         if options["sources_of"] is not None:
-            source = options["sources_of"]
-            campaign = choices.open_sources(corpus=owner, name=name, source=source, targets=modality, **rest)
+            setup = sources.setup(owner, options["sources_of"], modality)
+            campaign = campaigns.create_on_segments(corpus=owner, name=name, setup=setup, **rest)
         elif options["topics"] is not None:
-            campaign = choices.open_topics(
-                corpus=owner,
-                name=name,
-                topics=options["topics"].split(","),
-                several=not options["one_topic"],
-                modalities=modality,
-                group=options["group"],
-                **rest,
-            )
+            names = options["topics"].split(",")
+            setup = topics.setup(owner, names, not options["one_topic"], modality, options["group"])
+            campaign = campaigns.create_on_segments(corpus=owner, name=name, setup=setup, **rest)
         else:
             campaign = campaigns.named(name)
             if campaign.corpus != owner:
@@ -75,14 +71,17 @@ class Command(base.Command):
                 raise Refused(
                     "--add-topics takes no other option. Change rules with `goldalign campaign --change`."
                 )
-            campaign = choices.add_topics(
-                campaign=campaign, topics=options["add_topics"].split(","), actor=None
-            )
-        if warning := campaigns.team_warning(campaign):
+            campaign = topics.add(campaign=campaign, topics=options["add_topics"].split(","), actor=None)
+        if warning := team.warning(campaign):
             self.say(warning)
         count = sum(batch.end for batch in campaign.batches.all())
         self.report(
-            {"name": campaign.name, "task": campaign.task, "segments": count, **campaign.task_options},
+            {
+                "name": campaign.name,
+                "task": campaign.task,
+                "segments": count,
+                **task_types.of(campaign).options,
+            },
             f"The campaign {campaign.name} asks for the {campaign.task} of {count:,} segments, "
             f"with an overlap of {campaign.overlap}.",
         )

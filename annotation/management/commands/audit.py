@@ -5,8 +5,8 @@ from django.core.management.base import CommandParser
 from annotation.errors import Refused
 from annotation.management import base
 from annotation.models import Job
-from annotation.services.labelling import campaigns
-from annotation.services.ranking import audits
+from annotation.services.campaigns import campaigns
+from annotation.services.ordering import audits
 
 
 class Command(base.Command):

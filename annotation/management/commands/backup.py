@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 
 from annotation.management import base
 from annotation.models import Corpus
-from annotation.services.operation import backups
+from annotation.services.server import backups
 
 
 class Command(base.Command):

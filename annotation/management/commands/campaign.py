@@ -7,10 +7,11 @@ from django.utils import timezone
 from alignment_engine.readers.decoding import decode
 from annotation.errors import Conflict
 from annotation.management import base
-from annotation.models import Campaign, Job
-from annotation.services.labelling import campaigns, labels
-from annotation.services.scores import runs
-from annotation.services.texts import corpora
+from annotation.models import Campaign, Job, Scheme
+from annotation.models.schemes import NAMED_SCALES
+from annotation.services.campaigns import campaigns, team
+from annotation.services.corpora import corpora
+from annotation.services.runs import runs
 
 _RULES = (
     "overlap",
@@ -79,15 +80,14 @@ class Command(base.Command):
                 corpus=owner,
                 name=name,
                 run=runs.latest(owner),
-                scale=labels.SCHEMES.get(scale) or scale.split(","),
-                aligned_from=options["aligned_from"],
+                scheme=Scheme.of_scale(NAMED_SCALES.get(scale) or scale.split(","), options["aligned_from"]),
                 guidelines=decode(guidelines.read_bytes(), guidelines.name, language=owner.language).text
                 if guidelines
                 else "",
                 **rules,
             )
         self.follow(Job.objects.filter(subject=campaign.subject, created__gte=started))
-        if warning := campaigns.team_warning(campaign):
+        if warning := team.warning(campaign):
             self.say(warning)
         self.report(
             {

@@ -5,9 +5,9 @@ from django.core.management.base import CommandParser
 from alignment_engine.candidates.scope import SCOPES
 from annotation.errors import Refused
 from annotation.management import base
-from annotation.services.labelling import progress
-from annotation.services.scores import runs, scoring
-from annotation.services.texts import corpora
+from annotation.services.corpora import corpora
+from annotation.services.gold import pace
+from annotation.services.runs import runs, scoring
 
 _PARAMETERS = (
     "scope",
@@ -62,12 +62,12 @@ class Command(base.Command):
                 runs.remove(run=run, actor=None)
                 raise
             run.refresh_from_db()
-        pace = progress.pace(campaign__corpus=run.corpus)
-        hours = pace.hours(run.candidate_count)
+        team_pace = pace.of(campaign__corpus=run.corpus)
+        hours = team_pace.hours(run.candidate_count)
         lines = [f"{name}  {count:>12,}" for name, count in run.bands.items()]
         lines.append(
             f"{'Would keep' if dry_run else f'Run {run.pk} kept'} {run.candidate_count:,} candidates: "
-            f"{hours:,.1f} hours for one annotator, at {pace.seconds:.0f} seconds a pair."
+            f"{hours:,.1f} hours for one annotator, at {team_pace.seconds:.0f} seconds a pair."
         )
         result = {
             "run": run.pk,

@@ -6,8 +6,8 @@ from django.core.management.base import CommandParser
 
 from annotation.errors import Refused
 from annotation.management import base
-from annotation.services.publishing import exports
-from annotation.services.texts import corpora
+from annotation.services.corpora import corpora
+from annotation.services.exports import exports
 
 _OPTIONS = ("table", "format", "campaign", "release", "run", "standoff", "pseudonyms", "both_ways")
 

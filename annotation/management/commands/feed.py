@@ -3,8 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotation.management import base
-from annotation.services.labelling import campaigns
-from annotation.services.quality import phases
+from annotation.services.campaigns import campaigns, feeding
 
 
 class Command(base.Command):
@@ -16,13 +15,13 @@ class Command(base.Command):
         parser.add_argument("target", help="opened with the four grades if it is new")
         parser.add_argument(
             "--yeses",
-            choices=phases.YESES,
-            default=phases.YESES[0],
+            choices=feeding.YESES,
+            default=feeding.YESES[0],
             help="gold (default), or also undecided pairs that any one person called aligned",
         )
 
     def handle(self, *, source: str, target: str, yeses: str, **options: Any) -> None:
-        fed = phases.feed(source=campaigns.named(source), target=target, yeses=yeses, actor=None)
+        fed = feeding.feed(source=campaigns.named(source), target=target, yeses=yeses, actor=None)
         self.report(
             fed, "Queued {added:,} pairs in {target}. It had {present:,} of the yeses already.".format(**fed)
         )

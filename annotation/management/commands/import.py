@@ -7,8 +7,11 @@ from alignment_engine.readers.records import SEGMENTATIONS
 from annotation.errors import Refused
 from annotation.management import base
 from annotation.models import Campaign
-from annotation.services.importing import import_options, imports
-from annotation.services.importing.import_reports import Report, State, counted
+from annotation.services.importing import import_options
+from annotation.services.importing import local_files
+from annotation.services.importing.reports import Report
+from annotation.services.importing.reports import State
+from annotation.services.importing.reports import counted
 
 _PLAIN_OPTIONS = (
     *(
@@ -82,8 +85,8 @@ class Command(base.Command):
             "people": import_options.assignments(given["person"], "--person"),
             "scale": import_options.scale(given["scale"]),
         }
-        reports = imports.import_paths(
-            corpus=imports.destination(name=given["corpus"], language=given["language"]),
+        reports = local_files.import_paths(
+            corpus=local_files.destination(name=given["corpus"], language=given["language"]),
             paths=given["paths"],
             options=options,
             campaign=given["pairs"],

@@ -5,8 +5,8 @@ from django.core.management.base import CommandParser
 from alignment_engine.writers.cells import as_text
 from annotation.management import base
 from annotation.models import Corpus, Job
-from annotation.services.publishing import releases, studies
-from annotation.services.texts import corpora
+from annotation.services.corpora import corpora
+from annotation.services.exports import campaign_facts, releases
 
 
 class Command(base.Command):
@@ -33,14 +33,14 @@ class Command(base.Command):
             self._diff(owner, *options["diff"])
         else:
             about = {name: options[name] for name in ("notes", "licence", "citation", "names")}
-            job = releases.start(campaign=studies.only_campaign(owner, options["campaign"]), **about)
+            job = releases.start(campaign=campaign_facts.only_campaign(owner, options["campaign"]), **about)
             self.follow(Job.objects.filter(pk=job.pk))
             result: Any = Job.objects.get(pk=job.pk).result
             made = releases.summary(releases.numbered(owner, result["number"]))
             self.report(made, _line(made))
 
     def _diff(self, corpus: Corpus, old: int, new: int) -> None:
-        diff = releases.diff(releases.numbered(corpus, old), releases.numbered(corpus, new))
+        diff = releases.diff(releases.numbered(corpus, old), releases.numbered(corpus, new), viewer=None)
         lines = [
             f"{sign} {row['segment_a']}  {row['segment_b']}  "
             + " -> ".join(filter(None, map(as_text, [row["before"], row["after"]])))

@@ -1,4 +1,3 @@
-import time
 import warnings
 from dataclasses import asdict
 from pathlib import Path
@@ -44,13 +43,9 @@ class Command(base.Command):
             from alignment_engine.scoring.embeddings import embed
 
             vectors = embed([segment.text for segment in segments], embeddings, settings.CACHE)
-        next_word = time.monotonic() + 3
 
         def tell(judged: int, found: int) -> None:
-            nonlocal next_word
-            if time.monotonic() > next_word:
-                next_word = time.monotonic() + 10
-                self.say(f"{found:,} of {len(gold):,} gold pairs after {judged:,} judgments")
+            self.say_progress(lambda: f"{found:,} of {len(gold):,} gold pairs after {judged:,} judgments")
 
         result = replay(
             segments,

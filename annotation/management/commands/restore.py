@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotation.management import base
-from annotation.services.operation import backups
+from annotation.services.server import backups
 
 
 class Command(base.Command):

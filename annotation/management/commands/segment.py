@@ -5,7 +5,7 @@ from alignment_engine.readers.records import SEGMENTATIONS
 from annotation.errors import NotFound, Refused
 from annotation.management import base
 from annotation.models import Corpus, Document, Segment
-from annotation.services.texts import corpora, documents, segment_edits
+from annotation.services.corpora import corpora, documents, segment_edits
 
 
 class Command(base.Command):

@@ -8,7 +8,7 @@ from annotation.errors import Refused
 from annotation.management import base
 from annotation.models import Role
 from annotation.services.accounts import invitations, people
-from annotation.services.texts import corpora
+from annotation.services.corpora import corpora
 
 
 class Command(base.Command):

@@ -2,7 +2,7 @@ from typing import Any
 
 from annotation.errors import Refused
 from annotation.management import base
-from annotation.services.operation import verification
+from annotation.services.server import verification
 
 
 class Command(base.Command):

@@ -8,7 +8,7 @@ from django.db import connection
 from annotation import poller
 from annotation.errors import Refused
 from annotation.management import base
-from annotation.services.operation import workers
+from annotation.services.jobs import workers
 
 
 class Command(base.Command):

@@ -10,17 +10,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
-import numpy as np
 from django.db import connection
 
 from alignment_engine.readers.pairs.records import Answer
 from annotation.models import Assignment, Campaign, Judgment, Origin, Pair, Prediction, User
-from annotation.services.importing import import_sides
-from annotation.services.importing.import_plans import chunks
-from annotation.services.labelling import adjudication, batches, gold, judgments, pairs
-from annotation.services.labelling.locks import locked
-from annotation.services.ranking import adaptive
-from annotation.services.scores import candidates
+from annotation.services.db.bulk import chunks
+from annotation.services.db.locks import locked
+from annotation.services.gold import batches, gold, pairs, seats
+from annotation.services.importing import side_matching
+from annotation.services.labelling import adjudication, judgments
+from annotation.services.ordering import adaptive
 
 _PAIRS_AT_ONCE = 50
 # A writer that waits for SQLite looks again every 0.1 s, and would miss the gaps between our transactions.
@@ -45,7 +44,7 @@ def store(
     counts: Counter[str],
     progress: Callable[[float], object],
 ) -> None:
-    row_id = import_sides.row_ids(
+    row_id = side_matching.row_ids(
         campaign.corpus, {key for pair in labelled for key in (pair.left, pair.right)}
     )
     answered = [pair for pair in labelled if pair.judgments or pair.gold or pair.predictions]
@@ -61,11 +60,9 @@ def store(
             time.sleep(_PAUSE)
     with locked(campaign) as held:
         adaptive.labels_changed(held)
-    waiting = [
-        (row_id[pair.left], row_id[pair.right]) for pair in labelled if not (pair.judgments or pair.gold)
-    ]
-    if waiting:
-        counts["pairs"] += _queue(campaign, waiting)
+        unlabelled = [pair for pair in labelled if not (pair.judgments or pair.gold)]
+        if waiting := [(row_id[pair.left], row_id[pair.right], None) for pair in unlabelled]:
+            counts["pairs"] += batches.append_new(held, waiting)
 
 
 def _store_labels(
@@ -110,12 +107,12 @@ def _store_gold(campaign: Campaign, pair: Pair, answer: Answer, author: User) ->
     if (
         answer.decided_by == "single"
         and pair.status == Pair.Status.OPEN
-        and len(gold.counted(assignments)) == 1
+        and len(seats.counted(assignments)) == 1
     ):
         pair.lot = 1.0  # outside any overlap share, as it was at home
         pair.save(update_fields=["lot"])
         campaign.version += 1
-        gold.settle(campaign, pair, assignments)
+        gold.refresh(campaign, pair, assignments)
         if pair.label == answer.label:
             return "gold labels"
     if pair.label == answer.label and (
@@ -140,16 +137,3 @@ def _store_predictions(
             defaults={"label": answer.label, "score": answer.score},
         )
         counts["predictions" if is_new else "present"] += 1
-
-
-def _queue(campaign: Campaign, waiting: list[tuple[int, int]]) -> int:
-    """Put the pairs that the campaign has neither met nor listed before its other work."""
-    known = set(campaign.pairs.values_list("segment_a", "segment_b").iterator(5000))
-    for batch in campaign.batches.filter(origin=Origin.LIST, is_live=True).select_related("candidates"):
-        for page in candidates.stream(batch.candidates):
-            known.update((min(c.left, c.right), max(c.left, c.right)) for c in page)
-    if new := [(left, right) for left, right in waiting if (min(left, right), max(left, right)) not in known]:
-        lefts, rights = zip(*new, strict=True)
-        with locked(campaign) as held:
-            batches.append(held, Origin.LIST, candidates.pack(lefts, rights, np.nan))
-    return len(new)

@@ -8,16 +8,23 @@ from django.db import transaction
 
 from alignment_engine.readers.pairs.records import PairReading
 from alignment_engine.readers.tabular.rows import listing
+from alignment_engine.scales import FOUR_GRADES
 from annotation.errors import Conflict, Refused
-from annotation.models import Campaign, Corpus, Role, User
+from annotation.models import Campaign, Corpus, Role, Scheme, User
+from annotation.services import task_types
 from annotation.services.accounts import people
-from annotation.services.importing import import_labels, import_sides
-from annotation.services.importing.import_labels import Labelled
+from annotation.services.campaigns import campaigns
+from annotation.services.corpora import documents
+from annotation.services.db.bulk import chunks
+from annotation.services.importing import label_storage
+from annotation.services.importing import side_matching
+from annotation.services.importing.label_storage import Labelled
 from annotation.services.importing.import_options import Options
-from annotation.services.importing.import_plans import chunks
-from annotation.services.importing.import_reports import SAMPLE, Report, State, counted, excerpt
-from annotation.services.labelling import campaigns, labels
-from annotation.services.texts import documents
+from annotation.services.importing.reports import SAMPLE
+from annotation.services.importing.reports import Report
+from annotation.services.importing.reports import State
+from annotation.services.importing.reports import counted
+from annotation.services.importing.reports import excerpt
 
 GOLD_AUTHOR = "imported-gold"  # stands in for an adjudicator whom the file does not name
 
@@ -26,9 +33,8 @@ def target(*, corpus: Corpus, name: str, options: Options) -> Campaign:
     """The campaign of that name, or an unsaved one with the scale that it would get."""
     campaign = Campaign.objects.filter(name=name).first()
     if campaign is None:
-        scale = labels.checked_scale(options.get("scale") or labels.SCHEMES["graded"], 1)
-        return Campaign(corpus=corpus, name=name, scale=scale)
-    if campaign.corpus_id != corpus.pk or campaign.task != Campaign.Task.PAIRS:
+        return Campaign(corpus=corpus, name=name, scheme=Scheme.of_scale(options.get("scale") or FOUR_GRADES))
+    if campaign.corpus_id != corpus.pk or campaign.task not in task_types.having(task_types.Feature.IMPORT):
         raise Conflict(f"The name {name!r} belongs to a campaign of another corpus or task. Choose another.")
     if options.get("scale") not in (None, [], campaign.scale):
         raise Conflict(f"{name} keeps its scale: {', '.join(campaign.scale)}. Map labels to it with --label.")
@@ -74,7 +80,7 @@ def take(
         if store:
             with transaction.atomic():
                 documents.lock(corpus)
-                matched = import_sides.match(corpus=corpus, reading=reading)
+                matched = side_matching.match(corpus=corpus, reading=reading)
                 documents.add(corpus=corpus, source=reading.name, plan=matched.plan)
                 users = _enrol(corpus, reading, names, actor)
                 if campaign.pk is None:
@@ -82,13 +88,13 @@ def take(
                         corpus=corpus,
                         name=campaign_name,
                         run=None,
-                        scale=campaign.scale,
+                        scheme=campaign.scheme,
                         actor=actor,
                         **rules,
                     )
                     report.warnings.append(_opened(campaign.name, rules, "was"))
         else:
-            matched = import_sides.match(corpus=corpus, reading=reading)
+            matched = side_matching.match(corpus=corpus, reading=reading)
             if campaign.pk is None:
                 report.warnings.append(_opened(campaign.name, rules, "will be"))
     except Refused as error:
@@ -100,7 +106,7 @@ def take(
         {"pairs": 0, "judgments": 0, "gold labels": 0, "predictions": 0, "segments": len(matched.plan.new)}
     )
     if store:
-        import_labels.store(campaign, labelled, users, counts, progress)
+        label_storage.store(campaign, labelled, users, counts, progress)
     else:
         for pair in labelled:
             counts.update(
@@ -184,7 +190,7 @@ def _enrol(
     return users
 
 
-def _by_pair(matched: import_sides.Matched, names: dict[str, str], report: Report) -> list[Labelled]:
+def _by_pair(matched: side_matching.Matched, names: dict[str, str], report: Report) -> list[Labelled]:
     found: dict[frozenset[str], Labelled] = {}
     revised = []
     for listed, a, b in matched.pairs:

@@ -2,40 +2,23 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from itertools import count, islice
+from dataclasses import replace
+from itertools import count
 from pathlib import PurePosixPath
-from typing import TypeVar
 
 from django.utils.text import slugify
 
-from alignment_engine.readers.reading import IdMaker, Reading
-from alignment_engine.readers.records import Document as Uncut
+from alignment_engine.readers.reading import Reading
 from alignment_engine.readers.tabular.rows import listing
 from alignment_engine.records import Segment as Record
 from annotation.errors import Conflict, Refused
-from annotation.models import Corpus, Document, RetiredIds, Segment
+from annotation.models import Corpus, Document, Segment
+from annotation.services.corpora.documents import Plan
+from annotation.services.corpora.segment_ids import with_fresh_ids
+from annotation.services.db.bulk import chunks
 
 # Ids and names are indexed, and a PostgreSQL index entry holds about 2,700 bytes.
 LONGEST_NAME = 600
-
-T = TypeVar("T")
-
-
-@dataclass(slots=True)
-class Plan:
-    new: list[Record] = field(default_factory=list)  # with their final ids and document names
-    present: int = 0  # segments of the file that the corpus has already
-    uncut: dict[str, Uncut] = field(default_factory=dict)  # by final name
-    uncut_rows: list[Record] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-
-
-def chunks(items: Iterable[T], size: int = 900) -> Iterator[list[T]]:
-    """Pieces that fit in one query."""
-    remaining = iter(items)
-    while chunk := list(islice(remaining, size)):
-        yield chunk
 
 
 def plan(*, corpus: Corpus, reading: Reading) -> Plan:
@@ -112,34 +95,6 @@ def present_ids(corpus: Corpus, file_name: str, texts: dict[str, str]) -> set[st
             prefix=prefix,
         )
     return present
-
-
-def with_fresh_ids(corpus: Corpus, segments: list[Record], made: set[str]) -> list[Record]:
-    """Number the segments whose id is in `made` or empty, past every id that the corpus has ever had."""
-    ours = [n for n, s in enumerate(segments) if not s.segment_id or s.segment_id in made]
-    taken = {segment.segment_id for segment in segments} - made
-    last: dict[str, int] = {}
-    for names in chunks({segments[n].document for n in ours}):
-        last |= RetiredIds.objects.filter(corpus=corpus, document__in=names).values_list("document", "last")
-        if documents := list(
-            Document.objects.filter(corpus=corpus, name__in=names).values_list("pk", flat=True)
-        ):
-            taken.update(Segment.objects.filter(document__in=documents).values_list("key", flat=True))
-    while True:
-        ids = IdMaker(taken, last)
-        fresh = [ids.next(segments[n].document) for n in ours]
-        # A user's own id in another document can look like one of ours.
-        stored = Segment.objects.filter(corpus=corpus).values_list("key", flat=True)
-        clashes = {key for keys in chunks(fresh) for key in stored.filter(key__in=keys)}
-        if not clashes:
-            break
-        for name in {key.rpartition(":")[0] for key in clashes}:
-            taken.update(stored.filter(key__startswith=f"{name}:"))
-    numbered = list(segments)
-    for n, segment_id in zip(ours, fresh, strict=True):
-        if segment_id != segments[n].segment_id:
-            numbered[n] = replace(segments[n], segment_id=segment_id)
-    return numbered
 
 
 def _texts(documents: Iterable[int]) -> Iterator[tuple[int, str]]:

@@ -8,8 +8,10 @@ from alignment_engine.readers.pairs.records import ListedPair, PairReading, Side
 from alignment_engine.records import Segment as Record
 from annotation.errors import Refused
 from annotation.models import Corpus, Segment
-from annotation.services.importing import import_plans
-from annotation.services.importing.import_plans import Plan, chunks
+from annotation.services.corpora import segment_ids
+from annotation.services.corpora.documents import Plan
+from annotation.services.db.bulk import chunks
+from annotation.services.importing import plans
 
 
 @dataclass(slots=True)
@@ -30,13 +32,13 @@ def match(*, corpus: Corpus, reading: PairReading) -> Matched:
         else:
             found.append((pair, *matcher.both(pair, number)))
     new = list(matcher.new.values())
-    import_plans.check_names(
+    plans.check_names(
         reading.name, (n for s in new for n in (s.segment_id, s.document, s.group, s.modality))
     )
     made = [segment.document for segment in new if segment.segment_id == segment.document in matcher.made]
-    names = import_plans.free_names(corpus, import_plans.names_in_use(corpus, made), made)
-    matcher.plan.new = import_plans.with_fresh_ids(
-        corpus, import_plans.renamed_documents(new, names), matcher.made
+    names = plans.free_names(corpus, plans.names_in_use(corpus, made), made)
+    matcher.plan.new = segment_ids.with_fresh_ids(
+        corpus, plans.renamed_documents(new, names), matcher.made
     )
     final = {old.segment_id: segment.segment_id for old, segment in zip(new, matcher.plan.new, strict=True)}
     return Matched(matcher.plan, [(pair, final.get(a, a), final.get(b, b)) for pair, a, b in found])
@@ -72,7 +74,7 @@ class _Matcher:
                     f"{pair.where}: the id {side.segment_id!r} stood for another text earlier in the file. "
                     "Correct it, or go by the texts alone with --column segment_a= --column segment_b="
                 )
-        import_plans.present_ids(corpus, self.name, {key: side.text for key, side in first.items()})
+        plans.present_ids(corpus, self.name, {key: side.text for key, side in first.items()})
         stored = Segment.objects.filter(corpus=corpus).values_list("key", "document__group")
         for keys in chunks({side.segment_id for _, side in sides}):
             self.group_of |= stored.filter(key__in=keys)

@@ -15,10 +15,13 @@ from alignment_engine.readers.sources import Source
 from alignment_engine.readers.table_segments import MissingText
 from annotation.errors import Refused
 from annotation.models import Corpus, ImportFile, Segment
-from annotation.services.importing import import_plans
+from annotation.services.corpora import documents
+from annotation.services.importing import plans
 from annotation.services.importing.import_options import Options, read_options
-from annotation.services.importing.import_reports import SAMPLE, Report, State, excerpt
-from annotation.services.texts import documents
+from annotation.services.importing.reports import SAMPLE
+from annotation.services.importing.reports import Report
+from annotation.services.importing.reports import State
+from annotation.services.importing.reports import excerpt
 
 logger = logging.getLogger(__name__)
 
@@ -82,12 +85,12 @@ def take(
     try:
         # SQLite has one writer at a time, so plan beforehand, and again only if that has gone stale.
         newest = _newest_segment()
-        early = import_plans.plan(corpus=corpus, reading=reading) if connection.vendor == "sqlite" else None
+        early = plans.plan(corpus=corpus, reading=reading) if connection.vendor == "sqlite" else None
         with transaction.atomic():
             if store:
                 documents.lock(corpus)
             is_fresh = not store or newest == _newest_segment()
-            plan = early if early and is_fresh else import_plans.plan(corpus=corpus, reading=reading)
+            plan = early if early and is_fresh else plans.plan(corpus=corpus, reading=reading)
             if store:
                 documents.add(corpus=corpus, source=reading.name, plan=plan)
             record(_describe(report, reading, plan, store))
@@ -101,7 +104,7 @@ def _newest_segment() -> int | None:
     return Segment.objects.order_by("pk").values_list("pk", flat=True).last()
 
 
-def _describe(report: Report, reading: Reading, plan: import_plans.Plan, stored: bool) -> Report:
+def _describe(report: Report, reading: Reading, plan: documents.Plan, stored: bool) -> Report:
     report.added = {"segments": len(plan.new), "documents": len({s.document for s in plan.new})}
     report.present = plan.present
     report.warnings += plan.warnings

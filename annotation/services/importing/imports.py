@@ -11,11 +11,15 @@ from alignment_engine.text import check_language
 from annotation.errors import Conflict, Refused
 from annotation.models import Corpus, Import, ImportFile, User
 from annotation.services import actions
-from annotation.services.importing import import_options, import_pairs, import_texts
+from annotation.services.corpora import corpora, documents
+from annotation.services.importing import import_options
+from annotation.services.importing import pair_files
+from annotation.services.importing import text_files
 from annotation.services.importing.import_options import Options
-from annotation.services.importing.import_reports import Report, State, counted
+from annotation.services.importing.reports import Report
+from annotation.services.importing.reports import State
+from annotation.services.importing.reports import counted
 from annotation.services.names import checked_name
-from annotation.services.texts import corpora, documents
 
 _UNSAVED = 0  # a row id that nothing has, so that a corpus can be queried before it is created
 
@@ -51,7 +55,7 @@ def import_paths(
     def sources() -> Iterator[Source]:
         for source in walk(paths):
             files.append(
-                ImportFile(name=source.name, size=len(source.data), digest=import_texts.digest(source))
+                ImportFile(name=source.name, size=len(source.data), digest=text_files.digest(source))
             )
             yield source
 
@@ -90,7 +94,7 @@ def take_pairs(
     progress: Callable[[float], object] = lambda share: None,
 ) -> Iterator[tuple[int, Report]]:
     """Each file's position and report. Gold comes last, as it rests on the judgments in the other files."""
-    scale = import_pairs.target(corpus=corpus, name=campaign, options=options).scale
+    scale = pair_files.target(corpus=corpus, name=campaign, options=options).scale
     own_options = []
 
     def requests() -> Iterator[PairFile]:
@@ -103,17 +107,17 @@ def take_pairs(
             )
 
     readings = read_pairs(requests())
-    rules = import_pairs.rules_for(readings, options)
+    rules = pair_files.rules_for(readings, options)
     order = sorted(range(len(readings)), key=lambda n: any(pair.gold for pair in readings[n].pairs))
     for done, position in enumerate(order):
         reading = readings[position]
         if only is not None and position not in only:
             continue
         if not (reading.pairs or reading.error):
-            yield position, import_texts.skipped(reading.name)
+            yield position, text_files.skipped(reading.name)
             continue
         is_new = store and not reading.error and _save(corpus)
-        report = import_pairs.take(
+        report = pair_files.take(
             corpus=corpus,
             campaign_name=campaign,
             reading=reading,
@@ -137,11 +141,11 @@ def log(batch: Import, reports: Sequence[Report], *, actor: User | None) -> None
 
 
 def _take_texts(corpus: Corpus, source: Source, options: Options, store: bool) -> Report:
-    reading = import_texts.read(corpus=corpus, source=source, options=options)
+    reading = text_files.read(corpus=corpus, source=source, options=options)
     if isinstance(reading, Report):
         return reading
     is_new = store and _save(corpus)
-    report = import_texts.take(corpus=corpus, name=source.name, reading=reading, store=store)
+    report = text_files.take(corpus=corpus, name=source.name, reading=reading, store=store)
     if is_new and report.state == State.REFUSED:
         _unsave(corpus)
     return report

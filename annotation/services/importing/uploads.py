@@ -17,11 +17,16 @@ from alignment_engine.readers import limits
 from alignment_engine.readers.sources import Source, clean_name, is_litter, is_not_text, too_large, unpack
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Corpus, Import, ImportFile, Job, UploadPiece, User
-from annotation.services.importing import import_options, import_pairs, import_texts, imports
+from annotation.services.importing import import_options
+from annotation.services.importing import pair_files
+from annotation.services.importing import text_files
+from annotation.services.importing import local_files
 from annotation.services.importing.import_options import Options
-from annotation.services.importing.import_reports import Report, State, counted
+from annotation.services.importing.reports import Report
+from annotation.services.importing.reports import State
+from annotation.services.importing.reports import counted
+from annotation.services.jobs import jobs
 from annotation.services.names import checked_name
-from annotation.services.operation import jobs
 
 KEPT = timedelta(days=7)  # how long a file waits to be imported or corrected
 
@@ -33,7 +38,7 @@ def begin(*, corpus: Corpus, options: Options, campaign: str = "", actor: User |
     options = import_options.checked(options, pairs=bool(campaign))
     if campaign:
         campaign = checked_name(campaign, "campaign")
-        import_pairs.target(corpus=corpus, name=campaign, options=options)
+        pair_files.target(corpus=corpus, name=campaign, options=options)
     UploadPiece.objects.filter(file__batch__created__lt=timezone.now() - KEPT).delete()
     return Import.objects.create(corpus=corpus, campaign=campaign, options=options, actor=actor)
 
@@ -51,13 +56,13 @@ def add(*, batch: Import, name: str, stream: IO[bytes] | None) -> None:
         stream.seek(0)
         whole = Source(name, stream.read())
     for source in unpack(whole, alone="/" not in name):
-        digest = import_texts.digest(source)
+        digest = text_files.digest(source)
         if ImportFile.objects.filter(digest=digest, batch=batch, name=source.name).exists():
             continue
         file = ImportFile(batch=batch, name=source.name, size=len(source.data), digest=digest)
         if source.skipped or source.error:
             report = (
-                import_texts.skipped(source.name)
+                text_files.skipped(source.name)
                 if source.skipped
                 else Report(source.name, State.REFUSED, source.error)
             )
@@ -93,7 +98,7 @@ def correct(*, batch: Import, options: Options, file: ImportFile | None = None, 
         files = correctable(batch)
         if file is None:
             if batch.campaign:
-                import_pairs.target(corpus=batch.corpus, name=batch.campaign, options=options)
+                pair_files.target(corpus=batch.corpus, name=batch.campaign, options=options)
             # Imported files keep the options that they had, by which a second copy is recognised.
             for done in batch.files.filter(state=State.IMPORTED):
                 done.options = dict.fromkeys(options) | batch.options | done.options
@@ -139,13 +144,12 @@ def start(*, batch: Import, store: bool, actor: User | None) -> Job:
         )
 
 
-@jobs.job
 def process(work: jobs.Work, import_id: int, store: bool, actor_id: int | None) -> None:
     batch = Import.objects.select_related("corpus").get(pk=import_id)
     actor = User.objects.filter(pk=actor_id).first() if actor_id else None
     reports = list((_pairs if batch.campaign else _texts)(work, batch, store, actor))
     with work.finishing():
-        imports.log(batch, reports, actor=actor)
+        local_files.log(batch, reports, actor=actor)
         # A file of labels that was refused may still need the file that holds its texts.
         if store and not (batch.campaign and batch.files.filter(state=State.REFUSED).exists()):
             UploadPiece.objects.filter(file__batch=batch).exclude(file__state__in=ImportFile.PENDING).delete()
@@ -156,7 +160,7 @@ def _texts(work: jobs.Work, batch: Import, store: bool, actor: User | None) -> I
     for done, file in enumerate(files):
         work.progress(done / len(files))
         options = batch.options | file.options
-        found = import_texts.read(
+        found = text_files.read(
             corpus=batch.corpus, source=_source(file), options=options, batch_id=batch.pk
         )
         work.progress((done + 0.5) / len(files))
@@ -164,7 +168,7 @@ def _texts(work: jobs.Work, batch: Import, store: bool, actor: User | None) -> I
         if isinstance(found, Report):
             record(found)
         else:
-            found = import_texts.take(
+            found = text_files.take(
                 corpus=batch.corpus, name=file.name, reading=found, store=store, record=record
             )
         yield found
@@ -177,7 +181,7 @@ def _pairs(work: jobs.Work, batch: Import, store: bool, actor: User | None) -> I
     wanted = {
         n for n, file in enumerate(files) if file.state in (_due(True) if store else ImportFile.PENDING)
     }
-    results = imports.take_pairs(
+    results = local_files.take_pairs(
         batch.corpus,
         batch.campaign,
         sources,

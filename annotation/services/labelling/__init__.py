@@ -1,1 +1,1 @@
-"""Campaigns: the queue, the labels and the gold."""
+"""The queue, judgments, adjudication, history and links."""

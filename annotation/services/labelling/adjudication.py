@@ -1,62 +1,18 @@
-"""Settle disagreements."""
+"""Store an adjudicator's rulings, each exactly once."""
 
 import uuid
-from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
 from django.db import IntegrityError
-from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
-from annotation import access
 from annotation.errors import Conflict, NotFound
-from annotation.models import Adjudication, Assignment, Campaign, Pair, User
-from annotation.services.labelling import gold, labels, pairs
-from annotation.services.labelling.locks import locked
-from annotation.services.ranking import adaptive
-
-LISTS = ("disputed", "skipped", "settled")
-
-
-def listed(campaign: Campaign, which: str) -> QuerySet[Pair]:
-    """Disputed pairs; open ones that someone skipped, which a small team cannot finish; or settled ones."""
-    work = campaign.pairs.filter(purpose=Pair.Purpose.WORK)
-    if which == "skipped":
-        skips = campaign.assignments.filter(state=Assignment.State.SKIPPED)  # far fewer than the open pairs
-        return work.filter(pk__in=skips.values("pair"), status=Pair.Status.OPEN)
-    if which == "settled":
-        return work.filter(status=Pair.Status.GOLD, decided_by="adjudication")
-    return work.filter(status=Pair.Status.DISPUTED)
-
-
-def total(campaign: Campaign, which: str) -> int | None:
-    """The length of a list, from the tallies. Those leave out open pairs, so skipped ones have no total."""
-    if which == "skipped":
-        return None
-    where = {"decided_by": "adjudication"} if which == "settled" else {"status": Pair.Status.DISPUTED}
-    return campaign.tallies.filter(**where).aggregate(n=Sum("count"))["n"] or 0
-
-
-def note_shown(*, campaign: Campaign, adjudicator: User, shown: Sequence[Pair]) -> None:
-    """An adjudicator who also labelled these is no longer blind, so kappa keeps their label of before.
-
-    Where they could still label one, an assignment that holds no seat keeps that label out of kappa too.
-    """
-    own = Assignment.objects.filter(pair__in=shown, annotator=adjudicator)
-    vacant = {pair.pk for pair in shown if pair.vacancy is not None}
-    if vacant and not access.rights(adjudicator, campaign.corpus_id)["label"]:
-        vacant.clear()
-    if vacant or own.filter(saw_others=False).exists():
-        with locked(campaign):
-            pairs.participant(campaign, adjudicator)
-            Assignment.objects.bulk_create(
-                Assignment(
-                    campaign=campaign, pair_id=pk, annotator=adjudicator, state=Assignment.State.EXPIRED
-                )
-                for pk in vacant - set(own.values_list("pair", flat=True))
-            )
-            own.update(saw_others=True)
+from annotation.models import Adjudication, Campaign, Pair, User
+from annotation.services import task_types
+from annotation.services.db.locks import locked
+from annotation.services.gold import gold
+from annotation.services.ordering import adaptive
 
 
 def submit(
@@ -107,7 +63,7 @@ def _check_revision(campaign: Campaign, pair: Pair, revision: int) -> None:
         raise Conflict(
             "This pair was adjudicated after it was shown to you, so your ruling was not stored over that.",
             code="stale_revision",
-            label=labels.decode(campaign, pair.adjudication.label if pair.adjudication else ""),
+            label=task_types.of(campaign).decode(pair.adjudication.label if pair.adjudication else ""),
             revision=current,
         )
 
@@ -125,7 +81,7 @@ def store(
 ) -> Adjudication:
     """Add an adjudication on the pair's present labels. The campaign must be locked."""
     assignments = list(pair.assignments.order_by("pk"))
-    current = gold.basis(assignments)
+    current = gold.basis(campaign, assignments)
     if basis is not None and basis != current:
         raise Conflict(
             "A label on this pair changed after it was shown to you. Look again.", code="labels_changed"
@@ -141,9 +97,9 @@ def store(
     )
     pair.save(update_fields=["adjudication"])
     campaign.version += 1
-    gold.settle(campaign, pair, assignments)
+    gold.refresh(campaign, pair, assignments)
     return pair.adjudication
 
 
 def _encoded(campaign: Campaign, pair: Pair, label: Any) -> str:
-    return "" if label is None else labels.encode(campaign, pair, label)
+    return "" if label is None else task_types.of(campaign).encode(pair, label)

@@ -10,10 +10,11 @@ from django.utils import timezone
 
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Assignment, Campaign, Judgment, Pair, Participant, User
-from annotation.services import rows
-from annotation.services.labelling import gold, labels, pairs
-from annotation.services.labelling.locks import locked
-from annotation.services.ranking import adaptive
+from annotation.services import task_types
+from annotation.services.db import raw_sql
+from annotation.services.db.locks import locked
+from annotation.services.gold import blindness, gold, pairs, seats
+from annotation.services.ordering import adaptive
 
 LONGEST_LOOK = 300.0  # seconds; a longer time on one pair was a break
 
@@ -29,7 +30,7 @@ class Stored(NamedTuple):
     is_new: bool
 
 
-@rows.prepared()
+@raw_sql.prepared()
 def submit(
     *,
     campaign: Campaign,
@@ -60,7 +61,7 @@ def submit(
                 raise Conflict(
                     "This pair has a newer judgment of yours, so the older one was not stored over it.",
                     code="stale_revision",
-                    label=labels.decode(campaign, assignment.label),
+                    label=task_types.of(campaign).decode(assignment.label),
                     comment=assignment.comment,
                     revision=assignment.revision,
                 )
@@ -68,7 +69,7 @@ def submit(
                 raise Conflict("There is no label or skip on this pair to undo.", code="nothing_to_undo")
             judgment = Judgment(
                 action=action,
-                label="" if label is None else labels.encode(campaign, assignment.pair, label),
+                label="" if label is None else task_types.of(campaign).encode(assignment.pair, label),
                 comment=assignment.comment if comment is None else comment,
                 seconds=seconds,
                 view=view,
@@ -87,7 +88,7 @@ def submit(
 
 
 def _earlier(request_id: uuid.UUID) -> Judgment | None:
-    found = rows.select(Judgment, "request_id = %s", rows.stored(Judgment, "request_id", request_id))
+    found = raw_sql.select(Judgment, "request_id = %s", raw_sql.stored(Judgment, "request_id", request_id))
     return found[0] if found else None
 
 
@@ -100,8 +101,8 @@ def _resent(earlier: Judgment, digest: str) -> Stored:
 
 
 def _own_assignment(campaign: Campaign, annotator: User, pair_id: int) -> tuple[Assignment, list[Assignment]]:
-    for pair in rows.by_id(Pair, [pair_id]).values():
-        assignments = gold.assignments_by_pair([pair])[pair_id]
+    for pair in raw_sql.by_id(Pair, [pair_id]).values():
+        assignments = pairs.assignments_by_pair([pair])[pair_id]
         for assignment in assignments:
             if assignment.annotator_id == annotator.pk and pair.campaign_id == campaign.pk:
                 assignment.pair = pair
@@ -124,7 +125,7 @@ def import_label(
 
     It gets a seat even beyond the overlap, unless it `is_extra`. A `label` of None is a skip.
     """
-    assignments = gold.assignments_by_pair([pair])[pair.pk]
+    assignments = pairs.assignments_by_pair([pair])[pair.pk]
     assignment = next((a for a in assignments if a.annotator_id == annotator.pk), None)
     if assignment is None:
         assignment = Assignment(campaign=campaign, annotator=annotator)
@@ -134,7 +135,7 @@ def import_label(
         assignment.seat = min(set(range(len(assignments))) - {other.seat for other in assignments})
     judgment = Judgment(
         action=Action.SKIP if label is None else Action.LABEL,
-        label="" if label is None else labels.encode(campaign, pair, label),
+        label="" if label is None else task_types.of(campaign).encode(pair, label),
         comment=comment,
         seconds=seconds,
         view="import",
@@ -154,7 +155,7 @@ def _store(
 ) -> None:
     pair, state_before = assignment.pair, assignment.state
     is_first_label = judgment.action == Action.LABEL and assignment.first_labelled is None
-    assignment.saw_others |= _has_seen_others(participant, assignment, assignments)
+    assignment.saw_others = blindness.has_seen_others(assignment, assignments)
     assignment.is_set_aside = participant.is_set_aside
     assignment.revision += 1
     assignment.label, assignment.comment, assignment.lease_ends = judgment.label, judgment.comment, None
@@ -162,7 +163,7 @@ def _store(
         assignment.state, assignment.seat = State.SKIPPED, None
     else:
         if assignment.seat is None and not assignment.is_set_aside:
-            assignment.seat = gold.free_seat(campaign, pair, assignments)
+            assignment.seat = seats.free(campaign, pair, assignments)
         if judgment.action == Action.LABEL:
             assignment.state = State.LABELLED
             assignment.first_labelled = assignment.first_labelled or judgment.created
@@ -173,28 +174,19 @@ def _store(
     if judgment.label and not assignment.saw_others:
         assignment.blind_label = judgment.label
     if assignment.pk:
-        rows.update(assignment, *_JUDGED)
+        raw_sql.update(assignment, *_JUDGED)
     else:
-        rows.insert(assignment)
+        raw_sql.insert(assignment)
 
     judgment.assignment, judgment.revision = assignment, assignment.revision
     judgment.guidelines_version = campaign.guidelines_version
-    rows.insert(judgment)
+    raw_sql.insert(judgment)
     campaign.version += 1
-    gold.settle(campaign, pair, assignments, reannounce=assignment.state == State.EXPIRED)
+    gold.refresh(campaign, pair, assignments, reannounce=assignment.state == State.EXPIRED)
     if pair.purpose != Pair.Purpose.TRAINING:  # check pairs count, or the totals would give them away
         _add_to_totals(
             participant, state_before, assignment.state, judgment.seconds if is_first_label else None
         )
-
-
-def _has_seen_others(participant: Participant, assignment: Assignment, assignments: list[Assignment]) -> bool:
-    """Whether they looked at all labels, in another role, after they and another had labelled this."""
-    looked = participant.saw_labels
-    if looked is None:
-        return False
-    earlier = [a for a in assignments if a.first_labelled and a.first_labelled < looked]
-    return len(earlier) > 1 and assignment in earlier
 
 
 def _add_to_totals(participant: Participant, before: str, after: str, seconds: float | None) -> None:
@@ -203,10 +195,4 @@ def _add_to_totals(participant: Participant, before: str, after: str, seconds: f
     if seconds is not None:
         participant.seconds += min(seconds, LONGEST_LOOK)
         participant.timed += 1
-    rows.update(participant, "labelled", "skipped", "seconds", "timed")
-
-
-def note_look(*, campaign: Campaign, user: User | None) -> None:
-    """Call this when showing someone everyone's labels. Their later revisions then stay out of kappa."""
-    if user is not None:
-        Participant.objects.filter(campaign=campaign, annotator=user).update(saw_labels=timezone.now())
+    raw_sql.update(participant, "labelled", "skipped", "seconds", "timed")

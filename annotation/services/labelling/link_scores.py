@@ -8,11 +8,11 @@ from django.conf import settings
 from alignment_engine.candidates.bands import TICKS, to_ticks
 from alignment_engine.scoring.methods import fit
 from annotation.models import Campaign, Origin, Pair, Run, Segment
-from annotation.services.labelling import gold
-from annotation.services.labelling.locks import locked
-from annotation.services.operation import jobs
-from annotation.services.scores import scoring
-from annotation.services.texts import segments
+from annotation.services.corpora import segments
+from annotation.services.db.locks import locked
+from annotation.services.gold import gold
+from annotation.services.jobs import jobs
+from annotation.services.runs import scoring
 
 LARGEST_GROUP_ON_REQUEST = 500  # segments; a score needs the term statistics of its whole group
 _QUICK_METHODS = ("svsm", "vsm")
@@ -42,7 +42,6 @@ def enqueue(campaign: Campaign) -> None:
     )
 
 
-@jobs.job
 def fill(work: jobs.Work, campaign_id: int) -> None:
     """Score all that wait, so the jobs that were queued meanwhile find nothing to do."""
     campaign = Campaign.objects.get(pk=campaign_id)

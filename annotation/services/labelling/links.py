@@ -9,9 +9,11 @@ from django.db import transaction
 
 from annotation.errors import Conflict, Forbidden, NotFound, Refused
 from annotation.models import Assignment, Campaign, Document, Judgment, Origin, Pair, Segment, User
-from annotation.services.labelling import gold, judgments, link_scores, pairs, queue
-from annotation.services.labelling.locks import locked
-from annotation.services.quality import training
+from annotation.services import task_types
+from annotation.services.db.locks import locked
+from annotation.services.gold import pairs
+from annotation.services.labelling import judgments, link_scores, queue
+from annotation.services.training import training
 
 MOST_PAIRS = 100  # in one range: each costs another annotator a judgment
 
@@ -98,16 +100,11 @@ def segments_named(campaign: Campaign, keys: Sequence[str]) -> list[Segment]:
     return [found[key] for key in keys]
 
 
-def check_task(campaign: Campaign) -> None:
-    if campaign.task != Campaign.Task.PAIRS:
-        raise Refused(f"The campaign {campaign.name} does not label pairs, so it has no document view.")
-
-
 def _checked_range(
     campaign: Campaign, left: Sequence[str], right: Sequence[str]
 ) -> list[tuple[Segment, Segment]]:
     """Excluded and replaced segments pass: the label may have waited in a browser since before that edit."""
-    check_task(campaign)
+    task_types.of(campaign).require(task_types.Feature.SIDE_BY_SIDE)
     if not 1 <= len(left) * len(right) <= MOST_PAIRS:
         raise Refused(f"That makes {len(left) * len(right):,} pairs. Link 1 to {MOST_PAIRS} at a time.")
     if len({*left, *right}) < len(left) + len(right):
@@ -127,10 +124,8 @@ def _assignment(
     A check or training pair that they have met stands for it: a second pair would give the check away, and
     would let an answer that they were told into kappa.
     """
-    low, high = sorted((left.pk, right.pk))
-    existing = Pair.objects.filter(campaign=campaign, segment_a=low, segment_b=high)
-    by_purpose = {pair.purpose: pair for pair in existing}
-    by_pair = gold.assignments_by_pair(by_purpose.values())
+    by_purpose = pairs.twins(campaign, left.pk, right.pk)
+    by_pair = pairs.assignments_by_pair(by_purpose.values())
     own = [a for found in by_pair.values() for a in found if a.annotator_id == annotator.pk]
     if met := [a for a in own if a.revision or a.state == Assignment.State.HELD]:
         return max(met, key=lambda assignment: (assignment.revision > 0, assignment.pk))

@@ -5,13 +5,11 @@ from datetime import timedelta
 from django.utils import timezone
 
 from annotation.models import Assignment, Campaign, Pair, Participant, User
-from annotation.services import rows
-from annotation.services.labelling import batches, gold, pairs
-from annotation.services.labelling.locks import locked
-from annotation.services.quality import checks
-from annotation.services.ranking import adaptive
-
-_EXPIRED_AT_ONCE = 500  # databases limit a query's parameters
+from annotation.services.db import bulk, raw_sql
+from annotation.services.db.locks import locked
+from annotation.services.gold import batches, gold, pairs, seats
+from annotation.services.ordering import adaptive
+from annotation.services.training import checks
 
 
 def claim(*, campaign: Campaign, annotator: User, count: int) -> list[Assignment]:
@@ -22,7 +20,7 @@ def claim(*, campaign: Campaign, annotator: User, count: int) -> list[Assignment
     return held
 
 
-@rows.prepared()
+@raw_sql.prepared()
 def _claim(campaign: Campaign, annotator: User, count: int) -> tuple[list[Assignment], bool]:
     """Also whether they could have had more, had the queue not run dry."""
     with locked(campaign) as campaign:
@@ -42,17 +40,17 @@ def _claim(campaign: Campaign, annotator: User, count: int) -> tuple[list[Assign
 def _renew_own_and_expire_others(campaign: Campaign, annotator: User) -> list[Assignment]:
     now = timezone.now()
     # Only the index of leases fits this query. Without "+ 0", a planner may walk the annotator's history.
-    leased = rows.select(
+    leased = raw_sql.select(
         Assignment,
         "campaign_id = %s AND lease_ends IS NOT NULL AND (annotator_id + 0 = %s OR lease_ends < %s) "
         "ORDER BY lease_ends",
         campaign.pk,
         annotator.pk,
-        rows.stored(Assignment, "lease_ends", now),
+        raw_sql.stored(Assignment, "lease_ends", now),
     )
     _expire(campaign, [a for a in leased if a.annotator_id != annotator.pk])
     held = sorted((a for a in leased if a.annotator_id == annotator.pk), key=lambda a: a.pk)
-    held_pairs = rows.by_id(Pair, [assignment.pair_id for assignment in held])
+    held_pairs = raw_sql.by_id(Pair, [assignment.pair_id for assignment in held])
     for assignment in held:
         assignment.pair = held_pairs[assignment.pair_id]
     soon = now + timedelta(seconds=0.9 * campaign.lease_seconds)
@@ -62,13 +60,12 @@ def _renew_own_and_expire_others(campaign: Campaign, annotator: User) -> list[As
 
 
 def _expire(campaign: Campaign, lapsed: list[Assignment]) -> None:
-    for start in range(0, len(lapsed), _EXPIRED_AT_ONCE):
-        chunk = lapsed[start : start + _EXPIRED_AT_ONCE]
+    for chunk in bulk.chunks(lapsed):
         Assignment.objects.filter(pk__in=[assignment.pk for assignment in chunk]).update(
             state=Assignment.State.EXPIRED, seat=None, lease_ends=None
         )
-        freed = rows.by_id(Pair, {assignment.pair_id for assignment in chunk})
-        gold.settle_all(campaign, [freed[pk] for pk in sorted(freed)], reannounce=True)
+        freed = raw_sql.by_id(Pair, {assignment.pair_id for assignment in chunk})
+        gold.refresh_all(campaign, [freed[pk] for pk in sorted(freed)], reannounce=True)
 
 
 def release(*, campaign: Campaign, annotator: User) -> None:
@@ -79,7 +76,7 @@ def release(*, campaign: Campaign, annotator: User) -> None:
 
 def release_locked(campaign: Campaign, annotator: User) -> None:
     where = "campaign_id = %s AND lease_ends IS NOT NULL AND annotator_id + 0 = %s ORDER BY lease_ends"
-    _expire(campaign, rows.select(Assignment, where, campaign.pk, annotator.pk))
+    _expire(campaign, raw_sql.select(Assignment, where, campaign.pk, annotator.pk))
 
 
 def _take_vacancies(
@@ -90,10 +87,10 @@ def _take_vacancies(
         return []
     # An expired lease does not count as seen, or a team of two might never finish.
     own_state = (
-        f"SELECT state FROM {rows.table(Assignment)} "
-        f"WHERE pair_id = {rows.table(Pair)}.id AND annotator_id = %s"
+        f"SELECT state FROM {raw_sql.table(Assignment)} "
+        f"WHERE pair_id = {raw_sql.table(Pair)}.id AND annotator_id = %s"
     )
-    found = rows.select(
+    found = raw_sql.select(
         Pair,
         f"campaign_id = %s AND vacancy > %s AND COALESCE(({own_state}), 'expired') = 'expired' "
         "ORDER BY vacancy LIMIT %s",
@@ -103,35 +100,35 @@ def _take_vacancies(
         count,
     )
     participant.cursor = (len(found) == count and found[-1].vacancy) or campaign.last_vacancy
-    rows.update(participant, "cursor")
-    by_pair = gold.assignments_by_pair(found)
+    raw_sql.update(participant, "cursor")
+    by_pair = pairs.assignments_by_pair(found)
     return [hold(campaign, pair, annotator, by_pair[pair.pk]) for pair in found]
 
 
 def hold(campaign: Campaign, pair: Pair, annotator: User, assignments: list[Assignment]) -> Assignment:
     """Lease a saved pair to the annotator, in a free seat if it has one. The campaign must be locked."""
     assignment = next((a for a in assignments if a.annotator_id == annotator.pk), None)
-    seat = gold.free_seat(campaign, pair, assignments)
+    seat = seats.free(campaign, pair, assignments)
     if assignment is None:
-        assignment = rows.insert(pairs.holding(campaign, pair, annotator, seat))
+        assignment = raw_sql.insert(pairs.holding(campaign, pair, annotator, seat))
         assignments.append(assignment)
     else:
         assignment.pair, assignment.seat = pair, seat
         assignment.state, assignment.lease_ends = Assignment.State.HELD, pairs.lease_end(campaign)
-        rows.update(assignment, "seat", "state", "lease_ends")
-    gold.settle(campaign, pair, assignments)
+        raw_sql.update(assignment, "seat", "state", "lease_ends")
+    gold.refresh(campaign, pair, assignments)
     return assignment
 
 
 def _take_new(campaign: Campaign, participant: Participant, annotator: User, count: int) -> list[Assignment]:
     new = batches.take(campaign, count)
     for pair in new:
-        if gold.seats(campaign, pair) > 1:
+        if seats.needed(campaign, pair) > 1:
             campaign.last_vacancy += 1
             pair.vacancy = campaign.last_vacancy
-        rows.insert(pair)
+        raw_sql.insert(pair)
     if participant.cursor != campaign.last_vacancy:
         # Every earlier vacancy was just looked at, and these new ones are the annotator's own.
         participant.cursor = campaign.last_vacancy
-        rows.update(participant, "cursor")
-    return [rows.insert(pairs.holding(campaign, pair, annotator, 0)) for pair in new]
+        raw_sql.update(participant, "cursor")
+    return [raw_sql.insert(pairs.holding(campaign, pair, annotator, 0)) for pair in new]

@@ -7,10 +7,11 @@ import pytest
 
 from annotation.models import Campaign, Corpus, Document, Pair, Segment, User
 from annotation.services.accounts import people
-from annotation.services.labelling import adjudication, campaigns, judgments, queue
-from annotation.services.operation import jobs
-from annotation.services.publishing import releases
-from annotation.services.texts import corpora
+from annotation.services.campaigns import campaigns
+from annotation.services.corpora import corpora
+from annotation.services.exports import releases
+from annotation.services.jobs import jobs
+from annotation.services.labelling import adjudication, judgments, queue
 from tests.cast import Person, make_run
 
 TEXTS = {

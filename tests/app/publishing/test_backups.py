@@ -14,9 +14,9 @@ from django.db import connection
 from annotation import migrations
 from annotation.errors import Conflict, Refused
 from annotation.models import AdminAction, Corpus, Judgment
-from annotation.services.operation import archives, backups, database
-from annotation.services.publishing import releases
-from annotation.services.texts import corpora
+from annotation.services.corpora import corpora
+from annotation.services.exports import releases
+from annotation.services.server import archives, backups, database
 
 
 @pytest.fixture(autouse=True)

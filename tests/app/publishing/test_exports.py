@@ -11,8 +11,8 @@ from alignment_engine.agreement.ratings import ratings_report
 from alignment_engine.writers.tables import TABLE_FORMATS
 from annotation.errors import Refused
 from annotation.models import Segment
-from annotation.services.labelling import campaigns
-from annotation.services.publishing import export_rows, exports, studies
+from annotation.services.campaigns import campaigns
+from annotation.services.exports import campaign_facts, export_rows, exports
 
 
 def exported(study, **options):
@@ -88,7 +88,7 @@ def test_exported_judgments_give_the_campaigns_own_agreement(study):
     from_file = ratings_report(
         exported(study, table="judgments", format="csv", pseudonyms=True), name="j.csv"
     )
-    assert from_file["pairs"] == studies.describe(study.campaign)["agreement"]["pairs"]
+    assert from_file["pairs"] == campaign_facts.describe(study.campaign)["agreement"]["pairs"]
 
 
 @pytest.mark.parametrize("table", exports.TABLES)

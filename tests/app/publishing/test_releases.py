@@ -6,10 +6,11 @@ import pytest
 
 from annotation.errors import Conflict, Refused
 from annotation.models import Release
-from annotation.services.labelling import campaigns, judgments
-from annotation.services.labelling.locks import locked
-from annotation.services.operation import jobs
-from annotation.services.publishing import exports, releases
+from annotation.services.campaigns import campaigns
+from annotation.services.db.locks import locked
+from annotation.services.exports import exports, releases
+from annotation.services.jobs import jobs
+from annotation.services.labelling import judgments
 
 
 def exported(study, **options):
@@ -59,7 +60,7 @@ def test_the_diff_lists_added_removed_and_relabelled_pairs(study):
     study.adjudicate(5, "similar")
     study.label("olga", 0, "not_similar")
     study.adjudicate(1, "nearly_similar")
-    diff = releases.diff(first, study.release())
+    diff = releases.diff(first, study.release(), viewer=None)
     assert (diff["old"], diff["new"]) == (1, 2)
     assert diff["counts"] == {"added": 1, "removed": 1, "changed": 1, "unchanged": 3}
     assert [

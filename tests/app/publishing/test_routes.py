@@ -5,10 +5,10 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
-from annotation.models import Corpus, Participant
+from annotation.models import Corpus, Unblinding
 from annotation.services.accounts import people
-from annotation.services.publishing import exports
-from annotation.services.texts import corpora
+from annotation.services.corpora import corpora
+from annotation.services.exports import exports
 from tests.cast import Person, run_jobs
 
 
@@ -61,7 +61,7 @@ def test_a_researcher_who_labels_is_no_longer_blind_after_an_export(study):
     )
     revised = next(row for row in rows if row["revision"] == 2)
     assert (revised["label"], revised["blind_label"]) == ("not_similar", "similar")
-    assert Participant.objects.exclude(saw_labels=None).count() == 1
+    assert Unblinding.objects.filter(scope="labels").count() == 1
 
 
 def test_only_a_server_admin_backs_up_and_restores(study, root):

@@ -1,0 +1,83 @@
+"""A campaign's scheme: the labels that its annotators choose from."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+from alignment_engine.scales import BINARY, DESCRIPTIONS, FOUR_GRADES
+from annotation.errors import Refused
+
+NAMED_SCALES = {"graded": FOUR_GRADES, "binary": BINARY}
+MAX_GRADES = 9  # one digit key each
+MAX_CHOICES = 200
+
+
+@dataclass(frozen=True)
+class Label:
+    name: str
+    is_aligned: bool = False
+
+    @property
+    def description(self) -> str:
+        return DESCRIPTIONS.get(self.name, "")
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """An ordered scale, a list of choices, or no label at all where the answers are segments."""
+
+    labels: tuple[Label, ...] = ()
+    is_ordered: bool = False
+
+    @classmethod
+    def of_scale(cls, scale: Sequence[str] = FOUR_GRADES, aligned_from: int = 1) -> Self:
+        """`scale` is lowest first, and `aligned_from` the lowest grade that counts as aligned."""
+        names = [name.strip() for name in scale]
+        if not 2 <= len(names) <= MAX_GRADES:
+            raise Refused(f"A scale needs 2 to {MAX_GRADES} labels, lowest first. This one has {len(names)}.")
+        for name in names:
+            if not 0 < len(name) <= 40 or not name.isprintable() or names.count(name) > 1:
+                raise Refused(
+                    f"The label {name!r} cannot be used. Give each its own name of 1 to 40 characters."
+                )
+        if not 1 <= aligned_from < len(names):
+            raise Refused(f"The lowest aligned grade must be from 1 to {len(names) - 1}, not {aligned_from}.")
+        return cls(tuple(Label(name, grade >= aligned_from) for grade, name in enumerate(names)), True)
+
+    @classmethod
+    def of_topics(cls, topics: Sequence[str]) -> Self:
+        names = [name.strip() for name in topics if name.strip()]
+        if not 2 <= len(names) <= MAX_CHOICES:
+            raise Refused(f"A campaign needs 2 to {MAX_CHOICES} topics. This one has {len(names)}.")
+        for name in names:
+            if len(name) > 100 or any(character < " " for character in name) or names.count(name) > 1:
+                raise Refused(
+                    f"The topic {name[:100]!r} cannot be used. Give each its own name of 1 to 100 characters."
+                )
+        return cls(tuple(map(Label, names)))
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        return cls(
+            tuple(Label(**label) for label in stored.get("labels", ())), stored.get("is_ordered", False)
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {"labels": [asdict(label) for label in self.labels], "is_ordered": self.is_ordered}
+
+    @property
+    def names(self) -> list[str]:
+        return [label.name for label in self.labels]
+
+    @property
+    def scale(self) -> list[str]:
+        """The names, lowest first. Labels that have no order make no scale."""
+        return self.names if self.is_ordered else []
+
+    @property
+    def aligned_labels(self) -> list[str]:
+        return [label.name for label in self.labels if label.is_aligned]
+
+    @property
+    def aligned_from(self) -> int:
+        return len(self.scale) - len(self.aligned_labels)

@@ -1,0 +1,37 @@
+"""A campaign's gold beside another's."""
+
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+
+from annotation import access
+from annotation.access import Right
+from annotation.pages.base import quality_page, user_of
+from annotation.services import task_types
+from annotation.services.agreement import compare_campaigns
+
+_DIFFERENCES_SHOWN = 50
+
+
+@login_required
+def other_campaigns(request: HttpRequest, name: str) -> HttpResponse:
+    user = user_of(request)
+    campaign = access.campaign(user, name, Right.RESEARCH)
+    others = (
+        campaign.corpus.campaigns.filter(task__in=task_types.having(task_types.Feature.COMPARISON))
+        .exclude(pk=campaign.pk)
+        .order_by("name")
+    )
+    context: dict[str, Any] = {"others": others}
+    if chosen := request.GET.get("with"):
+        other = access.campaign(user, chosen, Right.RESEARCH)
+        context |= {"other": other, "comparison": compare_campaigns.compare(campaign, other)}
+        context["differing"] = compare_campaigns.differing(campaign, other, user).order_by("pk")[
+            :_DIFFERENCES_SHOWN
+        ]
+    return quality_page(request, campaign, "quality/other_campaigns.html", "other-campaigns", **context)
+
+
+urlpatterns = [path("campaigns/<str:name>/other-campaigns", other_campaigns, name="other-campaigns")]

@@ -1,0 +1,1 @@
+"""How well annotators agree, with each other and between campaigns."""

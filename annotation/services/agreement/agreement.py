@@ -1,0 +1,91 @@
+"""A campaign's agreement report: on request while that is quick, and as a job beyond."""
+
+from collections.abc import Iterator, Mapping
+from datetime import timedelta
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from django.core.files.uploadedfile import UploadedFile
+from django.utils import timezone
+
+from alignment_engine.readers.limits import MEGABYTE, megabytes
+from annotation.errors import Refused
+from annotation.models import AgreementReport, Assignment, Campaign, Job
+from annotation.services import task_types
+from annotation.services.jobs import jobs
+from annotation.services.task_types.base import RatedPair
+from annotation.services.task_types.pairs import MAX_SMALL_TEAM
+
+MOST_LABELS_ON_REQUEST = 20_000
+LARGEST_UPLOAD = 10 * MEGABYTE
+# While people label, every report is out of date at once. Without a pause, looking would keep a worker busy.
+PAUSE = timedelta(minutes=10)
+
+
+class Latest(NamedTuple):
+    stored: AgreementReport | None
+    is_current: bool
+    job: Job | None  # the one that is making a newer report, or failed to
+
+
+def report(campaign: Campaign) -> dict[str, Any]:
+    measured = task_types.of(campaign).measure_agreement(blind_labels(campaign), by_band=True)
+    return {"campaign": campaign.name, **measured}
+
+
+def blind_labels(campaign: Campaign, pseudonyms: Mapping[str, str] = {}) -> Iterator[RatedPair]:
+    """Each pair's counted labels, as they were before their authors saw any other."""
+    given = Assignment.objects.counted().filter(campaign=campaign).exclude(blind_label="").order_by("pair_id")
+    rows = given.values_list("pair_id", "pair__band", "annotator__username", "blind_label")
+    for (_, band), labels in groupby(rows.iterator(chunk_size=5000), itemgetter(0, 1)):
+        yield band, {pseudonyms.get(name, name): label for _, _, name, label in labels}
+
+
+def upload_report(*, file: UploadedFile, scale: str) -> dict[str, Any]:
+    """The report of a ratings file. `scale` is its labels with commas between, or empty."""
+    from alignment_engine.agreement.ratings import ratings_report  # loads the table readers
+
+    if (file.size or 0) > LARGEST_UPLOAD:
+        raise Refused(
+            f"{file.name} is larger than {megabytes(LARGEST_UPLOAD)}. Use `goldalign agreement --file`."
+        )
+    labels = scale.split(",") if scale.strip() else None
+    return ratings_report(file.read(), labels, name=file.name, quick=True)
+
+
+def latest(*, campaign: Campaign, at_once: bool = False) -> Latest:
+    """The stored report, renewed if need be. `at_once` starts a large campaign's job without the pause."""
+    stored = AgreementReport.objects.filter(campaign=campaign).first()
+    if stored and stored.version == campaign.version:
+        return Latest(stored, True, None)
+    labelled = campaign.participants.filter(labelled__gt=0).values_list("labelled", flat=True)
+    if len(labelled) <= MAX_SMALL_TEAM and sum(labelled) <= MOST_LABELS_ON_REQUEST:
+        return Latest(_store(campaign, report(campaign)), True, None)
+    job = jobs.of(compute, campaign.subject).last()
+    if job and (job.is_unfinished or (job.state != Job.State.DONE and not at_once)):
+        return Latest(stored, False, job)
+    if stored and not at_once and timezone.now() < stored.created + PAUSE:
+        return Latest(stored, False, None)
+    job = jobs.enqueue(
+        compute,
+        corpus_id=campaign.corpus_id,
+        title=f"Measuring agreement in {campaign.name}",
+        subject=campaign.subject,
+        once=True,
+        campaign_id=campaign.pk,
+    )
+    return Latest(stored, False, job)
+
+
+def compute(work: jobs.Work, campaign_id: int) -> None:
+    campaign = Campaign.objects.get(pk=campaign_id)
+    made = report(campaign)
+    with work.finishing():
+        _store(campaign, made)
+
+
+def _store(campaign: Campaign, made: dict[str, Any]) -> AgreementReport:
+    """The version was read before the labels, so a label that came in between leaves the report stale."""
+    values = {"version": campaign.version, "report": made, "created": timezone.now()}
+    return AgreementReport.objects.update_or_create(campaign=campaign, defaults=values)[0]

@@ -1,0 +1,49 @@
+"""Two campaigns over one corpus: how far their gold agrees, and what each cost."""
+
+from collections import Counter
+from typing import Any
+
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+
+from annotation.models import Campaign, User
+from annotation.services.agreement import matrices
+from annotation.services.campaigns import feeding, progress
+from annotation.services.gold import blindness
+
+
+def shared(first: Campaign, second: Campaign) -> QuerySet[Any]:
+    """The first's pairs that are gold in both. `other` is the second's label."""
+    feeding.check_comparable(first, second)
+    twin = second.work_pairs.filter(segment_a=OuterRef("segment_a"), segment_b=OuterRef("segment_b"))
+    gold = first.gold_pairs
+    return gold.annotate(other=Subquery(twin.values("label"))).filter(other__in=second.scale)
+
+
+def differing(first: Campaign, second: Campaign, viewer: User | None) -> QuerySet[Any]:
+    """On one scale, the pairs whose gold differs. On two scales, those that only one calls aligned."""
+    both = shared(first, second).select_related("segment_a", "segment_b")
+    blindness.record_gold_shown([first, second], viewer)
+    if first.scale == second.scale:
+        return both.exclude(label=F("other"))
+    return both.filter(Q(label__in=first.aligned_labels) ^ Q(other__in=second.aligned_labels))
+
+
+def compare(first: Campaign, second: Campaign) -> dict[str, Any]:
+    cells = Counter(shared(first, second).values_list("label", "other").iterator(5000))
+    costs = (
+        "judgments",
+        "gold",
+        "aligned",
+        "disputed",
+        "seconds_per_judgment",
+        "pace_is_measured",
+        "hours_spent",
+    )
+    summaries = [(campaign, progress.summary(campaign)) for campaign in (first, second)]
+    return {
+        "campaigns": [{"name": c.name, **{key: summary[key] for key in costs}} for c, summary in summaries],
+        "shared": cells.total(),
+        "alignment": matrices.on_alignment(cells, first.aligned_labels, second.aligned_labels),
+        "labels": matrices.agreement(cells, first.scale) if first.scale == second.scale else None,
+        "matrix": matrices.matrix(cells, first.scale, second.scale),
+    }

@@ -1,0 +1,1 @@
+"""Open campaigns, change their rules and their team, and follow their progress."""

@@ -1,0 +1,120 @@
+"""Open campaigns and change their rules."""
+
+from typing import Any
+
+import numpy as np
+from django.db import IntegrityError, transaction
+
+from annotation.errors import Conflict, NotFound, Refused
+from annotation.models import Batch, Campaign, Corpus, Guidelines, Job, Origin, Run, Scheme, User
+from annotation.services import actions, task_types
+from annotation.services.db.locks import locked
+from annotation.services.gold import batches, reapply
+from annotation.services.names import checked_name
+from annotation.services.ordering import adaptive
+from annotation.services.runs import candidates
+from annotation.services.task_types.choices import Setup
+
+MOST_OVERLAP = 100
+_DECIDING_RULES = {"overlap", "overlap_share", "policy"}
+
+
+def create(
+    *,
+    corpus: Corpus,
+    name: str,
+    run: Run | None,
+    scheme: Scheme | None = None,
+    guidelines: str = "",
+    actor: User | None = None,
+    **rules: Any,
+) -> Campaign:
+    """Open a campaign. `rules` are fields of `Campaign`. With no run, its queue starts empty."""
+    campaign = Campaign(corpus=corpus, name=checked_name(name, "campaign"), run=run, **rules)
+    campaign.scheme = scheme or Scheme.of_scale()
+    _check_rules(campaign)
+    if run and run.state != Run.State.READY:
+        raise Conflict(f"Run {run.pk} has no candidates yet. Wait until it is ready.")
+    if run and not run.candidate_count and campaign.order == Campaign.Order.BANDS:
+        raise Refused(f"Run {run.pk} kept no candidates. Lower its threshold, or choose the adaptive order.")
+    with transaction.atomic():
+        try:
+            with transaction.atomic():
+                campaign.save()
+        except IntegrityError:
+            raise Conflict(
+                f"A campaign named {campaign.name!r} exists already. Choose another name."
+            ) from None
+        Guidelines.objects.create(
+            campaign=campaign, version=1, text=guidelines or task_types.of(campaign).default_guidelines
+        )
+        if run:
+            batches.append_bands(campaign, run)
+        if campaign.order == Campaign.Order.ADAPTIVE:
+            adaptive.order_changed(campaign)
+        actions.record(actor, corpus.pk, f"Opened the campaign {campaign.name}")
+    return campaign
+
+
+@transaction.atomic
+def create_on_segments(*, corpus: Corpus, setup: Setup, **rest: Any) -> Campaign:
+    """Open a campaign that asks a question about each of some segments. `rest` is as for `create`."""
+    campaign = create(
+        corpus=corpus, run=None, task=setup.task, scheme=setup.scheme, task_options=setup.options, **rest
+    )
+    row_ids = list(setup.asked.in_reading_order().values_list("pk", flat=True))
+    with locked(campaign) as held:
+        batches.append(held, Origin.LIST, candidates.pack(row_ids, row_ids, np.nan))
+    return campaign
+
+
+def _check_rules(campaign: Campaign) -> None:
+    if not 1 <= campaign.overlap <= MOST_OVERLAP:
+        raise Refused(f"The overlap is {campaign.overlap}. Choose 1 to {MOST_OVERLAP} annotators per pair.")
+    if not 0 <= campaign.overlap_share <= 1:
+        raise Refused(f"The overlap share is {campaign.overlap_share}. Choose a number from 0 to 1.")
+    if not 1 <= campaign.lease_seconds <= 30 * 86400:
+        raise Refused(f"The lease is {campaign.lease_seconds} seconds. Choose from 1 second to 30 days.")
+    if campaign.order == Campaign.Order.ADAPTIVE and campaign.run_id is None:
+        raise Refused("The adaptive order needs a campaign that was opened on a run.")
+
+
+def named(name: str) -> Campaign:
+    """For commands, which need no authorisation."""
+    campaign = Campaign.objects.filter(name=checked_name(name, "campaign")).first()
+    if campaign is None:
+        known = ", ".join(Campaign.objects.order_by("name").values_list("name", flat=True)[:20])
+        hint = f"The campaigns are: {known}." if known else "Open one with `goldalign campaign`."
+        raise NotFound(f"There is no campaign named {name!r}. {hint}")
+    return campaign
+
+
+def change(*, campaign: Campaign, actor: User | None, **rules: Any) -> Campaign:
+    with locked(campaign) as campaign:
+        changed = {name: value for name, value in rules.items() if getattr(campaign, name) != value}
+        if not changed:
+            return campaign
+        for name, value in changed.items():
+            setattr(campaign, name, value)
+        _check_rules(campaign)
+        campaign.save(update_fields=list(changed))
+        if not _DECIDING_RULES.isdisjoint(changed):
+            reapply.start(campaign)
+        if "order" in changed or "embeddings" in changed:
+            adaptive.order_changed(campaign)
+        described = ", ".join(f"{name.replace('_', ' ')} to {value}" for name, value in changed.items())
+        actions.record(actor, campaign.corpus_id, f"In {campaign.name}, set {described}")
+    return campaign
+
+
+def remove(*, campaign: Campaign, actor: User | None) -> None:
+    """Only a campaign that nobody has worked in can go."""
+    with locked(campaign) as held:
+        if held.assignments.filter(revision__gt=0).exists() or held.pairs.exclude(adjudication=None).exists():
+            raise Conflict(f"The campaign {held.name} holds labels, so it stays. You can close it instead.")
+        held.assignments.all().delete()
+        held.pairs.all().delete()
+        Batch.objects.filter(campaign=held).delete()
+        Job.objects.filter(subject=held.subject).delete()
+        actions.record(actor, held.corpus_id, f"Removed the campaign {held.name}")
+        held.delete()

@@ -1,0 +1,63 @@
+"""The people who label in a campaign, and setting someone's labels aside."""
+
+from django.db.models import Q, QuerySet
+
+from annotation.errors import Conflict, NotFound
+from annotation.models import Assignment, Campaign, Participant, Role, User
+from annotation.services import actions
+from annotation.services.db.locks import locked
+from annotation.services.gold import pairs, reapply
+from annotation.services.labelling import queue
+from annotation.services.ordering import adaptive
+
+
+def members(campaign: Campaign) -> QuerySet[User]:
+    """Those who have worked here, and those who are expected to."""
+    invited = User.objects.filter(
+        is_active=True, memberships__corpus=campaign.corpus_id, memberships__role=Role.ANNOTATOR
+    )
+    return User.objects.filter(Q(pk__in=campaign.participants.values("annotator")) | Q(pk__in=invited))
+
+
+def named(campaign: Campaign, username: str) -> User:
+    found = members(campaign).filter(username=username).first()
+    if found is None:
+        raise NotFound(f"The campaign {campaign.name} has no annotator {username!r}.")
+    return found
+
+
+def set_aside(*, campaign: Campaign, annotator: User, aside: bool, actor: User | None) -> None:
+    """Their labels leave kappa and gold, and their pairs reopen. Nothing is deleted.
+
+    A label that is brought back takes its seat again, unless another person has filled it meanwhile.
+    """
+    with locked(campaign) as campaign:
+        participant = pairs.participant(campaign, annotator)
+        if participant.is_set_aside == aside:
+            state = "are set aside already" if aside else "are not set aside"
+            raise Conflict(f"The labels of {annotator.username} {state}.")
+        queue.release_locked(campaign, annotator)
+        Participant.objects.filter(pk=participant.pk).update(is_set_aside=aside)
+        Assignment.objects.filter(campaign=campaign, annotator=annotator).update(is_set_aside=aside)
+        reapply.start(campaign)
+        adaptive.labels_changed(campaign)
+        done = "set aside" if aside else "brought back"
+        words = f"In {campaign.name}, {done} the labels of {annotator.username}"
+        actions.record(actor, campaign.corpus_id, words)
+
+
+def warning(campaign: Campaign) -> str:
+    """What to tell an admin whose team is too small for the overlap."""
+    invited = User.objects.filter(
+        is_active=True, memberships__corpus=campaign.corpus_id, memberships__role=Role.ANNOTATOR
+    ).values_list("pk", flat=True)
+    taking_part = dict(
+        campaign.participants.filter(annotator__is_active=True).values_list("annotator", "is_set_aside")
+    )
+    size = sum(not taking_part.get(pk, False) for pk in {*invited, *taking_part})
+    if size >= campaign.overlap or not campaign.overlap_share:
+        return ""
+    return (
+        f"The overlap is {campaign.overlap}, but the team has {size} annotator{'' if size == 1 else 's'}. "
+        "Pairs stay unfinished until more people join, or the overlap is lowered."
+    )

@@ -1,0 +1,1 @@
+"""Corpora, documents and segments: storing, editing and searching them."""

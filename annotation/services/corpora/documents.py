@@ -1,0 +1,157 @@
+"""Add documents and segments to a corpus, and take documents out."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import Max, ProtectedError
+from django.utils import timezone
+
+from alignment_engine.readers.records import Block
+from alignment_engine.readers.records import Document as Uncut
+from alignment_engine.records import Segment as Record
+from annotation.errors import Conflict
+from annotation.models import Corpus, Document, Segment, SourceDocument, User
+from annotation.services import actions
+from annotation.services.corpora import segment_ids
+from annotation.services.db import bulk
+from annotation.services.db.bulk import chunks
+
+Key = tuple[str, str, str]  # a document's name, group and modality
+
+_as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+@dataclass(slots=True)
+class Plan:
+    """What one file adds to a corpus."""
+
+    new: list[Record] = field(default_factory=list)  # with their final ids and document names
+    present: int = 0  # segments of the file that the corpus has already
+    uncut: dict[str, Uncut] = field(default_factory=dict)  # by final name
+    uncut_rows: list[Record] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def lock(corpus: Corpus) -> None:
+    """Hold the corpus until the transaction ends, so that two imports or edits never hand out one id."""
+    Corpus.objects.select_for_update(no_key=True).get(pk=corpus.pk)
+
+
+def add(*, corpus: Corpus, source: str, plan: Plan) -> None:
+    """Store the plan's segments. The corpus must be locked."""
+    keys = list(dict.fromkeys(map(_key, plan.new)))
+    existing = _find(corpus, keys)
+    next_position: dict[int, int] = defaultdict(int)
+    for chunk in chunks(existing.values()):
+        ends = Segment.objects.filter(document__in=chunk).values_list("document").annotate(Max("position"))
+        next_position |= {pk: last + 1 for pk, last in ends}
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    missing = [key for key in keys if key not in existing]
+    bulk.insert(
+        Document,
+        ("corpus_id", "name", "group", "modality", "source", "metadata", "created"),
+        (
+            (
+                corpus.pk,
+                *key,
+                source,
+                _as_json(plan.uncut[key[0]].metadata if key[0] in plan.uncut else {}),
+                now,
+            )
+            for key in missing
+        ),
+    )
+    row_ids = existing | _find(corpus, missing)
+
+    # Our own export has a state column when it holds segments that were excluded or replaced.
+    states = {str(segment.metadata.get("state")) for segment in plan.new}
+    has_states = states <= set(Segment.State.values) and states != {"active"}
+
+    def rows() -> Iterator[tuple[Any, ...]]:
+        for segment in plan.new:
+            pk = row_ids[_key(segment)]
+            position, next_position[pk] = next_position[pk], next_position[pk] + 1
+            metadata = dict(segment.metadata)
+            state = metadata.pop("state") if has_states else "active"
+            own = (segment.segment_id, position, segment.text, _as_json(segment.place), _as_json(metadata))
+            yield corpus.pk, pk, *own, state
+
+    bulk.insert(
+        Segment, ("corpus_id", "document_id", "key", "position", "text", "place", "metadata", "state"), rows()
+    )
+    _keep_uncut(plan, row_ids, existing)
+
+
+def stored_block(block: Block | Record | Segment) -> dict[str, Any]:
+    more = {"parts": block.parts} if isinstance(block, Block) else {"metadata": block.metadata}
+    return {"text": block.text, "place": block.place, **more}
+
+
+def remove(*, document: Document, actor: User | None) -> bool:
+    """Delete the document, and say so. If a run or a campaign may use it, exclude its segments instead."""
+    corpus = document.corpus
+    with transaction.atomic():
+        lock(corpus)
+        # Runs and queues hold row ids in packed lists, where no foreign key protects them.
+        if corpus.runs.filter(created__gte=document.created).exists() or corpus.campaigns.exists():
+            document.segments.active().update(state=Segment.State.EXCLUDED)
+            actions.record(actor, corpus.pk, f"Excluded the document {document.name}")
+            return False
+        segment_ids.retire(document)
+        actions.record(actor, corpus.pk, f"Deleted the document {document.name}")
+        try:
+            document.delete()
+        except ProtectedError:
+            raise Conflict(
+                f"{document.name} has labels, so it stays. Exclude its segments instead."
+            ) from None
+        return True
+
+
+def restore(*, document: Document, actor: User | None) -> None:
+    with transaction.atomic():
+        lock(document.corpus)
+        document.segments.filter(state=Segment.State.EXCLUDED).update(state=Segment.State.ACTIVE)
+        actions.record(actor, document.corpus_id, f"Restored the document {document.name}")
+
+
+def _key(segment: Record) -> Key:
+    return segment.document, segment.group, segment.modality
+
+
+def _find(corpus: Corpus, keys: list[Key]) -> dict[Key, int]:
+    found: dict[Key, int] = {}
+    for chunk in chunks(keys):
+        named = Document.objects.filter(corpus=corpus, name__in={key[0] for key in chunk})
+        stored = {
+            (name, group, modality): pk
+            for pk, name, group, modality in named.values_list("pk", "name", "group", "modality")
+        }
+        found |= {key: stored[key] for key in chunk if key in stored}
+    return found
+
+
+def _keep_uncut(plan: Plan, row_ids: dict[Key, int], existing: dict[Key, int]) -> None:
+    """Rows that were not cut are their own originals, until the document's first edit copies them."""
+    rows: dict[int, list[Record]] = defaultdict(list)
+    for row in plan.uncut_rows or (plan.new if existing else ()):
+        rows[row_ids[_key(row)]].append(row)
+    for chunk in chunks(existing.values()):
+        for uncut in SourceDocument.objects.filter(document__in=chunk):
+            uncut.blocks += map(stored_block, rows[uncut.pk])
+            uncut.save(update_fields=["blocks"])
+
+    def fresh() -> Iterator[tuple[int, str, str]]:
+        for key, pk in row_ids.items():
+            if key in existing:
+                continue
+            if document := plan.uncut.get(key[0]):
+                yield pk, document.kind, _as_json(list(map(stored_block, document.blocks)))
+            elif plan.uncut_rows:
+                yield pk, SourceDocument.ROWS, _as_json(list(map(stored_block, rows[pk])))
+
+    bulk.insert(SourceDocument, ("document_id", "kind", "blocks"), fresh())

@@ -1,0 +1,1 @@
+"""Raw SQL, snapshots, locks and bulk writes, alike on SQLite and PostgreSQL."""

@@ -1,0 +1,1 @@
+"""Automatic methods and models, scored against the gold."""

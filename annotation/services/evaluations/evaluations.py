@@ -1,0 +1,152 @@
+"""Alignments, sweeps, slide evaluations and clusterings of a stored corpus, run as jobs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, fields
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+
+from alignment_engine.evaluation.kinds import KINDS, Inputs, Result
+from alignment_engine.evaluation.uploads import NamedFile, inputs_from
+from annotation.errors import Conflict, Forbidden, Refused
+from annotation.models import Campaign, Corpus, Evaluation, EvaluationFile, Job, User
+from annotation.services import actions, task_types
+from annotation.services.corpora import segments
+from annotation.services.evaluations import references
+from annotation.services.gold import blindness
+from annotation.services.jobs import jobs
+
+MOST_LINKS = 500_000  # a result is one row, and its page loads all of it
+
+
+def start(
+    *,
+    corpus: Corpus,
+    kind: str,
+    options: Mapping[str, Any],
+    campaign: Campaign | None = None,
+    gold: NamedFile | None = None,
+    scores: Sequence[NamedFile] = (),
+    unlisted: str | None = None,
+    scale: Sequence[str] = (),
+    actor: User | None = None,
+) -> Evaluation:
+    """Check everything, then queue the job. What a campaign leaves `unlisted` is by default "unknown"."""
+    known = [field.name for field in fields(KINDS[kind])]
+    if unknown := set(options) - set(known):
+        raise Refused(
+            f"The option {min(unknown)!r} does not apply to a {kind}. Its options: {', '.join(known)}."
+        )
+    if campaign:
+        _check_campaign(campaign, corpus, kind, has_file=gold is not None)
+        options = {**task_types.of(campaign).evaluation_options(kind), **options}
+    plan = KINDS[kind](**options)
+    evaluation = Evaluation(
+        corpus=corpus,
+        kind=kind,
+        options=asdict(plan),
+        campaign=campaign,
+        gold_name=campaign.name if campaign else gold.name if gold else "",
+        judged_only=unlisted == "unknown" if unlisted else campaign is not None,
+        scale=list(scale),
+        author=actor,
+    )
+    plan.check(_inputs(evaluation, gold, scores))
+    evaluation.title = str(plan)
+    with transaction.atomic():
+        evaluation.save()
+        for file in filter(None, [gold, *scores]):
+            EvaluationFile.objects.create(
+                evaluation=evaluation, is_gold=file is gold, name=file.name, data=file.data
+            )
+        jobs.enqueue(
+            evaluate,
+            corpus_id=corpus.pk,
+            title=evaluation.title,
+            subject=evaluation.subject,
+            evaluation_id=evaluation.pk,
+        )
+    return evaluation
+
+
+def _check_campaign(campaign: Campaign, corpus: Corpus, kind: str, *, has_file: bool) -> None:
+    if has_file:
+        raise Refused("Both a campaign and a gold file were given. Choose one of them.")
+    if campaign.corpus_id != corpus.pk:
+        raise Conflict(f"The campaign {campaign.name} is not on the corpus {corpus.name}.")
+    if campaign.task not in task_types.scoring(kind):
+        wanted = " or ".join(task_types.scoring(kind))
+        raise Refused(
+            f"The campaign {campaign.name} labels {campaign.task}. Choose one that labels {wanted}."
+        )
+
+
+def _inputs(evaluation: Evaluation, gold: NamedFile | None, scores: Sequence[NamedFile]) -> Inputs:
+    corpus = evaluation.corpus
+    stored = corpus.segments.all().active().in_reading_order()
+    records = list(segments.records(stored, places=evaluation.kind != Evaluation.Kind.SWEEP).values())
+    if not records:
+        raise Refused(f"The corpus {corpus.name} has no segments. Import documents first.")
+    inputs = inputs_from(evaluation.kind, records, corpus.language, gold, scores, evaluation.scale)
+    inputs.cache_dir = settings.CACHE
+    if evaluation.campaign:
+        inputs.gold = references.of_campaign(evaluation.campaign, {record.segment_id for record in records})
+    if inputs.gold:
+        inputs.gold.judged_only = evaluation.judged_only
+    return inputs
+
+
+def evaluate(work: jobs.Work, evaluation_id: int) -> None:
+    evaluation = Evaluation.objects.filter(pk=evaluation_id).first()
+    if evaluation is None:
+        return
+    files = [(row.is_gold, NamedFile(row.name, bytes(row.data))) for row in evaluation.files.order_by("pk")]
+    gold = next((file for is_gold, file in files if is_gold), None)
+    inputs = _inputs(evaluation, gold, [file for is_gold, file in files if not is_gold])
+    plan = KINDS[evaluation.kind](**evaluation.options)
+    plan.check(inputs)  # the worker may have less memory than the server
+    result = plan.run(inputs, work.progress)
+    if len(result.get("links", ())) > MOST_LINKS:
+        raise Refused(
+            f"It made {len(result['links']):,} links, and at most {MOST_LINKS:,} are stored. "
+            "Raise the threshold, or run `goldalign align` on an export of the segments."
+        )
+    with work.finishing({"evaluation": evaluation.pk}):
+        Evaluation.objects.filter(pk=evaluation.pk).update(
+            result=result, summary=_summary(evaluation.kind, result)
+        )
+        evaluation.files.all().delete()
+
+
+def _summary(kind: str, result: Result) -> str:
+    if kind == Evaluation.Kind.SWEEP:
+        first = result["results"][0]
+        return f"{first['name']} leads, F {first['overall']['best']['f']:.3f}"
+    if kind == Evaluation.Kind.SLIDES:
+        first = max(result["aligners"], key=lambda row: row["correct"])
+        return f"{first['aligner']} leads, raw accuracy {first['raw_accuracy']:.0%}"
+    made = "links" if kind == Evaluation.Kind.ALIGNMENT else "clusters"
+    return f"{len(result[made]):,} {made}" + (f", F {result['scores']['f']:.3f}" if result["scores"] else "")
+
+
+def result_for(evaluation: Evaluation, viewer: User) -> Result | None:
+    shows_gold = evaluation.kind in (Evaluation.Kind.SLIDES, Evaluation.Kind.CLUSTERING)
+    if evaluation.campaign and shows_gold:
+        blindness.record_gold_shown([evaluation.campaign], viewer)
+    return evaluation.result
+
+
+def jobs_of(evaluation: Evaluation) -> QuerySet[Job]:
+    return Job.objects.filter(subject=evaluation.subject)
+
+
+@transaction.atomic
+def remove(*, evaluation: Evaluation, actor: User | None, is_admin: bool = False) -> None:
+    """This also stops its job, which finds its row gone."""
+    if actor and evaluation.author_id != actor.pk and not is_admin:
+        raise Forbidden("Only the person who started this, or an admin, may remove it.")
+    jobs_of(evaluation).delete()
+    actions.record(actor, evaluation.corpus_id, f"Removed: {evaluation.title}")
+    evaluation.delete()

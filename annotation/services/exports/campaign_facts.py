@@ -1,0 +1,129 @@
+"""The facts about a campaign that its report, data card and releases state."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from django.db.models import Count, Exists, OuterRef
+
+from alignment_engine.candidates.bands import band_name
+from annotation.errors import Conflict, NotFound, Refused
+from annotation.models import Assignment, Campaign, Corpus, Pair, Run
+from annotation.services import task_types
+from annotation.services.agreement import agreement
+from annotation.services.exports import export_rows
+from annotation.services.ordering import audits
+
+_RULES = ("name", "overlap", "overlap_share", "policy", "order", "highlight")
+_PARAMETERS = ("method", "model", "weight", "metric", "scope", "modalities", "threshold", "per_segment")
+
+
+def campaigns_named(corpus: Corpus, name: str) -> list[Campaign]:
+    """The corpus's campaign of that name, or with no name all of them."""
+    every = list(corpus.campaigns.order_by("pk"))
+    named = [campaign for campaign in every if name in ("", campaign.name)]
+    if name and not named:
+        others = ", ".join(campaign.name for campaign in every) or "none"
+        raise NotFound(f"{corpus.name} has no campaign named {name!r}. Its campaigns: {others}.")
+    return named
+
+
+def only_campaign(corpus: Corpus, name: str) -> Campaign:
+    """A data set has one scale and one label per pair, which several campaigns cannot promise."""
+    campaigns = campaigns_named(corpus, name)
+    if not campaigns:
+        raise Conflict(f"{corpus.name} has no campaign yet. Open one and label some pairs first.")
+    if len(campaigns) > 1:
+        names = ", ".join(campaign.name for campaign in campaigns)
+        raise Refused(f"{corpus.name} has several campaigns. Choose one (--campaign): {names}.")
+    return campaigns[0]
+
+
+def outline(campaign: Campaign) -> dict[str, Any]:
+    """The part of a study that costs nothing to gather."""
+    corpus, scheme = campaign.corpus, task_types.of(campaign).summary_scheme
+    return {
+        "corpus": {"name": corpus.name, "language": corpus.language, "description": corpus.description},
+        "campaign": {
+            **{rule: getattr(campaign, rule) for rule in (*_RULES, "task", "guidelines_version")},
+            "scale": scheme.scale,
+            "aligned_from": scheme.aligned_from,
+            "created": campaign.created.date().isoformat(),
+        },
+    }
+
+
+def describe(campaign: Campaign, *, names: bool = False) -> dict[str, Any]:
+    """Call it inside a snapshot, so that the figures fit each other and the rows."""
+    study = outline(campaign)
+    study["corpus"] |= _sizes(campaign.corpus)
+    if not campaign.scale:  # its labels are lists, which have no grades to count
+        return study
+    alias = {} if names else export_rows.pseudonyms(campaign.corpus)
+    rated = agreement.blind_labels(campaign, alias)
+    people = campaign.participants.filter(labelled__gt=0, is_set_aside=False).select_related("annotator")
+    return {
+        **study,
+        "run": _run(campaign.run) if campaign.run else None,
+        **_counts(campaign),
+        "annotators": [
+            {
+                "name": alias.get(person.annotator.username, person.annotator.username),
+                "judgments": person.labelled,
+                "timed": person.timed,
+                "seconds": round(person.seconds, 1),
+                "is_model": person.annotator.is_model,
+            }
+            for person in people.order_by("pk")
+        ],
+        "agreement": task_types.of(campaign).measure_agreement(rated, by_band=False),
+        "recall": audits.latest_estimate(campaign),
+    }
+
+
+def _sizes(corpus: Corpus) -> dict[str, Any]:
+    segments = export_rows.exported_segments(corpus)
+    counts = {"documents": Count("document", distinct=True), "segments": Count("pk")}
+    by_modality = {
+        row.pop("document__modality"): row for row in segments.values("document__modality").annotate(**counts)
+    }
+    return {
+        "groups": segments.values("document__group").distinct().count(),
+        "modalities": dict(sorted(by_modality.items())),
+    }
+
+
+def _run(run: Run) -> dict[str, Any]:
+    parameters = {name: getattr(run, name) for name in (*_PARAMETERS, "min_words", "seed")}
+    return {**parameters, "pairs": run.pair_count, "candidates": run.candidate_count}
+
+
+def _counts(campaign: Campaign) -> dict[str, Any]:
+    pairs = campaign.work_pairs
+    gold = pairs.filter(status=Pair.Status.GOLD).values_list("band", "label", "decided_by", "origin")
+    bands: dict[int | None, Counter[str]] = defaultdict(Counter)
+    decided_by: Counter[str] = Counter()
+    origins: Counter[str] = Counter()
+    for band, label, how, origin, count in gold.annotate(count=Count("pk")):
+        bands[band][label] += count
+        decided_by[how] += count
+        origins[origin] += count
+    candidates: dict[int | None, int] = dict(enumerate(campaign.run.band_counts if campaign.run else []))
+    shown = set(bands) | {band for band, count in candidates.items() if count}
+    has_label = Exists(Assignment.objects.counted().filter(pair=OuterRef("pk")))
+    return {
+        "bands": [
+            {
+                "band": None if band is None else band_name(band),
+                "candidates": candidates.get(band),
+                "labels": {label: bands[band][label] for label in campaign.scale},
+            }
+            for band in sorted(shown, key=lambda band: 1 if band is None else -band)
+        ],
+        "labels": {label: sum(counts[label] for counts in bands.values()) for label in campaign.scale},
+        "decided_by": dict(sorted(decided_by.items())),
+        "origins": dict(sorted(origins.items())),
+        "unsettled": {
+            "open": pairs.filter(has_label, status=Pair.Status.OPEN).count(),
+            "disputed": pairs.filter(status=Pair.Status.DISPUTED).count(),
+        },
+    }

@@ -1,0 +1,180 @@
+"""The rows of the four exported tables.
+
+Each row comes with its place in the table, from which a later call can go on. Rows are fetched by key and
+never by offset, so the last page costs what the first does, and no row comes twice while labels arrive.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from django.db.models import Exists, F, Min, OuterRef, Q, QuerySet
+
+from alignment_engine.candidates.bands import band_name, band_of
+from annotation.models import (
+    AnswerSegment,
+    Assignment,
+    Campaign,
+    Corpus,
+    Judgment,
+    Pair,
+    Participant,
+    Run,
+    Segment,
+)
+from annotation.services import task_types
+from annotation.services.runs import candidates
+
+Place = tuple[int, int, int]
+Rows = Iterator[tuple[Place, dict[str, Any]]]
+
+START: Place = (0, 0, 0)
+FETCH = 1000  # rows per query
+
+_SIDES = {
+    f"{name}_{side}": f"segment_{side}__{field}"
+    for name, field in [
+        ("segment", "key"),
+        ("text", "text"),
+        ("document", "document__name"),
+        ("modality", "document__modality"),
+        ("place", "place"),
+    ]
+    for side in "ab"
+}
+_GOLD = {
+    **_SIDES,
+    "group": "segment_a__document__group",
+    "adjudicator": "adjudication__adjudicator__username",
+    "comment": "adjudication__comment",
+    **{name: name for name in ("label", "decided_by", "origin", "score", "band")},
+}
+_JUDGMENTS = {
+    "segment_a": "pair__segment_a__key",
+    "segment_b": "pair__segment_b__key",
+    "annotator": "annotator__username",
+    "by_model": "annotator__is_model",
+    **{name: name for name in ("label", "blind_label", "comment", "revision", "seat", "is_set_aside")},
+}
+
+
+def exported_segments(corpus: Corpus) -> QuerySet[Segment]:
+    """The active segments, and those that were excluded or replaced but that a pair or an answer names."""
+    wanted = Q(state=Segment.State.ACTIVE) | Exists(AnswerSegment.objects.filter(segment=OuterRef("pk")))
+    for side in ("segment_a", "segment_b"):
+        wanted |= Exists(Pair.objects.filter(**{side: OuterRef("pk")}))
+    return corpus.segments.filter(wanted)
+
+
+def segments(corpus: Corpus, after: Place = START, fetch: int = FETCH) -> Rows:
+    query = exported_segments(corpus).order_by("document_id", "position", "pk")
+    names = {"group": F("document__group"), "modality": F("document__modality"), "name": F("document__name")}
+    fields = ("pk", "document_id", "position", "key", "text", "state", "place", "metadata")
+    while True:
+        document, position, pk = after
+        later = Q(document_id__gt=document) | Q(position__gt=position) | Q(position=position, pk__gt=pk)
+        page = list(query.filter(later, document_id__gte=document).values(*fields, **names)[:fetch])
+        for row in page:
+            after = (row["document_id"], row["position"], row["pk"])
+            own = {name: row[name] for name in ("group", "modality", "text", "state", "metadata")}
+            yield after, {**row["place"], "segment_id": row["key"], "document": row["name"], **own}
+        if len(page) < fetch:
+            return
+
+
+def run_candidates(run: Run, after: Place = START, fetch: int = FETCH) -> Rows:
+    if run.candidates is None:
+        return
+    keys: dict[int, str] = {}
+    for start in range(after[2], run.candidates.length, fetch):
+        page = candidates.read(run.candidates.pk, start, min(start + fetch, run.candidates.length))
+        if unknown := {pk for pair in page for pk in (pair.left, pair.right)} - keys.keys():
+            keys.update(Segment.objects.filter(pk__in=unknown).values_list("pk", "key"))
+        for pair, band in zip(page, band_of([pair.score or 0 for pair in page]).tolist(), strict=True):
+            a, b = sorted((pair.left, pair.right))  # as the sides of a labelled pair are
+            row = {"segment_a": keys[a], "segment_b": keys[b], "score": pair.score, "band": band_name(band)}
+            yield (0, 0, pair.position + 1), row
+
+
+def gold(campaigns: Sequence[Campaign], after: Place = START, fetch: int = FETCH) -> Rows:
+    query = Pair.objects.filter(status=Pair.Status.GOLD, purpose=Pair.Purpose.WORK)
+    for campaign, page in _pages(query, _GOLD, campaigns, after, fetch):
+        grades = {label: grade for grade, label in enumerate(campaign.scale)}
+        aligned = campaign.aligned_labels
+        answers = task_types.of(campaign).decode_all({row["label"] for row in page.values()})
+        for pk, row in page.items():
+            grade = grades.get(row["label"])
+            if row["decided_by"] != "adjudication":  # the pair may point at a ruling that was withdrawn
+                row["adjudicator"] = row["comment"] = None
+            for side in "ab":
+                place = row.pop(f"place_{side}")
+                row[f"start_{side}"], row[f"end_{side}"] = place.get("start"), place.get("end")
+            row.update(
+                label=answers[row["label"]],
+                grade=grade,
+                aligned=None if grade is None else row["label"] in aligned,
+                band=None if row["band"] is None else band_name(row["band"]),
+                campaign=campaign.name,
+            )
+            yield (0, campaign.pk, pk), row
+
+
+def judgments(campaigns: Sequence[Campaign], after: Place = START, fetch: int = FETCH) -> Rows:
+    """Current labels on the campaign's own pairs. Answers to training and check pairs are not data."""
+    query = Assignment.objects.filter(state=Assignment.State.LABELLED, pair__purpose=Pair.Purpose.WORK)
+    for campaign, page in _pages(query, _JUDGMENTS, campaigns, after, fetch):
+        history = Judgment.objects.filter(assignment__in=list(page)).order_by("assignment_id", "revision")
+        for pk, revision, seconds, view, version, created in history.values_list(
+            "assignment_id", "revision", "seconds", "view", "guidelines_version", "created"
+        ):
+            row = page[pk]
+            if revision <= row["revision"]:  # a newer one may have come since the page was read
+                row.update(view=view, guidelines_version=version, created=created.isoformat())
+                if seconds is not None:
+                    row["seconds"] = round(row.get("seconds", 0) + seconds, 3)
+        given = {row[name] for row in page.values() for name in ("label", "blind_label") if row[name]}
+        answers = task_types.of(campaign).decode_all(given)
+        for pk, row in page.items():
+            counted, is_set_aside = row.pop("seat") is not None, row.pop("is_set_aside")
+            row.update(
+                label=answers[row["label"]],
+                blind_label=answers.get(row["blind_label"]),
+                counted=counted,
+                standing="counted" if counted else "set_aside" if is_set_aside else "extra",
+                campaign=campaign.name,
+            )
+            yield (0, campaign.pk, pk), row
+
+
+def _pages(
+    query: QuerySet[Any], fields: Mapping[str, str], campaigns: Sequence[Campaign], after: Place, fetch: int
+) -> Iterator[tuple[Campaign, dict[int, dict[str, Any]]]]:
+    for campaign in sorted(campaigns, key=lambda campaign: campaign.pk):
+        if campaign.pk < after[1]:
+            continue
+        last = after[2] if campaign.pk == after[1] else 0
+        paths = list(fields.values())
+        if task_types.of(campaign).sides == 1:  # every row has both sides' columns
+            paths = [path.replace("segment_b", "segment_a") for path in paths]
+        own = query.filter(campaign=campaign).order_by("pk").values_list("pk", *paths)
+        while page := list(own.filter(pk__gt=last)[:fetch]):
+            yield campaign, {pk: dict(zip(fields, values, strict=True)) for pk, *values in page}
+            last = page[-1][0]
+
+
+def pseudonyms(corpus: Corpus) -> dict[str, str]:
+    """By user name. They follow the order in which people joined, so every release has the same ones."""
+    people = Participant.objects.filter(campaign__corpus=corpus).values_list("annotator__username")
+    ordered = people.annotate(first=Min("pk")).order_by("first")
+    return {name: f"annotator-{number}" for number, (name, _) in enumerate(ordered, 1)}
+
+
+def pseudonymous(corpus: Corpus, rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Rows of any table, with nothing that names a person. Comments often do, so they go."""
+    names = pseudonyms(corpus)
+    for row in rows:
+        if "annotator" in row:
+            yield {**row, "annotator": names[row["annotator"]], "comment": ""}
+        elif "adjudicator" in row:
+            yield {**row, "adjudicator": None, "comment": None}
+        else:
+            yield row

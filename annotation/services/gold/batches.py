@@ -1,0 +1,116 @@
+"""A campaign's batches, and the new pairs that come off their frontiers. The campaign must be locked."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotation.models import Batch, Campaign, Origin, Pair, Run, Segment
+from annotation.services.db import raw_sql
+from annotation.services.gold import pairs
+from annotation.services.runs import candidates
+
+# The first live batch in this order is served. Bands come last, so nobody waits for a re-rank.
+_SERVING_ORDER = [Origin.LIST, Origin.ADAPTIVE, Origin.BAND, Origin.AUDIT]
+
+
+def append_bands(campaign: Campaign, run: Run) -> None:
+    """A batch for each band that holds candidates, from the top."""
+    start = 0
+    for count in filter(None, reversed(run.band_counts)):
+        Batch.objects.create(
+            campaign=campaign,
+            origin=Origin.BAND,
+            candidates_id=cast(int, run.candidates_id),
+            start=start,
+            end=start + count,
+            frontier=start,
+        )
+        start += count
+
+
+def append(campaign: Campaign, origin: str, records: NDArray[np.void]) -> Batch:
+    """Queue the pairs of `candidates.pack`. Those that the campaign has by their turn are passed over."""
+    stored = candidates.write(campaign.corpus_id, records)
+    return Batch.objects.create(
+        campaign=campaign,
+        origin=origin,
+        candidates=stored,
+        start=0,
+        end=len(records),
+        frontier=0,
+        is_live=bool(len(records)),
+    )
+
+
+def append_new(campaign: Campaign, listed: Sequence[tuple[int, int, float | None]]) -> int:
+    """Queue those (left, right, score) that the campaign has neither met nor listed, and count them."""
+    known = set(campaign.pairs.values_list("segment_a", "segment_b").iterator(5000))
+    for batch in campaign.batches.filter(origin=Origin.LIST, is_live=True).select_related("candidates"):
+        for page in candidates.stream(batch.candidates):
+            known.update(pairs.key(candidate.left, candidate.right) for candidate in page)
+    if new := [row for row in listed if pairs.key(row[0], row[1]) not in known]:
+        left, right, scores = zip(*new, strict=True)
+        append(campaign, Origin.LIST, candidates.pack(left, right, np.array(scores, dtype=float)))
+    return len(new)
+
+
+def retire(campaign: Campaign, origin: str) -> None:
+    campaign.batches.filter(origin=origin, is_live=True).update(is_live=False)
+
+
+def take(campaign: Campaign, count: int) -> list[Pair]:
+    """Up to `count` new pairs, unsaved. An audit supplies every other one, so it looks like any work."""
+    live = raw_sql.select(Batch, "campaign_id = %s AND is_live", campaign.pk)
+    live.sort(key=lambda batch: (_SERVING_ORDER.index(Origin(batch.origin)), batch.pk))
+    taken: dict[pairs.Key, Pair] = {}
+    if audits := [batch for batch in live if batch.origin == Origin.AUDIT]:
+        _advance(campaign, audits[0], (count + campaign.pair_count % 2) // 2, taken)
+    for batch in live:
+        _advance(campaign, batch, count, taken)
+    return list(taken.values())
+
+
+def _advance(campaign: Campaign, batch: Batch, count: int, taken: dict[pairs.Key, Pair]) -> None:
+    """Move the batch's frontier until `taken` holds `count` pairs."""
+    first, window = batch.frontier, count - len(taken)
+    while len(taken) < count and batch.frontier < batch.end:
+        upcoming = candidates.read(
+            batch.candidates_id, batch.frontier, min(batch.frontier + window, batch.end)
+        )
+        active, existing = _look_up(campaign, upcoming)
+        for position, left, right, score in upcoming:
+            if len(taken) == count:
+                break
+            batch.frontier = position + 1
+            key = pairs.key(left, right)
+            if key not in existing and key not in taken and active.issuperset((left, right)):
+                taken[key] = pairs.build(
+                    campaign, left, right, origin=batch.origin, score=score, batch=batch, position=position
+                )
+        window = min(4 * window, candidates.PAGE)  # a stretch of unusable pairs is crossed in long strides
+    if batch.frontier != first:
+        batch.is_live = batch.frontier < batch.end
+        raw_sql.update(batch, "frontier", "is_live")
+
+
+def _look_up(campaign: Campaign, upcoming: list[candidates.Candidate]) -> tuple[set[int], set[pairs.Key]]:
+    """Which of these segments are still in use, and which of these pairs the campaign has."""
+    lows = {min(candidate.left, candidate.right) for candidate in upcoming}
+    highs = {max(candidate.left, candidate.right) for candidate in upcoming}
+    both = lows | highs
+    states = raw_sql.run(
+        f"SELECT id, state FROM {raw_sql.table(Segment)} WHERE id IN ({raw_sql.marks(both)})", *both
+    )
+    # The two forms are apart, as an OR between them would keep the planner from using the whole index.
+    is_single = upcoming[0].left == upcoming[0].right
+    other_side = "IS NULL" if is_single else f"IN ({raw_sql.marks(highs)})"
+    existing = raw_sql.run(
+        f"SELECT segment_a_id, segment_b_id FROM {raw_sql.table(Pair)} WHERE campaign_id = %s "
+        f"AND segment_a_id IN ({raw_sql.marks(lows)}) AND segment_b_id {other_side}",
+        campaign.pk,
+        *lows,
+        *(() if is_single else highs),
+    )
+    return {row_id for row_id, state in states if state == Segment.State.ACTIVE}, set(existing)

@@ -1,0 +1,79 @@
+"""Create and find pairs, assignments and participants. Creating one needs the campaign locked."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from alignment_engine.candidates.bands import band_of
+from annotation.models import Assignment, Campaign, Pair, Participant, User
+from annotation.services.db import raw_sql
+
+Key = tuple[int, int | None]  # the row ids of `segment_a` and `segment_b`
+
+# Multiples of this spread evenly over 0..1, so any overlap share is met closely at any size.
+_GOLDEN = (5**0.5 - 1) / 2
+
+
+def key(left: int, right: int) -> Key:
+    """The sides as a pair stores them. A question on one segment is given as that segment twice."""
+    return (left, None) if left == right else (min(left, right), max(left, right))
+
+
+def build(
+    campaign: Campaign, left: int, right: int, *, origin: str, score: float | None = None, **fields: Any
+) -> Pair:
+    """An unsaved pair of two segments' row ids. Without a `lot` of its own it draws the next one."""
+    if fields.get("purpose", Pair.Purpose.WORK) == Pair.Purpose.WORK:
+        fields.setdefault("lot", campaign.pair_count * _GOLDEN % 1)
+        campaign.pair_count += 1
+    a, b = key(left, right)
+    return Pair(
+        campaign=campaign,
+        segment_a_id=a,
+        segment_b_id=b,
+        is_flipped=left > right,
+        origin=origin,
+        score=score,
+        band=None if score is None else int(band_of([score])[0]),
+        **fields,
+    )
+
+
+def twins(campaign: Campaign, left: int, right: int) -> dict[str, Pair]:
+    """The campaign's pairs of these segments, by purpose."""
+    a, b = key(left, right)
+    # With an ORDER BY, as `first` adds, SQLite would walk all of the campaign's pairs for this.
+    return {pair.purpose: pair for pair in campaign.pairs.filter(segment_a=a, segment_b=b)}
+
+
+def find(campaign: Campaign, left: int, right: int) -> Pair | None:
+    return twins(campaign, left, right).get(Pair.Purpose.WORK)
+
+
+def participant(campaign: Campaign, annotator: User) -> Participant:
+    found = raw_sql.select(Participant, "campaign_id = %s AND annotator_id = %s", campaign.pk, annotator.pk)
+    return found[0] if found else Participant.objects.create(campaign=campaign, annotator=annotator)
+
+
+def lease_end(campaign: Campaign) -> datetime:
+    return timezone.now() + timedelta(seconds=campaign.lease_seconds)
+
+
+def holding(campaign: Campaign, pair: Pair, annotator: User, seat: int | None) -> Assignment:
+    """An unsaved assignment with a fresh lease."""
+    return Assignment(
+        campaign=campaign, pair=pair, annotator=annotator, seat=seat, lease_ends=lease_end(campaign)
+    )
+
+
+def assignments_by_pair(pairs: Iterable[Pair]) -> dict[int, list[Assignment]]:
+    found = defaultdict(list)
+    row_ids = [pair.pk for pair in pairs]
+    stored = raw_sql.select(Assignment, f"pair_id IN ({raw_sql.marks(row_ids)})", *row_ids) if row_ids else []
+    # Sorted here, because ORDER BY id tempts a planner to walk the whole table.
+    for assignment in sorted(stored, key=lambda assignment: assignment.pk):
+        found[assignment.pair_id].append(assignment)
+    return found

@@ -1,1 +1,0 @@
-"""Automatic methods, scored against the gold."""

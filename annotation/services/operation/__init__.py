@@ -1,1 +1,0 @@
-"""Keeping a server running: jobs, upgrades, backups and checks."""

@@ -1,0 +1,144 @@
+"""The engine's ranker over a campaign's segments and labels, kept warm between jobs."""
+
+import hashlib
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from django.conf import settings
+from numpy.typing import NDArray
+
+from alignment_engine.candidates.bands import TICKS, to_ticks
+from alignment_engine.ranking.ranker import PairRanker
+from alignment_engine.records import Segment as Record
+from alignment_engine.scoring.methods import Method, Scorer, fit
+from annotation.errors import Refused
+from annotation.models import Campaign, Pair, Run, Segment
+from annotation.services.corpora import segments
+from annotation.services.ordering import provisional_labels
+from annotation.services.runs import candidates
+
+Ids = tuple[str, str]  # the ranker knows a segment by its row id, written out
+
+_WARM_SEGMENTS = 100_000  # over all the rankers that a process keeps, beyond the one in use
+_WARM_RANKERS = 8
+_CACHED_FILES = 4  # per corpus
+
+
+class Prepared:
+    """What depends on the texts alone: the ranker's signals, and the run's own method for scores."""
+
+    def __init__(self, run: Run, inputs: dict[int, Record], unused: set[int], embeddings: str) -> None:
+        self.inputs, self.unused = inputs, unused
+        self.turn = threading.Lock()
+        self._method = Method(run.method, run.weight, run.metric, run.model)
+        self._language, self._seed = run.corpus.language, run.seed
+        self._scorers: dict[str, Scorer] = {}
+        self._texts: dict[str, list[str]] = defaultdict(list)
+        self._rows: dict[int, int] = {}
+        # Segments excluded since the run stay in its term statistics, or the scores would move.
+        for pk, record in inputs.items():
+            self._rows[pk] = len(self._texts[record.group])
+            self._texts[record.group].append(record.text)
+        used = [replace(record, segment_id=str(pk)) for pk, record in inputs.items() if pk not in unused]
+        vectors = None
+        if embeddings and used:
+            from alignment_engine.scoring.embeddings import embed
+
+            vectors = embed([record.text for record in used], embeddings, settings.CACHE)
+        folder = settings.CACHE / "ranker" / str(run.corpus_id)
+        self.ranker = PairRanker(
+            used, self._language, run.scope, run.seed, embeddings=vectors, cache_dir=folder
+        )
+        _prune(folder)
+
+    def scored(self, pairs: Sequence[Ids]) -> NDArray[np.void]:
+        """The pairs as candidates, with the scores that the run gave them or would have given."""
+        left, right = ([int(pair[side]) for pair in pairs] for side in (0, 1))
+        by_group = defaultdict(list)
+        for index, pk in enumerate(left):
+            by_group[self.inputs[pk].group].append(index)
+        scores = np.zeros(len(pairs))
+        for group, indexes in by_group.items():
+            if group not in self._scorers:
+                self._scorers[group] = fit(
+                    self._texts[group], self._method, self._language, self._seed, settings.CACHE
+                )
+            a, b = ([self._rows[side[index]] for index in indexes] for side in (left, right))
+            scores[indexes] = self._scorers[group].pairs(a, b)
+        return candidates.pack(left, right, to_ticks(scores) / TICKS)
+
+
+def _prune(folder: Path) -> None:
+    """Each exclusion of a segment makes a new file, of about 2 kB a segment."""
+    with suppress(OSError):  # another worker may be pruning, or reading
+        for path in sorted(folder.glob("*.npz"), key=lambda path: path.stat().st_mtime)[:-_CACHED_FILES]:
+            path.unlink()
+
+
+@dataclass(frozen=True)
+class Taught:
+    """A ranker that knows the campaign's labels."""
+
+    prepared: Prepared
+    labels: int
+    taken: list[Ids]  # pairs that the campaign has, but with no label to learn from
+    work_pairs: int  # how many the campaign had when they were read
+
+
+_warm: dict[tuple[Any, ...], Prepared] = {}
+_preparing: dict[tuple[Any, ...], threading.Lock] = {}
+_warm_lock = threading.Lock()
+
+
+def unused_segments(campaign: Campaign) -> set[int]:
+    stored = Segment.objects.filter(corpus_id=campaign.corpus_id)
+    return set(stored.exclude(state=Segment.State.ACTIVE).values_list("pk", flat=True))
+
+
+def digest(unused: set[int]) -> str:
+    return hashlib.sha256(segments.pack_ids(sorted(unused))).hexdigest()[:32]
+
+
+@contextmanager
+def taught(campaign: Campaign) -> Iterator[Taught]:
+    """Hold the campaign's ranker, which other threads then wait for. Never call it under the lock."""
+    prepared = _prepared(campaign)
+    with prepared.turn:
+        ranker, labels, work_pairs = prepared.ranker, [], 0
+        known = Pair.objects.filter(known_answer__campaign=campaign).values_list("segment_a", "segment_b")
+        taken = [(str(a), str(b)) for a, b in known]
+        for (a, b), _, _, aligned in provisional_labels.of(campaign, campaign.work_pairs):
+            work_pairs += 1
+            if aligned is None:
+                taken.append((str(a), str(b)))
+            elif (str(a), str(b)) in ranker:
+                labels.append((str(a), str(b), aligned))
+        ranker.set_labels(labels)
+        yield Taught(prepared, len(labels), [pair for pair in taken if pair in ranker], work_pairs)
+
+
+def _prepared(campaign: Campaign) -> Prepared:
+    run = campaign.run
+    if run is None:
+        raise Refused(f"The campaign {campaign.name} was not opened on a run, so it has no pairs in scope.")
+    inputs, unused = segments.inputs(run), unused_segments(campaign)
+    key = (run.pk, run.created, campaign.embeddings)
+    with _warm_lock:
+        preparing = _preparing.setdefault(key, threading.Lock())
+    with preparing:  # a second thread waits for the first one's work, rather than repeat it
+        with _warm_lock:
+            prepared = _warm.pop(key, None)
+            while len(_warm) >= _WARM_RANKERS or sum(len(p.inputs) for p in _warm.values()) > _WARM_SEGMENTS:
+                del _warm[next(iter(_warm))]
+        if prepared is None or (prepared.inputs, prepared.unused) != (inputs, unused):
+            del prepared  # its memory is freed before the next one's is needed
+            prepared = Prepared(run, inputs, unused, campaign.embeddings)
+        with _warm_lock:
+            _warm[key] = prepared
+    return prepared

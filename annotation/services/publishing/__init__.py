@@ -1,1 +1,0 @@
-"""Exports, releases and the report."""

@@ -1,1 +1,0 @@
-"""Whether the labels can be trusted."""

@@ -1,0 +1,89 @@
+"""Read and write candidate lists, which are stored in packed pages."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from django.db import transaction
+from numpy.typing import ArrayLike, NDArray
+
+from annotation.models import CandidateList, CandidatePage
+from annotation.services.db import bulk, raw_sql
+
+# These two are the stored format. A NaN score means that the pair has none.
+RECORD = np.dtype([("left", "<i8"), ("right", "<i8"), ("score", "<f4")])
+PAGE = 256
+
+_PAGES_AT_ONCE = 200  # a transaction of 1 MB, which labelling does not notice
+
+
+class Candidate(NamedTuple):
+    position: int
+    left: int  # a segment's row id
+    right: int
+    score: float | None
+
+
+def pack(left: ArrayLike, right: ArrayLike, score: ArrayLike) -> NDArray[np.void]:
+    records = np.empty(np.shape(left)[0], dtype=RECORD)
+    records["left"], records["right"], records["score"] = left, right, score
+    return records
+
+
+def write(
+    corpus_id: int, records: NDArray[np.void], progress: Callable[[float], object] = lambda share: None
+) -> CandidateList:
+    """Store a new list. Nobody sees it until a run or a batch points at it."""
+    stored = CandidateList.objects.create(corpus_id=corpus_id, length=len(records))
+    fill(stored, records, progress)
+    return stored
+
+
+def fill(stored: CandidateList, records: NDArray[np.void], progress: Callable[[float], object]) -> None:
+    for first in range(0, len(records), PAGE * _PAGES_AT_ONCE):
+        starts = range(first, min(first + PAGE * _PAGES_AT_ONCE, len(records)), PAGE)
+        pages = [(stored.pk, start // PAGE, records[start : start + PAGE].tobytes()) for start in starts]
+        with transaction.atomic():
+            bulk.insert(CandidatePage, ("list_id", "number", "data"), pages)
+        progress(first / len(records))
+
+
+def read(list_id: int, start: int, end: int) -> list[Candidate]:
+    """The candidates from position `start` up to `end`."""
+    # Scores have five decimals. Rounding undoes what single precision added.
+    return [
+        Candidate(position, left, right, round(score, 5) if score == score else None)
+        for position, (left, right, score) in enumerate(_records(list_id, start, end).tolist(), start)
+    ]
+
+
+def _records(list_id: int, start: int, end: int) -> NDArray[np.void]:
+    pages = raw_sql.run(
+        f"SELECT data FROM {raw_sql.table(CandidatePage)} "
+        "WHERE list_id = %s AND number BETWEEN %s AND %s ORDER BY number",
+        list_id,
+        start // PAGE,
+        (end - 1) // PAGE,
+    )
+    data = b"".join(page for (page,) in pages)
+    whole = np.frombuffer(data, dtype=RECORD, count=len(data) // RECORD.itemsize)
+    return whole[start % PAGE :][: max(end - start, 0)]
+
+
+def arrays(stored: CandidateList) -> Iterator[NDArray[np.void]]:
+    """The whole list as it is stored, a megabyte at a time."""
+    for start in range(0, stored.length, PAGE * _PAGES_AT_ONCE):
+        yield _records(stored.pk, start, start + PAGE * _PAGES_AT_ONCE)
+
+
+def stream(stored: CandidateList, chunk: int = 8 * PAGE) -> Iterator[list[Candidate]]:
+    for start in range(0, stored.length, chunk):
+        yield read(stored.pk, start, min(start + chunk, stored.length))
+
+
+def remove(list_id: int) -> None:
+    """Delete a list that nothing points at, in short transactions."""
+    pages = CandidatePage.objects.filter(list_id=list_id)
+    while chunk := list(pages.values_list("pk", flat=True)[:_PAGES_AT_ONCE]):
+        CandidatePage.objects.filter(pk__in=chunk).delete()
+    CandidateList.objects.filter(pk=list_id).delete()

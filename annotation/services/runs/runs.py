@@ -1,0 +1,159 @@
+"""Start, confirm and remove runs. `scoring` holds their jobs."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+
+from alignment_engine.candidates.scope import count_pairs, group_members, sides
+from alignment_engine.candidates.search import Plan, check_plan
+from alignment_engine.records import Segment as Record
+from alignment_engine.scoring.methods import Method
+from alignment_engine.text import words
+from annotation.errors import Conflict, Refused
+from annotation.models import Corpus, Job, Run, User
+from annotation.services import actions
+from annotation.services.corpora import segments
+from annotation.services.jobs import jobs
+from annotation.services.runs import candidates, scoring
+
+_SPLIT_FROM = 50_000_000  # pairs
+_PAIRS_PER_PART = 250_000_000
+_MOST_PARTS = 16
+
+
+def prepare(
+    *,
+    corpus: Corpus,
+    method: str = "svsm",
+    weight: str = "tf",
+    metric: str = "cosine",
+    model: str = "",
+    scope: str = "cross-document",
+    modalities: Sequence[str] = (),
+    min_words: int = 0,
+    threshold: float = 0.3,
+    per_segment: int | None = None,
+    seed: int = 0,
+) -> Run:
+    """An unsaved run over the corpus as it is now, or a refusal that says why it cannot work."""
+    plan = Plan(Method(method, weight, metric, model), scope, threshold, per_segment, corpus.language, seed)
+    chosen = _choose(corpus, modalities, min_words)
+    records = list(chosen.values())
+    groups = group_members(records).values()
+    pair_count = sum(count_pairs(sides([records[i] for i in members], scope)) for members in groups)
+    if not pair_count:
+        kind = {"cross-document": "documents", "cross-modality": "modalities", "all": "segments"}[scope]
+        raise Refused(
+            f"No pair is in the scope {scope}: no group holds two {kind}. "
+            "Import more, or choose a wider scope."
+        )
+    check_plan(records, plan)
+    return Run(
+        corpus=corpus,
+        method=method,
+        weight=weight,
+        metric=metric,
+        model=model,
+        scope=scope,
+        modalities=list(modalities),
+        min_words=min_words,
+        threshold=threshold,
+        per_segment=per_segment,
+        seed=seed,
+        inputs=segments.pack_ids(chosen),
+        segment_count=len(chosen),
+        pair_count=pair_count,
+        parts=_parts(pair_count),
+    )
+
+
+def _parts(pair_count: int) -> int:
+    """Each part prepares the texts anew, so a run is split only where workers can share it, and coarsely."""
+    if not settings.REDIS_URL or pair_count < _SPLIT_FROM:
+        return 1
+    return min(2 * math.ceil(pair_count / (2 * _PAIRS_PER_PART)), _MOST_PARTS)
+
+
+def _choose(corpus: Corpus, modalities: Sequence[str], min_words: int) -> dict[int, Record]:
+    if min_words < 0:
+        raise Refused(f"The least number of words is {min_words}. Choose 0 or more.")
+    chosen = segments.records(corpus.segments.active().in_reading_order())
+    if not chosen:
+        raise Refused(f"The corpus {corpus.name} has no segments yet. Import some files first.")
+    known = {record.modality for record in chosen.values()}
+    if unknown := set(modalities) - known:
+        listed = ", ".join(sorted(filter(None, known))) or "none"
+        raise Refused(f"No document has the modality {min(unknown)!r}. The modalities are: {listed}.")
+    if modalities:
+        chosen = {pk: record for pk, record in chosen.items() if record.modality in modalities}
+    if min_words:
+        chosen = {pk: r for pk, r in chosen.items() if len(words(r.text, corpus.language)) >= min_words}
+        if not chosen:
+            raise Refused(f"No segment has {min_words} words or more. Lower the least number of words.")
+    return chosen
+
+
+@transaction.atomic
+def start(*, run: Run, count_first: bool, actor: User | None = None) -> Run:
+    """Save a prepared run. With `count_first` it stops at the histogram, and waits for `confirm`."""
+    run.state = Run.State.COUNTING if count_first else Run.State.SCORING
+    run.save()
+    _enqueue_parts(run, scoring.count_part if count_first else scoring.score_part)
+    actions.record(actor, run.corpus_id, f"Started run {run.pk}")
+    return run
+
+
+@transaction.atomic
+def confirm(*, run: Run, threshold: float, per_segment: int | None, actor: User | None) -> Run:
+    """Write the candidates of a counted run."""
+    run = Run.objects.select_for_update().get(pk=run.pk)
+    if run.state != Run.State.COUNTED:
+        raise Conflict(f"Run {run.pk} is {run.state}. Only a counted run waits to be confirmed.")
+    run.threshold, run.per_segment, run.state = threshold, per_segment, Run.State.SCORING
+    scoring.plan_of(run)
+    histogram = (
+        run.score_histogram["capped"].get(str(per_segment))
+        if per_segment
+        else run.score_histogram["histogram"]
+    )
+    if histogram:
+        scoring.check_count(sum(histogram[round(threshold * 100) :]))
+    run.save(update_fields=["threshold", "per_segment", "state"])
+    _enqueue_parts(run, scoring.score_part)
+    actions.record(actor, run.corpus_id, f"Confirmed run {run.pk} at threshold {threshold}")
+    return run
+
+
+def _enqueue_parts(run: Run, function: Callable[..., Any]) -> None:
+    title = f"{run.state.capitalize()} pairs for run {run.pk}"
+    for part in range(run.parts):
+        jobs.enqueue(
+            function, corpus_id=run.corpus_id, title=title, subject=run.subject, run_id=run.pk, part=part
+        )
+
+
+def jobs_of(run: Run) -> QuerySet[Job]:
+    return Job.objects.filter(subject=run.subject)
+
+
+def latest(corpus: Corpus) -> Run:
+    run = corpus.runs.filter(state=Run.State.READY).order_by("pk").last()
+    if run is None:
+        raise Refused(f"The corpus {corpus.name} has no candidates yet. Start a run: `goldalign candidates`.")
+    return run
+
+
+def remove(*, run: Run, actor: User | None) -> None:
+    with transaction.atomic():
+        jobs_of(run).delete()  # a worker that loses its row stops
+        run = Run.objects.select_for_update().get(pk=run.pk)
+        if campaign := run.campaigns.first():
+            raise Conflict(f"The campaign {campaign.name} uses run {run.pk}, so it stays.")
+        actions.record(actor, run.corpus_id, f"Removed run {run.pk}")
+        run.delete()
+    if run.candidates_id:
+        candidates.remove(run.candidates_id)

@@ -1,0 +1,152 @@
+"""A run's jobs. Each part scores its share of the pairs, and the last to finish has them gathered."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import numpy as np
+from django.conf import settings
+from django.db import Error as DatabaseFailure
+
+from alignment_engine.candidates import search as engine
+from alignment_engine.candidates.bands import BANDS, Scored, band_of, join, queue_order
+from alignment_engine.scoring.methods import Method
+from annotation.errors import Refused
+from annotation.models import CandidateList, Job, Run, RunPart
+from annotation.services.corpora import segments
+from annotation.services.jobs import jobs
+from annotation.services.runs import candidates
+
+MOST_CANDIDATES = 50_000_000
+_PIECE = 2**20
+
+
+def method_of(run: Run) -> Method:
+    return Method(run.method, run.weight, run.metric, run.model)
+
+
+def plan_of(run: Run) -> engine.Plan:
+    return engine.Plan(
+        method_of(run), run.scope, run.threshold, run.per_segment, run.corpus.language, run.seed
+    )
+
+
+def check_count(count: int) -> None:
+    if count > MOST_CANDIDATES:
+        raise Refused(
+            f"This run would keep more than {MOST_CANDIDATES:,} candidates, which nobody could label. "
+            "Raise the threshold, or cap the pairs per segment."
+        )
+
+
+def count_bands(run: Run) -> list[int]:
+    """The candidates per band of a run, saved or not, in this process and without keeping them."""
+    records, counts = list(segments.inputs(run).values()), np.zeros(BANDS, dtype=np.int64)
+    for chunk in engine.score_part(records, plan_of(run), cache_dir=settings.CACHE):
+        counts += np.bincount(band_of(chunk.score), minlength=BANDS)
+    return counts.tolist()
+
+
+def count_part(work: jobs.Work, run_id: int, part: int) -> None:
+    run = Run.objects.get(pk=run_id)
+    records = list(segments.inputs(run).values())
+    counted = engine.survey_part(
+        records, plan_of(run), part, run.parts, work.progress, cache_dir=settings.CACHE
+    )
+    if run.parts == 1:
+        _save_survey(work, run, [counted])
+    else:
+        _hand_in(work, run, part, counted, gather_counts)
+
+
+def gather_counts(work: jobs.Work, run_id: int) -> None:
+    run = Run.objects.get(pk=run_id)
+    _save_survey(work, run, _handed_in(run, count_part))
+
+
+def _save_survey(work: jobs.Work, run: Run, parts: Iterable[bytes]) -> None:
+    survey = engine.add_surveys(parts, plan_of(run))
+    with _finishing(work, run):
+        Run.objects.filter(pk=run.pk).update(score_histogram=survey, state=Run.State.COUNTED)
+
+
+def score_part(work: jobs.Work, run_id: int, part: int) -> None:
+    run = Run.objects.get(pk=run_id)
+    records, plan = list(segments.inputs(run).values()), plan_of(run)
+    chunks, found = [], 0
+    for chunk in engine.score_part(
+        records, plan, part, run.parts, lambda share: work.progress(0.9 * share), cache_dir=settings.CACHE
+    ):
+        chunks.append(chunk)
+        found += len(chunk.a)
+        check_count(found if run.per_segment else found * max(run.parts // 2, 1))
+    if run.parts == 1:
+        _save_candidates(work, run, chunks, 0.9)
+        return
+    scored, packed = join(chunks), io.BytesIO()
+    np.savez(packed, a=scored.a, b=scored.b, score=scored.score)
+    _hand_in(work, run, part, packed.getvalue(), gather_candidates)
+
+
+def gather_candidates(work: jobs.Work, run_id: int) -> None:
+    run = Run.objects.get(pk=run_id)
+    arrays = (np.load(io.BytesIO(packed)) for packed in _handed_in(run, score_part))
+    _save_candidates(work, run, [Scored(part["a"], part["b"], part["score"]) for part in arrays], 0)
+
+
+def _save_candidates(work: jobs.Work, run: Run, chunks: list[Scored], done: float) -> None:
+    scored = engine.combine(chunks, plan_of(run))
+    chunks.clear()
+    check_count(len(scored.a))
+    order, anchor_is_b = queue_order(scored.a, scored.b, scored.score)
+    row_ids = segments.input_ids(run)
+    records = candidates.pack(
+        row_ids[np.where(anchor_is_b, scored.b, scored.a)[order]],
+        row_ids[np.where(anchor_is_b, scored.a, scored.b)[order]],
+        scored.score[order],
+    )
+    if abandoned := work.job.checkpoint.get("list"):
+        candidates.remove(abandoned)
+    stored = CandidateList.objects.create(corpus_id=run.corpus_id, length=len(records))
+    try:
+        work.save_checkpoint(list=stored.pk)
+        candidates.fill(stored, records, lambda share: work.progress(done + (1 - done) * share))
+        with _finishing(work, run):
+            band_counts = np.bincount(band_of(scored.score), minlength=BANDS).tolist()
+            Run.objects.filter(pk=run.pk).update(
+                candidates=stored, band_counts=band_counts, state=Run.State.READY
+            )
+    except BaseException:
+        # A commit can succeed and still raise, so look before removing. Failing that, the next attempt does.
+        with suppress(DatabaseFailure):
+            if not Run.objects.filter(candidates=stored).exists():
+                candidates.remove(stored.pk)
+        raise
+
+
+@contextmanager
+def _finishing(work: jobs.Work, run: Run) -> Iterator[None]:
+    with work.finishing():
+        RunPart.objects.filter(run=run).delete()
+        yield
+
+
+def _hand_in(work: jobs.Work, run: Run, part: int, data: bytes, gather: Callable[..., Any]) -> None:
+    for start in range(0, len(data), _PIECE):
+        RunPart.objects.create(
+            run=run, part=part, attempt=work.job.attempt, data=data[start : start + _PIECE]
+        )
+    with work.finishing():
+        # Under this lock, exactly one of two parts that finish together sees that it is the last.
+        Run.objects.select_for_update(no_key=True).only("pk").get(pk=run.pk)
+        if not jobs.siblings(work.job).exclude(state=Job.State.DONE).exists():
+            title = f"Gathering the parts of run {run.pk}"
+            jobs.enqueue(gather, corpus_id=run.corpus_id, title=title, subject=run.subject, run_id=run.pk)
+
+
+def _handed_in(run: Run, function: Callable[..., Any]) -> Iterator[bytes]:
+    """Each part's result, from the attempt that finished it. A killed attempt may have left pieces too."""
+    for done in jobs.of(function, run.subject):
+        pieces = RunPart.objects.filter(run=run, part=done.arguments["part"], attempt=done.attempt)
+        yield b"".join(pieces.order_by("pk").values_list("data", flat=True))

@@ -1,0 +1,122 @@
+"""Back up everything while people keep labelling, and restore it on either database."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import IO
+
+from django.apps import apps
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.core.management.color import no_style
+from django.db import connections, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.utils import ConnectionHandler
+from django.utils import timezone
+
+from alignment_engine.writers.folders import save_file, zipped
+from annotation.errors import Conflict, Refused
+from annotation.models import Corpus, Judgment, User
+from annotation.services import actions
+from annotation.services.db.snapshots import snapshot
+from annotation.services.server import archives, database
+
+
+@dataclass(frozen=True)
+class Restored:
+    made: datetime
+    corpora: int
+    people: int
+    judgments: int  # every revision
+    earlier_data: Path | None  # a backup of what was replaced
+
+
+def file_name() -> str:
+    return f"goldalign-{timezone.now():%Y%m%d-%H%M%S}.zip"
+
+
+def stream() -> Iterator[bytes]:
+    with snapshot():
+        yield from zipped(archives.dump(apps, database.known_migrations()))
+
+
+def save(path: Path) -> None:
+    if path.resolve() == Path(connections["default"].settings_dict["NAME"]).resolve():
+        raise Refused(f"{path} is the database itself. Name another file.")
+    save_file(path, stream(), private=True)  # it holds the hashes of passwords
+
+
+def restore(*, file: IO[bytes], name: str, replace: bool = False, actor: User | None = None) -> Restored:
+    """All or nothing. Existing data is replaced only with `replace`, and is then backed up first."""
+    archive = archives.Archive(file, name)
+    if not archive.migrations <= database.known_migrations():
+        raise archive.too_new()
+    made = archive.created
+    with ExitStack() as stack:
+        if archive.migrations != database.known_migrations():
+            archive = stack.enter_context(_upgraded(archive))
+        with transaction.atomic():
+            earlier_data = _make_room(replace)
+            archive.load(apps)
+            # The actor's row is gone, and its id may now be someone else's.
+            by = f" by {actor.username}" if actor else ""
+            actions.record(None, None, f"The backup {name} of {made:%Y-%m-%d %H:%M} was restored{by}")
+            counts = [model._default_manager.count() for model in (Corpus, User, Judgment)]
+    return Restored(made, counts[0], counts[1], counts[2], earlier_data)
+
+
+def _make_room(replace: bool) -> Path | None:
+    connection = connections["default"]
+    names = [Session._meta.db_table, *(model._meta.db_table for model in reversed(archives.tables(apps)))]
+    with connection.cursor() as cursor:
+        # No label may be acknowledged between the copy and the emptying. SQLite has one writer anyway.
+        if connection.vendor == "postgresql":
+            connection.check_constraints()  # TRUNCATE refuses while checks are pending
+            cursor.execute(f"LOCK TABLE {', '.join(map(connection.ops.quote_name, names))}")
+        earlier_data = None
+        if Corpus.objects.exists() or User.objects.exists():
+            if not replace:
+                raise Conflict(
+                    "This server has people or corpora already, so nothing was changed. Restore on an empty "
+                    "server, or choose to replace everything here (--replace).",
+                    code="not_empty",
+                )
+            earlier_data = settings.HOME / "backups" / f"before-restore-{timezone.now():%Y%m%d-%H%M%S-%f}.zip"
+            save(earlier_data)
+        for statement in connection.ops.sql_flush(no_style(), names):
+            cursor.execute(statement)
+    return earlier_data
+
+
+@contextmanager
+def _upgraded(archive: archives.Archive) -> Iterator[archives.Archive]:
+    """An older backup in today's form: loaded into a scratch database of its day, migrated, and dumped."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "upgraded.zip")
+        with _scratch_database(Path(folder, "scratch.sqlite3")):
+            then = ("annotation", max(archive.migrations))
+            executor = MigrationExecutor(connections["default"])
+            executor.migrate([then])
+            with transaction.atomic():
+                archive.load(executor.loader.project_state(then).apps)
+            executor = MigrationExecutor(connections["default"])
+            executor.migrate(executor.loader.graph.leaf_nodes())
+            save(path)
+        with path.open("rb") as file:
+            yield archives.Archive(file, archive.name)
+
+
+@contextmanager
+def _scratch_database(path: Path) -> Iterator[None]:
+    """For this thread it stands in for the real one, so no migration can touch real data by mistake."""
+    real = connections["default"]
+    scratch = ConnectionHandler({"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": str(path)}})
+    connections["default"] = scratch["default"]
+    try:
+        yield
+    finally:
+        connections["default"].close()
+        connections["default"] = real

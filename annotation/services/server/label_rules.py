@@ -1,0 +1,117 @@
+"""For `verify`: work out a campaign's copies, seats, gold and totals afresh from its judgments."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from django.db.models import Max
+
+from annotation.models import Adjudication, Assignment, Campaign, Job, Judgment, Pair, Participant
+from annotation.services import task_types
+from annotation.services.db import bulk
+from annotation.services.gold import gold, pairs, reapply, seats, tallies
+from annotation.services.jobs import jobs
+
+Action, State = Judgment.Action, Assignment.State
+_STATES_AFTER: dict[str, tuple[str, ...]] = {
+    Action.LABEL: (State.LABELLED,),
+    Action.SKIP: (State.SKIPPED,),
+    Action.UNDO: (State.HELD, State.EXPIRED),
+}
+History = list[tuple[int, str, str, str]]  # each judgment's revision, action, label and comment
+
+
+def problems(campaign: Campaign) -> Iterator[str]:
+    people = {p.annotator_id: p for p in campaign.participants.select_related("annotator")}
+    # While a job applies new rules, some pairs rightly still follow the old ones.
+    is_settled = not jobs.of(reapply.continue_reapplying, campaign.subject).filter(state__in=Job.UNFINISHED)
+    recounted: Counter[tuple[int, str, str, str] | None] = Counter()
+    totals: Counter[tuple[int, str]] = Counter()
+    work = 0
+    for chunk in bulk.row_chunks(campaign.pairs.select_related("adjudication")):
+        by_pair = pairs.assignments_by_pair(chunk)
+        histories = _histories([a.pk for assignments in by_pair.values() for a in assignments])
+        rulings = Adjudication.objects.filter(pair__in=[pair.pk for pair in chunk])
+        latest = dict(rulings.values_list("pair").annotate(Max("pk")))
+        for pair in chunk:
+            assignments = by_pair[pair.pk]
+            found = [p for a in assignments for p in _assignment_problems(campaign, pair, a, histories[a.pk])]
+            found += _vacancy_problems(campaign, pair, assignments, people)
+            if pair.adjudication_id != latest.get(pair.pk):
+                found.append("does not follow its latest adjudication")
+            if is_settled:
+                found += _outcome_problems(campaign, pair, assignments)
+            yield from (f"pair {pair.pk} {problem}" for problem in found)
+            recounted[tallies.key_of(campaign, pair)] += 1
+            work += pair.purpose == Pair.Purpose.WORK
+            if pair.purpose != Pair.Purpose.TRAINING:
+                totals.update((assignment.annotator_id, assignment.state) for assignment in assignments)
+
+    if work != campaign.pair_count:
+        yield f"it counts {campaign.pair_count:,} pairs, but has {work:,}"
+    del recounted[None]
+    stored = {(t.band, t.status, t.decided_by, t.label): t.count for t in campaign.tallies.exclude(count=0)}
+    if stored != recounted:
+        yield "its tallies differ from its pairs"
+    for annotator_id in {annotator_id for annotator_id, _ in totals} - set(people):
+        yield f"user {annotator_id} has assignments, but does not take part"
+    for annotator_id, person in people.items():
+        actual = totals[annotator_id, State.LABELLED], totals[annotator_id, State.SKIPPED]
+        if (person.labelled, person.skipped) != actual:
+            yield f"the totals of {person.annotator.username} differ from their judgments"
+        if person.cursor > campaign.last_vacancy:
+            yield f"the cursor of {person.annotator.username} is past the last vacancy"
+
+
+def _histories(assignment_ids: list[int]) -> dict[int, History]:
+    found: dict[int, History] = defaultdict(list)
+    ordered = Judgment.objects.order_by("assignment_id", "revision")
+    for chunk in bulk.chunks(assignment_ids):
+        rows = ordered.filter(assignment__in=chunk)
+        for row in rows.values_list("assignment_id", "revision", "action", "label", "comment"):
+            found[row[0]].append(row[1:])
+    return found
+
+
+def _assignment_problems(campaign: Campaign, pair: Pair, own: Assignment, history: History) -> Iterator[str]:
+    _, action, label, comment = history[-1] if history else (0, Action.UNDO, "", own.comment)
+    given = {label for _, _, label, _ in history}
+    may_sit = own.state in (State.HELD, State.LABELLED) and not own.is_set_aside
+    is_work = pair.purpose == Pair.Purpose.WORK
+    broken = {
+        "is in another campaign": own.campaign_id != campaign.pk,
+        "lacks a revision": [revision for revision, *_ in history] != list(range(1, own.revision + 1)),
+        "differs from its latest judgment": (own.label, own.comment) != (label, comment)
+        or own.state not in _STATES_AFTER.get(action, ()),
+        "has a label exactly when it should not": bool(own.label) != (own.state == State.LABELLED),
+        "has a label outside the scale": bool(own.label) and not task_types.of(campaign).is_valid(own.label),
+        "has a blind label that was never given": bool(own.blind_label) and own.blind_label not in given,
+        "has a lease exactly when it should not": (own.lease_ends is not None) != (own.state == State.HELD),
+        "has a seat that it may not have": own.seat is not None and not (may_sit and is_work),
+        "is held without a seat": own.seat is None and own.state == State.HELD and may_sit and is_work,
+    }
+    yield from (f"has assignment {own.pk}, which {rule}" for rule, is_broken in broken.items() if is_broken)
+
+
+def _vacancy_problems(
+    campaign: Campaign, pair: Pair, assignments: Sequence[Assignment], people: dict[int, Participant]
+) -> Iterator[str]:
+    if pair.vacancy is None:
+        return
+    if pair.vacancy > campaign.last_vacancy:
+        yield "has a vacancy that the campaign never numbered"
+    seen = {a.annotator_id for a in assignments if a.state != State.EXPIRED}
+    for annotator_id, person in people.items():
+        if person.cursor >= pair.vacancy and annotator_id not in seen:
+            yield f"has a free seat that {person.annotator.username} will never be offered"
+
+
+def _outcome_problems(campaign: Campaign, pair: Pair, assignments: Sequence[Assignment]) -> Iterator[str]:
+    has_room = seats.free(campaign, pair, assignments) is not None
+    if has_room != (pair.vacancy is not None):
+        yield "has a free seat, but no vacancy" if has_room else "has a vacancy, but no free seat"
+    if has_room and any(a.label and a.seat is None and not a.is_set_aside for a in assignments):
+        yield "has both a free seat and an extra label"
+    stored, due = (pair.status, pair.label, pair.decided_by), gold.outcome(campaign, pair, assignments)
+    if stored != due:
+        said, meant = (" ".join(filter(None, outcome)) for outcome in (stored, due))
+        yield f"is stored as '{said}', but its labels make it '{meant}'"

@@ -1,0 +1,114 @@
+"""Check the rules that no constraint holds, on one snapshot, so that people can go on labelling."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from django.db import DatabaseError, connection
+from django.db.models import Count, F, Q
+
+from alignment_engine.candidates.bands import BANDS, band_of
+from annotation.models import Batch, Campaign, CandidateList, Job, Judgment, Origin, Pair, Run, Segment
+from annotation.services.corpora import segments
+from annotation.services.db import raw_sql
+from annotation.services.db.snapshots import snapshot
+from annotation.services.exports import releases
+from annotation.services.runs import candidates
+from annotation.services.server import label_rules
+
+MOST_PROBLEMS = 1000
+
+
+def report() -> dict[str, Any]:
+    with snapshot():
+        # The other checks mean nothing in a damaged file.
+        problems = _file_problems() or list(islice(_problems(), MOST_PROBLEMS))
+        checked = {"campaigns": Campaign, "runs": Run, "pairs": Pair, "judgments": Judgment}
+        counts = {} if problems else {name: model._default_manager.count() for name, model in checked.items()}
+    return {"ok": not problems, "problems": problems, "checked": counts}
+
+
+def _file_problems() -> list[str]:
+    if connection.vendor != "sqlite":
+        return []
+    try:
+        found = [line for (line,) in raw_sql.run("PRAGMA integrity_check") if line != "ok"]
+        found += [
+            f"row {row_id} of {table} points at a missing row of {parent}"
+            for table, row_id, parent, _ in raw_sql.run("PRAGMA foreign_key_check")
+        ]
+    except DatabaseError as error:
+        found = [str(error)]
+    return [f"The database file is damaged: {line}." for line in found[:MOST_PROBLEMS]]
+
+
+def _problems() -> Iterator[str]:
+    for key in Segment.objects.exclude(corpus=F("document__corpus")).values_list("key", flat=True):
+        yield f"Segment {key} and its document are in different corpora."
+    for run in Run.objects.order_by("pk").iterator(chunk_size=10):
+        yield from (f"Run {run.pk}: {problem}." for problem in _run_problems(run))
+    for campaign in Campaign.objects.order_by("pk"):
+        for problems in (_queue_problems(campaign), label_rules.problems(campaign)):
+            yield from (f"Campaign {campaign.name}: {problem}." for problem in problems)
+    yield from releases.problems()
+
+
+def _run_problems(run: Run) -> Iterator[str]:
+    inputs = segments.input_ids(run)
+    if not np.isin(inputs, _segment_ids(run.corpus_id)).all():
+        yield "some of the segments that it scored are gone"
+    if run.state in (Run.State.COUNTING, Run.State.SCORING):
+        if not Job.objects.filter(subject=run.subject).exclude(state=Job.State.DONE).exists():
+            yield f"it is {run.state}, but no job will finish it"
+    elif run.state == Run.State.COUNTED and run.score_histogram is None:
+        yield "it is counted, but has no histogram"
+    if (run.state == Run.State.READY) != (run.candidates is not None):
+        yield f"it is {run.state}, but has {'' if run.candidates else 'no '}candidates"
+    if run.candidates is None:
+        return
+    yield from _list_problems(run.candidates, inputs)
+    counts, last = np.zeros(BANDS, dtype=np.int64), BANDS
+    for records in candidates.arrays(run.candidates):
+        bands = band_of(np.nan_to_num(records["score"]))
+        if (np.diff(bands, prepend=last) > 0).any():
+            yield "its candidates are not in band order"
+            return
+        counts, last = counts + np.bincount(bands, minlength=BANDS), bands[-1] if len(bands) else last
+    if counts.tolist() != run.band_counts:
+        yield "its counts per band differ from its candidates"
+
+
+def _segment_ids(corpus_id: int) -> np.ndarray:
+    return np.fromiter(Segment.objects.filter(corpus=corpus_id).values_list("pk", flat=True), dtype=np.int64)
+
+
+def _list_problems(stored: CandidateList, known: np.ndarray) -> Iterator[str]:
+    length, is_known = 0, True
+    for records in candidates.arrays(stored):
+        length += len(records)
+        is_known &= bool(np.isin([records["left"], records["right"]], known).all())
+    if length != stored.length:
+        yield f"its candidate list {stored.pk} holds {length:,} of {stored.length:,} candidates"
+    if not is_known:
+        yield f"its candidate list {stored.pk} names a segment that does not belong to it"
+
+
+def _queue_problems(campaign: Campaign) -> Iterator[str]:
+    if campaign.run and (campaign.run.state, campaign.run.corpus_id) != (Run.State.READY, campaign.corpus_id):
+        yield f"run {campaign.run_id} is not a finished run of its corpus"
+    known = _segment_ids(campaign.corpus_id)
+    for batch in Batch.objects.filter(campaign=campaign).select_related("candidates").order_by("pk"):
+        if not batch.start <= batch.frontier <= batch.end <= batch.candidates.length:
+            yield f"batch {batch.pk} reaches outside its candidate list"
+        elif batch.is_live and batch.origin != Origin.BAND:  # a band's list is checked with its run
+            yield from _list_problems(batch.candidates, known)
+    corpus = campaign.corpus_id
+    is_inside = Q(segment_a__corpus=corpus) & (Q(segment_b=None) | Q(segment_b__corpus=corpus))
+    for pair in campaign.pairs.exclude(is_inside):
+        yield f"pair {pair.pk} has a segment of another corpus"
+    for pair in campaign.pairs.filter(position__gte=F("batch__frontier")):
+        yield f"pair {pair.pk} lies beyond the frontier of its batch"
+    places = campaign.pairs.filter(vacancy__isnull=False).values("vacancy").annotate(pairs=Count("pk"))
+    for place in places.filter(pairs__gt=1):
+        yield f"{place['pairs']} pairs share vacancy {place['vacancy']}"

@@ -1,0 +1,105 @@
+"""What every task type must say about its questions and answers.
+
+An *answer* is a JSON value, as the API and exports give it. A *label* is the text that is stored for it.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from annotation.errors import Refused
+from annotation.models import Campaign, Pair, Scheme
+
+if TYPE_CHECKING:
+    from alignment_engine.evaluation.reference import Reference
+
+RatedPair = tuple[int | None, dict[str, str]]  # a pair's band, and its labels by annotator
+
+
+class Feature(StrEnum):
+    """A part of the product that only some types can use, in the words of its refusal."""
+
+    ORDERING = "adaptive order, audits or recall"
+    SIDE_BY_SIDE = "document view"
+    COMPARISON = "pairs to feed or compare"
+    IMPORT = "import of pairs"
+
+
+class TaskType(ABC):
+    """One campaign's task."""
+
+    sides: ClassVar[int]  # how many segments a question is about
+    widget: ClassVar[str]  # in frontend/static/js/answers/ and frontend/templates/answers/
+    agreement_template: ClassVar[str]
+    settings_template: ClassVar[str] = ""  # a further section of the campaign's settings
+    default_guidelines: ClassVar[str] = ""
+    features: ClassVar[frozenset[Feature]] = frozenset()
+    evaluations: ClassVar[tuple[str, ...]]  # the kinds that its gold can score
+    dataset_formats: ClassVar[tuple[str, ...] | None] = None  # None: all of them
+
+    def __init__(self, campaign: Campaign) -> None:
+        self.campaign = campaign
+
+    def require(self, feature: Feature, refusal: type[Refused] = Refused) -> None:
+        if feature not in self.features:
+            name, task = self.campaign.name, self.campaign.task
+            raise refusal(f"The campaign {name} labels {task}, so it has no {feature}.")
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """What was chosen when the campaign opened."""
+        return self.campaign.task_options
+
+    # Answers
+
+    @abstractmethod
+    def encode(self, pair: Pair, answer: Any) -> str:
+        """Check an answer and return its label. Two answers agree exactly when their labels are equal."""
+
+    @abstractmethod
+    def decode_all(self, labels: Collection[str]) -> dict[str, Any]:
+        """The answer behind each of these labels."""
+
+    def decode(self, label: str) -> Any:
+        """The answer behind a label, or None where no label was given."""
+        return self.decode_all([label])[label] if label else None
+
+    @abstractmethod
+    def is_valid(self, label: str) -> bool:
+        """Whether `encode` could have returned this."""
+
+    def segments_in(self, answer: Any) -> list[str]:
+        """The ids of the segments that an answer names."""
+        return []
+
+    def check_example(self, number: int, example: dict[str, Any]) -> None:  # noqa: B027
+        """Refuse a worked example of the guidelines that does not fit the task."""
+
+    # Counts and agreement
+
+    @property
+    @abstractmethod
+    def summary_scheme(self) -> Scheme:
+        """The scale on which gold is counted."""
+
+    @abstractmethod
+    def summary_label(self, label: str) -> str:
+        """The label of `summary_scheme` that a stored one is counted under."""
+
+    @abstractmethod
+    def measure_agreement(self, rated: Iterable[RatedPair], *, by_band: bool) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def agreement_text(self, report: dict[str, Any]) -> str:
+        """The result of `measure_agreement`, for a terminal."""
+
+    # Evaluations
+
+    @abstractmethod
+    def add_gold(self, reference: "Reference", a: str, b: str | None, answer: Any) -> None:
+        """Enter one gold answer, on the segments with these ids, in what methods are scored against."""
+
+    def evaluation_options(self, kind: str) -> dict[str, Any]:
+        """The options of an evaluation that follow from the campaign."""
+        return {}

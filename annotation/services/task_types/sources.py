@@ -1,0 +1,111 @@
+"""For each segment of one modality, such as a slide's region, choose the segments that it comes from."""
+
+import hashlib
+import json
+from collections.abc import Callable, Collection, Sequence
+from typing import TYPE_CHECKING, Any
+
+from django.db.models import QuerySet
+
+from alignment_engine.scales import BINARY
+from annotation.errors import Conflict, Refused
+from annotation.models import AnswerSegment, Campaign, Corpus, Evaluation, Pair, Scheme, Segment
+from annotation.services.db.bulk import chunks
+from annotation.services.task_types.choices import Answer, Choices, Setup, check_modalities
+
+if TYPE_CHECKING:
+    from alignment_engine.evaluation.reference import Reference
+
+NAME = "sources"
+DEFAULT_SOURCE = "slides"
+NO_SOURCE = "none"  # the label of the empty answer, "not in the paper"
+
+
+class Sources(Choices):
+    widget = "sources"
+    choices_heading = "In the paper or not"
+    evaluations = (Evaluation.Kind.ALIGNMENT, Evaluation.Kind.SWEEP, Evaluation.Kind.SLIDES)
+    dataset_formats = ("qrels", "beir")
+    default_guidelines = (
+        "For each region, choose the passages that its information comes from.\n\n"
+        "- Choose several only when each adds something that the region says.\n"
+        "- A shared topic is not enough: the passage must state or imply what the region says.\n"
+        '- If no passage does, choose "Not in the paper".'
+    )
+
+    def encode(self, pair: Pair, answer: Any) -> str:
+        """An excluded or replaced segment is taken: the answer may have waited in a browser meanwhile."""
+        chosen = self.checked_list(answer, 'segment ids, or [] for "not in the paper"')
+        group = Segment.objects.values_list("document__group", flat=True).get(pk=pair.segment_a_id)
+        row_ids = dict(_possible(self.campaign, group).filter(key__in=chosen).values_list("key", "pk"))
+        if unknown := set(chosen) - set(row_ids):
+            targets = " or ".join(self.options["targets"])
+            raise Refused(
+                f"{min(unknown)!r} cannot be a source. Choose {targets} segments of the same group."
+            )
+        label = _digest(chosen)
+        AnswerSegment.objects.bulk_create(
+            (AnswerSegment(campaign=self.campaign, label=label, segment_id=pk) for pk in row_ids.values()),
+            ignore_conflicts=True,  # the same answer was given before
+        )
+        return label
+
+    def decode_all(self, labels: Collection[str]) -> dict[str, Any]:
+        answers: dict[str, list[str]] = {label: [] for label in labels}
+        named = self.campaign.answer_segments.values_list("label", "segment__key")
+        for chunk in chunks(answers):
+            for label, key in sorted(named.filter(label__in=chunk)):
+                answers[label].append(key)
+        return answers
+
+    def is_valid(self, label: str) -> bool:
+        return label == _digest(self.decode(label))
+
+    def segments_in(self, answer: Any) -> list[str]:
+        return answer
+
+    def summary_label(self, label: str) -> str:
+        return BINARY[label != NO_SOURCE]
+
+    def yes_or_no_questions(self) -> dict[str, Callable[[Answer], bool]]:
+        return {"Has a source": bool}
+
+    def add_gold(self, reference: "Reference", a: str, b: str | None, answer: Any) -> None:
+        reference.settled.add(a)
+        reference.pairs |= {(a, source): 1 for source in answer}
+
+    def evaluation_options(self, kind: str) -> dict[str, Any]:
+        return {"source": self.options["source"]} if kind == Evaluation.Kind.SLIDES else {}
+
+
+def setup(corpus: Corpus, source: str = DEFAULT_SOURCE, targets: Sequence[str] = ()) -> Setup:
+    """Ask for the sources of each `source` segment, among the `targets`: by default every other modality."""
+    present = check_modalities(corpus, [source, *targets])
+    targets = sorted(set(targets) or present - {source})
+    if not targets or source in targets:
+        raise Refused(
+            f"The sources of {source!r} must be of another modality. Import a paper, or choose others."
+        )
+    active = corpus.segments.all().active()
+    groups = active.filter(document__modality__in=targets).values("document__group")
+    asked = active.filter(document__modality=source, document__group__in=groups)
+    if not asked.exists():
+        raise Refused(f"No group holds both {source} and {' or '.join(targets)}. Import them into one group.")
+    return Setup(NAME, Scheme(), {"source": source, "targets": targets}, asked)
+
+
+def offered(campaign: Campaign, group: str) -> QuerySet[Segment]:
+    """The segments that an annotator chooses from, in reading order."""
+    if campaign.task != NAME:
+        raise Conflict(f"The campaign {campaign.name} labels {campaign.task}, so it offers no sources.")
+    active = _possible(campaign, group).filter(state=Segment.State.ACTIVE)
+    return active.order_by("document_id", "position", "pk")
+
+
+def _possible(campaign: Campaign, group: str) -> QuerySet[Segment]:
+    in_group = Segment.objects.filter(corpus=campaign.corpus_id, document__group=group)
+    return in_group.filter(document__modality__in=campaign.task_options["targets"])
+
+
+def _digest(segment_ids: list[str]) -> str:
+    return hashlib.sha256(json.dumps(segment_ids).encode()).hexdigest()[:32] if segment_ids else NO_SOURCE

@@ -1,1 +1,0 @@
-"""Corpora, documents and segments."""

@@ -1,0 +1,1 @@
+"""Training pairs and hidden check pairs."""

@@ -1,0 +1,107 @@
+"""Hand out training pairs, and hidden check pairs among the work. Neither has a seat, so neither counts."""
+
+import random
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from annotation.models import Assignment, Campaign, KnownAnswer, Pair, Participant, TrainingRecord
+from annotation.services import task_types
+from annotation.services.gold import pairs
+from annotation.services.training import training
+
+_LOOK_AGAIN = 25  # pairs of work, for someone who has met every check pair
+
+
+def due(campaign: Campaign, participant: Participant, count: int) -> tuple[list[Assignment], bool]:
+    """Up to `count` training or check pairs, newly held, and whether ordinary work may follow them."""
+    if campaign.pass_mark is None and not campaign.check_rate:
+        return [], True
+    standing = training.standing_of(participant)
+    if campaign.pass_mark is not None and not standing.outcome:
+        current = training.round_of(campaign, participant.annotator_id, standing)
+        if current.state in ("training", "failed"):
+            waiting = [known for known in current.known if known.pair_id not in current.answers]
+            return _hold(campaign, participant, waiting, count), False
+        if current.state == "passed":
+            # Stored, so that a training pair added later does not stop someone who has passed.
+            standing.outcome = TrainingRecord.Outcome.PASSED
+            standing.save(update_fields=["outcome"])
+    return (_checks(campaign, participant, standing, count) if campaign.check_rate else []), True
+
+
+def feedback(campaign: Campaign, assignment: Assignment) -> dict[str, Any] | None:
+    """What to tell the annotator after a label: something for a training pair, nothing otherwise.
+
+    `passed` is None until the round is over.
+    """
+    if assignment.pair.purpose != Pair.Purpose.TRAINING:
+        return None
+    current = training.round_of(campaign, assignment.annotator_id)
+    known = next((known for known in current.known if known.pair_id == assignment.pair_id), None)
+    if known is None or known.pair_id not in current.answers:
+        return None
+    return {
+        "correct": current.answers[known.pair_id] == known.label,
+        "label": task_types.of(campaign).decode(known.label),
+        "explanation": known.explanation,
+        "done": len(current.answers),
+        "total": len(current.known),
+        "passed": None if current.state == "training" else current.state != "failed",
+    }
+
+
+def unseen(campaign: Campaign, annotator_id: int) -> QuerySet[KnownAnswer]:
+    """The check pairs that this person has never had, even as work. A repeat would test only their memory."""
+    met = Assignment.objects.filter(pair=OuterRef("pk"), annotator=annotator_id).exclude(
+        state=Assignment.State.EXPIRED
+    )
+    twins = Pair.objects.filter(Exists(met), campaign=campaign, segment_a=OuterRef("pair__segment_a"))
+    if task_types.of(campaign).sides == 2:
+        twins = twins.filter(segment_b=OuterRef("pair__segment_b"))
+    return training.active(campaign, Pair.Purpose.CHECK).filter(~Exists(twins))
+
+
+def _checks(
+    campaign: Campaign, participant: Participant, standing: TrainingRecord, count: int
+) -> list[Assignment]:
+    leased = Assignment.objects.filter(campaign=campaign, lease_ends__isnull=False)
+    held = list(leased.values_list("annotator", flat=True)).count(participant.annotator_id)
+    given = participant.labelled + participant.skipped + held
+    # Uneven gaps, or a person could count their way to the next check.
+    luck = random.Random(f"{campaign.created} {participant.annotator_id} {given}")
+    upcoming = standing.next_check
+    if upcoming is None:
+        upcoming = given + luck.random() / campaign.check_rate
+    wanted = 0
+    while upcoming < given + count and wanted < count:
+        wanted += 1
+        upcoming = max(upcoming, given) + 1 + luck.uniform(0.25, 1.75) / campaign.check_rate
+    found = []
+    if wanted:
+        left = list(unseen(campaign, participant.annotator_id).select_related("pair"))
+        found = _hold(campaign, participant, luck.sample(left, min(wanted, len(left))), wanted)
+        if not found:
+            upcoming = max(upcoming, given + _LOOK_AGAIN)
+    if upcoming != standing.next_check:
+        standing.next_check = upcoming
+        standing.save(update_fields=["next_check"])
+    return found
+
+
+def _hold(
+    campaign: Campaign, participant: Participant, known: list[KnownAnswer], count: int
+) -> list[Assignment]:
+    earlier = {a.pair_id: a for a in training.assignments_on(known, participant.annotator_id)}
+    held: list[Assignment] = []
+    for answer in known:
+        assignment = earlier.get(answer.pair_id)
+        if len(held) == count or (assignment and assignment.state != Assignment.State.EXPIRED):
+            continue
+        if assignment is None:
+            assignment = Assignment(campaign=campaign, annotator_id=participant.annotator_id)
+        assignment.pair = answer.pair
+        assignment.state, assignment.lease_ends = Assignment.State.HELD, pairs.lease_end(campaign)
+        assignment.save()
+        held.append(assignment)
+    return held

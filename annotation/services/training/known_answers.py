@@ -1,0 +1,171 @@
+"""An admin's choice of training and check pairs, and the rules that go with them."""
+
+import random
+from itertools import chain, zip_longest
+from typing import Any
+
+from annotation.errors import Conflict, NotFound, Refused
+from annotation.models import Campaign, KnownAnswer, Origin, Pair, Segment, TrainingRecord, User
+from annotation.services import actions, task_types
+from annotation.services.db.locks import locked
+from annotation.services.gold import pairs
+from annotation.services.ordering import adaptive
+from annotation.services.training import training
+
+MOST = 1000  # of each purpose in a campaign
+_DRAWN_FROM = 4 * MOST  # the latest gold pairs of each label
+
+
+def set_rules(*, campaign: Campaign, actor: User | None, **rules: Any) -> Campaign:
+    """`pass_mark` is the share of training pairs to get right, and `check_rate` is per pair of work."""
+    with locked(campaign) as campaign:
+        changed = {name: value for name, value in rules.items() if getattr(campaign, name) != value}
+        for name, value in changed.items():
+            setattr(campaign, name, value)
+        if campaign.pass_mark is not None and not 0 <= campaign.pass_mark <= 1:
+            raise Refused(f"The pass mark is {campaign.pass_mark:.0%}. Choose from 0% to 100%, or none.")
+        if not 0 <= campaign.check_rate <= 1:
+            raise Refused(f"The check rate is {campaign.check_rate:.0%}. Choose from 0% to 100%.")
+        campaign.save(update_fields=list(changed))
+        if "check_rate" in changed:
+            TrainingRecord.objects.filter(participant__campaign=campaign).update(next_check=None)
+        if "pass_mark" in changed and campaign.pass_mark is None:
+            known = training.active(campaign, Pair.Purpose.TRAINING)
+            training.withdraw_held(campaign.assignments.filter(pair__in=known.values("pair")))
+        for name, value in changed.items():
+            words = f"In {campaign.name}, set {name.replace('_', ' ')} to {value}"
+            actions.record(actor, campaign.corpus_id, words)
+    return campaign
+
+
+def add(
+    *,
+    campaign: Campaign,
+    purpose: str,
+    segment_a: str,
+    segment_b: str,
+    label: Any,
+    explanation: str = "",
+    actor: User | None,
+) -> KnownAnswer:
+    """By the segments' own ids. A pair that the campaign does not have yet will never come as work."""
+    left, right = (_segment(campaign, key) for key in (segment_a, segment_b))
+    if (left == right) != (task_types.of(campaign).sides == 1):
+        wanted = "two different segments" if left == right else "the same segment for both sides"
+        raise Refused(f"In {campaign.name}, name {wanted}.")
+    if left.document.group != right.document.group:
+        raise Refused(f"{segment_a} and {segment_b} are in different groups. Pairs never cross groups.")
+    with locked(campaign) as campaign:
+        work = pairs.find(campaign, left.pk, right.pk)
+        if work and work.status != Pair.Status.GOLD:
+            raise Conflict(
+                "The team is still working on this pair. Choose another, or wait until it is gold."
+            )
+        _check_room(campaign, purpose, 1)
+        known = _store(campaign, purpose, left.pk, right.pk, label, explanation)
+        words = f"In {campaign.name}, added the {purpose} pair {segment_a}, {segment_b}"
+        actions.record(actor, campaign.corpus_id, words)
+    return known
+
+
+def pick(
+    *, campaign: Campaign, source: Campaign, purpose: str, count: int, actor: User | None
+) -> list[KnownAnswer]:
+    """Up to `count` of the source's gold pairs at random, taking each label in turn so that all occur."""
+    if (source.corpus_id, source.task) != (campaign.corpus_id, campaign.task):
+        raise Refused(f"{source.name} is about another corpus or task. Choose a campaign like this one.")
+    if not set(source.scale) <= set(campaign.scale):
+        raise Refused(f"{source.name} has other labels than {campaign.name}. Choose one with the same scale.")
+    luck = random.Random()
+    choices = _choices(campaign, source, luck)[:count]
+    if not choices:
+        raise Conflict(f"{source.name} has no gold pair that is not in use here. Label some pairs first.")
+    luck.shuffle(choices)
+    with locked(campaign) as campaign:
+        _check_room(campaign, purpose, len(choices))
+        picked = []
+        for pair in choices:
+            ruling = pair.adjudication if pair.decided_by == "adjudication" else None
+            answer = task_types.of(source).decode(pair.label)
+            picked.append(_store(campaign, purpose, *pair.sides, answer, ruling.comment if ruling else ""))
+        words = f"In {campaign.name}, picked {len(picked)} {purpose} pairs from the gold of {source.name}"
+        actions.record(actor, campaign.corpus_id, words)
+    return picked
+
+
+def _choices(campaign: Campaign, source: Campaign, luck: random.Random) -> list[Pair]:
+    in_use = campaign.known_answers.filter(is_active=True).values_list("pair__segment_a", "pair__segment_b")
+    undecided = campaign.work_pairs.filter(status__in=[Pair.Status.OPEN, Pair.Status.DISPUTED])
+    barred = {*in_use, *undecided.values_list("segment_a", "segment_b")}
+    unused = Segment.objects.filter(corpus=campaign.corpus_id).exclude(state=Segment.State.ACTIVE)
+    gold = source.gold_pairs
+    gold = gold.exclude(segment_a__in=unused).exclude(segment_b__in=unused)
+    given = set(source.tallies.filter(count__gt=0).values_list("label", flat=True))
+    piles = []
+    for part in [gold.filter(label=label) for label in source.scale if label in given] or [gold]:
+        latest = part.select_related("adjudication").order_by("-pk")[:_DRAWN_FROM]
+        pile = [pair for pair in latest if (pair.segment_a_id, pair.segment_b_id) not in barred]
+        luck.shuffle(pile)
+        piles.append(sorted(pile, key=lambda pair: pair.decided_by == "single"))  # the least sure come last
+    return [pair for pair in chain(*zip_longest(*reversed(piles))) if pair]
+
+
+def change(*, campaign: Campaign, known_id: int, actor: User | None, **values: Any) -> KnownAnswer:
+    """Correct its `label` or `explanation`. Answers given before are scored against the new label."""
+    with locked(campaign) as campaign:
+        known = _known(campaign, known_id)
+        if "label" in values:
+            known.label = task_types.of(campaign).encode(known.pair, values["label"])
+        known.explanation = values.get("explanation", known.explanation)
+        known.save()
+        actions.record(actor, campaign.corpus_id, f"In {campaign.name}, edited a {known.pair.purpose} pair")
+    return known
+
+
+def withdraw(*, campaign: Campaign, known_id: int, actor: User | None) -> None:
+    """Answers to it stay stored, and are no longer scored. If it has none, it may come as work again."""
+    with locked(campaign) as campaign:
+        known = _known(campaign, known_id)
+        pair = known.pair
+        known.is_active = False
+        known.save()
+        training.withdraw_held(pair.assignments.all())
+        if not pair.assignments.exists():
+            pair.delete()
+            adaptive.labels_changed(campaign)
+        actions.record(actor, campaign.corpus_id, f"In {campaign.name}, withdrew a {pair.purpose} pair")
+
+
+def _store(
+    campaign: Campaign, purpose: str, left: int, right: int, label: Any, explanation: str
+) -> KnownAnswer:
+    twins = pairs.twins(campaign, left, right)
+    if used := KnownAnswer.objects.filter(pair__in=twins.values(), is_active=True).first():
+        raise Conflict(f"This is a {used.pair.purpose} pair already. Edit it, or withdraw it first.")
+    pair = twins.get(purpose) or pairs.build(campaign, left, right, origin=Origin.PERSON, purpose=purpose)
+    values = {
+        "label": task_types.of(campaign).encode(pair, label),
+        "explanation": explanation,
+        "is_active": True,
+    }
+    pair.save()
+    return KnownAnswer.objects.update_or_create(campaign=campaign, pair=pair, defaults=values)[0]
+
+
+def _check_room(campaign: Campaign, purpose: str, count: int) -> None:
+    if training.active(campaign, purpose).count() + count > MOST:
+        raise Refused(f"A campaign takes at most {MOST:,} {purpose} pairs. Withdraw some first.")
+
+
+def _segment(campaign: Campaign, key: str) -> Segment:
+    found = Segment.objects.filter(corpus=campaign.corpus_id, key=key).select_related("document").first()
+    if found is None:
+        raise Refused(f"The corpus has no segment {key!r}. Its documents show each segment's id.")
+    return found
+
+
+def _known(campaign: Campaign, known_id: int) -> KnownAnswer:
+    found = campaign.known_answers.filter(pk=known_id, is_active=True).select_related("pair").first()
+    if found is None:
+        raise NotFound(f"The campaign {campaign.name} has no training or check pair {known_id}.")
+    return found
