@@ -12,7 +12,7 @@ import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
 LOG_BYTES = 8 * 2**20  # SQLite's write-ahead log is cut back to this
-NO_CHECKPOINTS = "PRAGMA wal_autocheckpoint=0"  # `services.operation.checkpoints` then makes them
+NO_CHECKPOINTS = "PRAGMA wal_autocheckpoint=0"  # `services.db.checkpoints` then makes them
 
 
 def home() -> Path:

@@ -7,11 +7,8 @@ from alignment_engine.readers.records import SEGMENTATIONS
 from annotation.errors import Refused
 from annotation.management import base
 from annotation.models import Campaign
-from annotation.services.importing import import_options
-from annotation.services.importing import local_files
-from annotation.services.importing.reports import Report
-from annotation.services.importing.reports import State
-from annotation.services.importing.reports import counted
+from annotation.services.importing import import_options, local_files
+from annotation.services.importing.reports import Report, State, counted
 
 _PLAIN_OPTIONS = (
     *(

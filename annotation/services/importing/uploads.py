@@ -17,14 +17,9 @@ from alignment_engine.readers import limits
 from alignment_engine.readers.sources import Source, clean_name, is_litter, is_not_text, too_large, unpack
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Corpus, Import, ImportFile, Job, UploadPiece, User
-from annotation.services.importing import import_options
-from annotation.services.importing import pair_files
-from annotation.services.importing import text_files
-from annotation.services.importing import local_files
+from annotation.services.importing import import_options, local_files, pair_files, text_files
 from annotation.services.importing.import_options import Options
-from annotation.services.importing.reports import Report
-from annotation.services.importing.reports import State
-from annotation.services.importing.reports import counted
+from annotation.services.importing.reports import Report, State, counted
 from annotation.services.jobs import jobs
 from annotation.services.names import checked_name
 
@@ -160,9 +155,7 @@ def _texts(work: jobs.Work, batch: Import, store: bool, actor: User | None) -> I
     for done, file in enumerate(files):
         work.progress(done / len(files))
         options = batch.options | file.options
-        found = text_files.read(
-            corpus=batch.corpus, source=_source(file), options=options, batch_id=batch.pk
-        )
+        found = text_files.read(corpus=batch.corpus, source=_source(file), options=options, batch_id=batch.pk)
         work.progress((done + 0.5) / len(files))
         record = partial(_record, work, file)
         if isinstance(found, Report):

@@ -12,9 +12,7 @@ from annotation import access
 from annotation.access import Right
 from annotation.models import Document, Import, ImportFile, Job, Segment
 from annotation.pages.base import corpus_page, user_of
-from annotation.pages.importing.forms import CUTS
-from annotation.pages.importing.forms import FileForm
-from annotation.pages.importing.forms import in_page_words
+from annotation.pages.importing.forms import CUTS, FileForm, in_page_words
 from annotation.services import task_types
 from annotation.services.importing import uploads
 

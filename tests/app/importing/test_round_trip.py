@@ -8,7 +8,7 @@ from annotation.services.agreement import agreement
 from annotation.services.campaigns import campaigns
 from annotation.services.corpora import segment_edits
 from annotation.services.exports import exports
-from annotation.services.importing import imports
+from annotation.services.importing import local_files
 from annotation.services.labelling import adjudication
 from annotation.services.server import verification
 from tests.cast import E, N, S, X
@@ -67,11 +67,11 @@ def test_an_export_gives_the_same_campaign_on_an_empty_server(
         exports.prepare(corpus=campaign.corpus, table=path.stem, format=format).save(path)
 
     call_command("flush", interactive=False)
-    corpus = imports.destination(name="moved", language=None)
-    imports.import_paths(corpus=corpus, paths=paths[:1])
-    imports.import_paths(corpus=corpus, paths=paths[1:], campaign="pilot")
+    corpus = local_files.destination(name="moved", language=None)
+    local_files.import_paths(corpus=corpus, paths=paths[:1])
+    local_files.import_paths(corpus=corpus, paths=paths[1:], campaign="pilot")
     assert state() == before
     assert not verification.report()["problems"]
-    assert {r.state for r in imports.import_paths(corpus=corpus, paths=paths[1:], campaign="pilot")} == {
+    assert {r.state for r in local_files.import_paths(corpus=corpus, paths=paths[1:], campaign="pilot")} == {
         "duplicate"
     }

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotation.models import Segment
-from annotation.pages import documents as pages
+from annotation.pages.corpora import documents as pages
 from annotation.services.corpora import search
 from tests.cast import Person, make_corpus
 

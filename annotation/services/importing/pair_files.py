@@ -16,15 +16,10 @@ from annotation.services.accounts import people
 from annotation.services.campaigns import campaigns
 from annotation.services.corpora import documents
 from annotation.services.db.bulk import chunks
-from annotation.services.importing import label_storage
-from annotation.services.importing import side_matching
-from annotation.services.importing.label_storage import Labelled
+from annotation.services.importing import label_storage, side_matching
 from annotation.services.importing.import_options import Options
-from annotation.services.importing.reports import SAMPLE
-from annotation.services.importing.reports import Report
-from annotation.services.importing.reports import State
-from annotation.services.importing.reports import counted
-from annotation.services.importing.reports import excerpt
+from annotation.services.importing.label_storage import Labelled
+from annotation.services.importing.reports import SAMPLE, Report, State, counted, excerpt
 
 GOLD_AUTHOR = "imported-gold"  # stands in for an adjudicator whom the file does not name
 

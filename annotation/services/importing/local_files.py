@@ -12,13 +12,9 @@ from annotation.errors import Conflict, Refused
 from annotation.models import Corpus, Import, ImportFile, User
 from annotation.services import actions
 from annotation.services.corpora import corpora, documents
-from annotation.services.importing import import_options
-from annotation.services.importing import pair_files
-from annotation.services.importing import text_files
+from annotation.services.importing import import_options, pair_files, text_files
 from annotation.services.importing.import_options import Options
-from annotation.services.importing.reports import Report
-from annotation.services.importing.reports import State
-from annotation.services.importing.reports import counted
+from annotation.services.importing.reports import Report, State, counted
 from annotation.services.names import checked_name
 
 _UNSAVED = 0  # a row id that nothing has, so that a corpus can be queried before it is created

@@ -5,7 +5,7 @@ import pytest
 
 from annotation.models import Assignment, Campaign, Corpus, Judgment, Pair, Prediction, Segment, User
 from annotation.services.accounts import people
-from annotation.services.importing import imports
+from annotation.services.importing import local_files
 from annotation.services.labelling import judgments, queue
 
 pytestmark = pytest.mark.django_db
@@ -24,9 +24,9 @@ def bring(tmp_path):
     def bring(files, campaign="pilot", store=True, **options):
         for name, text in files.items():
             (tmp_path / name).write_text(text, encoding="utf-8")
-        corpus = imports.destination(name="news", language=None)
+        corpus = local_files.destination(name="news", language=None)
         paths = [tmp_path / name for name in files]
-        return imports.import_paths(
+        return local_files.import_paths(
             corpus=corpus, paths=paths, options=options, campaign=campaign, store=store
         )
 

@@ -62,7 +62,7 @@ def test_an_overlap_beyond_the_team_is_warned_of(campaign, ann, admin):
         ({"name": "pilot"}, 409, "exists already"),
         ({"name": "a/b"}, 400, "slashes"),
         ({"name": ".."}, 400, "needs a name"),
-        ({"name": "new", "scale": ["a", "a"]}, 400, "different name"),
+        ({"name": "new", "scale": ["a", "a"]}, 400, "its own name"),
         ({"name": "new", "overlap": 0}, 400, "overlap"),
         ({"name": "new", "run": 999}, 404, "no run 999"),
     ],

@@ -8,10 +8,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation import access
+from annotation.api.accounts.people import LogEntry, SecretLink, link_to
 from annotation.api.base import Endpoint, PageQuery, paged
-from annotation.api.accounts.people import LogEntry
-from annotation.api.accounts.people import SecretLink
-from annotation.api.accounts.people import link_to
 from annotation.models import AdminAction, User
 from annotation.services.accounts import invitations, people
 

@@ -5,7 +5,7 @@ import pytest
 from annotation.errors import Conflict, Refused
 from annotation.models import Assignment, Document, Pair, Segment
 from annotation.services.corpora import documents, segment_edits
-from annotation.services.importing import imports
+from annotation.services.importing import local_files
 
 pytestmark = pytest.mark.django_db
 
@@ -20,7 +20,7 @@ FILES = {
 def document(request, tmp_path):
     path = tmp_path / request.param
     path.write_text(FILES[request.param], encoding="utf-8")
-    imports.import_paths(corpus=imports.destination(name="news", language=None), paths=[path])
+    local_files.import_paths(corpus=local_files.destination(name="news", language=None), paths=[path])
     return Document.objects.get()
 
 
@@ -80,7 +80,7 @@ def test_cutting_again_keeps_unchanged_segments_and_exclusions(document):
 def test_labels_survive_every_edit(document, tmp_path):
     path = tmp_path / "ann.csv"
     path.write_text("segment_a,segment_b,label\na.txt:1,a.txt:3,similar\n")
-    imports.import_paths(corpus=document.corpus, paths=[path], campaign="pilot")
+    local_files.import_paths(corpus=document.corpus, paths=[path], campaign="pilot")
     segment_edits.merge(segments=numbered(2, 3), actor=None)
     segment_edits.cut_again(document=document, how="sentence", actor=None)
     assert not documents.remove(document=document, actor=None)

@@ -9,8 +9,7 @@ from rest_framework.response import Response
 from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, page_body
-from annotation.api.campaigns.campaigns import CampaignSerializer
-from annotation.api.campaigns.campaigns import GoldRules
+from annotation.api.campaigns.campaigns import CampaignSerializer, GoldRules
 from annotation.api.labelling.questions import Side
 from annotation.services.campaigns import campaigns
 from annotation.services.db import paging

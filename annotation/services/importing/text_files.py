@@ -18,10 +18,7 @@ from annotation.models import Corpus, ImportFile, Segment
 from annotation.services.corpora import documents
 from annotation.services.importing import plans
 from annotation.services.importing.import_options import Options, read_options
-from annotation.services.importing.reports import SAMPLE
-from annotation.services.importing.reports import Report
-from annotation.services.importing.reports import State
-from annotation.services.importing.reports import excerpt
+from annotation.services.importing.reports import SAMPLE, Report, State, excerpt
 
 logger = logging.getLogger(__name__)
 

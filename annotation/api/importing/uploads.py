@@ -11,8 +11,8 @@ from rest_framework.response import Response
 
 from annotation import access
 from annotation.access import Right
-from annotation.api.importing import serializers as shapes
 from annotation.api.base import Endpoint, PageQuery, page_of, paged
+from annotation.api.importing import serializers as shapes
 from annotation.errors import Refused
 from annotation.models import Import, ImportFile
 from annotation.services.importing import uploads

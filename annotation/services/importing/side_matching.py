@@ -32,14 +32,10 @@ def match(*, corpus: Corpus, reading: PairReading) -> Matched:
         else:
             found.append((pair, *matcher.both(pair, number)))
     new = list(matcher.new.values())
-    plans.check_names(
-        reading.name, (n for s in new for n in (s.segment_id, s.document, s.group, s.modality))
-    )
+    plans.check_names(reading.name, (n for s in new for n in (s.segment_id, s.document, s.group, s.modality)))
     made = [segment.document for segment in new if segment.segment_id == segment.document in matcher.made]
     names = plans.free_names(corpus, plans.names_in_use(corpus, made), made)
-    matcher.plan.new = segment_ids.with_fresh_ids(
-        corpus, plans.renamed_documents(new, names), matcher.made
-    )
+    matcher.plan.new = segment_ids.with_fresh_ids(corpus, plans.renamed_documents(new, names), matcher.made)
     final = {old.segment_id: segment.segment_id for old, segment in zip(new, matcher.plan.new, strict=True)}
     return Matched(matcher.plan, [(pair, final.get(a, a), final.get(b, b)) for pair, a, b in found])
 

@@ -18,8 +18,8 @@ from alignment_engine.scoring.weights import WEIGHTS
 from annotation import access
 from annotation.access import Right
 from annotation.models import Evaluation, Job
-from annotation.pages.evaluations import results
 from annotation.pages.base import corpus_page, user_of
+from annotation.pages.evaluations import results
 from annotation.services import task_types
 from annotation.services.evaluations import evaluations
 
