@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from annotation.errors import Conflict, Refused
-from annotation.models import Release
+from annotation.models import Release, Scheme
 from annotation.services.campaigns import campaigns
 from annotation.services.db.locks import locked
 from annotation.services.exports import exports, releases
@@ -106,13 +106,14 @@ def test_a_campaign_of_sources_is_released_and_exported_as_lists_and_qrels(study
         name="sources",
         run=None,
         task="sources",
+        scheme=Scheme(),
         task_options={"targets": ["written"]},
         overlap=1,
     )
     with locked(study.campaign) as campaign:
         for key, sources in (("007", ["7", "NA"]), ("7", [])):
             region = study.corpus.segments.get(key=key)
-            pair = campaign.pairs.create(segment_a=region, segment_b=region, origin="list")
+            pair = campaign.pairs.create(segment_a=region, origin="list")
             judgments.import_label(campaign, pair, study.people["olga"], sources)
     release = study.release()
     assert (release.gold_count, release.aligned_count) == (2, 1)

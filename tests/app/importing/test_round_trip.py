@@ -8,6 +8,7 @@ from annotation.services.agreement import agreement
 from annotation.services.campaigns import campaigns
 from annotation.services.corpora import segment_edits
 from annotation.services.exports import exports
+from annotation.services.gold import blindness
 from annotation.services.importing import local_files
 from annotation.services.labelling import adjudication
 from annotation.services.server import verification
@@ -54,7 +55,7 @@ def test_an_export_gives_the_same_campaign_on_an_empty_server(
     ann.judge(campaign, first, E, comment='=1+1, "so"\n東京')
     User.objects.filter(username="bob").update(is_model=True)
     disputed = Pair.objects.filter(status="disputed").earliest("pk")
-    adjudication.note_shown(campaign=campaign, adjudicator=ann.user, shown=[disputed])
+    blindness.record_pairs_shown(campaign, ann.user, [disputed])
     ann.judge(campaign, {"id": disputed.pk}, E)
     adjudication.submit(
         campaign=campaign, adjudicator=judge.user, pair_id=disputed.pk, label=S, request_id=uuid.uuid4()

@@ -10,6 +10,7 @@ from annotation.models import Assignment, Judgment, Pair, Segment
 from annotation.services.accounts import people
 from annotation.services.campaigns import campaigns
 from annotation.services.corpora import segment_edits
+from annotation.services.db import bulk
 from annotation.services.labelling import adjudication
 from annotation.services.server import verification
 from tests.cast import E, N, S, X, make_corpus, make_run, run_jobs
@@ -130,7 +131,7 @@ def test_raising_the_overlap_reopens_finished_pairs_for_a_third_person(campaign,
 
 
 def test_a_job_applies_new_rules_to_the_rest_of_a_large_campaign(campaign, ann, monkeypatch):
-    monkeypatch.setattr(campaigns, "_SETTLED_AT_ONCE", 2)
+    monkeypatch.setattr(bulk, "CHUNK_SIZE", 2)
     ann.label(campaign, *[S] * 20)
     campaigns.change(campaign=campaign, actor=None, overlap=1)
     assert 0 < Pair.objects.filter(status="gold").count() < 20
