@@ -1,12 +1,12 @@
-"""What a person can say about a file, where detection is wrong or cannot know."""
+"""The options of an import, which overrule detection or say what it cannot know."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from alignment_engine.errors import InputError
-from alignment_engine.readers.records import SEGMENTATIONS
-from alignment_engine.readers.tabular.grid import Layout
+from alignment_engine.readers.tabular.grid import TableHints
 from alignment_engine.readers.tabular.rows import Table, header_key
+from alignment_engine.segmentation.cutting import check_segmentation
 
 SEGMENT_COLUMNS = ("text", "segment_id", "document", "group", "modality")
 
@@ -21,21 +21,16 @@ class ReadOptions:
     group: str = ""
     group_by_folder: bool = False
     prefix: str = ""  # put before every id and document name
-    columns: Mapping[str, str] = field(
-        default_factory=dict
-    )  # our name to the file's header, or to "" for none
+    columns: Mapping[str, str] = field(default_factory=dict)  # our name to the file's header, or ""
     header: bool = True
     delimiter: str = ""
     sheet: str = ""
 
     def __post_init__(self) -> None:
-        if self.segment not in SEGMENTATIONS:
-            raise InputError(
-                f"Unknown segmentation {self.segment!r}. Choose one of: {', '.join(SEGMENTATIONS)}."
-            )
+        check_segmentation(self.segment)
 
-    def layout(self, columns: tuple[str, ...]) -> Layout:
-        """How to find a table that has some of `columns`."""
+    def layout(self, columns: tuple[str, ...]) -> TableHints:
+        """The hints for finding the header of a table that has some of `columns`."""
         for column in self.columns:
             if header_key(column) not in map(header_key, columns):
                 raise InputError(f"Unknown column {column!r} in --column. Choose from: {', '.join(columns)}.")
@@ -43,7 +38,7 @@ class ReadOptions:
         headers = (chosen.get(header_key(column), column) for column in columns)
         wanted = frozenset(header_key(header) for header in headers if header)
         by_position = any(header.isdecimal() for header in chosen.values())
-        return Layout(wanted, self.header, self.delimiter, self.sheet, needs_names=not by_position)
+        return TableHints(wanted, self.header, self.delimiter, self.sheet, needs_names=not by_position)
 
     def assign_columns(self, table: Table) -> None:
         """Apply `columns`, whose values are headers or positions from 1."""

@@ -1,12 +1,12 @@
 """The result of reading one file."""
 
-from collections import Counter
 from dataclasses import dataclass, field
+from statistics import mode
 
-from alignment_engine.readers.records import Document
 from alignment_engine.records import Segment
+from alignment_engine.segmentation.blocks import Document
 
-MOST_WARNINGS = 20
+MAX_WARNINGS = 20
 
 
 @dataclass(slots=True)
@@ -17,7 +17,7 @@ class Reading:
     columns: list[str] = field(default_factory=list)  # a table's headers
     used_columns: dict[str, str] = field(default_factory=dict)  # our name to the file's header
     segments: list[Segment] = field(default_factory=list)
-    made_ids: set[str] = field(default_factory=set)  # the ids that are ours, not the user's
+    made_ids: set[str] = field(default_factory=set)  # generated, because the file gave none
     made_documents: set[str] = field(default_factory=set)  # the names that come from the file's name
     # Each document before it was cut, so that it can be cut again. Rows that were not cut need no copy.
     uncut: dict[str, Document] = field(default_factory=dict)
@@ -26,17 +26,12 @@ class Reading:
 
     @property
     def modality(self) -> str:
-        """That of most segments."""
-        counts = Counter(segment.modality for segment in self.segments)
-        return counts.most_common(1)[0][0] if counts else ""
-
-
-def made_id(document: str, number: int) -> str:
-    return f"{document}:{number}"
+        """The modality that most segments have."""
+        return mode(segment.modality for segment in self.segments) if self.segments else ""
 
 
 class IdMaker:
-    """Numbers each document's segments from 1, or from after its `last`, around the ids that are taken."""
+    """Numbers each document's segments from 1, or from after its `last`, skipping ids that are taken."""
 
     def __init__(self, taken: set[str], last: dict[str, int] | None = None) -> None:
         self.taken = taken
@@ -45,14 +40,14 @@ class IdMaker:
 
     def next(self, document: str) -> str:
         number = self._last.get(document, 0) + 1
-        while (segment_id := made_id(document, number)) in self.taken or segment_id in self.made:
+        while (segment_id := f"{document}:{number}") in self.taken or segment_id in self.made:
             number += 1
         self._last[document] = number
         self.made.add(segment_id)
         return segment_id
 
 
-def first_warnings(warnings: list[str], name: str) -> list[str]:
-    """As many warnings as a person will read."""
-    more = len(warnings) - MOST_WARNINGS
-    return [*warnings[:MOST_WARNINGS], f"{name}: and {more:,} more warnings."] if more > 1 else warnings
+def limit_warnings(warnings: list[str], name: str) -> list[str]:
+    """The first few warnings, and a count of the rest."""
+    more = len(warnings) - MAX_WARNINGS
+    return [*warnings[:MAX_WARNINGS], f"{name}: and {more:,} more warnings."] if more > 1 else warnings

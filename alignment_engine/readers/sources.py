@@ -4,7 +4,6 @@ import gzip
 import io
 import os
 import unicodedata
-import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from lzma import LZMAError
 from pathlib import Path, PurePosixPath
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 import regex
 
@@ -21,10 +21,14 @@ from alignment_engine.readers.decoding import repair
 
 PathLike = str | os.PathLike[str]
 
-ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, LZMAError, OSError, EOFError, ValueError, RuntimeError)
-PACKAGE_ENDINGS = (".docx", ".pptx", ".xlsx", ".xlsm", ".xlsb", ".odt", ".odp", ".ods")
+ZIP_ERRORS = (BadZipFile, zlib.error, LZMAError, OSError, EOFError, ValueError, RuntimeError, OverflowError)
+ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
+GZIP_SIGNATURE = b"\x1f\x8b"
 
-_LITTER = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "$recycle.bin", "__pycache__"}
+# An office file is a ZIP too. These tell it from an archive of files.
+_OFFICE_ENDINGS = (".docx", ".pptx", ".xlsx", ".xlsm", ".xlsb", ".odt", ".odp", ".ods")
+_OFFICE_PARTS = {"[Content_Types].xml", "mimetype", "META-INF/manifest.xml"}
+_OS_FILES = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "$recycle.bin", "__pycache__"}
 _NOT_TEXT = regex.compile(
     r"\.(png|jpe?g|gif|bmp|tiff?|webp|heic|svg|eps|ico|mp[34]|m4[av]|wav|flac|ogg|opus|sph|mov|avi|mkv|webm"
     r"|css|js|dtd|xsd|xslt?|woff2?|[ot]tf|lnk|pfsx)$",
@@ -43,7 +47,7 @@ class Source:
 
 
 def walk(paths: Sequence[PathLike]) -> Iterator[Source]:
-    """Every file under `paths`, in natural order, each with a name of its own."""
+    """Every file under `paths`, in natural order, under a name that no other has."""
     given = list(dict.fromkeys(Path(os.path.abspath(path)) for path in paths))  # noqa: PTH100 (keeps links)
     repeated = Counter(path.name for path in given)
     for path in given:
@@ -52,7 +56,7 @@ def walk(paths: Sequence[PathLike]) -> Iterator[Source]:
             root = os.path.commonpath([other for other in given if other.name == name])
             name = path.relative_to(root).as_posix()
         if os.path.isdir(path):  # noqa: PTH112 (never raises)
-            yield from _folder(path, f"{name}/" if len(given) > 1 else "")
+            yield from _walk_folder(path, f"{name}/" if len(given) > 1 else "")
         else:
             yield from unpack(load(path, name), alone=len(given) == 1)
 
@@ -75,14 +79,14 @@ def load(path: PathLike, name: str | None = None) -> Source:
 
 
 def unpack(source: Source, *, alone: bool = True) -> Iterator[Source]:
-    """The files in `source` if it is an archive, or else itself. Among others, an archive names its files."""
-    yield from _Unpacker().files(source, 0, "" if alone else f"{source.name}/")
+    """The files in `source` if it is an archive, or else itself. Unless `alone`, its name precedes theirs."""
+    return _Unpacker().files(source, 0, "" if alone else f"{source.name}/")
 
 
 def is_litter(name: str) -> bool:
     """Whether an operating system or an editor left this file behind."""
     return any(
-        part.lower() in _LITTER or (part.startswith((".", "~$")) and part != "..") or part.endswith("~")
+        part.lower() in _OS_FILES or (part.startswith((".", "~$")) and part != "..") or part.endswith("~")
         for part in PurePosixPath(name).parts
     )
 
@@ -100,17 +104,19 @@ def too_large(name: str) -> str:
     return f"{name} is larger than the limit of {limits.megabytes(limits.FILE_BYTES)}. Split it into parts."
 
 
-def is_package(archive: zipfile.ZipFile) -> bool:
-    """Whether this ZIP is one office document, rather than a set of files."""
-    return bool({"[Content_Types].xml", "mimetype", "META-INF/manifest.xml"} & set(archive.namelist()))
+def open_zip(source: Source) -> ZipFile:
+    try:
+        return ZipFile(io.BytesIO(source.data))
+    except ZIP_ERRORS:
+        raise InputError(f"{source.name} is damaged or incomplete. Download or save it again.") from None
 
 
-def natural_order(name: str) -> list[str]:
+def _natural_order(name: str) -> list[str]:
     """A sort key that puts "part 2" before "part 10"."""
     return [regex.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), name.casefold()), name]
 
 
-def _folder(root: Path, prefix: str) -> Iterator[Source]:
+def _walk_folder(root: Path, prefix: str) -> Iterator[Source]:
     found: list[tuple[str, Path]] = []
     unreadable: list[OSError] = []
     for folder, folders, files in os.walk(root, onerror=unreadable.append):
@@ -121,7 +127,7 @@ def _folder(root: Path, prefix: str) -> Iterator[Source]:
     for error in unreadable:
         name = clean_name(str(error.filename))
         yield Source(name, error=f"{name} cannot be opened: {error.strerror}.")
-    for name, path in sorted(found, key=lambda entry: natural_order(entry[0])):
+    for name, path in sorted(found, key=lambda entry: _natural_order(entry[0])):
         if is_not_text(name) or not path.is_file():
             yield Source(clean_name(name), skipped=True)
         else:
@@ -129,7 +135,7 @@ def _folder(root: Path, prefix: str) -> Iterator[Source]:
 
 
 class _Unpacker:
-    """Unpacks one archive and those inside it, under one budget."""
+    """Unpacks one archive and those inside it, counting them all against one limit."""
 
     def __init__(self) -> None:
         self.bytes_left = limits.UNPACKED_BYTES
@@ -137,25 +143,27 @@ class _Unpacker:
 
     def files(self, source: Source, depth: int, prefix: str) -> Iterator[Source]:
         try:
-            if source.data.startswith(b"\x1f\x8b"):
-                self._check_depth(source.name, depth)
-                yield from self.files(self._gunzip(source), depth + 1, prefix)
-            elif (archive := _open_archive(source)) is not None:
-                self._check_depth(source.name, depth)
-                yield from self._members(archive, source.name, depth, prefix)
-            else:
+            archive = _open_archive(source)
+            if archive is None and not source.data.startswith(GZIP_SIGNATURE):
                 yield source
+            elif depth >= limits.ARCHIVE_DEPTH:
+                fault = f"archives are nested more than {limits.ARCHIVE_DEPTH} deep"
+                raise InputError(f"{source.name}: {fault}. Unpack the outer ones.")
+            elif archive is None:
+                yield from self.files(self._gunzip(source), depth + 1, prefix)
+            else:
+                yield from self._members(archive, source.name, depth, prefix)
         except InputError as error:
             yield Source(source.name, error=str(error))
 
-    def _members(self, archive: zipfile.ZipFile, name: str, depth: int, prefix: str) -> Iterator[Source]:
+    def _members(self, archive: ZipFile, name: str, depth: int, prefix: str) -> Iterator[Source]:
         named = ((_member_name(member), member) for member in archive.infolist())
         members = [(path, member) for path, member in named if not (path.endswith("/") or is_litter(path))]
         if any(member.flag_bits & 1 for _, member in members):
             raise InputError(f"{name} is encrypted. Unpack it with its password, and import the folder.")
         # zipfile never gives more than a member's declared size, so the sum can be trusted.
-        self._spend(name, sum(m.file_size for path, m in members if not is_not_text(path)), len(members))
-        for path, member in sorted(members, key=lambda entry: natural_order(entry[0])):
+        self._count(name, sum(m.file_size for path, m in members if not is_not_text(path)), len(members))
+        for path, member in sorted(members, key=lambda entry: _natural_order(entry[0])):
             inner = clean_name(prefix + path)
             if is_not_text(path):
                 yield Source(inner, skipped=True)
@@ -168,18 +176,12 @@ class _Unpacker:
                 data = stream.read(limits.FILE_BYTES + 1)
         except ZIP_ERRORS:
             raise InputError(f"{source.name} is a damaged gzip file. Download or pack it again.") from None
-        self._spend(source.name, len(data), 1)
+        self._count(source.name, len(data), 1)
         if len(data) > limits.FILE_BYTES:
             raise InputError(too_large(f"{source.name}, unpacked,"))
         return Source(source.name.removesuffix(".gz"), data)
 
-    def _check_depth(self, name: str, depth: int) -> None:
-        if depth >= limits.ARCHIVE_DEPTH:
-            raise InputError(
-                f"{name}: archives are nested more than {limits.ARCHIVE_DEPTH} deep. Unpack the outer ones."
-            )
-
-    def _spend(self, name: str, size: int, files: int) -> None:
+    def _count(self, name: str, size: int, files: int) -> None:
         self.bytes_left -= size
         self.files_left -= files
         if self.bytes_left < 0 or self.files_left < 0:
@@ -189,19 +191,15 @@ class _Unpacker:
             )
 
 
-def _open_archive(source: Source) -> zipfile.ZipFile | None:
-    if not source.data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+def _open_archive(source: Source) -> ZipFile | None:
+    """The file as a ZIP archive. None if it is no ZIP, or is an office file."""
+    if not source.data.startswith(ZIP_SIGNATURES) or source.name.lower().endswith(_OFFICE_ENDINGS):
         return None
-    try:
-        archive = zipfile.ZipFile(io.BytesIO(source.data))
-    except ZIP_ERRORS:
-        raise InputError(
-            f"{source.name} is damaged or incomplete. Download, pack or save it again."
-        ) from None
-    return None if is_package(archive) or source.name.lower().endswith(PACKAGE_ENDINGS) else archive
+    archive = open_zip(source)
+    return archive if _OFFICE_PARTS.isdisjoint(archive.namelist()) else None
 
 
-def _member_name(member: zipfile.ZipInfo) -> str:
+def _member_name(member: ZipInfo) -> str:
     name = member.filename
     if not member.flag_bits & 0x800:
         # macOS writes UTF-8 names without setting the flag that says so.
@@ -210,7 +208,7 @@ def _member_name(member: zipfile.ZipInfo) -> str:
     return regex.sub(r"^(\.*/)+", "", name.replace("\\", "/")) or "/"
 
 
-def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> Source:
+def _read_member(archive: ZipFile, member: ZipInfo, name: str) -> Source:
     if member.file_size > limits.FILE_BYTES:
         return Source(name, error=too_large(name))
     try:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
+from operator import attrgetter
 from sys import intern
 from typing import Any, cast
 from unicodedata import normalize
@@ -11,10 +12,10 @@ from unicodedata import normalize
 from alignment_engine.errors import InputError
 from alignment_engine.readers.options import SEGMENT_COLUMNS, ReadOptions
 from alignment_engine.readers.reading import IdMaker, Reading
-from alignment_engine.readers.records import Block, Document
 from alignment_engine.readers.tabular.rows import Row, Table, cell_text
 from alignment_engine.records import REGION_TYPES, Place, Segment
-from alignment_engine.segmentation import cut
+from alignment_engine.segmentation.blocks import Block, Document
+from alignment_engine.segmentation.cutting import TOPIC_SEGMENTATIONS, cut
 
 _PLACE_COLUMNS: dict[str, tuple[str, type]] = {
     **dict.fromkeys(("page", "slide"), (r"[0-9]{1,6}", int)),
@@ -29,18 +30,15 @@ class MissingText(InputError):
 
     def __init__(self, table: Table) -> None:
         sample = table.rows[:50]
-        likeliest = max(table.columns, key=lambda c: sum(len(cell_text(row.cells.get(c))) for row in sample))
-        example = likeliest if len(likeliest) <= 40 and likeliest.isprintable() else "NAME"
-        prose = (
-            ""
-            if table.name.lower().endswith(table.format)
-            else " If it is no table, say so with --format text."
-        )
+        longest = max(table.columns, key=lambda c: sum(len(cell_text(row.cells.get(c))) for row in sample))
+        example = longest if len(longest) <= 40 and longest.isprintable() else "NAME"
+        named_as_table = table.name.lower().endswith(table.format)
+        advice = "" if named_as_table else " If it is no table, say so with --format text."
         super().__init__(
             f"{table.name} has no text column. Its columns are {table.describe_columns()}. "
             f"Call one of them 'text', or choose it, as in --column \"text={example}\". "
             "If the first row is not a header, use --no-header. If the rows are pairs of texts, use --pairs."
-            + prose
+            + advice
         )
         self.format, self.encoding, self.columns = table.format, table.encoding, table.columns
 
@@ -75,7 +73,7 @@ def _row_segments(table: Table, options: ReadOptions, reading: Reading) -> Itera
     """One segment per row, with an empty id where the row gives none."""
     used = set(reading.used_columns.values())
     group = options.group_of(table.name)
-    placed = [column for column in _PLACE_COLUMNS if column in table]
+    place_columns = [column for column in _PLACE_COLUMNS if column in table]
     first_with_id: dict[str, Row] = {}
     for number, row in enumerate(table.rows, 1):
         text, own_id = row["text"], row["segment_id"]
@@ -100,13 +98,13 @@ def _row_segments(table: Table, options: ReadOptions, reading: Reading) -> Itera
             intern(options.prefix + document),
             intern(row["group"] or group),
             intern(row["modality"] or options.modality or "written"),
-            _place(row, placed),
+            _place(row, place_columns),
             {header: cell for header, cell in row.cells.items() if header not in used},
         )
 
 
 def _place(row: Row, columns: list[str]) -> Place:
-    """A table of transcripts or slides can say where each row stands. Those columns stay metadata too."""
+    """The row's line, and its speaker, times, page or slide where the table has those columns."""
     place: dict[str, Any] = {"line": row.line}
     for column in columns:
         text = cell_text(row.value(column))
@@ -117,7 +115,7 @@ def _place(row: Row, columns: list[str]) -> Place:
 
 
 def _warn_of_near_duplicates(segments: list[Segment], table: Table) -> None:
-    """A slip in typing a group or a modality silently changes which pairs exist."""
+    """Warn of groups or modalities spelled almost alike, as a typing slip changes which pairs exist."""
     for column in ("group", "modality"):
         spellings: dict[str, str] = {}
         for name in dict.fromkeys(getattr(segment, column) for segment in segments):
@@ -131,12 +129,9 @@ def _warn_of_near_duplicates(segments: list[Segment], table: Table) -> None:
 
 def cut_rows(rows: list[Segment], options: ReadOptions) -> Iterator[Segment]:
     """Cut each row. Topics run across rows, so those methods see a document's rows together."""
-    if options.segment in ("texttiling", "c99"):
-        runs = (list(run) for _, run in groupby(rows, lambda row: (row.document, row.group, row.modality)))
-    else:
-        runs = ([row] for row in rows)
-    for run in runs:
-        # The row's position in the run stands in for its line, which two sheets can share.
+    documents = (list(group) for _, group in groupby(rows, attrgetter("document", "group", "modality")))
+    for run in documents if options.segment in TOPIC_SEGMENTATIONS else ([row] for row in rows):
+        # `line` holds the row's index here, since rows of two sheets can have the same line number.
         blocks = [Block(row.text, Place(line=n, start=0, end=len(row.text))) for n, row in enumerate(run)]
         for piece in cut(Document(blocks, "written"), options.segment, options.language):
             row = run[piece.place.get("line", 0)]
@@ -145,6 +140,5 @@ def cut_rows(rows: list[Segment], options: ReadOptions) -> Iterator[Segment]:
             else:
                 origin = {"source_id": row.segment_id} if row.segment_id else {}
                 place: Place = {**piece.place, **row.place}
-                yield replace(
-                    row, segment_id="", text=piece.text, place=place, metadata=row.metadata | origin
-                )
+                metadata = row.metadata | origin
+                yield replace(row, segment_id="", text=piece.text, place=place, metadata=metadata)

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from alignment_engine.errors import InputError
-from alignment_engine.readers.detection import SHEET_FORMATS, TABLE_FORMATS, Content, detect
-from alignment_engine.readers.sources import PathLike, Source, load, unpack
+from alignment_engine.readers.detection import SHEET_FORMATS, TABLE_FORMATS, DetectedFile, detect
+from alignment_engine.readers.sources import GZIP_SIGNATURE, PathLike, Source, load, unpack
 from alignment_engine.readers.tabular.delimited import read_delimited
-from alignment_engine.readers.tabular.grid import Layout
+from alignment_engine.readers.tabular.grid import TableHints
 from alignment_engine.readers.tabular.json_rows import read_json
 from alignment_engine.readers.tabular.rows import Row, Table, header_key
 
@@ -20,8 +20,7 @@ def read_table(
     optional: Sequence[str] = (),
     aliases: Mapping[str, Sequence[str]] | None = None,
     name: str | None = None,
-    encoding: str | None = None,
-    language: str = "en",
+    language: str = "",
 ) -> Table:
     """Read a file, or its bytes, and check that it has the `required` columns.
 
@@ -30,14 +29,14 @@ def read_table(
     """
     aliases = aliases or {}
     file = Source(name or "The table", source) if isinstance(source, bytes) else load(source, name)
-    if file.data.startswith(b"\x1f\x8b"):
+    if file.data.startswith(GZIP_SIGNATURE):
         file = next(unpack(file))
     names = [*required, *optional, *(alias for others in aliases.values() for alias in others)]
-    layout = Layout(frozenset(map(header_key, names)), needs_names=bool(required))
-    content = detect(file, layout, language=language, encoding=encoding)
+    hints = TableHints(frozenset(map(header_key, names)), needs_names=bool(required))
+    content = detect(file, hints)
     if content.format not in TABLE_FORMATS and not content.text:
         raise InputError(f"{file.name} is not a table. Give a CSV, TSV, XLSX, JSON or JSON Lines file.")
-    table = parse_table(content, layout)
+    table = parse_table(content, hints)
     for column, others in aliases.items():
         table.assign_first(column, others)
     if missing := [column for column in required if column not in table]:
@@ -49,16 +48,15 @@ def read_table(
     return table
 
 
-def parse_table(content: Content, layout: Layout) -> Table:
+def parse_table(content: DetectedFile, hints: TableHints) -> Table:
+    table = Table(content.name, content.format, encoding=content.encoding, warnings=content.warnings)
     if content.format in SHEET_FORMATS:
         # Imported here, so that reading a CSV does not load the spreadsheet library.
         from alignment_engine.readers.tabular.sheets import read_sheets
 
-        table = read_sheets(content.data, content.name, content.format, layout)
+        read_sheets(table, content.data, hints)
     elif content.format in ("json", "jsonl"):
-        table = read_json(content.text, content.name, layout)
+        read_json(table, content.text, hints)
     else:
-        table = read_delimited(content.text, content.name, layout)
-    table.encoding = content.encoding
-    table.warnings[:0] = content.warnings
+        read_delimited(table, content.text, hints)
     return table

@@ -1,28 +1,27 @@
 """C99 (Choi 2000): divide a ranked sentence-similarity matrix into dense squares."""
 
-from bisect import insort
 from collections.abc import Sequence
-from itertools import product
 
 import numpy as np
 
-_MASK = 11
+_MASK_SIZE = 11
 _DEVIATIONS = 1.2
 _SMOOTHING = np.array([1, 2, 4, 8, 4, 2, 1])
 # The method is quadratic in sentences, so a long document is taken this many at a time.
-_WINDOW = 200
+_WINDOW_SENTENCES = 200
 
 
 def c99(sentences: Sequence[Sequence[str]]) -> list[int]:
     """The index of each sentence that starts a new topic, given every sentence's terms."""
     starts: list[int] = []
-    at = 0
-    while True:
-        starts += [at + start for start in _divide(_ranks(_cosines(sentences[at : at + _WINDOW])))]
-        if at + _WINDOW >= len(sentences):
-            return starts
+    offset = 0
+    while len(window := sentences[offset : offset + _WINDOW_SENTENCES]) >= 3:
+        starts += [offset + start for start in _boundaries(_ranks(_cosines(window)))]
+        if offset + _WINDOW_SENTENCES >= len(sentences):
+            break
         # The window's last topic is unfinished, so the next window begins with it.
-        at = max(starts[-1] if starts else 0, at + _WINDOW // 2)
+        offset = max(starts[-1] if starts else 0, offset + _WINDOW_SENTENCES // 2)
+    return starts
 
 
 def _cosines(sentences: Sequence[Sequence[str]]) -> np.ndarray:
@@ -38,43 +37,35 @@ def _cosines(sentences: Sequence[Sequence[str]]) -> np.ndarray:
 
 def _ranks(similarity: np.ndarray) -> np.ndarray:
     """Each cell as the share of its neighbours within the mask that are lower."""
-    n = len(similarity)
-    padded = np.pad(similarity, _MASK // 2, constant_values=np.inf)
-    lower, seen = np.zeros((n, n)), np.zeros((n, n))
-    for row, column in product(range(_MASK), repeat=2):
-        neighbours = padded[row : row + n, column : column + n]
-        lower += neighbours < similarity
-        seen += neighbours < np.inf
-    return lower / np.maximum(seen - 1, 1)
+    padded = np.pad(similarity, _MASK_SIZE // 2, constant_values=np.inf)
+    masks = np.lib.stride_tricks.sliding_window_view(padded, (_MASK_SIZE, _MASK_SIZE))
+    lower, inside = (masks < similarity[..., None, None]).sum((2, 3)), np.isfinite(masks).sum((2, 3))
+    return lower / np.maximum(inside - 1, 1)
 
 
-def _divide(ranks: np.ndarray) -> list[int]:
+def _boundaries(ranks: np.ndarray) -> list[int]:
     """Add the boundary that most raises the density inside segments, until the gain falls off."""
     n = len(ranks)
-    if n < 3:
-        return []
     sums = np.pad(ranks.cumsum(0).cumsum(1), (1, 0))
 
     def inside(start: np.ndarray, end: np.ndarray) -> np.ndarray:
         return sums[end, end] - 2 * sums[start, end] + sums[start, start]
 
-    edges, order = [0, n], []
+    order: list[int] = []
     total, area = sums[n, n], n * n
     densities = [total / area]
-    free = np.arange(1, n)
-    while len(free):
-        bounds = np.array(edges)
-        after = np.searchsorted(bounds, free)
+    unused = np.arange(1, n)
+    while len(unused):
+        bounds = np.sort([0, *order, n])
+        after = np.searchsorted(bounds, unused)
         start, end = bounds[after - 1], bounds[after]
-        totals = total - inside(start, end) + inside(start, free) + inside(free, end)
-        areas = area - 2 * (free - start) * (end - free)
+        totals = total - inside(start, end) + inside(start, unused) + inside(unused, end)
+        areas = area - 2 * (unused - start) * (end - unused)
         best = int(np.argmax(totals / areas))
         total, area = totals[best], areas[best]
         densities.append(total / area)
-        order.append(int(free[best]))
-        insort(edges, order[-1])
-        free = np.delete(free, best)
+        order.append(int(unused[best]))
+        unused = np.delete(unused, best)
     gains = np.convolve(np.pad(np.diff(densities), 3, mode="edge"), _SMOOTHING / _SMOOTHING.sum(), "valid")
-    large = np.flatnonzero(gains > gains.mean() + _DEVIATIONS * gains.std())
-    count = int(np.argmin(gains > gains.mean() + _DEVIATIONS * gains.std())) if len(large) else 0
+    count = int(np.argmin(gains > gains.mean() + _DEVIATIONS * gains.std()))  # the first small gain
     return sorted(order[:count])

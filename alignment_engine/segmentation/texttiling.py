@@ -8,19 +8,19 @@ from itertools import chain
 import numpy as np
 
 # Hearst's sequences of 20 words hold about 10 terms once function words are gone.
-_SEQUENCE = 10
-_SEQUENCES_IN_BLOCK = 6
-_CLOSEST_BOUNDARIES = 3  # sequences
+_SEQUENCE_TERMS = 10
+_BLOCK_SEQUENCES = 6
+_MIN_BOUNDARY_GAP = 3  # sequences
 
 
 def texttiling(sentences: Sequence[Sequence[str]]) -> list[int]:
     """The index of each sentence that starts a new topic, given every sentence's terms."""
     stream = list(chain.from_iterable(sentences))
-    gaps = range(_SEQUENCE, len(stream) - _SEQUENCE + 1, _SEQUENCE)
+    gaps = range(_SEQUENCE_TERMS, len(stream) - _SEQUENCE_TERMS + 1, _SEQUENCE_TERMS)
     if len(gaps) < 3 or len(sentences) < 2:
         return []
-    reach = _SEQUENCE * _SEQUENCES_IN_BLOCK
-    scores = [_cosine(stream[max(gap - reach, 0) : gap], stream[gap : gap + reach]) for gap in gaps]
+    block = _SEQUENCE_TERMS * _BLOCK_SEQUENCES
+    scores = [_cosine(stream[max(gap - block, 0) : gap], stream[gap : gap + block]) for gap in gaps]
     depths = _valley_depths(np.convolve(np.pad(scores, 1, mode="edge"), np.ones(3) / 3, "valid").tolist())
     if not depths:
         return []
@@ -29,7 +29,7 @@ def texttiling(sentences: Sequence[Sequence[str]]) -> list[int]:
     cutoff = min(values.mean() - values.std() / 2, values.max() / 2)
     chosen: set[int] = set()
     for valley in sorted(depths, key=lambda valley: -depths[valley]):
-        near = range(valley - _CLOSEST_BOUNDARIES, valley + _CLOSEST_BOUNDARIES + 1)
+        near = range(valley - _MIN_BOUNDARY_GAP, valley + _MIN_BOUNDARY_GAP + 1)
         if depths[valley] >= cutoff and chosen.isdisjoint(near):
             chosen.add(valley)
     ends = np.cumsum([len(sentence) for sentence in sentences[:-1]])
@@ -46,13 +46,13 @@ def _cosine(before: list[str], after: list[str]) -> float:
 def _valley_depths(scores: list[float]) -> dict[int, float]:
     """For each local minimum, its drop from the peak on the left plus that from the peak on the right."""
     left, right = scores.copy(), scores.copy()
-    for at in range(1, len(scores)):
-        if scores[at - 1] >= scores[at]:
-            left[at] = left[at - 1]
-        if scores[-at] >= scores[-at - 1]:
-            right[-at - 1] = right[-at]
+    for i in range(1, len(scores)):
+        if scores[i - 1] >= scores[i]:
+            left[i] = left[i - 1]
+        if scores[-i] >= scores[-i - 1]:
+            right[-i - 1] = right[-i]
     return {
-        at: left[at] + right[at] - 2 * scores[at]
-        for at in range(1, len(scores) - 1)
-        if scores[at - 1] > scores[at] <= scores[at + 1] and right[at] > scores[at]
+        i: left[i] + right[i] - 2 * scores[i]
+        for i in range(1, len(scores) - 1)
+        if scores[i - 1] > scores[i] <= scores[i + 1] and right[i] > scores[i]
     }

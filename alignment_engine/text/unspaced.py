@@ -29,7 +29,7 @@ def run_words(run: str, script: str) -> list[str]:
     if script == "katakana":
         return [run]
     characters = _CHARACTER.findall(run)
-    return ["".join(characters[at : at + 2]) for at in range(0, len(characters), 2)]
+    return ["".join(characters[i : i + 2]) for i in range(0, len(characters), 2)]
 
 
 def run_terms(run: str, script: str) -> Iterator[tuple[int, int, str]]:
@@ -37,37 +37,34 @@ def run_terms(run: str, script: str) -> Iterator[tuple[int, int, str]]:
     if script == "katakana":
         yield 0, len(run), fold(run, "ja")
         return
-    language = _LANGUAGE_OF_SCRIPT[script]
-    dropped = function_words(language)
-    found = [(match.start(), match.end(), _folded(match[0])) for match in _CHARACTER.finditer(run)]
-    grammar = _grammar([character for _, _, character in found], dropped)
+    stop_words = function_words(_LANGUAGE_OF_SCRIPT[script])
+    found = [(match.start(), match.end(), _fold_character(match[0])) for match in _CHARACTER.finditer(run)]
+    skipped = _function_word_positions([character for _, _, character in found], stop_words)
     # One Han character is often a whole word. One kana or Thai letter is only a sound.
-    if script == "han" or (script == "thai" and len(found) == 1):
-        singles = [single for at, single in enumerate(found) if at not in grammar]
-    else:
-        singles = []
-    if script == "han":  # most of its function words also make up other words, as 都 does 首都
-        grammar = {at for at in grammar if found[at][2] in "的了" or not grammar.isdisjoint((at - 1, at + 1))}
+    keeps_singles = script == "han" or (script == "thai" and len(found) == 1)
+    singles = [single for i, single in enumerate(found) if keeps_singles and i not in skipped]
+    if script == "han":  # a lone function word is often part of a content word, as 都 is of 首都
+        skipped = {i for i in skipped if found[i][2] in "的了" or not skipped.isdisjoint((i - 1, i + 1))}
     pairs = [
         (first[0], second[1], first[2] + second[2])
-        for at, (first, second) in enumerate(pairwise(found))
-        if at not in grammar and at + 1 not in grammar
+        for i, (first, second) in enumerate(pairwise(found))
+        if i not in skipped and i + 1 not in skipped
     ]
     yield from sorted(singles + pairs)
 
 
 @cache
-def _folded(character: str) -> str:
+def _fold_character(character: str) -> str:
     return fold(character, "und")
 
 
-def _grammar(characters: list[str], dropped: frozenset[str]) -> set[int]:
+def _function_word_positions(characters: list[str], stop_words: frozenset[str]) -> set[int]:
     """The positions that function words cover, taking the longest match first."""
     covered: set[int] = set()
-    at = 0
-    while at < len(characters):
-        sizes = range(min(4, len(characters) - at), 0, -1)
-        size = next((n for n in sizes if "".join(characters[at : at + n]) in dropped), 0)
-        covered.update(range(at, at + size))
-        at += size or 1
+    i = 0
+    while i < len(characters):
+        sizes = range(min(4, len(characters) - i), 0, -1)
+        size = next((n for n in sizes if "".join(characters[i : i + n]) in stop_words), 0)
+        covered.update(range(i, i + size))
+        i += size or 1
     return covered

@@ -1,8 +1,8 @@
 """Split into words, normalise, fold case, drop function words and stem."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
 from itertools import chain
 
 import regex
@@ -10,8 +10,8 @@ import regex
 from alignment_engine.text import unspaced
 from alignment_engine.text.languages import check_language, fold, function_words, stemmer
 
-_CACHED_CHUNKS = 300_000
-_LONGEST_CACHED_CHUNK = 40
+_MAX_CACHED_CHUNKS = 300_000
+_MAX_CACHED_CHUNK_LENGTH = 40
 _ENGLISH_CLITIC = re.compile(r"'(?:s|ll|re|ve|d|m)$")
 
 
@@ -26,7 +26,7 @@ def _word_pattern(language: str) -> regex.Pattern[str]:
 
 
 def _find_terms(text: str, language: str) -> Iterator[tuple[int, int, str]]:
-    dropped, stem = function_words(language), stemmer(language)
+    stop_words, stem = function_words(language), stemmer(language)
     for match in _word_pattern(language).finditer(text):
         start, end = match.span()
         if match.lastgroup:
@@ -36,34 +36,24 @@ def _find_terms(text: str, language: str) -> Iterator[tuple[int, int, str]]:
         word = fold(match[0], language)
         if "'" in word and language == "en":
             word = _ENGLISH_CLITIC.sub("", word)
-        elif language == "tr":  # an apostrophe parts a name from its endings
+        elif language == "tr":  # an apostrophe separates a name from its endings
             word = word.partition("'")[0]
-        if word and word not in dropped:
+        if word and word not in stop_words:
             yield start, end, stem(word)
 
 
-class _TermsOfChunks(dict[str, tuple[str, ...]]):
-    """Remembers the terms of each stretch between spaces, so a known word costs one lookup."""
-
-    def __init__(self, language: str) -> None:
-        self.language = language
-
-    def __missing__(self, chunk: str) -> tuple[str, ...]:
-        found = tuple(term for _, _, term in _find_terms(chunk, self.language))
-        if len(self) >= _CACHED_CHUNKS:
-            self.clear()
-        if len(chunk) <= _LONGEST_CACHED_CHUNK:
-            self[chunk] = found
-        return found
-
-
-_terms_of_chunks = cache(_TermsOfChunks)
+@cache
+def _cached_terms(language: str) -> Callable[[str], tuple[str, ...]]:
+    """A function from a chunk of text between spaces to its terms, so that a known word costs one lookup."""
+    return lru_cache(_MAX_CACHED_CHUNKS)(lambda text: tuple(term for *_, term in _find_terms(text, language)))
 
 
 def terms(text: str, language: str = "en") -> list[str]:
     """The stemmed content words of `text`, in order."""
-    known = _terms_of_chunks(check_language(language))
-    return list(chain.from_iterable(map(known.__getitem__, text.split())))
+    language, chunks = check_language(language), text.split()
+    if max(map(len, chunks), default=0) > _MAX_CACHED_CHUNK_LENGTH:  # as in Chinese; these would fill memory
+        return [term for *_, term in _find_terms(text, language)]
+    return list(chain.from_iterable(map(_cached_terms(language), chunks)))
 
 
 def term_spans(text: str, language: str = "en") -> list[tuple[int, int, str]]:

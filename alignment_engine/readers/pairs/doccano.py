@@ -2,16 +2,16 @@
 
 from pathlib import PurePosixPath
 
-from alignment_engine.readers.pairs.records import Answer, Item, PairOptions, mapping, sequence, texts
+from alignment_engine.readers.pairs.records import Answer, Item, PairOptions
+from alignment_engine.readers.pairs.values import as_dict, as_list, as_texts
 from alignment_engine.readers.tabular.rows import Row, Table, cell_text
 
 
 def matches(table: Table) -> bool:
     if "text" not in table or "annotator" in table:
         return False
-    listed = any(
-        isinstance(row.value(key), list) for row in table.rows for key in ("label", "labels", "annotations")
-    )
+    keys = ("label", "labels", "annotations")
+    listed = any(isinstance(row.value(key), list) for row in table.rows for key in keys)
     return listed or ("Comments" in table.columns and "label" in table)
 
 
@@ -24,7 +24,7 @@ def read(table: Table, options: PairOptions) -> list[Item]:
         )
     for row in table.rows:
         # Older versions nest what newer ones put at the top level.
-        for header, cell in (mapping(row.value("meta")) | mapping(row.value("metadata"))).items():
+        for header, cell in (as_dict(row.value("meta")) | as_dict(row.value("metadata"))).items():
             if header not in table:
                 table.add_column(header)
             row.cells.setdefault(table.header(header), cell)
@@ -34,13 +34,12 @@ def read(table: Table, options: PairOptions) -> list[Item]:
 def _answers(row: Row, member: str) -> list[Answer]:
     chosen: dict[str, list[str]] = {}
     labels = row.value("label") or row.value("labels")
-    if values := texts(labels.split("#") if isinstance(labels, str) else labels):
+    if values := as_texts(labels.split("#") if isinstance(labels, str) else labels):
         chosen[member] = values
-    for annotation in map(mapping, sequence(row.value("annotations"))):
+    for annotation in map(as_dict, as_list(row.value("annotations"))):
         user = cell_text(annotation.get("user"))
-        chosen.setdefault(f"annotator-{user}" if user else member, []).extend(texts(annotation.get("label")))
-    notes = (
-        note.get("comment") if isinstance(note, dict) else note for note in sequence(row.value("comments"))
-    )
-    comment = "\n".join(text for text in texts(list(notes)) if text != "[]")
+        by = f"annotator-{user}" if user else member
+        chosen.setdefault(by, []).extend(as_texts(annotation.get("label")))
+    notes = [n.get("comment") if isinstance(n, dict) else n for n in as_list(row.value("comments"))]
+    comment = "\n".join(text for text in as_texts(notes) if text != "[]")
     return [Answer(by, values, comment=comment) for by, values in chosen.items() if values]

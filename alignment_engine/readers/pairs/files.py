@@ -8,9 +8,9 @@ from alignment_engine.readers.detection import TABLE_FORMATS, detect
 from alignment_engine.readers.options import ReadOptions
 from alignment_engine.readers.pairs import argilla, doccano, label_studio, plain, potato
 from alignment_engine.readers.pairs.records import Item, ListedPair, PairOptions, PairReading, Side
-from alignment_engine.readers.pairs.scale import keep_one_question, label_table
-from alignment_engine.readers.pairs.sides import ID_HEADERS, TEXT_HEADERS, find_sides, sides
-from alignment_engine.readers.reading import first_warnings
+from alignment_engine.readers.pairs.scale import keep_one_question, map_labels
+from alignment_engine.readers.pairs.sides import ID_HEADERS, TEXT_HEADERS, find_sides, read_sides
+from alignment_engine.readers.reading import limit_warnings
 from alignment_engine.readers.sources import Source
 from alignment_engine.readers.tables import parse_table
 from alignment_engine.readers.tabular.rows import Table, cell_text, header_key, listing
@@ -26,44 +26,43 @@ PAIR_COLUMNS = (
 _OTHER_HEADERS = (*(h for pair in (*TEXT_HEADERS, *ID_HEADERS) for h in pair), "instance_id", "user_id")
 
 PairFile = tuple[Source, ReadOptions, PairOptions]
-Texts = dict[str, tuple[Side, Side]]  # by the item's id in its tool
+SidesByItem = dict[str, tuple[Side, Side]]  # by the item's id in its tool
 
 
 def read_pairs(files: Iterable[PairFile]) -> list[PairReading]:
-    """A reading for each file. They come together because Potato keeps its labels and its texts apart."""
+    """Read each file. They are read together because Potato keeps its labels and its texts apart."""
     readings = []
     waiting: list[tuple[PairReading, list[Item], PairOptions]] = []
-    texts: Texts = {}
+    sides_by_item: SidesByItem = {}
     for source, options, pair_options in files:
         readings.append(reading := PairReading(source.name))
         if source.skipped:
             continue
         try:
-            items = _items(source, reading, options, pair_options)
+            items = _read_items(source, reading, options, pair_options)
             if reading.format == "potato":
                 waiting.append((reading, items, pair_options))
                 continue
-            found = [sides(item.fields, options, pair_options) for item in items]
-            texts |= {
-                cell_text(item.fields.value("item")): both for item, both in zip(items, found, strict=True)
-            }
-            _finish(reading, items, found, pair_options)
+            item_sides = [read_sides(item.fields, options, pair_options) for item in items]
+            item_ids = (cell_text(item.fields.value("item")) for item in items)
+            sides_by_item.update(zip(item_ids, item_sides, strict=True))
+            _add_pairs(reading, items, item_sides, pair_options)
         except InputError as error:
             reading.error = str(error)
     for reading, items, pair_options in waiting:
         try:
-            _finish(reading, items, [_texts_of(item, texts) for item in items], pair_options)
+            _add_pairs(reading, items, [_potato_sides(item, sides_by_item) for item in items], pair_options)
         except InputError as error:
             reading.error = str(error)
     return readings
 
 
-def _items(
+def _read_items(
     source: Source, reading: PairReading, options: ReadOptions, pair_options: PairOptions
 ) -> list[Item]:
-    table = _table(source, options)
+    table = _read_table(source, options)
     reading.encoding, reading.columns, reading.warnings = table.encoding, table.columns, table.warnings
-    # Only a tool that nests its fields lacks the chosen columns here. They are checked below.
+    # A chosen column may be nested inside a tool's export, so a missing one is refused only further down.
     present = {c: h for c, h in options.columns.items() if not h or h in table or h.isdecimal()}
     replace(options, columns=present).assign_columns(table)
     tool = options.format if options.format in PAIR_FORMATS else None
@@ -84,41 +83,42 @@ def _items(
     return items
 
 
-def _table(source: Source, options: ReadOptions) -> Table:
-    layout = options.layout(PAIR_COLUMNS)
-    layout = replace(layout, wanted=layout.wanted | set(map(header_key, _OTHER_HEADERS)))
+def _read_table(source: Source, options: ReadOptions) -> Table:
+    hints = options.layout(PAIR_COLUMNS)
+    hints = replace(hints, wanted=hints.wanted | set(map(header_key, _OTHER_HEADERS)))
     given = None if options.format in PAIR_FORMATS else options.format
-    content = detect(source, layout, language=options.language, encoding=options.encoding, format=given)
+    content = detect(source, hints, options.encoding, given)
     if content.format not in (*TABLE_FORMATS, "text"):
         raise InputError(f"{source.name} is not a table of pairs. Give CSV, TSV, XLSX, JSON or JSON Lines.")
-    return parse_table(content, layout)
+    return parse_table(content, hints)
 
 
-def _texts_of(item: Item, texts: Texts) -> tuple[Side, Side]:
+def _potato_sides(item: Item, sides_by_item: SidesByItem) -> tuple[Side, Side]:
     key = item.fields["instance_id"]
-    if not key or key not in texts:
+    if not key or key not in sides_by_item:
         raise InputError(
             f"{item.fields.where}: Potato's export has no texts, and no other file has the item {key!r}. "
-            "Import "
-            "it together with Potato's input file. If that calls its ids otherwise, use --column item=NAME."
+            "Import it together with Potato's input file. If that calls its ids otherwise, use "
+            "--column item=NAME."
         )
-    return texts[key]
+    return sides_by_item[key]
 
 
-def _finish(
-    reading: PairReading, items: list[Item], found: list[tuple[Side, Side]], options: PairOptions
+def _add_pairs(
+    reading: PairReading, items: list[Item], item_sides: list[tuple[Side, Side]], options: PairOptions
 ) -> None:
+    """Fill `reading` with the items' pairs, with their answers turned into labels on the scale."""
     warnings = reading.warnings
     keep_one_question(items, reading.name, options, warnings)
-    places: dict[str, str] = {}
+    first_seen: dict[str, str] = {}
     for item in items:
         for answer in item.answers:
             for value in filter(None, (*answer.values, answer.blind_label)):
-                places.setdefault(value, item.fields.where)
-    reading.found_labels = sorted(places)[:50]
-    labels = label_table(places, reading.name, options, warnings)
+                first_seen.setdefault(value, item.fields.where)
+    reading.found_labels = sorted(first_seen)[:50]
+    labels = map_labels(first_seen, reading.name, options, warnings)
     pairs = []
-    for item, (a, b) in zip(items, found, strict=True):
+    for item, (a, b) in zip(items, item_sides, strict=True):
         pair = ListedPair(item.fields.where, a, b)
         if not all(side.text or side.segment_id for side in (a, b)):
             warnings.append(f"{pair.where}: one text is empty, so the pair was left out.")
@@ -144,4 +144,4 @@ def _finish(
         pairs.append(pair)
     if not pairs:
         raise InputError(f"{reading.name} holds no pairs. Check that it is the right file.")
-    reading.pairs, reading.warnings = pairs, first_warnings(warnings, reading.name)
+    reading.pairs, reading.warnings = pairs, limit_warnings(warnings, reading.name)

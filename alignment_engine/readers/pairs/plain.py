@@ -4,10 +4,11 @@ import re
 from pathlib import PurePosixPath
 
 from alignment_engine.errors import InputError
-from alignment_engine.readers.pairs.records import Answer, Item, PairOptions, is_true, moment, number, texts
+from alignment_engine.readers.pairs.records import Answer, Item, PairOptions
+from alignment_engine.readers.pairs.values import as_number, as_texts, as_time, is_true
 from alignment_engine.readers.tabular.rows import Row, Table, listing
 
-ALIASES = {
+_ALIASES = {
     "label": ("gold_label", "quality", "is_duplicate"),
     "annotator": ("rater", "user", "username", "coder"),
     "comment": ("comments", "note", "notes"),
@@ -20,13 +21,10 @@ _PERSON_COLUMN = re.compile(
 
 
 def read(table: Table, options: PairOptions) -> list[Item]:
-    for column, others in ALIASES.items():
+    for column, others in _ALIASES.items():
         table.assign_first(column, others)
-    people = {
-        header: found["name"] or found["numbered"]
-        for header in table.columns
-        if "label" not in table and (found := _PERSON_COLUMN.fullmatch(header))
-    }
+    matches = [] if "label" in table else filter(None, map(_PERSON_COLUMN.fullmatch, table.columns))
+    people = {match.string: match["name"] or match["numbered"] for match in matches}  # by header
     default = options.annotator or options.model
     if "label" in table and not (default or any(c in table for c in ("annotator", "model", "decided_by"))):
         default = PurePosixPath(table.name).stem
@@ -42,7 +40,7 @@ def read(table: Table, options: PairOptions) -> list[Item]:
     items = []
     for row in _rows_of_campaign(table, options.campaign):
         answers = [Answer(name, [row[header]]) for header, name in people.items() if row[header]]
-        if values := texts(row.value("label")):
+        if values := as_texts(row.value("label")):
             answers.append(_answer(row, values, default))
         if row["prediction"]:
             answers.append(Answer(row["model"] or "model", [row["prediction"]], is_prediction=True))
@@ -51,7 +49,7 @@ def read(table: Table, options: PairOptions) -> list[Item]:
 
 
 def _rows_of_campaign(table: Table, campaign: str) -> list[Row]:
-    """A corpus's export holds all its campaigns, and their labels must not run together."""
+    """The rows of `campaign`. A corpus's export holds all its campaigns, whose labels must not be mixed."""
     names = list(dict.fromkeys(row["campaign"] for row in table.rows))
     if len(names) < 2:
         return table.rows
@@ -80,8 +78,8 @@ def _answer(row: Row, values: list[str], default: str) -> Answer:
         is_set_aside=row["standing"] == "set_aside",
         by_model=is_true(row["by_model"]),
         blind_label=row["blind_label"],
-        comment="\n".join(texts(row.value("comment"))),
-        seconds=number(row["seconds"]),
-        score=number(row["score"]) if model else None,
-        created=moment(row["created"]),
+        comment="\n".join(as_texts(row.value("comment"))),
+        seconds=as_number(row["seconds"]),
+        score=as_number(row["score"]) if model else None,
+        created=as_time(row["created"]),
     )

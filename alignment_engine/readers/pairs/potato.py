@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
-from alignment_engine.readers.pairs.records import Answer, Item, PairOptions, mapping, sequence
+from alignment_engine.readers.pairs.records import Answer, Item, PairOptions
+from alignment_engine.readers.pairs.values import as_dict, as_list
 from alignment_engine.readers.tabular.rows import Row, Table, cell_text
 
 _STATE = "instance_id_to_label_to_value"
@@ -19,41 +20,42 @@ def matches(table: Table) -> bool:
 
 def read(table: Table, options: PairOptions) -> list[Item]:
     if _STATE not in table:
-        return [Item(row, _answers(row["user_id"], _exported(row))) for row in table.rows]
+        return [Item(row, _answers(row["user_id"], _exported_choices(row))) for row in table.rows]
     ids = Table(table.name, table.format, "item", warnings=table.warnings)
     ids.add_column("instance_id")
     items = []
     for row in table.rows:
         user = row["user_id"] or options.annotator or PurePosixPath(table.name).parent.name
-        for position, (item, state) in enumerate(mapping(row.value(_STATE)).items(), 1):
-            items.append(Item(Row(ids, position, {"instance_id": item}), _answers(user, _live(state))))
+        for position, (item, state) in enumerate(as_dict(row.value(_STATE)).items(), 1):
+            answers = _answers(user, _state_choices(state))
+            items.append(Item(Row(ids, position, {"instance_id": item}), answers))
     return items
 
 
-def _exported(row: Row) -> Iterator[Choice]:
-    yield from _nested(mapping(row.value("labels")))
+def _exported_choices(row: Row) -> Iterator[Choice]:
+    yield from _nested_choices(as_dict(row.value("labels")))
     for header, cell in row.cells.items():
         question, dot, label = header.partition(".")
         if dot and question != "_spans" and cell_text(cell):
             yield question, label, cell
 
 
-def _live(state: Any) -> Iterator[Choice]:
-    yield from _nested(mapping(state))
-    for entry in sequence(state):
+def _state_choices(state: Any) -> Iterator[Choice]:
+    yield from _nested_choices(as_dict(state))
+    for entry in as_list(state):
         if isinstance(entry, list) and len(entry) == 2:
-            key = mapping(entry[0])
+            key = as_dict(entry[0])
             yield cell_text(key.get("schema")), cell_text(key.get("name")), entry[1]
 
 
-def _nested(labels: dict[str, Any]) -> Iterator[Choice]:
+def _nested_choices(labels: dict[str, Any]) -> Iterator[Choice]:
     for question, chosen in labels.items():
-        for label, value in mapping(chosen).items():
+        for label, value in as_dict(chosen).items():
             yield question, label, value
 
 
 def _answers(user: str, choices: Iterable[Choice]) -> list[Answer]:
-    """The label is the key. The value is whatever the form sent, and only says whether it was ticked."""
+    """One answer per question. A choice's value only says whether its label was ticked."""
     chosen: dict[str, list[str]] = {}
     notes = []
     for question, label, value in choices:

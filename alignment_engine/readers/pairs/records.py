@@ -1,12 +1,11 @@
-"""Pairs and labels as a file gives them, before they meet a corpus."""
+"""Pairs and labels as a file gives them, before they are matched to a corpus's segments."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from math import isfinite
-from typing import Any
+from datetime import datetime
 
-from alignment_engine.readers.tabular.rows import Row, Table, cell_text
+from alignment_engine.readers.pairs.values import as_dict
+from alignment_engine.readers.tabular.rows import Row, Table
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,49 +83,18 @@ class PairReading:
     error: str = ""
 
 
-def fields_of(rows: Sequence[Row], key: str) -> list[Row]:
+def is_nested(table: Table, key: str) -> bool:
+    return all(isinstance(row.value(key), dict) for row in table.rows)
+
+
+def nested_rows(rows: Sequence[Row], key: str) -> list[Row]:
     """The objects under `key`, as the rows of a table of their own."""
     outer = rows[0].table
     table = Table(outer.name, outer.format, outer.unit, outer.encoding, warnings=outer.warnings)
     for row in rows:
-        cells = mapping(row.value("metadata")) | mapping(row.value(key))
+        cells = as_dict(row.value("metadata")) | as_dict(row.value(key))
         for header in cells:
             if header not in table:
                 table.add_column(header)
         table.rows.append(Row(table, row.line, {table.header(h) or h: cell for h, cell in cells.items()}))
     return table.rows
-
-
-def mapping(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def sequence(value: Any) -> list[Any]:
-    if isinstance(value, list):
-        return value
-    return [] if value in (None, "") else [value]
-
-
-def texts(value: Any) -> list[str]:
-    return [text for item in sequence(value) if (text := cell_text(item))]
-
-
-def is_true(value: Any) -> bool:
-    return cell_text(value).lower() in ("true", "1", "yes")
-
-
-def number(value: Any) -> float | None:
-    try:
-        found = float(cell_text(value).replace(",", "."))
-    except ValueError:
-        return None
-    return found if isfinite(found) else None
-
-
-def moment(value: Any) -> datetime | None:
-    """An ISO time, taken as UTC unless it says otherwise. Other spellings are ambiguous, so give None."""
-    try:
-        found = datetime.fromisoformat(cell_text(value))
-        return found.astimezone(UTC) if found.tzinfo else found.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        return None

@@ -1,7 +1,8 @@
-"""From a file's answers to labels on the campaign's scale."""
+"""Turn a file's answers into labels on the campaign's scale."""
 
 from alignment_engine.errors import InputError
-from alignment_engine.readers.pairs.records import Answer, Item, PairOptions, number
+from alignment_engine.readers.pairs.records import Answer, Item, PairOptions
+from alignment_engine.readers.pairs.values import as_number
 from alignment_engine.readers.tabular.rows import cell_text, header_key, listing
 
 _COMMENT_QUESTIONS = ("comment", "comments", "note", "notes")
@@ -21,8 +22,8 @@ def keep_one_question(items: list[Item], name: str, options: PairOptions, warnin
     if options.question:
         fitting = [question for question in values if header_key(question) == header_key(options.question)]
     else:
-        known = {_key(label) for label in (*options.scale, *options.labels)}
-        fitting = [question for question, found in values.items() if known & set(map(_key, found))]
+        known = {_label_key(label) for label in (*options.scale, *options.labels)}
+        fitting = [question for question, found in values.items() if known & set(map(_label_key, found))]
     if len(fitting) != 1:
         raise InputError(
             f"{name} holds answers to {listing(map(repr, values))}. Choose one of them with --question."
@@ -36,19 +37,17 @@ def keep_one_question(items: list[Item], name: str, options: PairOptions, warnin
         item.answers = [answer for answer in item.answers if answer.question == fitting[0]]
 
 
-def label_table(
-    found: dict[str, str], name: str, options: PairOptions, warnings: list[str]
-) -> dict[str, str]:
-    """Our label for each of the file's. `found` says where each of those first stands."""
-    ours = {_key(label): label for label in options.scale}
+def map_labels(found: dict[str, str], name: str, options: PairOptions, warnings: list[str]) -> dict[str, str]:
+    """Map each of the file's labels to one on the scale. `found` says where each first occurs."""
+    ours = {_label_key(label): label for label in options.scale}
     known = dict(ours)
     for theirs, label in options.labels.items():
-        if label and _key(label) not in ours:
+        if label and _label_key(label) not in ours:
             raise InputError(f"{label!r} in --label is not on the scale: {', '.join(options.scale)}.")
-        known[_key(theirs)] = ours[_key(label)] if label else ""
-    unknown = [value for value in found if _key(value) not in known]
+        known[_label_key(theirs)] = ours[_label_key(label)] if label else ""
+    unknown = [value for value in found if _label_key(value) not in known]
     grades = {str(grade): label for grade, label in enumerate(options.scale)}
-    numbers = set(map(_key, unknown))
+    numbers = set(map(_label_key, unknown))
     # On a longer scale, a file of only 0 and 1 more likely means no and yes than the two lowest grades.
     binary = len(grades) > 2 and numbers <= {"0", "1"}
     if unknown and numbers <= grades.keys() and not binary and not ours.keys() & grades.keys():
@@ -64,13 +63,13 @@ def label_table(
             f"Say what each of {listing(repr(value[:60]) for value in unknown)} means, as in "
             f'--label "{unknown[0][:60]}={options.scale[-1]}", or give a new campaign its own --scale.'
         )
-    return {value: known[_key(value)] for value in found}
+    return {value: known[_label_key(value)] for value in found}
 
 
 def _is_comment(answer: Answer, options: PairOptions) -> bool:
     return header_key(answer.question) in _COMMENT_QUESTIONS and answer.question != options.question
 
 
-def _key(label: str) -> str:
+def _label_key(label: str) -> str:
     # A number keeps its minus sign, which `header_key` would take for a hyphen.
-    return header_key(label) if number(label) is None else cell_text(number(label))
+    return header_key(label) if as_number(label) is None else cell_text(as_number(label))

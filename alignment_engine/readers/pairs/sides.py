@@ -52,11 +52,11 @@ def find_sides(table: Table, options: ReadOptions, pair_options: PairOptions, *,
         )
 
 
-def sides(row: Row, options: ReadOptions, pair_options: PairOptions) -> tuple[Side, Side]:
+def read_sides(row: Row, options: ReadOptions, pair_options: PairOptions) -> tuple[Side, Side]:
     if any(f"text_{side}" in row.table or f"segment_{side}" in row.table for side in "ab"):
         texts = [row["text_a"], row["text_b"]]
     else:
-        texts = _shared_field(row, pair_options.separator)
+        texts = _split_shared_field(row, pair_options.separator)
     a, b = (
         Side(
             options.prefix + row[f"segment_{side}"] if row[f"segment_{side}"] else "",
@@ -70,7 +70,7 @@ def sides(row: Row, options: ReadOptions, pair_options: PairOptions) -> tuple[Si
     return a, b
 
 
-def _shared_field(row: Row, separator: str) -> list[str]:
+def _split_shared_field(row: Row, separator: str) -> list[str]:
     both = row.value("text")
     if isinstance(both, dict | list):
         parts = list(both.values() if isinstance(both, dict) else both)
@@ -80,8 +80,7 @@ def _shared_field(row: Row, separator: str) -> list[str]:
     if len(texts) != 2:
         raise InputError(
             f"{row.where}: the text has {len(texts)} part{'s' * (len(texts) != 1)}, and a pair needs two. "
-            "Say "
-            "what stands between them with --separator, or which field holds the second with --column "
-            "text_b=NAME."
+            "Say what stands between them with --separator, or which field holds the second with "
+            "--column text_b=NAME."
         )
     return texts

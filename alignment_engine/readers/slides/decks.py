@@ -3,8 +3,7 @@
 import re
 from typing import NamedTuple
 
-from alignment_engine.readers.records import Block, Document
-from alignment_engine.segmentation.blocks import placed
+from alignment_engine.segmentation.blocks import Block, Document, with_place
 
 _OUTLINE_TITLE = re.compile(
     r"(?:(?:talk|today['’]s|lecture|presentation|course|table of) )?"
@@ -14,7 +13,7 @@ _OUTLINE_TITLE = re.compile(
     r"|目次|目录|大纲",
     re.IGNORECASE,
 )
-_LONGEST_TITLE_SLIDE = 400  # characters
+_MAX_TITLE_SLIDE_LENGTH = 400  # characters
 
 
 class Region(NamedTuple):
@@ -22,15 +21,15 @@ class Region(NamedTuple):
     block: Block
 
 
-def deck_of(slides: list[list[Region]]) -> Document:
-    """Slides count from 1, empty ones too. A title slide is front matter, and an agenda is outline."""
+def build_deck(slides: list[list[Region]]) -> Document:
+    """Number the slides from 1, empty ones too. A title slide is front matter, and an agenda is outline."""
     blocks = []
     for number, slide in enumerate(slides, 1):
         regions = [region for region in slide if any(map(str.isalnum, region.block.text))]
-        whole = _kind_of_slide(regions, first=number == 1 and len(slides) > 1)
+        slide_kind = _kind_of_slide(regions, first=number == 1 and len(slides) > 1)
         for kind, block in regions:
-            kind = whole or ("bullet" if kind == "item" else kind)
-            blocks.append(placed(block, {"slide": number, "region": kind}))
+            kind = slide_kind or ("bullet" if kind == "item" else kind)
+            blocks.append(with_place(block, {"slide": number, "region": kind}))
     return Document(blocks, "slides")
 
 
@@ -43,7 +42,7 @@ def _kind_of_slide(regions: list[Region], *, first: bool) -> str:
     title = next((block.text for kind, block in regions if kind == "heading"), "")
     if _OUTLINE_TITLE.fullmatch(title.strip(" :.0123456789")):
         return "outline"
-    short = sum(len(block.text) for _, block in regions) < _LONGEST_TITLE_SLIDE
+    short = sum(len(block.text) for _, block in regions) < _MAX_TITLE_SLIDE_LENGTH
     if first and short and all(kind not in ("item", "diagram") for kind, _ in regions):
         return "front matter"
     return ""

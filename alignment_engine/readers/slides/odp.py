@@ -2,31 +2,31 @@
 
 from collections.abc import Iterator
 
-from alignment_engine.readers.records import Document
-from alignment_engine.readers.slides.decks import Region, deck_of, region
-from alignment_engine.readers.written.odt import body_of, paragraphs_in
+from alignment_engine.readers.slides.decks import Region, build_deck, region
+from alignment_engine.readers.written.odt import read_body, read_paragraphs
 from alignment_engine.readers.written.xml_trees import Element, attribute
+from alignment_engine.segmentation.blocks import Document
 
-_FURNITURE = ("header", "footer", "date-time", "page-number")
+_BOILERPLATE = ("header", "footer", "date-time", "page-number")
 
 
 def read(content: bytes) -> list[Document]:
     slides = []
-    for page in body_of(content, "ODP").iter("page"):
+    for page in read_body(content, "ODP").iter("page"):
         regions = [found for shape in page for found in _regions(shape, grouped=False)]
         slides.append(sorted(regions, key=lambda found: found.kind != "heading"))
-    return [deck_of(slides)]
+    return [build_deck(slides)]
 
 
 def _regions(shape: Element, *, grouped: bool) -> Iterator[Region]:
     role = attribute(shape, "class")
-    if shape.tag in ("notes", "annotation", "title", "desc") or role in _FURNITURE:
+    if shape.tag in ("notes", "annotation", "title", "desc") or role in _BOILERPLATE:
         return
     if shape.tag in ("g", "a"):
         for member in shape:
             yield from _regions(member, grouped=grouped or shape.tag == "g")
         return
-    paragraphs = list(paragraphs_in(shape))
+    paragraphs = list(read_paragraphs(shape))
     # Text boxes that came from PowerPoint are stored as plain rectangles.
     is_box = shape.tag == "frame" or attribute(shape.find("enhanced-geometry"), "type") == "ooxml-rect"
     if role == "title":

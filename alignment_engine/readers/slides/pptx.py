@@ -2,34 +2,34 @@
 
 from collections.abc import Iterator
 
-from alignment_engine.readers.records import Document
-from alignment_engine.readers.slides.decks import Region, deck_of, region
+from alignment_engine.readers.slides.decks import Region, build_deck, region
 from alignment_engine.readers.written.lines import table_row
 from alignment_engine.readers.written.xml_trees import Element, Package, attribute
+from alignment_engine.segmentation.blocks import Document
 
-_FURNITURE = ("dt", "ftr", "hdr", "sldNum")
+_BOILERPLATE = ("dt", "ftr", "hdr", "sldNum")
 
 
 def read(content: bytes) -> list[Document]:
     package = Package(content, "PPTX")
-    main = next(iter(package.linked("", "officeDocument")), "ppt/presentation.xml")
-    links = package.links(main)
+    main = next(iter(package.related_parts("", "officeDocument")), "ppt/presentation.xml")
+    related = package.relationships(main)
     # The list gives the order; the parts' names do not change when slides are moved.
     listed = package.part(main).iterfind("sldIdLst/sldId")
     ids = [value for slide in listed for key, value in slide.items() if key.endswith("}id")]
-    if not links.keys() >= set(ids):
+    if not related.keys() >= set(ids):
         raise package.damaged("a slide is missing")
-    names = dict.fromkeys(links[link][1] for link in ids)
-    return [deck_of([_slide(package, name, first=not at) for at, name in enumerate(names)])]
+    names = dict.fromkeys(related[slide_id][1] for slide_id in ids)
+    return [build_deck([_slide(package, name, first=not index) for index, name in enumerate(names)])]
 
 
 def _slide(package: Package, name: str, *, first: bool) -> list[Region]:
     tree = package.part(name).find("cSld/spTree")
     shapes = [] if tree is None else list(tree)
-    links = package.links(name)
+    related = package.relationships(name)
     # Shapes are stored in the order in which they were drawn. Placeholders come first, then top to bottom.
     shapes.sort(key=lambda shape: (0, 0) if _placeholder(shape) else (1, _top(shape)))
-    regions = [found for shape in shapes for found in _regions(shape, package, links, first, grouped=False)]
+    regions = [found for shape in shapes for found in _regions(shape, package, related, first, grouped=False)]
     return sorted(regions, key=lambda found: found.kind not in ("heading", "front matter"))
 
 
@@ -44,24 +44,22 @@ def _top(shape: Element) -> int:
 
 
 def _regions(
-    shape: Element, package: Package, links: dict[str, tuple[str, str]], first: bool, *, grouped: bool
+    shape: Element, package: Package, related: dict[str, tuple[str, str]], first: bool, *, grouped: bool
 ) -> Iterator[Region]:
     if shape.tag in ("grpSp", "AlternateContent", "Choice"):
         for member in shape:
-            yield from _regions(member, package, links, first, grouped=grouped or shape.tag == "grpSp")
+            yield from _regions(member, package, related, first, grouped=grouped or shape.tag == "grpSp")
     elif shape.tag == "graphicFrame":
         for row in shape.iter("tr"):
             yield from (region("diagram", text) for text in table_row([_paragraphs(cell) for cell in row]))
         for graphic in shape.iter("chart", "relIds"):
-            _, name = links.get(attribute(graphic, "id") or attribute(graphic, "dm"), ("", ""))
+            _, name = related.get(attribute(graphic, "id") or attribute(graphic, "dm"), ("", ""))
             if name in package.names:
                 yield region("diagram", " | ".join(_labels(package.part(name))))
-    elif shape.tag == "sp" and (role := _placeholder(shape)) not in _FURNITURE:
+    elif shape.tag == "sp" and (role := _placeholder(shape)) not in _BOILERPLATE:
         paragraphs = _paragraphs(shape)
-        drawn = (
-            attribute(shape.find("spPr/prstGeom"), "prst") not in ("", "rect")
-            or shape.find("style") is not None
-        )
+        geometry = attribute(shape.find("spPr/prstGeom"), "prst")
+        drawn = geometry not in ("", "rect") or shape.find("style") is not None
         if role in ("title", "ctrTitle", "subTitle"):
             yield region("front matter" if first and role != "title" else "heading", " ".join(paragraphs))
         elif not role and (grouped or (drawn and not attribute(shape.find("nvSpPr/cNvSpPr"), "txBox"))):

@@ -1,4 +1,4 @@
-"""WebVTT and SRT, which differ little once real files' liberties are allowed for."""
+"""WebVTT and SRT. One lenient parser reads both, as real files follow neither standard closely."""
 
 import html
 import re
@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from alignment_engine.errors import InputError
-from alignment_engine.readers.records import Block, Document
-from alignment_engine.readers.speech.transcript import label_of
-from alignment_engine.readers.speech.turns import Cue, join_cues, seconds, timed
-from alignment_engine.readers.written.lines import lines_of
+from alignment_engine.readers.speech.transcript import speaker_label
+from alignment_engine.readers.speech.turns import Cue, join_cues, parse_seconds, speech_place
+from alignment_engine.readers.written.lines import split_lines
+from alignment_engine.segmentation.blocks import Block, Document
 
 _TIME = r"(-?\d{1,4}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,7})?)"
 _TIMING = re.compile(rf"\[?{_TIME}\s*-->\s*{_TIME}(?:\]\s*(?P<words>.*))?")  # Whisper prints brackets
@@ -23,7 +23,7 @@ _MARKUP = re.compile(
 )
 _WORD_TIME = re.compile(r"<\d+:[\d:.]+><c")
 _CHANGE_OF_SPEAKER = re.compile(r">>+\s*|[-–—](?![-\d])\s*")
-# Wider than a typed transcript's label, as people give themselves any name in a call.
+# Accepts more than a typed transcript's label does, as people give themselves any name in a call.
 _LABEL = re.compile(r"\[?(?P<name>[^:：]{1,60}?)\]? ?(?::(?:\s+|$)|：)")
 
 
@@ -35,12 +35,12 @@ class _Caption:
 
 
 def read(text: str) -> list[Document]:
-    captions = list(_captions([line.text for line in lines_of(text)]))
+    captions = list(_captions([line.text for line in split_lines(text)]))
     if not captions and text.strip() and not text.lstrip().upper().startswith("WEBVTT"):
         raise InputError(
             "No line gives a caption's times, as in 00:00:01,000 --> 00:00:04,000. Read it as text."
         )
-    if _WORD_TIME.search(text) or _rolls(captions):
+    if _WORD_TIME.search(text) or _are_rolling(captions):
         _drop_repeats(captions)
     return [Document(join_cues(_cues(captions)), "speech")]
 
@@ -49,7 +49,7 @@ def _captions(lines: list[str]) -> Iterator[_Caption]:
     starts = []
     for number, line in enumerate(lines):
         if timing := _TIMING.match(line.lstrip()):
-            starts.append((number, seconds(timing[1]), seconds(timing[2]), timing["words"] or ""))
+            starts.append((number, parse_seconds(timing[1]), parse_seconds(timing[2]), timing["words"] or ""))
         elif "-->" in line and _BROKEN_TIMING.match(line[:60].strip()):
             raise InputError(f"Line {number + 1}: {line[:60]!r} is not a pair of times. Correct that line.")
     for (first, start, end, words), (last, *_) in pairwise([*starts, (len(lines), None, None, "")]):
@@ -57,42 +57,42 @@ def _captions(lines: list[str]) -> Iterator[_Caption]:
         if last < len(lines):
             _drop_identifier(body)
         body = [words, *body] if words else body
-        comment = next(
-            (at for at in range(1, len(body)) if not body[at - 1] and _NOT_A_CUE.match(body[at])), None
-        )
+        after_blank = (i for i in range(1, len(body)) if not body[i - 1])
+        comment = next((i for i in after_blank if _NOT_A_CUE.match(body[i])), None)
         yield _Caption(start, end, [line for line in body[:comment] if line])
 
 
 def _drop_identifier(body: list[str]) -> None:
-    """Take off the next caption's number or name, which stands above its times."""
-    filled = [at for at, line in enumerate(body) if line]
+    """Remove the next caption's number or name, which comes just above its times."""
+    filled = [i for i, line in enumerate(body) if line]
     if not filled:
         return
-    at = filled[-1]
-    is_number, after_blank = body[at].isdigit(), at > 0 and not body[at - 1]
-    if at == len(body) - 1 and (is_number or after_blank):
+    i = filled[-1]
+    is_number, after_blank = body[i].isdigit(), i > 0 and not body[i - 1]
+    if i == len(body) - 1 and (is_number or after_blank):
         body.pop()
     elif is_number and after_blank and len(filled) > 1:  # in a file with a blank line after every line
-        del body[at:]
+        del body[i:]
 
 
-def _plain(line: str) -> str:
+def _strip_markup(line: str) -> str:
     line = _MARKUP.sub(lambda markup: " " if markup[0].startswith(("\\", "<br")) else "", line)
     return " ".join(html.unescape(re.sub(r"&#\d{9,}", "", line)).split())
 
 
-def _rolls(captions: list[_Caption]) -> bool:
+def _are_rolling(captions: list[_Caption]) -> bool:
     """Whether captions scroll, each starting with the line that ended the one before."""
     shown = [caption.lines for caption in captions if caption.lines]
-    repeats = sum(len(a) + len(b) > 2 and _plain(a[-1]) == _plain(b[0]) for a, b in pairwise(shown))
+    edges = ((a[-1], b[0]) for a, b in pairwise(shown) if len(a) + len(b) > 2)
+    repeats = sum(_strip_markup(last) == _strip_markup(first) for last, first in edges)
     return repeats > 0 and repeats >= (len(shown) - 1) / 2
 
 
 def _drop_repeats(captions: list[_Caption]) -> None:
     before: list[str] = []
     for caption in captions:
-        lines = [line for line in caption.lines if _plain(line)]
-        shown = [_plain(line) for line in lines]
+        lines = [line for line in caption.lines if _strip_markup(line)]
+        shown = [_strip_markup(line) for line in lines]
         repeated = next((n for n in (3, 2, 1) if len(shown) >= n and shown[:n] == before[-n:]), 0)
         caption.lines, before = lines[repeated:], shown or before
 
@@ -105,27 +105,24 @@ def _cues(captions: list[_Caption]) -> Iterator[Cue]:
         for line in caption.lines:
             for index, piece in enumerate(_VOICE.split(line)):
                 if index % 2:
-                    voice = _plain(piece)
+                    voice = _strip_markup(piece)
                     continue
-                words = _plain(piece)
+                words = _strip_markup(piece)
                 if change := _CHANGE_OF_SPEAKER.match(words):
                     words, labelled = words[change.end() :], ""
                 if not voice and (label := _LABEL.match(words)) and label["name"] in names:
                     words, labelled = words[label.end() :], label["name"]
-                yield Cue(Block(words, timed(caption.start, caption.end, voice or labelled)), bool(change))
+                place = speech_place(caption.start, caption.end, voice or labelled)
+                yield Cue(Block(words, place), new_turn=bool(change))
 
 
 def _speakers_in_text(captions: list[_Caption]) -> set[str]:
-    """Names written before a colon, as Zoom does. One that stands once, as "Remember:", is not a name."""
-    lines = (
-        _plain(line).lstrip("->–— ")
-        for caption in captions
-        for line in caption.lines
-        if ":" in line or "：" in line
-    )
+    """Names written before a colon, as Zoom does. One that occurs once, as "Remember:", is not a name."""
+    with_colon = (line for caption in captions for line in caption.lines if ":" in line or "：" in line)
+    lines = (_strip_markup(line).lstrip("->–— ") for line in with_colon)
     labels = [label["name"] for line in lines if (label := _LABEL.match(line))]
     if len(labels) >= 0.8 * len(captions) and len(labels) > 1:
         return set(labels)
-    counts = Counter(name for name in labels if label_of(f"{name}:"))
-    usual = counts.total() >= max(len(captions) / 2, 2)
-    return {name for name, count in counts.items() if usual or count > 1 or name.isupper()}
+    counts = Counter(name for name in labels if speaker_label(f"{name}:"))
+    mostly_named = counts.total() >= max(len(captions) / 2, 2)
+    return {name for name, count in counts.items() if mostly_named or count > 1 or name.isupper()}

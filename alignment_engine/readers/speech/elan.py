@@ -1,10 +1,10 @@
-"""ELAN (.eaf): the speakers' own tiers, without the glosses and translations that hang from them."""
+"""ELAN (.eaf): the speakers' own tiers, without the glosses and translations that depend on them."""
 
-from alignment_engine.readers.records import Block, Document
-from alignment_engine.readers.speech.tiers import Tier, document_of, is_analysis, is_transcription
-from alignment_engine.readers.speech.turns import seconds, timed
+from alignment_engine.readers.speech.tiers import Tier, is_analysis, is_transcription, read_tiers
+from alignment_engine.readers.speech.turns import parse_seconds, speech_place
 from alignment_engine.readers.written.xml_trees import Element, parse
 from alignment_engine.records import Place
+from alignment_engine.segmentation.blocks import Block, Document
 
 
 def read(text: str) -> list[Document]:
@@ -12,14 +12,12 @@ def read(text: str) -> list[Document]:
     slots = {
         slot.get("TIME_SLOT_ID"): milliseconds / 1000
         for slot in root.iter("TIME_SLOT")
-        if (milliseconds := seconds(slot.get("TIME_VALUE"))) is not None
+        if (milliseconds := parse_seconds(slot.get("TIME_VALUE"))) is not None
     }
-    places = {
-        note.get("ANNOTATION_ID"): timed(
-            slots.get(note.get("TIME_SLOT_REF1")), slots.get(note.get("TIME_SLOT_REF2"))
-        )
-        for note in root.iter("ALIGNABLE_ANNOTATION")
-    }
+    places = {}
+    for annotation in root.iter("ALIGNABLE_ANNOTATION"):
+        start, end = (slots.get(annotation.get(key)) for key in ("TIME_SLOT_REF1", "TIME_SLOT_REF2"))
+        places[annotation.get("ANNOTATION_ID")] = speech_place(start, end)
     children: dict[str | None, list[Element]] = {}
     for tier in root.iter("TIER"):
         children.setdefault(tier.get("PARENT_REF") or None, []).append(tier)
@@ -32,13 +30,13 @@ def read(text: str) -> list[Document]:
             fallback = tier if tier.blocks or not below else below[0]
             tier = next((child for child in below if is_transcription(child.name)), fallback)
         tiers.append(tier)
-    return [document_of(tiers)]
+    return [read_tiers(tiers)]
 
 
 def _tier(tier: Element, top: Element, places: dict[str | None, Place]) -> Tier:
     blocks = [
-        Block(words, places.get(note.get("ANNOTATION_REF") or note.get("ANNOTATION_ID"), {}))
-        for note in tier.iter("ALIGNABLE_ANNOTATION", "REF_ANNOTATION")
-        if (words := " ".join(note.findtext("ANNOTATION_VALUE", "").split()))
+        Block(words, places.get(annotation.get("ANNOTATION_REF") or annotation.get("ANNOTATION_ID"), {}))
+        for annotation in tier.iter("ALIGNABLE_ANNOTATION", "REF_ANNOTATION")
+        if (words := " ".join(annotation.findtext("ANNOTATION_VALUE", "").split()))
     ]
     return Tier(tier.get("TIER_ID", ""), blocks, tier.get("PARTICIPANT") or top.get("PARTICIPANT", ""))

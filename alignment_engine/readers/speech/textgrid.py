@@ -1,11 +1,11 @@
-"""Praat's TextGrid, long or short. Both are one stream of strings and numbers; the rest is comment."""
+"""Praat's TextGrid, long or short. Both are one stream of strings and numbers; the labels are ignored."""
 
 import re
 
 from alignment_engine.errors import InputError
-from alignment_engine.readers.records import Block, Document
-from alignment_engine.readers.speech.tiers import Tier, document_of
-from alignment_engine.readers.speech.turns import seconds, timed
+from alignment_engine.readers.speech.tiers import Tier, read_tiers
+from alignment_engine.readers.speech.turns import parse_seconds, speech_place
+from alignment_engine.segmentation.blocks import Block, Document
 
 _VALUE = re.compile(r'"(?P<string>(?:[^"]++|"")*+)"|![^\r\n]*|(?<![^\s=])(?P<number>-?\d[\d.eE+-]*+)(?!\S)')
 
@@ -19,7 +19,7 @@ class _Values:
         match = next(self.found, None)
         if match is None:
             raise InputError("This TextGrid ends before its last tier does. Save it again from Praat.")
-        if match.lastgroup != kind or (kind == "number" and seconds(match[kind]) is None):
+        if match.lastgroup != kind or (kind == "number" and parse_seconds(match[kind]) is None):
             line = self.text.count("\n", 0, match.start()) + 1
             raise InputError(
                 f"Line {line}: a {kind} should stand at {match[0][:40]!r}. Save it again from Praat."
@@ -30,7 +30,7 @@ class _Values:
         return " ".join(self.take("string").replace('""', '"').split())
 
     def number(self) -> float:
-        return seconds(self.take("number")) or 0.0
+        return parse_seconds(self.take("number")) or 0.0
 
 
 def read(text: str) -> list[Document]:
@@ -47,11 +47,11 @@ def read(text: str) -> list[Document]:
         blocks = []
         for _ in range(int(values.number())):
             if kind == "IntervalTier":
-                place = timed(values.number(), values.number())
+                place = speech_place(values.number(), values.number())
                 blocks.append(Block(values.string(), place))
             else:  # points mark pitch and events, not speech
                 _time, _mark = values.number(), values.string()
         tiers.append(Tier(name, blocks))
     if next(values.found, None):
         raise InputError("This TextGrid holds more intervals than it declares. Save it again from Praat.")
-    return [document_of(tiers)]
+    return [read_tiers(tiers)]

@@ -3,9 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from alignment_engine.readers.records import Block, Document
-from alignment_engine.readers.speech.turns import join_tiers, timed
-from alignment_engine.segmentation.blocks import placed
+from alignment_engine.readers.speech.turns import join_tiers, speech_place
+from alignment_engine.segmentation.blocks import Block, Document, with_place
 
 # Abbreviations match in one case only, since in the other they are speakers' initials.
 _SENTENCES = re.compile(
@@ -17,6 +16,7 @@ _ANALYSIS = re.compile(
     r"|gestures?|gaze|noises?|events?)|IPA|KAN|MAU|POS|ipa|pho|pos|ge|ft|mb|mor|ref|id|tone|segments?"
 )
 _NAME_PARTS = re.compile(r"[\s@_:\"\[\]()-]+")
+_SENTENCE_RANK, _WORD_RANK, _ANALYSIS_RANK = range(3)  # the lowest is preferred
 _PAUSES = {"", "sil", "sp", "spn", "<sil>", "<p:>", "<eps>", "<unk>"}
 
 
@@ -27,18 +27,18 @@ class Tier:
     speaker: str = ""  # where the file gives one apart from the tier's name
 
 
-def document_of(tiers: list[Tier]) -> Document:
-    """Turns from each speaker's fullest tiers: sentences before words, and never sounds or glosses."""
-    ranked = [(tier, *_role(tier)) for tier in tiers if any(block.text for block in tier.blocks)]
+def read_tiers(tiers: list[Tier]) -> Document:
+    """Read turns from each speaker's tiers of sentences, or else of words, leaving out the other tiers."""
+    ranked = [(tier, *_speaker_and_rank(tier)) for tier in tiers if any(block.text for block in tier.blocks)]
     best: dict[str, int] = {}
     for _, speaker, rank in ranked:
         best[speaker] = min(rank, best.get(speaker, rank))
-    worst_wanted = 2 if min(best.values(), default=0) == 2 else 1
+    worst_wanted = max(_WORD_RANK, min(best.values(), default=0))  # analysis only if there is nothing else
     blocks, left_out = [], []
     for tier, speaker, rank in ranked:
         if rank == best[speaker] <= worst_wanted:
-            place = timed(None, None, speaker)
-            blocks += [placed(block, place) for block in tier.blocks if block.text not in _PAUSES]
+            place = speech_place(speaker=speaker)
+            blocks += [with_place(block, place) for block in tier.blocks if block.text not in _PAUSES]
         else:
             left_out.append(repr(tier.name))
     warning = f"These tiers seem to repeat or analyse the speech, and were left out: {', '.join(left_out)}."
@@ -50,15 +50,14 @@ def is_transcription(name: str) -> bool:
 
 
 def is_analysis(name: str) -> bool:
-    words_of_maus = name == "ORT-MAU"
-    return not words_of_maus and any(_ANALYSIS.fullmatch(part) for part in _NAME_PARTS.split(name))
+    # ORT-MAU is the MAUS aligner's tier of words.
+    return name != "ORT-MAU" and any(_ANALYSIS.fullmatch(part) for part in _NAME_PARTS.split(name))
 
 
-def _role(tier: Tier) -> tuple[str, int]:
-    """The speaker, and 0 for a tier of sentences, 1 for words, 2 for analysis."""
+def _speaker_and_rank(tier: Tier) -> tuple[str, int]:
+    """The tier's speaker and rank, judged from its name."""
     parts = [part for part in _NAME_PARTS.split(tier.name) if part and part != "default"]
-    own = [
-        part for part in parts if not any(kind.fullmatch(part) for kind in (_SENTENCES, _WORDS, _ANALYSIS))
-    ]
-    rank = 2 if is_analysis(tier.name) else int(any(_WORDS.fullmatch(part) for part in parts))
+    own = [p for p in parts if not any(kind.fullmatch(p) for kind in (_SENTENCES, _WORDS, _ANALYSIS))]
+    rank = _WORD_RANK if any(map(_WORDS.fullmatch, parts)) else _SENTENCE_RANK
+    rank = _ANALYSIS_RANK if is_analysis(tier.name) else rank
     return tier.speaker or (tier.name.strip() if own and own == parts else " ".join(own)), rank

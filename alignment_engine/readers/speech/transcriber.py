@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from alignment_engine.readers.records import Block, Document
-from alignment_engine.readers.speech.turns import Cue, join_cues, seconds, timed
+from alignment_engine.readers.speech.turns import Cue, join_cues, parse_seconds, speech_place
 from alignment_engine.readers.written.xml_trees import Element, parse
+from alignment_engine.segmentation.blocks import Block, Document
 
 
 def read(text: str) -> list[Document]:
@@ -16,17 +16,18 @@ def read(text: str) -> list[Document]:
 
 def _cues(turn: Element, names: dict[str, str]) -> Iterator[Cue]:
     speakers = {str(n): names.get(code) or code for n, code in enumerate(turn.get("speaker", "").split(), 1)}
-    times = [seconds(turn.get("startTime"))]
+    times = [parse_seconds(turn.get("startTime"))]
     who = "1"
-    said: dict[str, list[tuple[int, str]]] = {who: [(0, turn.text or "")]}
+    words_by_speaker: dict[str, list[tuple[int, str]]] = {who: [(0, turn.text or "")]}
     for mark in turn:
         if mark.tag == "Sync":
-            times.append(seconds(mark.get("time")))
+            times.append(parse_seconds(mark.get("time")))
         elif mark.tag == "Who":
             who = mark.get("nb", "1")
-        said.setdefault(who, []).append((len(times) - 1, mark.tail or ""))
-    times.append(seconds(turn.get("endTime")))
+        words_by_speaker.setdefault(who, []).append((len(times) - 1, mark.tail or ""))
+    times.append(parse_seconds(turn.get("endTime")))
     # People who speak at once come one after the other, so that each one's words stay together.
-    for who, pieces in said.items():
-        for at, words in pieces:
-            yield Cue(Block(" ".join(words.split()), timed(times[at], times[at + 1], speakers.get(who, ""))))
+    for who, pieces in words_by_speaker.items():
+        for i, words in pieces:
+            place = speech_place(times[i], times[i + 1], speakers.get(who, ""))
+            yield Cue(Block(" ".join(words.split()), place))

@@ -5,18 +5,17 @@ from collections import Counter
 import regex
 
 from alignment_engine.errors import InputError
-from alignment_engine.readers.records import Block, Document
-from alignment_engine.readers.speech.turns import Cue, join_cues, seconds, timed
-from alignment_engine.readers.written.lines import lines_of
+from alignment_engine.readers.speech.turns import Cue, join_cues, parse_seconds, speech_place
+from alignment_engine.readers.written.lines import split_lines
 from alignment_engine.records import Place
-from alignment_engine.segmentation.blocks import placed, slice_of, stripped
+from alignment_engine.segmentation.blocks import Block, Document, slice_of, stripped, with_place
 
 _TIME = r"[\[(]?(?P<time>\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?)[\])]?"
 _NAME = (
     r"(?P<name>[\p{Lu}\p{Lo}][\w.'’-]{0,24}"
     r"(?:,? (?:[\p{Lu}\p{Lo}\d][\w.'’-]{0,24}|van|von|der?|da|la|al|bin)){0,4}(?: \([^()\d]{1,30}\))?)"
 )
-_COLON = r"(?::(?:\s+|$)|：(?![“「『])\s*)"  # before a quotation, it is a story's "she said"
+_COLON = r"(?::(?:\s+|$)|：(?![“「『])\s*)"  # a colon before a quotation is a story's narration
 _LABEL = regex.compile(rf"(?:{_TIME}[ \t-]{{1,4}})?[*\[]?{_NAME}\]?(?: ?{_TIME})? ?{_COLON}")
 _SPEAKER_LINE = regex.compile(rf"{_NAME}[ \t]{{1,8}}{_TIME}$|\[{_NAME}\] {_TIME}$")
 _TIME_MARK = regex.compile(rf"{_TIME}$|(?=[\[(]){_TIME}\s+")
@@ -28,37 +27,37 @@ _NOT_SPEAKERS = regex.compile(
 
 
 def read(text: str) -> list[Document]:
-    lines = lines_of(text)
-    if not any(label_of(line.text.strip()) or _TIME_MARK.match(line.text.strip()) for line in lines):
+    lines = split_lines(text)
+    if not any(speaker_label(line.text.strip()) or _TIME_MARK.match(line.text.strip()) for line in lines):
         raise InputError("No line starts with a speaker's name, as in 'Ana: Hello'. Read this file as text.")
-    return [Document(turns_of(lines), "speech")]
+    return [Document(find_turns(lines), "speech")]
 
 
-def label_of(line: str) -> regex.Match[str] | None:
+def speaker_label(line: str) -> regex.Match[str] | None:
     """The speaker's label that starts `line`, if there is one."""
     label = _LABEL.match(line) or _SPEAKER_LINE.match(line)
     return label if label and not _NOT_SPEAKERS.match(label["name"]) else None
 
 
 def is_transcript(lines: list[Block]) -> bool:
-    """Whether a few names, coming back in turn, label the text. Prose has colons too, but not so."""
+    """Whether many lines start with a time, or with one of a few names that keep coming back."""
     texts = [text for line in lines if (text := line.text.strip())]
     if sum(bool(_TIME_MARK.match(text)) for text in texts) >= max(len(texts) / 3, 3):
         return True
-    names = [label["name"] if (label := label_of(text)) else "" for text in texts]
+    names = [label["name"] if (label := speaker_label(text)) else "" for text in texts]
     counts = Counter(filter(None, names))
     labelled = counts.total()
     returning = sum(count for count in counts.values() if count > 1)
     if labelled < 3 or returning < labelled / 2:
         return False
-    preamble = next(at for at, name in enumerate(names) if name)
+    preamble = next(index for index, name in enumerate(names) if name)
     if len(counts) == 1:
         return labelled >= len(texts) / 2
-    sparsest = 12 if sum(count > 1 for count in counts.values()) > 1 else 4  # lines to a label
-    return labelled >= len(texts) / sparsest and preamble <= max(len(texts) / 5, 4)
+    max_lines = 12 if sum(count > 1 for count in counts.values()) > 1 else 4  # for each label
+    return labelled >= len(texts) / max_lines and preamble <= max(len(texts) / 5, 4)
 
 
-def turns_of(lines: list[Block]) -> list[Block]:
+def find_turns(lines: list[Block]) -> list[Block]:
     cues = []
     place: Place = {}
     pending = None  # a time on a line of its own, for the speaker below it
@@ -67,16 +66,16 @@ def turns_of(lines: list[Block]) -> list[Block]:
         if not line.text:
             new_paragraph = not place
             continue
-        if label := label_of(line.text):
-            start = seconds(label["time"]) if label["time"] else pending
-            place, pending = timed(start, None, label["name"]), None
+        if label := speaker_label(line.text):
+            start = parse_seconds(label["time"]) if label["time"] else pending
+            place, pending = speech_place(start, None, label["name"]), None
             line = slice_of(line, label.end(), len(line.text))
         elif mark := _TIME_MARK.match(line.text):
-            place = place | timed(seconds(mark["time"]), None)
+            place = place | speech_place(parse_seconds(mark["time"]), None)
             line = slice_of(line, mark.end(), len(line.text))
-            pending = None if line.text else seconds(mark["time"])
+            pending = None if line.text else parse_seconds(mark["time"])
         else:
             pending = None
-        cues.append(Cue(placed(line, place), new_paragraph))
+        cues.append(Cue(with_place(line, place), new_paragraph))
         new_paragraph = False
     return join_cues(cues, whole_turns=any("speaker" in cue.block.place for cue in cues))

@@ -4,15 +4,14 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from alignment_engine.readers.records import Block
-from alignment_engine.readers.written.lines import SENTENCE_END
+from alignment_engine.readers.written.lines import ends_sentence
 from alignment_engine.records import Place
-from alignment_engine.segmentation.blocks import join, placed
+from alignment_engine.segmentation.blocks import Block, join, with_place
 
 _LONG_SILENCE = 5.0  # seconds
-_UNFINISHED = re.compile(r"(?:\.\.\.|\b(?:Mr|Mrs|Ms|Dr|Prof|St)\.)$")
+_NOT_AN_ENDING = re.compile(r"(?:\.\.\.|\b(?:Mr|Mrs|Ms|Dr|Prof|St)\.)$")
 _NOISES = re.compile(r"\[[^\[\]]*\]|\{[^{}]*\}")
 
 
@@ -21,7 +20,7 @@ class Cue(NamedTuple):
     new_turn: bool = False  # the format marks a change of speaker, perhaps without a name
 
 
-def seconds(value: object) -> float | None:
+def parse_seconds(value: object) -> float | None:
     """A time given as a number, or as `1:02:03.5`; None if it is neither."""
     try:
         total = 0.0
@@ -32,38 +31,32 @@ def seconds(value: object) -> float | None:
     return round(total, 3) if math.isfinite(total) else None
 
 
-def timed(start: float | None, end: float | None, speaker: str = "") -> Place:
-    """A place with as much of these as is known."""
-    place: Place = {}
-    if speaker.strip():
-        place["speaker"] = speaker.strip()
-    if start is not None:
-        place["start_time"] = start
-    if end is not None:
-        place["end_time"] = end
-    return place
+def speech_place(start: float | None = None, end: float | None = None, speaker: str = "") -> Place:
+    """A place with those of the times and the speaker that are known."""
+    known = {"speaker": speaker.strip() or None, "start_time": start, "end_time": end}
+    return cast(Place, {key: value for key, value in known.items() if value is not None})
 
 
 def join_cues(cues: Iterable[Cue], *, whole_turns: bool = False) -> list[Block]:
-    """A block per turn, which a long silence also ends. Cues with no words, as `[Music]`, are left out.
+    """Join cues into turns. A long silence ends one too. Cues such as `[Music]` are left out.
 
     Where no speaker is named, a turn's end is unknown, so a block ends with its sentence, unless
     the format marks `whole_turns`.
     """
     turns: list[list[Block]] = []
     spellings: dict[str, str] = {}
-    marked = False
+    turn_marked = False
     for block, new_turn in cues:
-        marked = marked or new_turn
+        turn_marked = turn_marked or new_turn
         if not any(map(str.isalnum, _NOISES.sub("", block.text))):
             continue
         if name := block.place.get("speaker"):  # "ANA" is still Ana
             first = spellings.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
-            block = block if first == name else placed(block, {"speaker": first})
-        if marked or not turns or _ends_utterance(turns[-1][-1], block, whole_turns):
+            block = block if first == name else with_place(block, {"speaker": first})
+        if turn_marked or not turns or _ends_utterance(turns[-1][-1], block, whole_turns):
             turns.append([])
         turns[-1].append(block)
-        marked = False
+        turn_marked = False
     return [join(turn) for turn in turns]
 
 
@@ -99,6 +92,5 @@ def _ends_utterance(before: Block, after: Block, whole_turns: bool) -> bool:
         return False
     if _silence(before, after) > _LONG_SILENCE:
         return True
-    ending = before.text[-8:]
-    ended = SENTENCE_END.search(ending) and not _UNFINISHED.search(ending)
-    return speaker is None and bool(ended) and not after.text[0].islower()
+    ended = ends_sentence(before.text) and not _NOT_AN_ENDING.search(before.text[-8:])
+    return speaker is None and ended and not after.text[0].islower()

@@ -1,11 +1,11 @@
-"""The JSON of Whisper and its kin: WhisperX, whisper-timestamped, whisper.cpp and Transformers."""
+"""The JSON of Whisper, WhisperX, whisper-timestamped, whisper.cpp and Transformers."""
 
 import json
 from typing import Any
 
 from alignment_engine.errors import InputError
-from alignment_engine.readers.records import Block, Document
-from alignment_engine.readers.speech.turns import Cue, join_cues, seconds, timed
+from alignment_engine.readers.speech.turns import Cue, join_cues, parse_seconds, speech_place
+from alignment_engine.segmentation.blocks import Block, Document
 
 _LISTS = ("segments", "transcription", "chunks")
 
@@ -33,5 +33,5 @@ def _cue(segment: Any, number: int) -> Cue:
         case _:
             start, end = segment.get("start"), segment.get("end")
     speaker = segment.get("speaker")
-    place = timed(seconds(start), seconds(end), "" if speaker is None else str(speaker))
+    place = speech_place(parse_seconds(start), parse_seconds(end), "" if speaker is None else str(speaker))
     return Cue(Block(" ".join(segment["text"].split()), place))

@@ -9,23 +9,23 @@ from typing import Any
 from alignment_engine.errors import InputError
 from alignment_engine.readers import limits
 from alignment_engine.readers.decoding import is_damaged, repair, repair_warning, unix_lines
-from alignment_engine.readers.tabular.grid import Layout
+from alignment_engine.readers.tabular.grid import TableHints
 from alignment_engine.readers.tabular.rows import Row, Table, header_key
 
-_GAP = re.compile(r"[\s\ufeff]*")
-_START = re.compile(r'\s*(\{\s*["}]|\[\s*(\{\s*["}]|"[^\n]*"\s*[,\]]|\]\s*$))')
+_SPACE = re.compile(r"[\s\ufeff]*")
+_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*(\{\s*["}]|"[^\n]*"\s*[,\]]|\]\s*$))')
 _TOO_DEEP = f"the JSON is nested more than {limits.JSON_DEPTH} levels deep. Flatten it."
 
 
 def looks_like_json(text: str) -> bool:
-    return _START.match(text) is not None
+    return _JSON_START.match(text) is not None
 
 
-def json_values(text: str, name: str) -> Iterator[tuple[int, Any]]:
+def _json_values(text: str, name: str) -> Iterator[tuple[int, Any]]:
     """Each top-level value with its first line. JSON has one, and JSON Lines has many."""
-    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
+    decoder = json.JSONDecoder(object_pairs_hook=_object_without_conflicts, strict=False)
     position, counted, line = 0, 0, 1
-    while (gap := _GAP.match(text, position)) and (start := gap.end()) < len(text):
+    while (gap := _SPACE.match(text, position)) and (start := gap.end()) < len(text):
         line += text.count("\n", counted, start)
         counted = start
         try:
@@ -33,10 +33,10 @@ def json_values(text: str, name: str) -> Iterator[tuple[int, Any]]:
         except json.JSONDecodeError as error:
             # In JSON Lines the parser notices an unfinished line only on the next one.
             one_per_line = text.startswith("{", start) and text.startswith("{", text.find("\n", start) + 1)
-            at = line if one_per_line or (line > 1 and error.pos == len(text)) else error.lineno
+            where = line if one_per_line or (line > 1 and error.pos == len(text)) else error.lineno
             cause = error.msg.removesuffix(" starting at").removesuffix(" at")
             raise InputError(
-                f"{name}, line {at}: this is not valid JSON ({cause[0].lower()}{cause[1:]}). Correct it."
+                f"{name}, line {where}: this is not valid JSON ({cause[0].lower()}{cause[1:]}). Correct it."
             ) from None
         except RecursionError:
             raise InputError(f"{name}, line {line}: {_TOO_DEEP}") from None
@@ -45,14 +45,14 @@ def json_values(text: str, name: str) -> Iterator[tuple[int, Any]]:
         yield line, value
 
 
-def read_json(text: str, name: str, layout: Layout) -> Table:
-    values = list(json_values(text, name))
-    table = Table(name, "jsonl")
-    if len(values) == 1 and (items := _items(values[0][1], layout)) is not None:
+def read_json(table: Table, text: str, hints: TableHints) -> None:
+    values = list(_json_values(text, table.name))
+    table.format = "jsonl"
+    if len(values) == 1 and (items := _rows_in(values[0][1], hints)) is not None:
         table.format, table.unit = "json", "item"
         values = list(enumerate(items, 1))
     known: set[str] = set()
-    values.reverse()
+    values.reverse()  # each is freed as soon as it has become a row
     while values:
         line, value = values.pop()
         row = Row(table, line, {})
@@ -71,10 +71,9 @@ def read_json(text: str, name: str, layout: Layout) -> Table:
             row.cells[header] = cell
         if row.cells:
             table.rows.append(row)
-    return table
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _object_without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in pairs:
         if found.setdefault(key, value) is not value and found[key] != value:
@@ -82,39 +81,35 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _items(value: Any, layout: Layout) -> list[Any] | None:
+def _rows_in(value: Any, hints: TableHints) -> list[Any] | None:
     """The rows of a JSON file, in the shapes that scripts and data frames write. None if it is one row."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else None
     columns, data, cells = value.get("columns"), value.get("data"), list(value.values())
-    if isinstance(columns, list) and isinstance(data, list) and _all(data, list, len(columns)):
+    if isinstance(columns, list) and isinstance(data, list) and _all_are(data, list, len(columns)):
         return [dict(zip(map(str, columns), row, strict=True)) for row in data]
-    if any(header_key(key) in layout.wanted for key in value):
-        if isinstance(cells[0], list) and _all(cells, list, len(cells[0])):
+    if wanted_keys := [key for key in value if header_key(key) in hints.wanted]:
+        if isinstance(cells[0], list) and _all_are(cells, list, len(cells[0])):
             return [dict(zip(value, row, strict=True)) for row in zip(*cells, strict=True)]
-        if isinstance(cells[0], dict) and all(
-            isinstance(c, dict) and c.keys() == cells[0].keys() for c in cells
-        ):
+        if _all_are(cells, dict) and all(cell.keys() == cells[0].keys() for cell in cells):
             return [{key: column[index] for key, column in value.items()} for index in cells[0]]
-    elif cells and _all(cells, dict) and all("text" in map(header_key, cell) for cell in cells):
+    elif cells and _all_are(cells, dict) and all("text" in map(header_key, cell) for cell in cells):
         return [{"segment_id": key} | row for key, row in value.items()]
-    lists = {key: cell for key, cell in value.items() if cell and isinstance(cell, list) and _all(cell, dict)}
-    tables = [rows for rows in lists.values() if any(header_key(key) in layout.wanted for key in rows[0])]
-    if isinstance(value.get("text"), str) or len(tables or lists) != 1:
+    lists = [cell for cell in cells if cell and isinstance(cell, list) and _all_are(cell, dict)]
+    tables = [rows for rows in lists if any(header_key(key) in hints.wanted for key in rows[0])] or lists
+    if isinstance(value.get("text"), str) or len(tables) != 1:
         return None
-    # A document's name or group may stand once, above its rows.
-    above = {
-        k: v for k, v in value.items() if header_key(k) in layout.wanted and not isinstance(v, list | dict)
-    }
-    return [above | row for row in (tables or list(lists.values()))[0]]
+    # A document's name or group may be given once, beside the list of rows.
+    shared = {key: value[key] for key in wanted_keys if not isinstance(value[key], list | dict)}
+    return [shared | row for row in tables[0]]
 
 
-def _all(values: list[Any], kind: type[list[Any] | dict[str, Any]], length: int | None = None) -> bool:
+def _all_are(values: list[Any], kind: type[list[Any] | dict[str, Any]], length: int | None = None) -> bool:
     return all(isinstance(value, kind) and length in (None, len(value)) for value in values)
 
 
 def _storable(value: Any, row: Row, depth: int) -> Any:
-    """The value without what JSON can spell but a database or a strict JSON export cannot hold."""
+    """The value without NULs, half characters, NaN or infinity, which cannot be stored or exported."""
     if isinstance(value, str):
         if is_damaged(value):
             row.table.warnings.append(repair_warning(row.where))

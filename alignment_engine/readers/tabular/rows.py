@@ -1,4 +1,4 @@
-"""A table as every format gives it: named columns, and rows that know where they stand."""
+"""A table as every format gives it: named columns, and rows that know their line."""
 
 import re
 from collections.abc import Iterable
@@ -54,6 +54,8 @@ class Row:
 
 @dataclass(slots=True)
 class Table:
+    """The rows of one file."""
+
     name: str
     format: str
     unit: str = "line"  # what `Row.line` counts
@@ -79,7 +81,7 @@ class Table:
         self._headers[header_key(column)] = header
 
     def assign_first(self, column: str, others: Iterable[str]) -> None:
-        """Let the first of `others` that is here stand for `column`, unless that is settled already."""
+        """Let the first of `others` that is here stand for `column`, unless it is assigned already."""
         if header_key(column) not in self._headers:
             self.assign(column, next((self.header(other) for other in others if other in self), ""))
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from alignment_engine.readers.records import Block, Document
-from alignment_engine.readers.speech.transcript import is_transcript, turns_of
-from alignment_engine.readers.written.lines import lines_of, table_row
+from alignment_engine.readers.speech.transcript import find_turns, is_transcript
+from alignment_engine.readers.written.lines import split_lines, table_row
 from alignment_engine.readers.written.xml_trees import Element, Package, attribute
-from alignment_engine.segmentation.blocks import laid_end_to_end
+from alignment_engine.segmentation.blocks import Block, Document, with_offsets
 
 # Deleted text, a second copy kept for old programs, ruby, and properties (which list tab stops).
 _NOT_TEXT = {"del", "moveFrom", "Fallback", "rt", "pPr"}
@@ -15,18 +14,18 @@ _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "ptab"
 
 def read(content: bytes) -> list[Document]:
     package = Package(content, "DOCX")
-    main = next(iter(package.linked("", "officeDocument")), "word/document.xml")
-    parts = [main, *package.linked(main, "footnotes"), *package.linked(main, "endnotes")]
-    return [document_of([paragraph for part in parts for paragraph in _paragraphs(package.part(part))])]
+    main = next(iter(package.related_parts("", "officeDocument")), "word/document.xml")
+    parts = [main, *package.related_parts(main, "footnotes"), *package.related_parts(main, "endnotes")]
+    return [prose_or_transcript([text for part in parts for text in _paragraphs(package.part(part))])]
 
 
-def document_of(paragraphs: list[str]) -> Document:
-    """A word processor's paragraphs as prose, or as turns, since interviews are typed there too."""
+def prose_or_transcript(paragraphs: list[str]) -> Document:
+    """Read a word processor's paragraphs as prose, or as turns if they are a typed interview."""
     text = "\n\n".join(paragraphs)
-    lines = lines_of(text)
+    lines = split_lines(text)
     if is_transcript(lines):
-        return Document(turns_of(lines), "speech")
-    return Document(laid_end_to_end(map(Block, text.split("\n\n"))), "written")
+        return Document(find_turns(lines), "speech")
+    return Document(with_offsets(map(Block, text.split("\n\n"))), "written")
 
 
 def _paragraphs(parent: Element) -> Iterator[str]:

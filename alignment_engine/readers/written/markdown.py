@@ -4,17 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
-from statistics import median
+from statistics import median, mode
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from alignment_engine.readers.records import Block, Document
-from alignment_engine.readers.slides.decks import Region, deck_of
+from alignment_engine.readers.slides.decks import Region, build_deck
 from alignment_engine.readers.written import web_page
-from alignment_engine.readers.written.lines import LIST_MARK, SENTENCE_END
-from alignment_engine.segmentation.blocks import join, stripped
+from alignment_engine.readers.written.lines import LIST_MARK, ends_sentence
+from alignment_engine.segmentation.blocks import Block, Document, join, stripped
 
 _YAML = re.compile(r"\A\s*+---[ \t]*\r?\n[\w\"'-]+:.*?\n(?:---|\.\.\.)[ \t]*(?=\r?\n|\Z)", re.DOTALL)
 _YAML_FIELD = re.compile(r"^(?:title|subtitle|author):[ \t]*+[\"']?([^\s|>\[][^\r\n]*)", re.MULTILINE)
@@ -23,7 +22,7 @@ _PANDOC_FIELD = re.compile(r"%[ \t]*+([^\r\n]+)")
 _DECK_SETTINGS = re.compile(r"marp:\s*true|revealjs|beamer|slidy|ioslides|xaringan|pptx|slideOptions")
 _PANDOC_MARKS = re.compile(r"^:::.*|^\. \. \.[ \t\r]*$|\{[#.][\w-][^{}\n]*\}", re.MULTILINE)
 _FOOTNOTE = re.compile(r"(?:^(?P<note>)|)\[\^(?P<label>[\w-]{1,40})\](?(note):?)", re.MULTILINE)
-_MARP_LAYOUT = re.compile(r"bg\b|(?:w|h|width|height):")  # stands where a picture's description should
+_MARP_LAYOUT = re.compile(r"bg\b|(?:w|h|width|height):")  # Marp puts these in a picture's description
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -32,39 +31,26 @@ class _Item(NamedTuple):
     block: Block
 
 
-def read(text: str) -> list[Document]:
+def read(text: str, slides: bool | None = None) -> list[Document]:
+    """Read Markdown as a deck or as a paper. If `slides` is None, its settings or its shape decide."""
     title, items = _parse(text)
-    settings = _YAML.match(text)
-    declared = settings is not None and _DECK_SETTINGS.search(_YAML_FIELD.sub("", settings[0])) is not None
-    return [_deck(title, items) if declared or _looks_like_slides(items) else _paper(title, items)]
-
-
-def read_paper(text: str) -> list[Document]:
-    return [_paper(*_parse(text))]
-
-
-def read_deck(text: str) -> list[Document]:
-    return [_deck(*_parse(text))]
-
-
-def _paper(title: list[Block], items: list[_Item]) -> Document:
-    return Document(title + [item.block for item in items if item.block.text], "written")
-
-
-def _deck(title: list[Block], items: list[_Item]) -> Document:
-    slides = [[Region("front matter", block) for block in title]] if title else []
+    if slides is None:
+        settings = _YAML.match(text)
+        declared = settings and _DECK_SETTINGS.search(_YAML_FIELD.sub("", settings[0]))
+        slides = bool(declared) or _looks_like_slides(items)
+    if not slides:
+        return [Document(title + [item.block for item in items if item.block.text], "written")]
+    deck = [[Region("front matter", block) for block in title]] if title else []
     kinds = {"paragraph": "bullet", "item": "item", "figure": "diagram"}
-    slides += [
-        [Region(kinds.get(kind, "heading"), block) for kind, block in slide] for slide in _slides(items)
-    ]
-    return deck_of(slides)
+    deck += [[Region(kinds.get(kind, "heading"), block) for kind, block in slide] for slide in _slides(items)]
+    return [build_deck(deck)]
 
 
 def _slides(items: list[_Item]) -> list[list[_Item]]:
-    """Rules part the slides. Where they are few, headings do too, down to the level that has content."""
+    """Split into slides at rules. Where those are few, split at headings too."""
     counts = Counter(item.kind for item in items)
-    levels = (a.kind for a, b in pairwise(items) if a.kind[0] == "h" and b.kind[0] not in "hr")
-    level = max(Counter(levels).items(), key=lambda pair: pair[1], default=("h1", 0))[0]
+    levels = [a.kind for a, b in pairwise(items) if a.kind[0] == "h" and b.kind[0] not in "hr"]
+    level = mode(levels or ["h1"])  # that of the headings most often followed by content
     by_headings = counts["rule"] + 1 < 0.6 * counts[level] or not counts["rule"]
     slides: list[list[_Item]] = [[]]
     for item in items:
@@ -76,15 +62,12 @@ def _slides(items: list[_Item]) -> list[list[_Item]]:
 
 
 def _looks_like_slides(items: list[_Item]) -> bool:
-    """Slides are many, short, and made of points more than of sentences."""
+    """Whether the parts are many, short, and made of bullet points more than of sentences."""
     sizes = [sum(len(item.block.text) for item in slide) for slide in _slides(items)]
-    prose = sum(len(b.text) for kind, b in items if kind == "paragraph" and SENTENCE_END.search(b.text[-6:]))
+    prose = sum(len(b.text) for kind, b in items if kind == "paragraph" and ends_sentence(b.text))
     ruled = sum(item.kind == "rule" for item in items) >= max(len(sizes) - 1, 2)
-    return (
-        len(sizes) >= (3 if ruled else 4)
-        and median(sizes) < 450
-        and prose < (0.6 if ruled else 0.3) * sum(sizes)
-    )
+    min_slides, max_prose = (3, 0.6) if ruled else (4, 0.3)
+    return len(sizes) >= min_slides and median(sizes) < 450 and prose < max_prose * sum(sizes)
 
 
 def _parse(text: str) -> tuple[list[Block], list[_Item]]:
@@ -108,11 +91,11 @@ def _blank(match: re.Match[str]) -> str:
 def _items(text: str) -> Iterator[_Item]:
     line_starts = [0, *(end.end() for end in _LINE_END.finditer(text)), len(text)]
     parser = MarkdownIt("commonmark", {"maxNesting": 60}).enable(["table", "strikethrough"])
-    source, kind, lists = _Source(text), "paragraph", 0
+    locator, kind, lists = _Locator(text), "paragraph", 0
     cells: list[Block] = []
     for token in parser.parse(text):
         if token.map and not (token.type == "inline" and kind == "figure"):
-            source.at, source.end = (line_starts[min(line, len(line_starts) - 1)] for line in token.map)
+            locator.offset, locator.end = (line_starts[min(line, len(line_starts) - 1)] for line in token.map)
         match token.type:
             case "hr":
                 yield _Item("rule", Block(""))
@@ -127,38 +110,37 @@ def _items(text: str) -> Iterator[_Item]:
             case "tr_close" if cells:
                 yield _Item("figure", join(cells, " | "))
             case "inline" if kind == "figure":
-                cells += [cell for cell in [source.inline(token)] if cell.text]
+                cells += [cell for cell in [locator.inline(token)] if cell.text]
             case "inline":
                 pictures = all(child.type in ("image", "softbreak") for child in token.children or ())
-                yield _Item("figure" if pictures and kind[0] != "h" else kind, source.inline(token))
+                yield _Item("figure" if pictures and kind[0] != "h" else kind, locator.inline(token))
             case "code_block" if lists and LIST_MARK.match(token.content.lstrip()):  # indented too far
                 for line in filter(None, map(str.strip, token.content.split("\n"))):
-                    yield _Item("item", source.find(line.lstrip("*+- ").rstrip("*")))
+                    yield _Item("item", locator.find(line.lstrip("*+- ").rstrip("*")))
             case "fence" | "code_block" if token.content.strip():
-                yield _Item(
-                    "figure", join([source.find(line) for line in token.content.split("\n") if line.strip()])
-                )
+                lines = filter(str.strip, token.content.split("\n"))
+                yield _Item("figure", join([locator.find(line) for line in lines]))
             case "html_block":
-                for block in web_page.read(text[source.at : source.end])[0].blocks:
-                    yield _Item("paragraph", source.find(block.text))
+                for block in web_page.read(text[locator.offset : locator.end])[0].blocks:
+                    yield _Item("paragraph", locator.find(block.text))
 
 
-class _Source:
-    """Finds where parsed text stood, since the parser gives only line numbers."""
+class _Locator:
+    """Finds the offsets of parsed text, since the parser gives only line numbers."""
 
     def __init__(self, text: str) -> None:
-        self.text, self.at, self.end = text, 0, 0
+        self.text, self.offset, self.end = text, 0, 0
 
     def find(self, piece: str) -> Block:
-        reach = min(self.end, self.at + len(piece) + 1000)
-        start = self.text.find(piece, self.at, reach)
+        limit = min(self.end, self.offset + len(piece) + 1000)
+        start = self.text.find(piece, self.offset, limit)
         if start < 0:  # an escape or an entity changed it
-            start = max(self.text.find(piece[:1], self.at, reach), self.at)
-            tail = self.text.find(piece[-3:], start + max(len(piece) - 3, 0), reach)
-            self.at = tail + len(piece[-3:]) if tail >= 0 else min(start + len(piece), self.end)
+            start = max(self.text.find(piece[:1], self.offset, limit), self.offset)
+            tail = self.text.find(piece[-3:], start + max(len(piece) - 3, 0), limit)
+            self.offset = tail + len(piece[-3:]) if tail >= 0 else min(start + len(piece), self.end)
         else:
-            self.at = start + len(piece)
-        return Block(piece, {"start": start, "end": self.at})
+            self.offset = start + len(piece)
+        return Block(piece, {"start": start, "end": self.offset})
 
     def inline(self, token: Token) -> Block:
         lines: list[list[Block]] = [[]]

@@ -5,29 +5,30 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 
-from alignment_engine.readers.written.pdf_text import Span
+from alignment_engine.readers.written.pdf_text import Page, Span
 
 _PAGE_NUMBER = re.compile(
     r"(?i)[-–— ]*(?:(?:page|seite|p\.) )?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:/|of|von) ?\d+)?[-–— ]*"
 )
 
 
-def usual_size(spans: Iterable[Span]) -> float:
+def main_size(spans: Iterable[Span]) -> float:
+    """The font size that most characters have."""
     sizes: Counter[float] = Counter()
     for span in spans:
         sizes[span.size] += len(span.text)
     return max(sizes, key=sizes.__getitem__, default=1)
 
 
-def merged(spans: list[Span], widest_gap: float) -> list[Span]:
-    """Join neighbours on one baseline that are at most `widest_gap` ems apart. Indices count as on it."""
+def merge_spans(spans: list[Span], max_gap: float) -> list[Span]:
+    """Join spans of one line, with its subscripts and superscripts, that are under `max_gap` ems apart."""
     runs: list[list[Span]] = []
     anchor = None  # the run's largest text
     for span in spans:
         if anchor:
             size, previous = max(anchor.size, span.size), runs[-1][-1]
             gap = max(span.left - previous.right, previous.left - span.right)
-            if abs(span.y - anchor.y) < 0.62 * size and gap < widest_gap * size:
+            if abs(span.y - anchor.y) < 0.62 * size and gap < max_gap * size:
                 runs[-1].append(span)
                 anchor = span if span.size > anchor.size else anchor
                 continue
@@ -37,68 +38,62 @@ def merged(spans: list[Span], widest_gap: float) -> list[Span]:
 
 
 def _one_span(run: list[Span]) -> Span:
-    top = max(span.size for span in run)
-    size = usual_size(run)
-    # Indices and small capitals can outnumber the letters of a line's own size.
-    size = (
-        top if sum(len(s.text) for s in run if s.size == top) > 0.3 * sum(len(s.text) for s in run) else size
-    )
+    text, largest = " ".join(span.text for span in run), max(span.size for span in run)
+    # Subscripts and small capitals can outnumber the letters of a line's own size.
+    share = sum(len(s.text) for s in run if s.size == largest) / sum(len(s.text) for s in run)
+    size = largest if share > 0.3 else main_size(run)
     y = max((span for span in run if span.size == size), key=lambda span: len(span.text)).y
-    return Span(
-        " ".join(span.text for span in run), min(s.left for s in run), max(s.right for s in run), y, size
-    )
+    return Span(text, min(span.left for span in run), max(span.right for span in run), y, size)
 
 
-def in_reading_order(phrases: list[Span]) -> list[Span]:
+def order_lines(phrases: list[Span]) -> list[Span]:
     """A page's lines. Two columns are read one after the other, even where they were drawn row by row."""
     gutter = _gutter(phrases)
     if gutter is None:
-        return merged(phrases, 8)
+        return merge_spans(phrases, 8)
     across = sorted(span.y for span in phrases if span.left < gutter < span.right)
     columns: dict[tuple[int, int], list[Span]] = {}
     for span in phrases:
         band = bisect_left(across, span.y - span.size / 2)
         beside_wide = band < len(across) and across[band] < span.y + span.size / 2
         columns.setdefault((band, 2 if beside_wide else int(span.left >= gutter)), []).append(span)
-    return [line for key in sorted(columns) for line in merged(columns[key], 8)]
+    return [line for key in sorted(columns) for line in merge_spans(columns[key], 8)]
 
 
 def _gutter(phrases: list[Span]) -> float | None:
-    """A place near the middle that few lines cross, with lines of prose on both sides."""
+    """The x between two columns: near the middle, crossed by few lines, with prose on both sides."""
     long = [span for span in phrases if len(span.text) >= 20]
     if len(long) < 6:
         return None
     left, right = min(span.left for span in long), max(span.right for span in long)
-    places = (
-        left + (right - left) * share / 200 for share in sorted(range(70, 150), key=lambda n: abs(n - 100))
-    )
-    crossings, gutter = min(
-        ((sum(s.left < x < s.right for s in phrases), x) for x in places), key=lambda p: p[0]
-    )
+    shares = sorted(range(70, 150), key=lambda share: abs(share - 100))  # in 200ths, from the middle out
+    places = (left + (right - left) * share / 200 for share in shares)
+    gutter = min(places, key=lambda x: sum(span.left < x < span.right for span in phrases))
+    crossings = sum(span.left < gutter < span.right for span in phrases)
     sides = sum(span.right <= gutter for span in long), sum(span.left >= gutter for span in long)
     return gutter if min(sides) >= 3 and crossings < sum(sides) else None
 
 
-def without_running_heads(pages: list[list[Span]], *, slides: bool) -> list[list[Span]]:
+def drop_running_heads(pages: list[Page], *, slides: bool) -> list[list[Span]]:
     """Drop page numbers, and lines that come back at one height in the top or bottom margin."""
-    body = usual_size({span.text: span for page in pages for span in page}.values())
-    margins = [_margins(page, slides, body) for page in pages]
-    seen = Counter(key for margin in margins for key in {_key(span) for span in margin})
+    body_size = main_size({span.text: span for page in pages for span in page.spans}.values())
+    margins = [_margin_lines(page.spans, slides, body_size) for page in pages]
+    seen = Counter(key for margin in margins for key in {_repeat_key(span) for span in margin})
     # Left and right pages have heads of their own. Slides share titles, so there it takes more.
     enough = max(2, len(pages) / 2) if slides else 2 if len(pages) <= 6 else 3
     kept = []
     for page, margin in zip(pages, margins, strict=True):
-        heads = {id(s) for s in margin if seen[_key(s)] >= enough or _PAGE_NUMBER.fullmatch(s.text)}
-        kept.append([span for span in page if id(span) not in heads])
+        heads = {id(s) for s in margin if seen[_repeat_key(s)] >= enough or _PAGE_NUMBER.fullmatch(s.text)}
+        kept.append([span for span in page.spans if id(span) not in heads])
     return kept
 
 
-def _key(span: Span) -> tuple[str, int]:
+def _repeat_key(span: Span) -> tuple[str, int]:
     # Only a number at either end counts pages; one in the middle of a line makes it another line.
     return re.sub(r"\d+" if len(span.text) < 40 else r"^\d+|\b\d+$", "#", span.text), round(span.y / 4)
 
 
-def _margins(page: list[Span], slides: bool, body: float) -> list[Span]:
+def _margin_lines(page: list[Span], slides: bool, body_size: float) -> list[Span]:
     """The one or two rows at the top and bottom that stand apart from the rest and are not headings."""
     largest = max((span.size for span in page), default=0)
     found = []
@@ -111,5 +106,5 @@ def _margins(page: list[Span], slides: bool, body: float) -> list[Span]:
                 found += rows[:count]
                 break
     if slides:
-        return [span for span in found if span.size < largest and span.size != body]
-    return [span for span in found if span.size <= 1.15 * body]
+        return [span for span in found if span.size < largest and span.size != body_size]
+    return [span for span in found if span.size <= 1.15 * body_size]

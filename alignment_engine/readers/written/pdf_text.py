@@ -7,14 +7,16 @@ import threading
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from alignment_engine.errors import InputError
+from alignment_engine.readers.decoding import repair
 
-_PDFIUM = threading.Lock()  # it is not thread-safe, even across documents
+_PDFIUM_LOCK = threading.Lock()  # it is not thread-safe, even across documents
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 # Older TeX draws an accent as a character of its own, before the letter.
 _ACCENTS = dict(zip("¨´`ˆ˜¸ˇ˚˝", "\u0308\u0301\u0300\u0302\u0303\u0327\u030c\u030a\u030b", strict=True))
@@ -39,19 +41,19 @@ class Page:
     landscape: bool
 
 
-def pages_of(content: bytes) -> Iterator[Page]:
+def read_pages(content: bytes) -> Iterator[Page]:
     """Each page's words, in the order in which they were drawn."""
     try:
-        with _PDFIUM:
+        with _PDFIUM_LOCK:
             document = pdfium.PdfDocument(content)
             count = len(document)
         try:
             for index in range(count):
-                with _PDFIUM:
+                with _PDFIUM_LOCK:
                     found = _page(document, index)
                 yield found
         finally:
-            with _PDFIUM:
+            with _PDFIUM_LOCK:
                 document.close()
     except pdfium.PdfiumError as error:
         if getattr(error, "err_code", None) in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
@@ -62,13 +64,10 @@ def pages_of(content: bytes) -> Iterator[Page]:
 
 
 def _page(document: pdfium.PdfDocument, index: int) -> Page:
-    page = document[index]
-    try:
+    with closing(document[index]) as page:
         width, height = page.get_size()
         text = page.get_textpage()
         words = [_measure(text.raw, *word) for word in _words(text.raw)]
-    finally:
-        page.close()
     # Text that runs across the page's main direction is a stamp, a watermark or the label of an axis.
     directions: Counter[int] = Counter()
     for direction, word in words:
@@ -91,12 +90,9 @@ def _words(text: object) -> Iterator[tuple[str, int, int]]:
             letters.append(letter)
         if letters and (hyphen or letter.isspace()):
             # Characters beyond the basic plane arrive in halves.
-            word = "".join(letters).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-            yield (
-                _LOOSE_ACCENT.sub(_accented, word.translate(_LIGATURES)),
-                first,
-                index if hyphen else index - 1,
-            )
+            word = repair("".join(letters))
+            word = _LOOSE_ACCENT.sub(_accented, word.translate(_LIGATURES))
+            yield word, first, index if hyphen else index - 1
             letters = []
 
 

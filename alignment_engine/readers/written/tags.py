@@ -1,70 +1,76 @@
-"""Tags and text from HTML or SGML, with offsets into the source, which tree parsers do not give."""
+"""Split HTML or SGML into tags and text. Each text keeps its offsets, which a tree parser does not give."""
 
 import html
 import re
 from collections.abc import Iterator
+from html.parser import HTMLParser
+from itertools import pairwise
 from typing import NamedTuple
 
-from alignment_engine.readers.records import Block
+from alignment_engine.segmentation.blocks import Block
 
-# Each branch consumes all that it scans, even if unclosed, which keeps the time linear.
-_TOKEN = re.compile(
-    r"""<!--.*?(?:-->|\Z)|<!\[CDATA\[|\]\]>|<[!?][^<>]*>?
-    |<(?P<slash>/?)(?P<name>[A-Za-z][\w:.-]*)(?P<attributes>(?:=\s*"[^"]*"|=\s*'[^']*'|[^<>])*+)(?P<end>>?)
-    |(?P<entity>&\#?\w{1,32};?)""",
-    re.DOTALL | re.VERBOSE,
-)
-_ATTRIBUTE = re.compile(r"""([\w:.-]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?""")
-_RAW_TEXT_ENDS = {name: re.compile(f"</{name}", re.IGNORECASE) for name in ("script", "style", "textarea")}
-_NEWSWIRE_ENTITIES = {
-    "&hyph;": "-",
-    "&blank;": " ",
-    "&MD;": "—",
-    "&UR;": "",
-    "&LR;": "",
-    "&QL;": "",
-    "&QC;": "",
-}
+_TEXT_OR_ENTITY = re.compile(r"(?P<entity>&#?\w{1,32};?)|&?[^&]*")
+_NEWSWIRE_ENTITIES = {"&hyph;": "-", "&blank;": " ", "&MD;": "—"}
+_NEWSWIRE_ENTITIES |= dict.fromkeys(("&UR;", "&LR;", "&QL;", "&QC;"), "")  # typesetting codes
+# A less-than sign that opens no tag, and a character number too long to convert.
+_NOT_MARKUP = re.compile(r"""<(?=[A-Za-z](?:(?!=\s*["'])[^<>])*+(?:<|\Z))|&(?=#\d{9})""")
 
 
 class Tag(NamedTuple):
     name: str  # in lower case
-    closing: bool
-    source: str  # of its attributes
-
-    @property
-    def attributes(self) -> dict[str, str]:
-        found = _ATTRIBUTE.findall(self.source)
-        return {name.lower(): _unescape("".join(values)) for name, *values in found}
+    attributes: dict[str, str]
+    closing: bool = False
+    self_closing: bool = False
 
 
 def tokens(text: str) -> Iterator[Tag | Block]:
-    """The tags and stretches of text, in order. Comments, scripts and styles are left out."""
-    at = searched = 0
-    while match := _TOKEN.search(text, searched):
-        start, searched = match.span()
-        if match["name"] and not match["end"]:  # a "less than" sign
-            continue
-        if at < start:
-            yield Block(text[at:start], {"start": at, "end": start})
-        if match["entity"]:
-            yield Block(
-                _NEWSWIRE_ENTITIES.get(match[0], _unescape(match[0])), {"start": start, "end": searched}
-            )
-        elif match["name"]:
-            tag = Tag(match["name"].lower(), bool(match["slash"]), match["attributes"])
-            if tag.name not in _RAW_TEXT_ENDS:
-                yield tag
-            elif not tag.closing and not tag.source.endswith("/"):
-                end = _RAW_TEXT_ENDS[tag.name].search(text, searched)
-                searched = end.start() if end else len(text)
-        at = searched
-    if at < len(text):
-        yield Block(text[at:], {"start": at, "end": len(text)})
+    """The tags and pieces of text, in order. Comments, scripts and styles are left out."""
+    # The parser reads a copy of the same length. On a single line, its column numbers are offsets.
+    # CDATA marks become processing instructions, so that the text between them is read like any other.
+    copy = _NOT_MARKUP.sub(" ", text).replace("\n", " ")
+    parser = _Parser()
+    parser.feed(copy.replace("<![CDATA[", "<?      >").replace("]]>", "<?>").replace("<![", "<? "))
+    parser.close()
+    in_script = False
+    for (start, event), (end, _) in pairwise([*parser.events, (len(text), None)]):
+        if isinstance(event, Tag) and event.name in parser.CDATA_CONTENT_ELEMENTS:
+            in_script = not event.closing and not event.self_closing
+        elif isinstance(event, Tag):
+            yield event
+        elif event == "text" and not in_script:
+            # An entity is longer than its character, so it is a piece of its own with its own offsets.
+            for match in _TEXT_OR_ENTITY.finditer(text, start, end):
+                if piece := match[0]:
+                    piece = _NEWSWIRE_ENTITIES.get(piece, html.unescape(piece)) if match["entity"] else piece
+                    yield Block(piece, {"start": match.start(), "end": match.end()})
 
 
-def _unescape(text: str) -> str:
-    try:
-        return html.unescape(text)
-    except ValueError:  # a character number with thousands of digits
-        return text
+class _Parser(HTMLParser):
+    """Records the offset at which each tag, text or comment starts."""
+
+    # These differ between versions of Python. Newer ones list <title>, which SGML may leave unclosed.
+    CDATA_CONTENT_ELEMENTS = ("script", "style", "textarea")  # type: ignore[misc]
+    RCDATA_CONTENT_ELEMENTS = ()  # type: ignore[misc]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.events: list[tuple[int, Tag | str]] = []
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]], empty: bool = False) -> None:
+        attributes = {name: value or "" for name, value in attrs}
+        self.events.append((self.getpos()[1], Tag(tag, attributes, self_closing=empty)))
+
+    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.handle_starttag(tag, attrs, empty=True)
+
+    def handle_endtag(self, tag: str) -> None:
+        self.events.append((self.getpos()[1], Tag(tag, {}, closing=True)))
+
+    def handle_data(self, data: str) -> None:
+        if not self.events or self.events[-1][1] != "text":
+            self.events.append((self.getpos()[1], "text"))
+
+    def handle_comment(self, data: str) -> None:
+        self.events.append((self.getpos()[1], "comment"))
+
+    handle_decl = handle_pi = handle_comment  # type: ignore[assignment]

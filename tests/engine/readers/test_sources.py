@@ -1,6 +1,4 @@
 import gzip
-import io
-import zipfile
 
 import pytest
 
@@ -8,8 +6,9 @@ from alignment_engine import InputError, read_segments
 from alignment_engine.readers import limits
 from alignment_engine.readers.files import ReadOptions, read_source
 from alignment_engine.readers.sources import Source, unpack, walk
+from tests.engine.readers.file_bytes import zipped
 
-OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)
+OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)
 FILES = {
     "flood/part 10.txt": b"Ten.",
     "flood/part 2.txt": b"Two.",
@@ -21,14 +20,6 @@ FILES = {
 }
 
 
-def zipped(files):
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return stream.getvalue()
-
-
 def write(folder, files):
     for name, data in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -36,7 +27,7 @@ def write(folder, files):
 
 
 @pytest.mark.parametrize("given", ["folder", "all.zip"])
-def test_a_folder_and_its_zip_give_the_same_segments_without_litter(tmp_path, given):
+def test_a_folder_and_its_zip_give_the_same_segments_without_system_files(tmp_path, given):
     write(tmp_path / "folder", FILES)
     write(tmp_path, {"all.zip": zipped(FILES)})
     segments = read_segments(tmp_path / given, group_by_folder=True)
@@ -109,10 +100,10 @@ def test_an_encrypted_zip_says_so():
 @pytest.mark.parametrize(
     ("name", "data", "message"),
     [
-        ("a.doc", OLE, "old .doc format"),
-        ("a.docx", OLE + "WordDocument\0".encode("utf-16-le"), "old .doc format"),
-        ("a.ppt", OLE, "old .ppt format"),
-        ("a.xlsx", OLE + "EncryptedPackage\0".encode("utf-16-le"), "is encrypted"),
+        ("a.doc", OLD_OFFICE, "old .doc format"),
+        ("a.docx", OLD_OFFICE + "WordDocument\0".encode("utf-16-le"), "old .doc format"),
+        ("a.ppt", OLD_OFFICE, "old .ppt format"),
+        ("a.xlsx", OLD_OFFICE + "EncryptedPackage\0".encode("utf-16-le"), "is encrypted"),
         ("a.odt", zipped({"META-INF/manifest.xml": b"<manifest:encryption-data/>"}), "is encrypted"),
         ("a.doc", rb"{\rtf1 One.}", "RTF"),
         ("a.txt", b"\x89PNG\r\n", "is a picture"),

@@ -1,8 +1,6 @@
 import gzip
-import io
 import json
 import random
-import zipfile
 
 import pytest
 
@@ -10,34 +8,10 @@ from alignment_engine.errors import InputError
 from alignment_engine.readers.files import ReadOptions, read_source
 from alignment_engine.readers.sources import Source, unpack
 from alignment_engine.writers.xlsx import write_xlsx
+from tests.engine.readers.file_bytes import damaged, unzipped, zipped
 
 CSV = 'segment_id,document,text\n1,Post,"Café opens, ""at last""."\n2,Post,"Two\nlines."\n'
 ROWS = [{"segment_id": 1, "text": "Café 😀", "tags": ["a", {"b": 1.5}]}, {"text": "Rain fell."}]
-PIECES = [
-    b'"',
-    b",",
-    b"\t",
-    b"\n",
-    b"\r",
-    b"\0",
-    b"\xff",
-    b"\xed\xa0\xbd",
-    b"{",
-    b"]",
-    b"\\ud83d",
-    b"9" * 30,
-    b"<",
-]
-
-
-def zipped(files):
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(zipfile.ZipInfo(name), data)
-    return stream.getvalue()
-
-
 SAMPLES = {
     "a.csv": CSV.encode(),
     "a.txt": CSV.replace(",", "\t").encode("utf-16"),
@@ -48,17 +22,6 @@ SAMPLES = {
     "a.zip": zipped({"a.csv": CSV, "inner.zip": zipped({"b.txt": "Rain fell."})}),
     "a.csv.gz": gzip.compress(CSV.encode(), mtime=0),
 }
-
-
-def mutated(data, rng):
-    data = bytearray(data)
-    for _ in range(rng.randint(1, 3)):
-        at = rng.randrange(len(data) + 1)
-        if rng.random() < 0.5:
-            data[at : at + 1] = rng.randbytes(1)
-        else:
-            data[at : at + rng.choice([0, 1, 8, 1000])] = rng.choice([b"", *PIECES])
-    return bytes(data)
 
 
 def check(name, data):
@@ -77,13 +40,12 @@ def check(name, data):
 def test_a_damaged_file_gives_storable_segments_or_a_message(name):
     rng = random.Random(0)
     for _ in range(300):
-        check(name, mutated(SAMPLES[name], rng))
+        check(name, damaged(SAMPLES[name], rng))
 
 
 def test_a_damaged_part_of_a_workbook_gives_segments_or_a_message():
     rng = random.Random(0)
-    with zipfile.ZipFile(io.BytesIO(SAMPLES["a.xlsx"])) as book:
-        parts = {name: book.read(name) for name in book.namelist()}
+    parts = unzipped(SAMPLES["a.xlsx"])
     for _ in range(200):
         part = rng.choice(["xl/worksheets/sheet1.xml", "xl/workbook.xml"])
-        check("a.xlsx", zipped(parts | {part: mutated(parts[part], rng)}))
+        check("a.xlsx", zipped(parts | {part: damaged(parts[part], rng)}))

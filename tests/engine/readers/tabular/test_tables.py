@@ -139,9 +139,8 @@ def test_an_empty_text_is_left_out_with_a_warning_that_names_its_line():
         ("a.jsonl", '{"text": "One."}\n\n{"text": ["Two."]}\n', "holds a list"),
         ("a.jsonl", '{"text": "One."}\n\n{"text": "Two.", "text": "Too."}\n', "two values"),
         ("a.jsonl", '{"text": "One."}\n\n{"text": "Two.", "x": ' + "[" * 9000 + "]" * 9000 + "}", "nested"),
-        ("a.csv", "text\nCafé.\n".encode() + "Thé.\n".encode("cp1252"), "another encoding"),
     ],
-    ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
+    ids=lambda value: value[:20],
 )
 def test_a_broken_row_refuses_the_file_with_its_line_and_cause(name, data, cause):
     with pytest.raises(InputError, match=f"{name}, line 3: .*{cause}"):
@@ -175,18 +174,6 @@ def test_a_table_with_no_text_column_names_its_columns_and_the_option():
 
 def test_a_table_with_no_header_is_read_by_position():
     assert texts("1,One.\n2,Two.\n", header=False, columns={"text": "2"}) == ["One.", "Two."]
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding", "language"),
-    [("Дождь шёл.", "cp1251", "ru"), ("雨です。", "cp932", "ja"), ("Café opens.", "mac-roman", "")],
-)
-def test_another_code_page_is_refused_unless_the_language_or_an_option_names_it(text, encoding, language):
-    data = f"text\n{text}\n".encode(encoding)
-    with pytest.raises(InputError, match="--encoding"):
-        read(data)
-    assert texts(data, encoding=encoding) == [text]
-    assert not language or texts(data, language=language) == [text]
 
 
 def test_made_ids_start_with_the_document_and_avoid_the_users_own():

@@ -89,6 +89,26 @@ def test_html_gives_only_the_pages_own_text(texts):
     ]
 
 
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ("<p>R&D at AT&T. &# more</p>", "R&D at AT&T. &# more"),
+        ("<p>If a<b then stop.</p>", "If a<b then stop."),
+        ("<p title='a<b'\n>Rain<br/>fell", "Rain fell"),
+        ("<![if !IE]><p>Rain<!-- <p>No --> fell<![endif]><![odd]>", "Rain fell"),
+        ("<script>a = '</p>No'</script><script/><p>Rain<textarea><p>No</textarea>", "Rain"),
+        ("<p><![CDATA[Rain <b>fell</b>]]></p>", "Rain fell"),
+    ],
+)
+@pytest.mark.parametrize("name", ["html", "sgml"])
+def test_markup_is_told_from_text(texts, name, source, text):
+    assert " ".join(texts(name, source)) == text
+
+
+def test_a_character_number_of_thousands_of_digits_keeps_the_text_around_it(texts):
+    assert texts("html", f"<p>Rain &#{'9' * 5000};<p>Sun")[-1] == "Sun"
+
+
 def test_html_with_a_main_part_gives_only_that(texts):
     assert texts("html", "<div>Sign in</div><main><p>Tides</main><div>Share</div>") == ["Tides"]
 
@@ -103,7 +123,7 @@ def test_html_with_a_main_part_gives_only_that(texts):
     ],
 )
 def test_a_sentences_offsets_are_into_the_source(read, samples, name, sentence, source):
-    (place,) = (segment.place for segment in read(name, how="sentence") if segment.text == sentence)
+    (place,) = (segment.place for segment in read(name, method="sentence") if segment.text == sentence)
     assert samples[name][place["start"] : place["end"]] == source
 
 
@@ -147,14 +167,9 @@ def test_docx_has_insertions_boxes_and_tables(texts):
 
 
 def test_an_interview_in_a_word_processor_is_speech():
-    document = docx.document_of(["Ana: When?", "Ben: At noon.", "Ana: Good."])
+    document = docx.prose_or_transcript(["Ana: When?", "Ben: At noon.", "Ana: Good."])
     assert [block.place["speaker"] for block in document.blocks] == ["Ana", "Ben", "Ana"]
 
 
 def test_odt_has_notes_lists_and_tables(texts):
     assert texts("odt") == ["Tides", "The sea rises.", "A note.", "Neap", "Port | Height"]
-
-
-def test_an_encrypted_odt_says_so(read, odf):
-    with pytest.raises(InputError, match="encrypted"):
-        read("odt", odf("text", "", "<manifest><file-entry><encryption-data/></file-entry></manifest>"))

@@ -36,7 +36,7 @@ def test_sgml_turns(read):
     assert turns(read("sgml"))[-1] == ("Ben", 3, 4, "Hello.")
 
 
-def test_voices_part_a_caption_and_join_across_captions(read):
+def test_voices_split_a_caption_and_join_across_captions(read):
     assert turns(read("webvtt")) == [
         ("Ana Lima", 1, 3.5, "When do you sail? Is it soon?"),
         ("Ben", 2, 5, "Wind & tide decide."),
@@ -44,7 +44,7 @@ def test_voices_part_a_caption_and_join_across_captions(read):
 
 
 def test_a_sentence_has_the_times_of_its_own_captions(read):
-    assert turns(read("webvtt", how="sentence"))[1] == ("Ana Lima", 2, 3.5, "Is it soon?")
+    assert turns(read("webvtt", method="sentence"))[1] == ("Ana Lima", 2, 3.5, "Is it soon?")
 
 
 def test_srt_fragments_become_utterances(read):
@@ -117,7 +117,7 @@ def test_broken_times_name_their_line(read, samples):
         '{"text": "Hi.", "chunks": [{"timestamp": [1, 2.5], "text": " Hi."}]}',
     ],
 )
-def test_whispers_kin(read, text):
+def test_the_json_of_other_whisper_programs(read, text):
     assert turns(read("whisper", text)) == [(None, 1, 2.5, "Hi.")]
 
 

@@ -1,24 +1,15 @@
-"""A small file in each format, and the means to build more."""
+"""A small file in each format, and a builder of PDFs."""
 
 import io
-import zipfile
 from pathlib import Path
 
 import pytest
 
-from alignment_engine.readers.documents import DOCUMENT_FORMATS
+from alignment_engine.readers.documents import read_documents
 from alignment_engine.segmentation import cut
+from tests.engine.readers.file_bytes import zipped
 
-FORMATS = {known.name: known for known in DOCUMENT_FORMATS}
 SAMPLES = Path(__file__).parent / "samples"
-
-
-def zipped(parts):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 def build_pdf(pages, size=(600, 800), trailer=""):
@@ -43,11 +34,11 @@ def build_pdf(pages, size=(600, 800), trailer=""):
     return f"{body}xref\n0 {count}\n{table}{end}".encode()
 
 
-def build_odf(kind, body, manifest="<manifest/>"):
+def build_odf(kind, body):
     names = " ".join(f'xmlns:{n}="urn:{n}"' for n in ("office", "text", "table", "draw", "presentation"))
     content = f"<office:document-content {names}><office:body>{body}</office:body></office:document-content>"
     mimetype = f"application/vnd.oasis.opendocument.{kind}"
-    return zipped({"mimetype": mimetype, "content.xml": content, "META-INF/manifest.xml": manifest})
+    return zipped({"mimetype": mimetype, "content.xml": content})
 
 
 def build_docx():
@@ -129,9 +120,9 @@ def samples():
 def read(samples):
     """The segments of some content, or else of the format's sample."""
 
-    def read(name, content=None, how="auto"):
-        documents = FORMATS[name].read(samples[name] if content is None else content, how)
-        return [segment for document in documents for segment in cut(document, how)]
+    def read(name, content=None, method="auto"):
+        documents = read_documents(name, samples[name] if content is None else content, method)
+        return [segment for document in documents for segment in cut(document, method)]
 
     return read
 
@@ -144,8 +135,3 @@ def texts(read):
 @pytest.fixture
 def pdf():
     return build_pdf
-
-
-@pytest.fixture
-def odf():
-    return build_odf

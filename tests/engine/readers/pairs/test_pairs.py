@@ -7,8 +7,9 @@ from alignment_engine.readers.options import ReadOptions
 from alignment_engine.readers.pairs.files import read_pairs
 from alignment_engine.readers.pairs.records import PairOptions
 from alignment_engine.readers.sources import Source
+from alignment_engine.scales import FOUR_GRADES
 
-SCALE = ("not_similar", "nearly_similar", "similar", "exactly_similar")
+
 TEXTS = {"left": "Rain fell.", "right": "It rained."}
 PEOPLE = [("ann", "similar"), ("bob", "not_similar")]
 
@@ -87,7 +88,9 @@ EXPORTS = {
 
 def read(files, columns=None, **options):
     sources = [Source(n, (d if isinstance(d, str) else json.dumps(d)).encode()) for n, d in files.items()]
-    return read_pairs((s, ReadOptions(columns=columns or {}), PairOptions(SCALE, **options)) for s in sources)
+    return read_pairs(
+        (s, ReadOptions(columns=columns or {}), PairOptions(FOUR_GRADES, **options)) for s in sources
+    )
 
 
 @pytest.mark.parametrize("tool", EXPORTS)

@@ -65,7 +65,7 @@ def test_wide_pages_with_few_words_are_slides(read, pdf):
 
 
 def test_asking_for_slides_makes_any_pdf_a_deck(read):
-    assert [segment.place["slide"] for segment in read("pdf", how="slide")] == [1, 2]
+    assert [segment.place["slide"] for segment in read("pdf", method="slide")] == [1, 2]
 
 
 def test_a_scan_says_so(read, pdf):
