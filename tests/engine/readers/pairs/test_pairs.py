@@ -9,7 +9,6 @@ from alignment_engine.readers.pairs.records import PairOptions
 from alignment_engine.readers.sources import Source
 from alignment_engine.scales import FOUR_GRADES
 
-
 TEXTS = {"left": "Rain fell.", "right": "It rained."}
 PEOPLE = [("ann", "similar"), ("bob", "not_similar")]
 
