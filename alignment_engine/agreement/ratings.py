@@ -7,12 +7,11 @@ from itertools import pairwise
 from math import comb
 from typing import Any, NamedTuple
 
-from alignment_engine.agreement.report import BINARY_SCALE, Pattern, agreement_report, count_patterns
+from alignment_engine.agreement.report import Pattern, agreement_report, count_patterns
 from alignment_engine.errors import InputError
 from alignment_engine.readers.sources import PathLike
 from alignment_engine.readers.tables import Row, Table, header_key, read_table
-
-FOUR_GRADES = ("not_similar", "nearly_similar", "similar", "exactly_similar")
+from alignment_engine.scales import BINARY, FOUR_GRADES
 
 _ALIASES = {
     "item": ["item_id", "pair", "pair_id", "instance_id", "task", "unit", "subject", "id"],
@@ -193,7 +192,7 @@ def _own_scale(used: set[str], table: Table) -> tuple[list[str], bool]:
             f"{table.name} has {len(spelling):,} different labels, but the limit is {_MOST_LABELS}. "
             f"Check that no column of texts or ids was read as ratings. {_SHAPES}"
         )
-    for scale in (FOUR_GRADES, BINARY_SCALE):
+    for scale in (FOUR_GRADES, BINARY):
         if set(spelling) <= set(scale):
             return list(scale), True
     numbers = sorted(key for key in spelling if isinstance(key, float))

@@ -11,12 +11,12 @@ from alignment_engine.agreement import coefficients
 from alignment_engine.agreement.bootstrap import Statistic, resample, summarise, undefined
 from alignment_engine.agreement.coefficients import Floats, Integers
 from alignment_engine.errors import InputError
+from alignment_engine.scales import BINARY
 
 Pattern = tuple[tuple[str, int], ...]  # the (annotator, grade) pairs of one item
 Cells = Counter[tuple[int, int]]  # items by the grades that two annotators gave
 Votes = Counter[tuple[int, ...]]  # items by their sorted grades, whoever gave them
 
-BINARY_SCALE = ("not_aligned", "aligned")
 NO_OVERLAP = "No item was labelled by two annotators."
 NOTHING_SHARED = "These annotators labelled no item in common."
 ONE_LABEL = "Only one label was used, so agreement cannot be told apart from chance."
@@ -74,7 +74,7 @@ def agreement_report(
             {annotator: _merge(counts, side) for annotator, counts in given.items()},
             {pair: _merge(counts, side) for pair, counts in cells.items()},
             _merge(votes, side),
-            BINARY_SCALE,
+            BINARY,
             True,
             by_pair,
             seed,

@@ -11,6 +11,13 @@ from alignment_engine.aligners.links import Found, Link, Request
 from alignment_engine.aligners.scored import scored_links
 from alignment_engine.aligners.slides import slide_links
 from alignment_engine.candidates.scope import sides
+from alignment_engine.defaults import (
+    DEFAULT_ALIGNER,
+    DEFAULT_LANGUAGE,
+    DEFAULT_METRIC,
+    DEFAULT_SCOPE,
+    DEFAULT_WEIGHT,
+)
 from alignment_engine.errors import InputError
 from alignment_engine.records import Segment
 from alignment_engine.scoring.methods import METHODS, Method
@@ -29,14 +36,14 @@ SLIDE_ALIGNERS = tuple(name for name in ALIGNERS if name.startswith("slides-"))
 
 def align(
     segments: Sequence[Segment],
-    method: str = "best",
-    scope: str = "cross-document",
-    language: str = "en",
+    method: str = DEFAULT_ALIGNER,
+    scope: str = DEFAULT_SCOPE,
+    language: str = DEFAULT_LANGUAGE,
     threshold: float | None = None,
     source: str | None = None,
     *,
-    weight: str = "tf",
-    metric: str = "cosine",
+    weight: str = DEFAULT_WEIGHT,
+    metric: str = DEFAULT_METRIC,
     model: str = "",
     wordnet: str | Path | None = None,
     cache_dir: Path | None = None,
@@ -52,7 +59,7 @@ def align(
         raise InputError(f"Unknown method {method!r}. Choose one of: {', '.join(ALIGNERS)}.")
     if method in METHODS:
         Method(method, weight, metric, model)
-    elif (weight, metric, model) != ("tf", "cosine", ""):
+    elif (weight, metric, model) != (DEFAULT_WEIGHT, DEFAULT_METRIC, ""):
         raise InputError(
             f"The method {method} takes no weight, metric or model. "
             f"Leave them out, or choose one of: {', '.join(METHODS)}."

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from alignment_engine.defaults import DEFAULT_METRIC, DEFAULT_WEIGHT
 from alignment_engine.machine import require_memory
 
 _BYTES_PER_LINK = 400
@@ -28,8 +29,8 @@ class Request:
     language: str
     threshold: float | None = None
     source: str | None = None
-    weight: str = "tf"
-    metric: str = "cosine"
+    weight: str = DEFAULT_WEIGHT
+    metric: str = DEFAULT_METRIC
     model: str = ""
     wordnet: str | Path | None = None
     cache_dir: Path | None = None

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from alignment_engine.aligners.links import Found, Request, check_links_fit
 from alignment_engine.candidates.scope import group_members, sides
+from alignment_engine.defaults import DEFAULT_THRESHOLD
 from alignment_engine.records import Segment
 from alignment_engine.scoring.methods import Method, check_fits, fit
 
-DEFAULT_THRESHOLD = 0.3
 _CELLS_AT_ONCE = 2_000_000
 
 

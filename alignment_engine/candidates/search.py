@@ -21,6 +21,7 @@ from alignment_engine.candidates.caps import BestPartners, least_cap
 from alignment_engine.candidates.scope import count_pairs, group_members, sides
 from alignment_engine.candidates.svsm import SvsmStrips
 from alignment_engine.candidates.tiles import BINS
+from alignment_engine.defaults import DEFAULT_LANGUAGE, DEFAULT_SCOPE, DEFAULT_THRESHOLD
 from alignment_engine.errors import InputError
 from alignment_engine.machine import in_threads, require_memory, thread_count
 from alignment_engine.records import Segment
@@ -39,10 +40,10 @@ class Plan:
     """What a run computes. `per_segment` keeps a pair when it is among the K best of either side."""
 
     method: Method = field(default_factory=Method)
-    scope: str = "cross-document"
-    threshold: float = 0.3
+    scope: str = DEFAULT_SCOPE
+    threshold: float = DEFAULT_THRESHOLD
     per_segment: int | None = None
-    language: str = "en"
+    language: str = DEFAULT_LANGUAGE
     seed: int = 0
 
     def __post_init__(self) -> None:

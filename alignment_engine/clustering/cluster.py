@@ -11,13 +11,14 @@ import numpy as np
 from alignment_engine.clustering import fuzzy, hard
 from alignment_engine.clustering.fuzzy import FuzzyClusters, Matrix
 from alignment_engine.clustering.scores import score_clusters
+from alignment_engine.defaults import DEFAULT_LANGUAGE
 from alignment_engine.errors import InputError
 from alignment_engine.machine import require_memory
 from alignment_engine.records import Segment
 from alignment_engine.scoring.methods import Method, check_fits, fit
 from alignment_engine.text import check_language
 
-DEFAULT_METHOD = Method("lsa", "tf*idf")
+DEFAULT_CLUSTERING_METHOD = Method("lsa", "tf*idf")
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,9 @@ ALGORITHMS = {
 }
 
 
-def check_clustering(n_segments: int, algorithm: str, k: int, method: Method = DEFAULT_METHOD) -> None:
+def check_clustering(
+    n_segments: int, algorithm: str, k: int, method: Method = DEFAULT_CLUSTERING_METHOD
+) -> None:
     """Refuse a clustering that makes no sense or cannot fit in memory. Quick enough for a form."""
     if algorithm not in ALGORITHMS:
         raise InputError(f"Unknown algorithm {algorithm!r}. Choose one of: {', '.join(ALGORITHMS)}.")
@@ -73,8 +76,8 @@ def cluster_segments(
     segments: Sequence[Segment],
     algorithm: str = "c-means",
     k: int | None = None,
-    method: Method = DEFAULT_METHOD,
-    language: str = "en",
+    method: Method = DEFAULT_CLUSTERING_METHOD,
+    language: str = DEFAULT_LANGUAGE,
     gold: Mapping[str, Collection[str]] | None = None,
     *,
     sigma: float = 0.5,

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from alignment_engine.candidates.bands import TICKS, to_ticks
 from alignment_engine.candidates.search import Plan, score_part
 from alignment_engine.candidates.tiles import BINS
+from alignment_engine.defaults import DEFAULT_LANGUAGE, DEFAULT_SCOPE
 from alignment_engine.evaluation.gold import Counted, Gold
 from alignment_engine.evaluation.measures import Evaluation
 from alignment_engine.records import Segment
@@ -69,8 +70,8 @@ def drawn_from(
     segments: Sequence[Segment],
     gold: Gold,
     method: Method,
-    scope: str = "cross-document",
-    language: str = "en",
+    scope: str = DEFAULT_SCOPE,
+    language: str = DEFAULT_LANGUAGE,
 ) -> Cliff | None:
     """The threshold of `method` below which the gold lists no pairs, aligned or not, if there is one."""
     listed = Counted(segments, dict.fromkeys(gold, 1), scope, judged_only=True)

@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 
 from alignment_engine.candidates.bands import to_ticks
 from alignment_engine.candidates.scope import codes, count_pairs, group_members, sides
+from alignment_engine.defaults import DEFAULT_SCOPE
 from alignment_engine.errors import InputError
 from alignment_engine.machine import require_memory
 from alignment_engine.records import Segment
+from alignment_engine.scales import BINARY, FOUR_GRADES
 
 Gold = Mapping[tuple[str, str], int]  # grade 0 is not aligned
 PairScores = Mapping[tuple[str, str], float]
@@ -20,8 +22,6 @@ Ticks = NDArray[np.int32]
 
 UNSCORED = -1  # in ticks: below every threshold
 BYTES_PER_PAIR = 110
-FOUR_LABELS: Sequence[str] = ("not_similar", "nearly_similar", "similar", "exactly_similar")
-TWO_LABELS: Sequence[str] = ("not_aligned", "aligned")
 
 
 class Group(NamedTuple):
@@ -58,7 +58,7 @@ class Counted:
         self,
         segments: Sequence[Segment],
         gold: Gold,
-        scope: str = "cross-document",
+        scope: str = DEFAULT_SCOPE,
         judged_only: bool = False,
         labels: Sequence[str] | None = None,
     ) -> None:
@@ -71,7 +71,7 @@ class Counted:
         self._group = codes(segment.group for segment in ordered)
         self._side = sides(ordered, scope)
         self.warnings: list[str] = []
-        self.labels = labels or (TWO_LABELS if set(gold.values()) <= {0, 1} else FOUR_LABELS)
+        self.labels = labels or (BINARY if set(gold.values()) <= {0, 1} else FOUR_GRADES)
 
         listed = self._grades(gold)
         if not any(listed.values()):

@@ -17,6 +17,13 @@ from alignment_engine.aligners.links import Link
 from alignment_engine.aligners.slide_evaluation import evaluate_slides
 from alignment_engine.aligners.wordnet import WordNet
 from alignment_engine.candidates.scope import group_members
+from alignment_engine.defaults import (
+    DEFAULT_ALIGNER,
+    DEFAULT_LANGUAGE,
+    DEFAULT_METRIC,
+    DEFAULT_SCOPE,
+    DEFAULT_WEIGHT,
+)
 from alignment_engine.errors import InputError
 from alignment_engine.evaluation.gold import Counted, PairScores
 from alignment_engine.evaluation.reference import Reference, topics_in_metadata
@@ -35,7 +42,7 @@ _NEED_WORDNET = ("slides-b", "slides-d")
 @dataclass
 class Inputs:
     segments: list[Segment]
-    language: str = "en"
+    language: str = DEFAULT_LANGUAGE
     gold: Reference | None = None
     systems: dict[str, PairScores] = field(default_factory=dict)
     wordnet: Path | None = None
@@ -53,12 +60,12 @@ class Inputs:
 
 @dataclass(frozen=True)
 class Alignment:
-    method: str = "best"
-    scope: str = "cross-document"
+    method: str = DEFAULT_ALIGNER
+    scope: str = DEFAULT_SCOPE
     threshold: float | None = None
     source: str | None = None
-    weight: str = "tf"
-    metric: str = "cosine"
+    weight: str = DEFAULT_WEIGHT
+    metric: str = DEFAULT_METRIC
     model: str = ""
 
     def __str__(self) -> str:
@@ -142,7 +149,7 @@ class Sweep:
     methods: Sequence[str] = tuple(REPRESENTATIONS)
     weights: Sequence[str] = WEIGHTS
     metrics: Sequence[str] = THESIS_METRICS
-    scope: str = "cross-document"
+    scope: str = DEFAULT_SCOPE
     seed: int = 0
 
     def __str__(self) -> str:
@@ -153,7 +160,7 @@ class Sweep:
         combined = product(self.methods, self.weights, self.metrics)
         return list(
             dict.fromkeys(
-                Method(name, weight if name in REPRESENTATIONS else "tf", metric)
+                Method(name, weight if name in REPRESENTATIONS else DEFAULT_WEIGHT, metric)
                 for name, weight, metric in combined
             )
         )
@@ -265,7 +272,7 @@ class Clustering:
     k: int | None = None
     method: str = "lsa"
     weight: str = "tf*idf"
-    metric: str = "cosine"
+    metric: str = DEFAULT_METRIC
     group: str | None = None
     sigma: float = 0.5
     exponent: float | None = None

@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from alignment_engine.errors import InputError
-from alignment_engine.evaluation.gold import FOUR_LABELS, TWO_LABELS
 from alignment_engine.readers.sources import PathLike
 from alignment_engine.readers.tables import Row, Table, header_key, read_table
 from alignment_engine.readers.tabular.rows import cell_text, listing
 from alignment_engine.records import Segment
+from alignment_engine.scales import BINARY, FOUR_GRADES
 
 _SIDES = ("segment_a", "segment_b")
 _SIDE_ALIASES = {"segment_a": ("id_a", "id1", "#1 ID"), "segment_b": ("id_b", "id2", "#2 ID")}
@@ -23,7 +23,7 @@ class Reference:
     """What a method is scored against."""
 
     pairs: dict[tuple[str, str], int] = field(default_factory=dict)  # grade 0 is not aligned
-    labels: Sequence[str] = TWO_LABELS
+    labels: Sequence[str] = BINARY
     judged_only: bool = False  # what is not listed is unknown, rather than not aligned
     settled: set[str] = field(default_factory=set)  # segments whose sources are all in `pairs`, if any
     topics: dict[str, list[str]] = field(default_factory=dict)
@@ -96,11 +96,13 @@ def _grades(table: Table, rows: list[Row], scale: Sequence[str]) -> tuple[Sequen
                 f"{table.name} has no label column, so every pair in it counts as aligned. "
                 f"If one of {table.describe_columns()} holds labels, name it 'label'."
             )
-        return TWO_LABELS, [1] * len(rows)
+        return BINARY, [1] * len(rows)
     given = [header_key(row["label"]) if row["label"][:1] != "-" else row["label"] for row in rows]
-    spellings = [(TWO_LABELS, names) for names in (TWO_LABELS, *_NO_AND_YES)]
-    spellings += [(FOUR_LABELS, FOUR_LABELS), (FOUR_LABELS, ("0", "1", "2", "3"))]
-    choices: Sequence[tuple[Sequence[str], Sequence[str]]] = [(scale, scale)] if scale else spellings
+    spellings: list[tuple[Sequence[str], Sequence[str]]] = [
+        (BINARY, names) for names in (BINARY, *_NO_AND_YES)
+    ]
+    spellings += [(FOUR_GRADES, FOUR_GRADES), (FOUR_GRADES, ("0", "1", "2", "3"))]
+    choices = [(scale, scale)] if scale else spellings
     labels, names = max(
         choices, key=lambda choice: sum(map({*map(header_key, choice[1])}.__contains__, given))
     )
@@ -109,7 +111,7 @@ def _grades(table: Table, rows: list[Row], scale: Sequence[str]) -> tuple[Sequen
         if label not in grades:
             raise InputError(
                 f"{row.where}: the label {row['label'][:60]!r} is not on the scale "
-                f"{', '.join(names if scale or set(given) & set(grades) else FOUR_LABELS)}. "
+                f"{', '.join(names if scale or set(given) & set(grades) else FOUR_GRADES)}. "
                 "Correct it, or give your own scale, lowest first."
             )
     return labels, [grades[label] for label in given]

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TypedDict
 
+from alignment_engine.defaults import DEFAULT_LANGUAGE, DEFAULT_SCOPE
 from alignment_engine.errors import InputError
 from alignment_engine.evaluation.bias import cliff_warnings, drawn_from
 from alignment_engine.evaluation.gold import BYTES_PER_PAIR, Counted, Gold, PairScores
@@ -47,8 +48,8 @@ def sweep(
     segments: Sequence[Segment],
     gold: Gold,
     methods: Iterable[Method] = THESIS_METHODS,
-    scope: str = "cross-document",
-    language: str = "en",
+    scope: str = DEFAULT_SCOPE,
+    language: str = DEFAULT_LANGUAGE,
     progress: Callable[[float], object] | None = None,
     *,
     judged_only: bool = False,

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from alignment_engine.defaults import DEFAULT_LANGUAGE, DEFAULT_SCOPE
 from alignment_engine.errors import InputError
 from alignment_engine.ranking.audit import Audit, draw_strata
 from alignment_engine.ranking.cache import prepare
@@ -29,8 +30,8 @@ class PairRanker:
     def __init__(
         self,
         segments: Iterable[Segment],
-        language: str = "en",
-        scope: str = "cross-document",
+        language: str = DEFAULT_LANGUAGE,
+        scope: str = DEFAULT_SCOPE,
         seed: int = 0,
         *,
         embeddings: ArrayLike | None = None,

@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from alignment_engine.candidates.scope import group_members, sides
+from alignment_engine.defaults import DEFAULT_LANGUAGE, DEFAULT_SCOPE
 from alignment_engine.errors import InputError
 from alignment_engine.ranking.layout import Layout, Pair
 from alignment_engine.ranking.ranker import PairRanker
 from alignment_engine.readers.files import read_segments
 from alignment_engine.readers.tables import read_table
 from alignment_engine.records import Segment
+from alignment_engine.scales import BINARY, FOUR_GRADES
 from alignment_engine.scoring.methods import Method, fit
 
 ORDERS = ("adaptive", "bands")
@@ -28,7 +30,7 @@ class Replay:
     judgments: dict[str, dict[int, int]]  # by order, then by recall in percent
 
 
-def read_folder(folder: str | Path, language: str = "en") -> tuple[list[Segment], list[Pair]]:
+def read_folder(folder: str | Path, language: str = DEFAULT_LANGUAGE) -> tuple[list[Segment], list[Pair]]:
     """The segments and aligned pairs of a folder that holds segments.csv and gold.csv.
 
     Where gold.csv has a `label` column, as an export does, its rejected pairs are not aligned.
@@ -48,7 +50,7 @@ def read_folder(folder: str | Path, language: str = "en") -> tuple[list[Segment]
         for segment_id in pair:
             if segment_id not in known:
                 raise InputError(f"{row.where}: segments.csv has no segment {segment_id!r}. Correct the id.")
-        if row["label"].casefold() not in ("not_similar", "not_aligned", "0", "false", "no"):
+        if row["label"].casefold() not in (FOUR_GRADES[0], BINARY[0], "0", "false", "no"):
             gold.append(pair)
     return segments, gold
 
@@ -58,8 +60,8 @@ def replay(
     gold: Iterable[Pair],
     *,
     orders: Sequence[str] = ORDERS,
-    language: str = "en",
-    scope: str = "cross-document",
+    language: str = DEFAULT_LANGUAGE,
+    scope: str = DEFAULT_SCOPE,
     error_rate: float = 0.0,
     seed: int = 0,
     embeddings: ArrayLike | None = None,

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from alignment_engine.defaults import DEFAULT_LANGUAGE, DEFAULT_METHOD, DEFAULT_METRIC, DEFAULT_WEIGHT
 from alignment_engine.errors import InputError
 from alignment_engine.machine import require_memory
 from alignment_engine.scoring.metrics import KULLBACK_LEIBLER, METRICS, distributions, measure
@@ -25,9 +26,9 @@ def _choose(kind: str, value: str, choices: Collection[str]) -> None:
 
 @dataclass(frozen=True, slots=True)
 class Method:
-    name: str = "svsm"
-    weight: str = "tf"
-    metric: str = "cosine"
+    name: str = DEFAULT_METHOD
+    weight: str = DEFAULT_WEIGHT
+    metric: str = DEFAULT_METRIC
     model: str = ""  # of the method "embeddings"; empty for its default
 
     def __post_init__(self) -> None:
@@ -99,7 +100,11 @@ def space_of(weighted: sparse.csr_array, method: Method, seed: int = 0) -> Space
 
 
 def fit(
-    texts: Sequence[str], method: Method, language: str = "en", seed: int = 0, cache_dir: Path | None = None
+    texts: Sequence[str],
+    method: Method,
+    language: str = DEFAULT_LANGUAGE,
+    seed: int = 0,
+    cache_dir: Path | None = None,
 ) -> Scorer:
     """Take term statistics from `texts`, which are one group. `cache_dir` keeps embeddings."""
     check_fits(method, len(texts))
@@ -116,10 +121,10 @@ def fit(
 
 def similarity(
     texts: Sequence[str],
-    method: str = "svsm",
-    weight: str = "tf",
-    metric: str = "cosine",
-    language: str = "en",
+    method: str = DEFAULT_METHOD,
+    weight: str = DEFAULT_WEIGHT,
+    metric: str = DEFAULT_METRIC,
+    language: str = DEFAULT_LANGUAGE,
 ) -> Floats:
     """The n x n scores of `texts`, in 0..1 and higher for closer. A text with no terms scores 0."""
     if isinstance(texts, str):

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from alignment_engine.defaults import DEFAULT_LANGUAGE, DEFAULT_WEIGHT
 from alignment_engine.errors import InputError
 from alignment_engine.text import check_language, terms
 
 Vector = NDArray[np.float64]
 
 
-def count_terms(texts: Iterable[str], language: str = "en") -> sparse.csr_array:
+def count_terms(texts: Iterable[str], language: str = DEFAULT_LANGUAGE) -> sparse.csr_array:
     """Term frequencies: a row per text, a column per term in order of first appearance."""
     language = check_language(language)
     vocabulary: dict[str, int] = defaultdict(count().__next__)
@@ -62,7 +63,7 @@ _GLOBAL = {"idf": _idf, "gfidf": _gfidf, "norm": _norm, "entropy": _entropy}
 WEIGHTS = (*_LOCAL, *(f"{local}*{name}" for local in _LOCAL for name in _GLOBAL))
 
 
-def weigh(counts: sparse.csr_array, weight: str = "tf") -> sparse.csr_array:
+def weigh(counts: sparse.csr_array, weight: str = DEFAULT_WEIGHT) -> sparse.csr_array:
     """W, with the same stored pattern as `counts`. Term statistics come from these rows alone."""
     if weight not in WEIGHTS:
         raise InputError(f"Unknown weight {weight!r}. Choose one of: {', '.join(WEIGHTS)}.")

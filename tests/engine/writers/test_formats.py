@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree, html
 
-from alignment_engine.agreement.ratings import FOUR_GRADES
 from alignment_engine.agreement.report import agreement_report
+from alignment_engine.scales import FOUR_GRADES
 from alignment_engine.writers.dataset import Dataset
 from alignment_engine.writers.folders import zipped
 from alignment_engine.writers.formats import DATASET_FORMATS, FileFormat
