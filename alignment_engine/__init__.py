@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 __all__ = ["InputError", "PairRanker", "Segment", "read_segments", "similarity"]
 
 # Loaded on first use, so that a command pays for scikit-learn or the readers only when it needs them.
-_HOMES = {
+_MODULES = {
     "InputError": "errors",
     "PairRanker": "ranking.ranker",
     "Segment": "records",
@@ -26,6 +26,6 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,4 +1,4 @@
-"""The public address of `embed`."""
+"""`embed`, under its documented name."""
 
 from alignment_engine.scoring.embeddings import embed
 

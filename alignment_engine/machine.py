@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 
 _GIB = 2**30
 # Each thread holds its own blocks, and beyond this many they mostly wait for the interpreter.
-_MOST_THREADS = 8
+_MAX_THREADS = 8
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -29,14 +29,14 @@ def _blas() -> ThreadpoolController:
 
 def thread_count() -> int:
     """The least of the CPU affinity, OMP_NUM_THREADS and any threadpoolctl limit."""
-    limits = [_MOST_THREADS, *(pool["num_threads"] for pool in _blas().info())]
+    limits = [_MAX_THREADS, *(pool["num_threads"] for pool in _blas().info())]
     limits.append(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
     with suppress(KeyError, ValueError):
         limits.append(int(os.environ["OMP_NUM_THREADS"]))
     return max(1, min(limits))
 
 
-def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
     """`map` over threads, in order, never more than a few items ahead of the reader."""
     if threads < 2:
         yield from map(work, items)

@@ -1,9 +1,12 @@
 """The records that readers produce and every algorithm consumes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
 REGION_TYPES = ("front matter", "outline", "heading", "bullet", "diagram")
+
+Progress = Callable[[float], object]  # is told the share of the work done, and may raise to cancel
 
 
 class Place(TypedDict, total=False):

@@ -1,1 +1,1 @@
-"""How far annotators agree: coefficients, intervals, their wording, and ratings files."""
+"""How far annotators agree: coefficients, their intervals and wording, and ratings files."""

@@ -1,10 +1,15 @@
 """Percentile intervals from resampling items."""
 
+import math
 from typing import TypedDict
 
 import numpy as np
 
-from alignment_engine.agreement.coefficients import Floats, Integers
+from alignment_engine.arrays import Floats, Integers
+
+MAX_RESAMPLES = 2000
+MIN_RESAMPLES = 200
+_ONE_LABEL = "Only one label was used, so agreement cannot be told apart from chance."
 
 
 class Statistic(TypedDict):
@@ -19,40 +24,37 @@ def undefined(reason: str, n: int = 0) -> Statistic:
     return {"value": None, "low": None, "high": None, "n": n, "reason": reason}
 
 
-def resample(counts: Integers, resamples: int, seed: int) -> Floats:
+def resample(counts: Integers, resamples: int = MAX_RESAMPLES) -> Floats:
     """The counts themselves in row 0, then one resample of the items per row.
 
-    Drawing n items with replacement is one multinomial draw over the kinds of item, so the cost does not
+    Drawing n items with replacement is one multinomial draw over the patterns, so the cost does not
     grow with n. One item has no spread to estimate, and gets no resamples.
     """
     total = int(counts.sum())
     if total < 2:
         return counts[None, :].astype(float)
-    draws = np.random.default_rng(seed).multinomial(total, counts / total, size=resamples)
+    resamples = min(MAX_RESAMPLES, max(MIN_RESAMPLES, resamples))
+    draws = np.random.default_rng(0).multinomial(total, counts / total, size=resamples)
     return np.vstack([counts, draws]).astype(float)
 
 
-def summarise(samples: Floats, sizes: list[int], reason: str) -> list[Statistic]:
-    """One statistic per column of `samples`, whose rows follow `resample`.
+def summarise(samples: dict[str, Floats], n: int, reason: str = _ONE_LABEL) -> dict[str, Statistic]:
+    """Each named statistic with its interval, from its values on the rows that `resample` gave.
 
     Resamples in which a statistic is undefined are left out of its interval.
     """
-    ordered = np.sort(samples[1:], axis=0)  # NaN sorts last
-    usable = (~np.isnan(ordered)).sum(axis=0).tolist()
-    statistics = []
-    for column, (value, n, count) in enumerate(zip(samples[0].tolist(), sizes, usable, strict=True)):
-        if np.isnan(value):
-            statistics.append(undefined(reason, n))
-            continue
-        low = high = None
-        if count:
-            tail = int(0.025 * count)
-            low = _tidy(min(value, ordered.item(tail, column)))
-            high = _tidy(max(value, ordered.item(count - 1 - tail, column)))
-        statistics.append({"value": _tidy(value), "low": low, "high": high, "n": n, "reason": None})
+    statistics = dict.fromkeys(samples, undefined(reason, n))
+    for name, values in samples.items():
+        if not math.isnan(value := values.item(0)):
+            low = high = None
+            if len(ordered := np.sort(values[1:][~np.isnan(values[1:])])):
+                tail = int(0.025 * len(ordered))
+                low = _round(min(value, ordered.item(tail)))
+                high = _round(max(value, ordered.item(-1 - tail)))
+            statistics[name] = {"value": _round(value), "low": low, "high": high, "n": n, "reason": None}
     return statistics
 
 
-def _tidy(value: float) -> float:
+def _round(value: float) -> float:
     # Rounding hides the last bits, which differ between machines. Adding 0.0 turns -0.0 into 0.0.
     return round(value, 12) + 0.0

@@ -1,72 +1,81 @@
 """Agreement coefficients over counts of items, for many resamples at once.
 
-Every function takes `weights`, of shape (samples, kinds): how many items of each kind a sample holds. It
-returns one value per sample for each statistic, and NaN where that statistic is undefined.
+Items that got the same labels are one pattern. `weights`, of shape (samples, patterns), says how many items
+of each pattern a sample holds. `votes[i, g]` annotators, two or more in all, gave pattern i the grade g.
+Each statistic has one value per sample, which is NaN where it is undefined.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
+from alignment_engine.arrays import Flags, Floats, Integers, Matrix
 
 
 def two_raters(weights: Floats, first: Integers, second: Integers, grades: int) -> dict[str, Floats]:
-    """Statistics of two annotators, who gave kind i the grades `first[i]` and `second[i]`.
+    """Statistics of two annotators, who gave pattern i the grades `first[i]` and `second[i]`.
 
-    Kappa is 1 - observed / expected disagreement. Grades i and j disagree by [i != j] (Cohen 1960), or by
-    |i - j| or (i - j)² (Cohen 1968). `per_label` has shape (samples, grades).
+    In weighted kappa, grades i and j disagree by |i - j| or (i - j)² (Cohen 1968).
+    `per_label` has shape (samples, grades).
     """
     one_hot = np.eye(grades)
-    total = weights.sum(axis=1, keepdims=True)
-    shares = _ratio(weights, total)
+    shares = _ratio(weights, weights.sum(axis=1, keepdims=True))
     rows, columns = shares @ one_hot[first], shares @ one_hot[second]
     same = shares @ (one_hot[first] * one_hot[second])
     steps = np.abs(np.subtract.outer(np.arange(grades), np.arange(grades))).astype(float)
 
-    def kappa(cost: Floats) -> Floats:
+    def weighted_kappa(cost: Floats) -> Floats:
         return 1 - _ratio(shares @ cost[first, second], ((rows @ cost) * columns).sum(axis=1))
 
     return {
         "raw_agreement": same.sum(axis=1),
-        "kappa": kappa(1 - one_hot),
-        "kappa_linear": kappa(steps),
-        "kappa_quadratic": kappa(steps**2),
+        "kappa": cohen_kappa(shares, first != second, rows, columns),
+        "kappa_linear": weighted_kappa(steps),
+        "kappa_quadratic": weighted_kappa(steps**2),
         "ac1": _ac1(same.sum(axis=1), (rows + columns) / 2),
         "per_label": _ratio(2 * same, rows + columns),
     }
 
 
 def many_raters(weights: Floats, votes: Floats) -> dict[str, Floats]:
-    """Statistics of a whole team. `votes[i, g]` annotators, two or more in all, gave kind i the grade g.
-
-    Alpha is 1 - observed / expected disagreement over the coincidence matrix (Krippendorff 2004).
-    """
+    """Statistics of a whole team, except Fleiss's kappa."""
     raters = votes.sum(axis=1, keepdims=True)
-    items = weights.sum(axis=1)
-    matches = votes * (votes - 1) / (raters - 1)  # each kind's part of the coincidence matrix's diagonal
-    same, used = weights @ matches, weights @ votes
-    total = used.sum(axis=1)
-    raw = _ratio(weights @ (matches / raters).sum(axis=1), items)
+    raw, used = raw_agreement(weights, votes), weights @ votes
     return {
         "raw_agreement": raw,
-        "alpha_nominal": 1
-        - _ratio((total - 1) * (total - same.sum(axis=1)), total**2 - (used**2).sum(axis=1)),
+        "alpha_nominal": alpha_nominal(weights, votes),
         "alpha_ordinal": _alpha_ordinal(weights, votes, used),
-        "ac1": _ac1(raw, _ratio(weights @ (votes / raters), items[:, None])),
-        "per_label": _ratio(same, used),
+        "ac1": _ac1(raw, _ratio(weights @ (votes / raters), weights.sum(axis=1, keepdims=True))),
+        "per_label": _ratio(weights @ (votes * (votes - 1) / (raters - 1)), used),
     }
 
 
-def fleiss(weights: Floats, votes: Floats) -> Floats:
+def cohen_kappa(shares: Floats, differ: Flags, first: Floats, second: Floats) -> Floats:
+    """Cohen's (1960) kappa, from the shares of each pattern, and of each label for the two annotators."""
+    expected = (first * (second.sum(axis=1, keepdims=True) - second)).sum(axis=1)
+    return 1 - _ratio(shares @ differ, expected)
+
+
+def raw_agreement(weights: Floats, votes: Matrix) -> Floats:
+    return _ratio(weights @ _agreeing_share(votes), weights.sum(axis=1))
+
+
+def alpha_nominal(weights: Floats, votes: Matrix) -> Floats:
+    """Krippendorff's (2004) alpha: 1 - observed / expected disagreement over the coincidence matrix."""
+    used, same = weights @ votes, weights @ (_agreeing_share(votes) * votes.sum(axis=1))
+    total = used.sum(axis=1)
+    return 1 - _ratio((total - 1) * (total - same), total**2 - (used**2).sum(axis=1))
+
+
+def fleiss_kappa(weights: Floats, votes: Matrix) -> Floats:
     """Fleiss's (1971) kappa. Every row of `votes` has the same sum."""
-    raters = votes.sum(axis=1)
-    observed = _ratio(
-        weights @ ((votes * (votes - 1)).sum(axis=1) / (raters * (raters - 1))), weights.sum(axis=1)
-    )
     used = weights @ votes
     expected = _ratio((used**2).sum(axis=1), used.sum(axis=1) ** 2)
-    return _ratio(observed - expected, 1 - expected)
+    return _ratio(raw_agreement(weights, votes) - expected, 1 - expected)
+
+
+def _agreeing_share(votes: Matrix) -> Floats:
+    """Per pattern, the share of its pairs of annotators that agree."""
+    raters = votes.sum(axis=1)
+    return ((votes * votes).sum(axis=1) - raters) / (raters * (raters - 1))
 
 
 def _alpha_ordinal(weights: Floats, votes: Floats, used: Floats) -> Floats:
@@ -86,5 +95,5 @@ def _ac1(observed: Floats, shares: Floats) -> Floats:
     return _ratio(observed - expected, 1 - expected)
 
 
-def _ratio(top: Floats, bottom: Floats) -> Floats:
-    return top / np.where(bottom > 0, bottom, np.nan)
+def _ratio(numerator: Floats, denominator: Floats) -> Floats:
+    return numerator / np.where(denominator > 0, denominator, np.nan)

@@ -18,14 +18,14 @@ _ALIASES = {
     "annotator": ["annotator_id", "rater", "coder", "judge", "user", "user_id", "worker", "worker_id"],
     "label": ["rating", "grade", "judgment", "category"],
 }
-_OPTIONAL = ("segment_a", "segment_b", "campaign", "revision", "counted", "blind_label")
+_OPTIONAL_COLUMNS = ("segment_a", "segment_b", "campaign", "revision", "counted", "blind_label")
 _NOT_RATERS = ("item", "segment_a", "segment_b", "text", "text_a", "text_b", "comment", "group", "document")
 _NO_RATING = ("", "-", "na", "n/a", "nan", "null")
 _NUMBER = re.compile(r"[+-]?[0-9]{1,15}([.,][0-9]+)?([eE][+-]?[0-9]{1,2})?")
-_MOST_LABELS = 101
-_QUICK_ANNOTATORS = 50
-_QUICK_STEPS = 2_000_000
-_SHAPES = "Give the columns item, annotator and label, or an item column and one column per rater."
+_MAX_LABELS = 101
+_MAX_QUICK_ANNOTATORS = 50
+_MAX_QUICK_STEPS = 2_000_000
+_COLUMNS_ADVICE = "Give the columns item, annotator and label, or an item column and one column per rater."
 
 
 class _Rating(NamedTuple):
@@ -48,31 +48,33 @@ def ratings_report(
     so no weighted statistics. Every label above the lowest counts as aligned. With `quick`, for a web
     request, a file that would take long is refused.
     """
-    table = read_table(source, optional=(*_ALIASES, *_OPTIONAL), aliases=_ALIASES, name=name)
-    if not table.rows:  # a header of raters' names alone has no name that we could ask for
+    table = read_table(source, optional=(*_ALIASES, *_OPTIONAL_COLUMNS), aliases=_ALIASES, name=name)
+    if not table.rows:  # the header may hold raters' names alone, so look for none of ours
         table = read_table(source, name=name)
     labels = [label.strip() for label in scale or []]
-    known = {_key(label) for label in labels}
+    known = {_label_key(label) for label in labels}
     if scale and (len(labels) < 2 or "" in labels or len(known) < len(labels)):
         raise InputError(
             f"The scale {','.join(scale)!r} must name two or more labels, each once, lowest first."
         )
     found = _long_ratings(table) if "annotator" in table or "label" in table else _wide_ratings(table)
-    ratings = _latest([r for r in found if r.label.lower() not in _NO_RATING or _key(r.label) in known])
+    ratings = _latest_revisions(
+        [r for r in found if r.label.lower() not in _NO_RATING or _label_key(r.label) in known]
+    )
     if not ratings:
-        raise InputError(f"{table.name} holds no ratings. {_SHAPES}")
+        raise InputError(f"{table.name} holds no ratings. {_COLUMNS_ADVICE}")
     _warn_of_lookalikes({rating.annotator for rating in ratings}, table)
     ordered = True
     if not labels:
-        labels, ordered = _own_scale({rating.label for rating in ratings}, table)
-    spelling = {_key(label): label for label in labels}
+        labels, ordered = _infer_scale({rating.label for rating in ratings}, table)
+    spelling = {_label_key(label): label for label in labels}
     for rating in ratings:
-        if _key(rating.label) not in spelling:
+        if _label_key(rating.label) not in spelling:
             raise InputError(
                 f"{rating.row.where}: the label {rating.label!r} is not on the scale {','.join(labels)}. "
                 "Correct it, or add it to the scale."
             )
-    patterns = count_patterns(((r.item, r.annotator, spelling[_key(r.label)]) for r in ratings), labels)
+    patterns = count_patterns(((r.item, r.annotator, spelling[_label_key(r.label)]) for r in ratings), labels)
     if quick:
         _check_quick(patterns, len({rating.annotator for rating in ratings}), len(labels), table)
     aligned_from = 1 if ordered and len(labels) > 1 else None
@@ -81,16 +83,16 @@ def ratings_report(
 
 
 def _check_quick(patterns: Iterable[Pattern], annotators: int, labels: int, table: Table) -> None:
-    """Every two annotators get a matrix of the labels, and are compared on each kind of item."""
+    """Refuse a large file. Every two annotators get a matrix of labels, and are compared on each pattern."""
     steps = comb(annotators, 2) * labels**2 + sum(comb(len(pattern), 2) for pattern in patterns)
-    if annotators > _QUICK_ANNOTATORS or steps > _QUICK_STEPS:
+    if annotators > _MAX_QUICK_ANNOTATORS or steps > _MAX_QUICK_STEPS:
         raise InputError(
             f"{table.name} has {annotators:,} annotators and {labels} labels, which is too much to measure "
             "here. Use `goldalign agreement --file`."
         )
 
 
-def _key(label: str) -> float | str:
+def _label_key(label: str) -> float | str:
     """What two spellings of one label share: `2` and `2.0`, or `Not similar` and `not_similar`."""
     label = unicodedata.normalize("NFKC", label)
     if _NUMBER.fullmatch(label):
@@ -121,7 +123,7 @@ def _long_ratings(table: Table) -> Iterator[_Rating]:
     needed = ("annotator", "label", "segment_b" if "segment_a" in table else "item")
     if missing := [column for column in needed if column not in table]:
         raise InputError(
-            f"{table.name} has no {missing[0]!r} column. It has {table.describe_columns()}. {_SHAPES}"
+            f"{table.name} has no {missing[0]!r} column. It has {table.describe_columns()}. {_COLUMNS_ADVICE}"
         )
     uncounted = 0
     for row in table.rows:
@@ -142,12 +144,12 @@ def _wide_ratings(table: Table) -> Iterator[_Rating]:
     named = "item" in table or ("segment_a" in table and "segment_b" in table)
     others = {header_key(table.header(column)) for column in (*_NOT_RATERS, "campaign") if column in table}
     raters = [column for column in table.columns if header_key(column) not in others]
-    if not named and len(raters) > 2 and _names_items(table, raters):
+    if not named and len(raters) > 2 and _starts_with_ids(table, raters):
         table.assign("item", raters.pop(0))
         named = True
     if len(raters) < 2:
         has = f"Its columns are {table.describe_columns()}" if table.columns else "It is empty"
-        raise InputError(f"{table.name} has no ratings by two raters. {has}. {_SHAPES}")
+        raise InputError(f"{table.name} has no ratings by two raters. {has}. {_COLUMNS_ADVICE}")
     table.warnings.append(f"{table.name} was read as one column per rater: {', '.join(raters)}.")
     for number, row in enumerate(table.rows):
         if row is table.rows[-1] and row["item"].casefold() in ("total", "sum", "mean", "average"):
@@ -157,19 +159,19 @@ def _wide_ratings(table: Table) -> Iterator[_Rating]:
         yield from (_Rating(item, rater, row[rater], row) for rater in raters)
 
 
-def _names_items(table: Table, columns: list[str]) -> bool:
+def _starts_with_ids(table: Table, columns: list[str]) -> bool:
     """Whether the first column holds ids: all different, and mostly not labels that the others use."""
     first = {row[columns[0]] for row in table.rows}
     labels = {row[column] for row in table.rows for column in columns[1:]}
     return len(first) == len(table.rows) and 2 * len(first - labels) > len(first)
 
 
-def _latest(ratings: list[_Rating]) -> list[_Rating]:
+def _latest_revisions(ratings: list[_Rating]) -> list[_Rating]:
     """Each annotator's highest revision for each item. Row order never decides."""
     latest: dict[tuple[tuple[str, ...], str], _Rating] = {}
     for rating in sorted(ratings, key=_revision, reverse=True):
         kept = latest.setdefault((rating.item, rating.annotator), rating)
-        if _revision(kept) == _revision(rating) and _key(kept.label) != _key(rating.label):
+        if _revision(kept) == _revision(rating) and _label_key(kept.label) != _label_key(rating.label):
             raise InputError(
                 f"{rating.row.where}: {rating.annotator} rates this item {rating.label!r} here, but "
                 f"{kept.label!r} at {kept.row.where}. Keep one row, or number them in a 'revision' column."
@@ -178,19 +180,19 @@ def _latest(ratings: list[_Rating]) -> list[_Rating]:
 
 
 def _revision(rating: _Rating) -> float:
-    revision = _key(rating.row["revision"] or "0")
+    revision = _label_key(rating.row["revision"] or "0")
     if isinstance(revision, str):
         raise InputError(f"{rating.row.where}: the revision {revision!r} is not a number. Correct it.")
     return revision
 
 
-def _own_scale(used: set[str], table: Table) -> tuple[list[str], bool]:
+def _infer_scale(used: set[str], table: Table) -> tuple[list[str], bool]:
     """The scale that the labels imply, and whether its order is known."""
-    spelling = {_key(label): label for label in sorted(used, reverse=True)}
-    if len(spelling) > _MOST_LABELS:
+    spelling = {_label_key(label): label for label in sorted(used, reverse=True)}
+    if len(spelling) > _MAX_LABELS:
         raise InputError(
-            f"{table.name} has {len(spelling):,} different labels, but the limit is {_MOST_LABELS}. "
-            f"Check that no column of texts or ids was read as ratings. {_SHAPES}"
+            f"{table.name} has {len(spelling):,} different labels, but the limit is {_MAX_LABELS}. "
+            f"Check that no column of texts or ids was read as ratings. {_COLUMNS_ADVICE}"
         )
     for scale in (FOUR_GRADES, BINARY):
         if set(spelling) <= set(scale):
@@ -204,7 +206,7 @@ def _own_scale(used: set[str], table: Table) -> tuple[list[str], bool]:
                 "alpha are left out. To get them, give the scale: --scale lowest,...,highest"
             )
         return labels, False
-    if all(number.is_integer() for number in numbers) and numbers[-1] - numbers[0] < _MOST_LABELS:
+    if all(number.is_integer() for number in numbers) and numbers[-1] - numbers[0] < _MAX_LABELS:
         return [str(grade) for grade in range(int(numbers[0]), int(numbers[-1]) + 1)], True
     labels = [spelling[number] for number in numbers]
     if len({round(high - low, 9) for low, high in pairwise(numbers)}) > 1:

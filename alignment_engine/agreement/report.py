@@ -3,32 +3,34 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from alignment_engine.agreement import coefficients
-from alignment_engine.agreement.bootstrap import Statistic, resample, summarise, undefined
-from alignment_engine.agreement.coefficients import Floats, Integers
+from alignment_engine.agreement.bootstrap import resample, summarise, undefined
+from alignment_engine.arrays import Floats, Integers
 from alignment_engine.errors import InputError
 from alignment_engine.scales import BINARY
 
 Pattern = tuple[tuple[str, int], ...]  # the (annotator, grade) pairs of one item
-Cells = Counter[tuple[int, int]]  # items by the grades that two annotators gave
-Votes = Counter[tuple[int, ...]]  # items by their sorted grades, whoever gave them
+Counts = Counter[tuple[int, ...]]  # items by some of their grades
 
 NO_OVERLAP = "No item was labelled by two annotators."
 NOTHING_SHARED = "These annotators labelled no item in common."
-ONE_LABEL = "Only one label was used, so agreement cannot be told apart from chance."
-UNUSED_LABEL = "Nobody used this label on a shared item."
-NO_ORDER = "The order of the labels is not known. Give the scale, lowest first."
+_UNUSED_LABEL = "Nobody used this label on a shared item."
+_NO_ORDER = "The order of the labels is not known. Give the scale, lowest first."
 
 _PAIR_KEYS = ("raw_agreement", "kappa", "kappa_linear", "kappa_quadratic", "ac1")
-_TEAM_KEYS = ("raw_agreement", "alpha_nominal", "alpha_ordinal", "ac1")
+_TEAM_KEYS = ("raw_agreement", "alpha_nominal", "alpha_ordinal", "ac1", "fleiss_kappa")
 _NEED_ORDER = ("kappa_linear", "kappa_quadratic", "alpha_ordinal")
-_RESAMPLES = 2000
-_FEWEST_RESAMPLES = 200
 _RESAMPLES_FOR_ALL_PAIRS = 200_000  # 100 annotators make 4,950 pairs
+
+
+class Tally(NamedTuple):
+    given: dict[str, Counts]  # by each annotator's grade
+    cells: dict[tuple[str, str], Counts]  # by the grades of each two annotators
+    votes: Counts  # by all their grades, sorted, whoever gave them
 
 
 def count_patterns(rows: Iterable[tuple[Hashable, str, str]], scale: Sequence[str]) -> Counter[Pattern]:
@@ -50,7 +52,6 @@ def agreement_report(
     *,
     ordered: bool = True,
     by_pair: bool = True,
-    seed: int = 0,
 ) -> dict[str, Any]:
     """Every agreement statistic, as plain JSON values.
 
@@ -64,30 +65,21 @@ def agreement_report(
         raise InputError(f"The scale {', '.join(scale)} names a label twice. List each once, lowest first.")
     if aligned_from is not None and not 0 < aligned_from < len(scale):
         raise InputError(f"The lowest aligned grade must be from 1 to {len(scale) - 1}, not {aligned_from}.")
-    given, cells, votes = _tally(patterns, len(scale))
-    report = _section(given, cells, votes, scale, ordered, by_pair, seed)
-    report["aligned_labels"] = report["binary"] = None
+    tally = tally_patterns(patterns, len(scale))
+    report = _section(tally, scale, ordered, by_pair) | {"aligned_labels": None, "binary": None}
     if aligned_from is not None:
-        side = [int(grade >= aligned_from) for grade in range(len(scale))]
-        report["aligned_labels"] = list(scale[aligned_from:])
-        report["binary"] = _section(
-            {annotator: _merge(counts, side) for annotator, counts in given.items()},
-            {pair: _merge(counts, side) for pair, counts in cells.items()},
-            _merge(votes, side),
-            BINARY,
-            True,
-            by_pair,
-            seed,
+        binary = Tally(
+            {annotator: _to_binary(counts, aligned_from) for annotator, counts in tally.given.items()},
+            {pair: _to_binary(counts, aligned_from) for pair, counts in tally.cells.items()},
+            _to_binary(tally.votes, aligned_from),
         )
+        report["aligned_labels"] = list(scale[aligned_from:])
+        report["binary"] = _section(binary, BINARY, True, by_pair)
     return report
 
 
-def _tally(
-    patterns: Mapping[Pattern, int], grades: int
-) -> tuple[dict[str, Votes], dict[tuple[str, str], Cells], Votes]:
-    given: dict[str, Votes] = defaultdict(Counter)
-    cells: dict[tuple[str, str], Cells] = defaultdict(Counter)
-    votes: Votes = Counter()
+def tally_patterns(patterns: Mapping[Pattern, int], grades: int) -> Tally:
+    given, cells, votes = tally = Tally(defaultdict(Counter), defaultdict(Counter), Counter())
     for pattern, count in patterns.items():
         if count <= 0 or not pattern:
             continue
@@ -100,40 +92,31 @@ def _tally(
                 raise InputError(f"{a} has two labels for one item. Keep one of them.")
             cells[a, b][first, second] += count
         votes[tuple(sorted(grade for _, grade in pattern))] += count
-    return given, cells, votes
+    return tally
 
 
-def _merge(counts: Counter[Any], side: list[int]) -> Counter[Any]:
-    merged: Counter[Any] = Counter()
+def _to_binary(counts: Counts, aligned_from: int) -> Counts:
+    merged: Counts = Counter()
     for grades, count in counts.items():
-        merged[tuple(side[grade] for grade in grades)] += count
+        merged[tuple(int(grade >= aligned_from) for grade in grades)] += count
     return merged
 
 
-def _section(
-    given: Mapping[str, Votes],
-    cells: Mapping[tuple[str, str], Cells],
-    votes: Votes,
-    scale: Sequence[str],
-    ordered: bool,
-    by_pair: bool,
-    seed: int,
-) -> dict[str, Any]:
+def _section(tally: Tally, scale: Sequence[str], ordered: bool, by_pair: bool) -> dict[str, Any]:
+    """The statistics on one scale."""
+    given, cells, votes = tally
     annotators = sorted(given)
-    resamples = min(_RESAMPLES, max(_FEWEST_RESAMPLES, _RESAMPLES_FOR_ALL_PAIRS // max(len(cells), 1)))
+    resamples = _RESAMPLES_FOR_ALL_PAIRS // max(len(cells), 1)
     pairs = [
-        {"annotators": list(pair), **_pair(cells.get(pair, Counter()), scale, resamples, seed)}
+        {"annotators": list(pair), **_pair(cells.get(pair, Counter()), scale, resamples)}
         for pair in combinations(annotators if by_pair else [], 2)
     ]
-    team = _team(votes, scale, seed)
+    team = _team(votes, scale)
     if not ordered:
         for part in (team, *pairs):
-            part.update({key: undefined(NO_ORDER, part["n"]) for key in _NEED_ORDER if key in part})
+            part.update({key: undefined(_NO_ORDER, part["n"]) for key in _NEED_ORDER if key in part})
     # Two annotators have no first and second across a team, so each comparison is counted both ways.
-    pooled: Cells = Counter()
-    for counts in cells.values():
-        pooled.update(counts)
-    confusion = _matrix(pooled, len(scale))
+    confusion = _confusion(cells.values(), len(scale))
     return {
         "scale": list(scale),
         "annotators": annotators,
@@ -148,55 +131,50 @@ def _section(
     }
 
 
-def _matrix(cells: Cells, grades: int) -> Integers:
+def _confusion(pairs: Iterable[Counts], grades: int) -> Integers:
     matrix = np.zeros((grades, grades), dtype=np.int64)
-    for cell, count in cells.items():
-        matrix[cell] = count
+    for cells in pairs:
+        for cell, count in cells.items():
+            matrix[cell] += count
     return matrix
 
 
-def _pair(cells: Cells, scale: Sequence[str], resamples: int, seed: int) -> dict[str, Any]:
-    confusion = _matrix(cells, len(scale))
+def _pair(cells: Counts, scale: Sequence[str], resamples: int) -> dict[str, Any]:
+    confusion = _confusion([cells], len(scale))
     if not cells:
-        return {**_nothing(_PAIR_KEYS, scale, NOTHING_SHARED), "confusion": confusion.tolist()}
+        return _all_undefined(_PAIR_KEYS, scale, NOTHING_SHARED) | {"confusion": confusion.tolist()}
     first, second = confusion.nonzero()
-    weights = resample(confusion[first, second], resamples, seed)
+    weights = resample(confusion[first, second], resamples)
     samples = coefficients.two_raters(weights, first, second, len(scale))
     with_label = confusion.sum(axis=0) + confusion.sum(axis=1) - confusion.diagonal()
-    return {
-        **_statistics(samples, cells.total(), scale, with_label.tolist()),
-        "confusion": confusion.tolist(),
-    }
+    return _statistics(samples, cells.total(), scale, with_label) | {"confusion": confusion.tolist()}
 
 
-def _team(votes: Votes, scale: Sequence[str], seed: int) -> dict[str, Any]:
-    kinds = sorted(grades for grades in votes if len(grades) > 1)  # sorted, so row order cannot matter
-    if not kinds:
-        return {**_nothing((*_TEAM_KEYS, "fleiss_kappa"), scale, NO_OVERLAP), "fleiss_raters": 0}
-    counts = np.array([votes[grades] for grades in kinds])
-    table = np.array([np.bincount(grades, minlength=len(scale)) for grades in kinds], dtype=float)
-    samples = coefficients.many_raters(resample(counts, _RESAMPLES, seed), table)
-    team = _statistics(samples, int(counts.sum()), scale, (counts @ (table > 0)).tolist())
+def _team(votes: Counts, scale: Sequence[str]) -> dict[str, Any]:
+    shared = sorted(grades for grades in votes if len(grades) > 1)  # sorted, so row order cannot matter
+    if not shared:
+        return _all_undefined(_TEAM_KEYS, scale, NO_OVERLAP) | {"fleiss_raters": 0}
+    counts = np.array([votes[grades] for grades in shared])
+    table = np.array([np.bincount(grades, minlength=len(scale)) for grades in shared], dtype=float)
+    samples = coefficients.many_raters(resample(counts), table)
+    team = _statistics(samples, int(counts.sum()), scale, counts @ (table > 0))
 
-    raters = max(map(len, kinds))
+    raters = max(map(len, shared))
     full = table.sum(axis=1) == raters
-    kappas = coefficients.fleiss(resample(counts[full], _RESAMPLES, seed), table[full])
-    team["fleiss_kappa"] = summarise(kappas[:, None], [int(counts[full].sum())], ONE_LABEL)[0]
-    return {**team, "fleiss_raters": raters}
+    kappas = coefficients.fleiss_kappa(resample(counts[full]), table[full])
+    return {**team, **summarise({"fleiss_kappa": kappas}, int(counts[full].sum())), "fleiss_raters": raters}
 
 
 def _statistics(
-    samples: dict[str, Floats], n: int, scale: Sequence[str], with_label: list[int]
+    samples: dict[str, Floats], n: int, scale: Sequence[str], with_label: Integers
 ) -> dict[str, Any]:
-    per_label = summarise(samples.pop("per_label"), with_label, UNUSED_LABEL)
-    overall = summarise(np.column_stack(list(samples.values())), [n] * len(samples), ONE_LABEL)
-    return {
-        "n": n,
-        **dict(zip(samples, overall, strict=True)),
-        "per_label": dict(zip(scale, per_label, strict=True)),
-    }
+    """Summarise the samples. `with_label` counts the items that anyone gave each label."""
+    per_label: dict[str, Any] = {}
+    for label, values, count in zip(scale, samples.pop("per_label").T, with_label.tolist(), strict=True):
+        per_label |= summarise({label: values}, count, _UNUSED_LABEL)
+    return {"n": n, **summarise(samples, n), "per_label": per_label}
 
 
-def _nothing(keys: Sequence[str], scale: Sequence[str], reason: str) -> dict[str, Any]:
-    per_label: dict[str, Statistic] = {label: undefined(reason) for label in scale}
+def _all_undefined(keys: Sequence[str], scale: Sequence[str], reason: str) -> dict[str, Any]:
+    per_label = {label: undefined(reason) for label in scale}
     return {"n": 0, **{key: undefined(reason) for key in keys}, "per_label": per_label}

@@ -106,24 +106,25 @@ def report_text(report: Mapping[str, Any]) -> str:
         f"{report['items']:,} items, of which {report['n']:,} have two labels or more.",
         f"Scale: {', '.join(report['scale'])}",
     ]
-    lines += _block("All annotators", report, report["binary"])
+    lines += _statistic_lines("All annotators", report, report["binary"])
     for index, pair in enumerate(report["pairs"]):
         binary = report["binary"] and report["binary"]["pairs"][index]
         title = " and ".join(pair["annotators"])
-        lines += _block(title, pair, binary) if pair["n"] else ["", f"{title}: no item in common."]
+        lines += _statistic_lines(title, pair, binary) if pair["n"] else ["", f"{title}: no item in common."]
     if report["binary"]:
         lines += ["", f"Aligned means {', '.join(report['aligned_labels'])}."]
     return "\n".join(lines)
 
 
-def _block(title: str, part: Mapping[str, Any], binary: Mapping[str, Any] | None) -> list[str]:
+def _statistic_lines(title: str, part: Mapping[str, Any], binary: Mapping[str, Any] | None) -> list[str]:
     rows = [
         (meaning.title, in_words(key, part[key]))
         for key, meaning in MEANINGS.items()
         if key in part and key not in ("per_label", "confusion", "binary")
     ]
     rows += [
-        (f"Agreement on {label}", in_words("per_label", one)) for label, one in part["per_label"].items()
+        (f"Agreement on {label}", in_words("per_label", statistic))
+        for label, statistic in part["per_label"].items()
     ]
     if binary:
         key = "kappa" if "kappa" in binary else "alpha_nominal"

@@ -1,16 +1,16 @@
-"""The one entry to every automatic aligner."""
+"""The table of automatic aligners, and `align`, which runs any of them."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from math import inf
-from pathlib import Path
+from typing import Any
 
 from alignment_engine.aligners.best import best_links
-from alignment_engine.aligners.links import Found, Link, Request
-from alignment_engine.aligners.scored import scored_links
+from alignment_engine.aligners.by_score import links_by_score
+from alignment_engine.aligners.links import Link, PositionLink, Request
 from alignment_engine.aligners.slides import slide_links
-from alignment_engine.candidates.scope import sides
+from alignment_engine.candidates.scope import SCOPES
 from alignment_engine.defaults import (
     DEFAULT_ALIGNER,
     DEFAULT_LANGUAGE,
@@ -18,14 +18,14 @@ from alignment_engine.defaults import (
     DEFAULT_SCOPE,
     DEFAULT_WEIGHT,
 )
-from alignment_engine.errors import InputError
+from alignment_engine.errors import InputError, check_choice
 from alignment_engine.records import Segment
-from alignment_engine.scoring.methods import METHODS, Method
+from alignment_engine.scoring.methods import METHODS
 from alignment_engine.text import check_language
 
-ALIGNERS: dict[str, Callable[[Sequence[Segment], Request], list[Found]]] = {
+ALIGNERS: dict[str, Callable[[Sequence[Segment], Request], list[PositionLink]]] = {
     "best": best_links,
-    **dict.fromkeys(METHODS, scored_links),
+    **dict.fromkeys(METHODS, links_by_score),
     "slides-a": partial(slide_links, count_matches=False, expand=False),
     "slides-b": partial(slide_links, count_matches=False, expand=True),
     "slides-c": partial(slide_links, count_matches=True, expand=False),
@@ -41,25 +41,20 @@ def align(
     language: str = DEFAULT_LANGUAGE,
     threshold: float | None = None,
     source: str | None = None,
-    *,
-    weight: str = DEFAULT_WEIGHT,
-    metric: str = DEFAULT_METRIC,
-    model: str = "",
-    wordnet: str | Path | None = None,
-    cache_dir: Path | None = None,
+    **options: Any,
 ) -> list[Link]:
     """Links between segments of one group that are in scope, each pair once, in reading order.
 
     With `source`, each segment of that modality gets at most one link, to another modality, and is
-    `segment_a`. No link scores 0 or less than `threshold`. `weight`, `metric` and `model` belong to the
-    scoring methods, and `wordnet`, a folder, to slides-b and slides-d.
+    `segment_a`. No link scores 0 or less than `threshold`. `options` are the other fields of `Request`.
     """
     segments = list(segments)
-    if method not in ALIGNERS:
-        raise InputError(f"Unknown method {method!r}. Choose one of: {', '.join(ALIGNERS)}.")
+    request = Request(method, scope, check_language(language), threshold, source, **options)
+    check_choice("method", method, ALIGNERS)
+    check_choice("scope", scope, SCOPES)
     if method in METHODS:
-        Method(method, weight, metric, model)
-    elif (weight, metric, model) != (DEFAULT_WEIGHT, DEFAULT_METRIC, ""):
+        request.scoring_method()  # refuses an unknown weight or metric
+    elif (request.weight, request.metric, request.model) != (DEFAULT_WEIGHT, DEFAULT_METRIC, ""):
         raise InputError(
             f"The method {method} takes no weight, metric or model. "
             f"Leave them out, or choose one of: {', '.join(METHODS)}."
@@ -67,30 +62,24 @@ def align(
     if threshold is not None and not 0 <= threshold <= (inf if method in SLIDE_ALIGNERS else 1):
         allowed = "of 0 or more" if method in SLIDE_ALIGNERS else "from 0 to 1"
         raise InputError(f"The threshold is {threshold}. For {method}, give a number {allowed}.")
-    sides([], scope)
-    language = check_language(language)
     if not segments:
         return []
-    _check_segments(segments, source)
+    segment_id, uses = Counter(segment.segment_id for segment in segments).most_common(1)[0]
+    if uses > 1:
+        raise InputError(f"{uses} segments have the id {segment_id!r}. Give each segment its own id.")
+    if source is not None:
+        check_source(segments, source)
 
-    request = Request(method, scope, language, threshold, source, weight, metric, model, wordnet, cache_dir)
     found = ALIGNERS[method](segments, request)
     if source is None:
         found = [(min(a, b), max(a, b), score) for a, b, score in found]
     return [Link(segments[a].segment_id, segments[b].segment_id, score) for a, b, score in sorted(found)]
 
 
-def _check_segments(segments: Sequence[Segment], source: str | None) -> None:
-    segment_id, uses = Counter(segment.segment_id for segment in segments).most_common(1)[0]
-    if uses > 1:
-        raise InputError(f"{uses} segments have the id {segment_id!r}. Give each segment its own id.")
+def check_source(segments: Sequence[Segment], source: str) -> None:
     modalities = sorted({segment.modality for segment in segments})
-    if source is not None and source not in modalities:
-        named = ", ".join(filter(None, modalities))
-        advice = f"Choose one of: {named}." if named else "Give the segments a modality column."
-        raise InputError(f"No segment has the source modality {source!r}. {advice}")
-    if modalities == [source]:
+    if source not in modalities or len(modalities) < 2:
         raise InputError(
-            f"Every segment has the source modality {source!r}, so there is nothing to link them to. "
-            "Add documents of another modality, or name no source."
+            f"The source modality {source!r} must be one of two or more modalities. "
+            f"The segments have: {', '.join(filter(None, modalities)) or 'none'}."
         )

@@ -9,11 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
-Table = NDArray[np.float64]
-Integers = NDArray[np.intp]
+from alignment_engine.arrays import Floats, Floats32, Integers
 
 _BACK, _AHEAD = 3, 5
 STEPS = np.arange(-_BACK, _AHEAD + 1)
@@ -21,13 +18,13 @@ STEPS = np.arange(-_BACK, _AHEAD + 1)
 LEAP, IDLE = len(STEPS), len(STEPS) + 1
 STAY = _BACK
 MOVES = len(STEPS) + 2
-# The states. A chain starts just before the target's first segment.
+# The states: linked to a target segment, idle at one, or at the start, just before the first one.
 LINKED, WAITING, START = 0, 1, 2
 
-_OWN_MOVES_AFTER = 20  # a chain trusts its own moves over its peers' once it has made this many
+_PEER_WEIGHT = 20  # the moves of similar chains count as this many of a chain's own
 
 
-def first_moves() -> Table:
+def initial_moves() -> Floats:
     """Before fitting, idling, stepping and leaping are about equally likely."""
     moves = np.empty(MOVES)
     moves[:LEAP] = 0.5 ** np.abs(STEPS - 0.5)
@@ -38,10 +35,10 @@ def first_moves() -> Table:
 
 @dataclass(frozen=True)
 class Posterior:
-    linked: Floats  # per cell: the chance that its source segment is linked to its target segment
-    waiting: Floats  # per cell: the chance that its source segment is idle at its target segment
-    made: Table  # how often each move was made
-    offered: Table  # how often it could have been, as it stays inside the target
+    linked: Floats32  # per cell: the chance that its source segment is linked to its target segment
+    waiting: Floats32  # per cell: the chance that its source segment is idle at its target segment
+    made: Floats  # how often each move was made
+    offered: Floats  # how often it could have been, as it stays inside the target
 
 
 class Chains:
@@ -58,18 +55,18 @@ class Chains:
         self.running = np.searchsorted(-lengths, -np.arange(lengths[0]))
         self.offsets = np.concatenate([[0], np.cumsum(self.edges[self.running])])
 
-    def refit(self, posterior: Posterior) -> Table:
-        """Each chain's own moves, drawn towards those of its peers: long to short, even, or short to long."""
+    def refit_moves(self, posterior: Posterior) -> Floats:
+        """Estimate each chain's moves, smoothed with the chains whose documents have similar proportions."""
         shapes = np.sign(np.round(np.log2(self.lengths / self.widths) / 2))
         moves = np.empty_like(posterior.made)
         for shape in np.unique(shapes):
             made, offered = posterior.made[shapes == shape], posterior.offered[shapes == shape]
-            usual = (made.sum(axis=0) + 2 * first_moves()) / (offered.sum(axis=0) + 2)
-            usual /= usual.sum(axis=1, keepdims=True)
-            moves[shapes == shape] = (made + _OWN_MOVES_AFTER * usual) / (offered + _OWN_MOVES_AFTER) + 1e-5
+            shared = (made.sum(axis=0) + 2 * initial_moves()) / (offered.sum(axis=0) + 2)
+            shared /= shared.sum(axis=1, keepdims=True)
+            moves[shapes == shape] = (made + _PEER_WEIGHT * shared) / (offered + _PEER_WEIGHT) + 1e-5
         return np.asarray(moves / moves.sum(axis=2, keepdims=True))
 
-    def infer(self, ratios: Floats, moves: Table) -> Posterior:
+    def infer(self, ratios: Floats32, moves: Floats) -> Posterior:
         """Forward-backward. `ratios` says, per cell, how much likelier the source's text is if linked."""
         size, starts = len(self.chain), self.edges[:-1]
         landing = self.position + STEPS[:, None]
@@ -119,7 +116,7 @@ class Chains:
         made = np.zeros_like(chances)
         padded = np.zeros(size + margin - 1, dtype=np.float32)
         reachable = sliding_window_view(padded, size)
-        payoff = np.empty((MOVES, size), dtype=np.float32)
+        backward = np.empty((MOVES, size), dtype=np.float32)
         for time in range(len(self.running) - 1, -1, -1):
             running = self.running[time]
             cells, n = slice(*self.offsets[time : time + 2]), self.edges[running]
@@ -129,11 +126,11 @@ class Chains:
             heads, widths = starts[:running], self.widths[:running]
             scale = scales[time].repeat(widths)
             linking = padded[_BACK : _BACK + n] = future[LINKED, :n] * ratios[cells] * scale
-            payoff[:LEAP, :n] = reachable[:, :n]
-            payoff[LEAP, :n] = (np.add.reduceat(linking, heads) * spread[:running]).repeat(widths)
-            payoff[IDLE, :n] = future[WAITING, :n] * scale
-            made[:, :, :n] += payoff[:, None, :n] * beliefs[:, self.offsets[time - 1] :][:, :n]
-            np.einsum("msj,mj->sj", chances[:, :, :n], payoff[:, :n], out=future[:, :n])
+            backward[:LEAP, :n] = reachable[:, :n]
+            backward[LEAP, :n] = (np.add.reduceat(linking, heads) * spread[:running]).repeat(widths)
+            backward[IDLE, :n] = future[WAITING, :n] * scale
+            made[:, :, :n] += backward[:, None, :n] * beliefs[:, self.offsets[time - 1] :][:, :n]
+            np.einsum("msj,mj->sj", chances[:, :, :n], backward[:, :n], out=future[:, :n])
         made *= chances
 
         counts, offered = np.zeros_like(moves), np.zeros_like(moves)

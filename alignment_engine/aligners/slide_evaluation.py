@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import permutations
 from typing import Any
 
-from alignment_engine.errors import InputError
+from alignment_engine.errors import InputError, check_ids
 from alignment_engine.records import REGION_TYPES, Segment
 
-Gold = Mapping[str, Collection[str]]
+Sources = Mapping[str, Collection[str]]
 Links = Iterable[tuple[str, str, float]]
 
 ERRORS = {
@@ -16,56 +16,48 @@ ERRORS = {
     "NR": "linked, but no region exists",
     "ER": "not linked, but a region exists",
 }
-UNTYPED = "untyped"
+_UNTYPED = "untyped"
 
 
-def region_type(segment: Segment) -> str:
-    """From the segment's place, or else from a `region` column of its table."""
+def _region_type(segment: Segment) -> str:
+    """A slide region's type, from its place, or else from a `region` column of its table."""
     columns = (value for name, value in segment.metadata.items() if name.strip().lower() == "region")
     name = str(segment.place.get("region") or next(columns, None) or "").strip().lower()
     letters = "".join(filter(str.isalpha, name))
-    return next((known for known in REGION_TYPES if known.replace(" ", "") == letters), name or UNTYPED)
+    return next((known for known in REGION_TYPES if known.replace(" ", "") == letters), name or _UNTYPED)
 
 
-def evaluate_slides(segments: Sequence[Segment], links: Mapping[str, Links], gold: Gold) -> dict[str, Any]:
+def outcome(link: str | None, sources: Collection[str]) -> str:
+    """Whether a region's link is "correct", given its gold sources, or else which of the ERRORS it is."""
+    if link is None:
+        return "ER" if sources else "correct"
+    return "correct" if link in sources else "BR" if sources else "NR"
+
+
+def evaluate_slides(segments: Sequence[Segment], links: Mapping[str, Links], gold: Sources) -> dict[str, Any]:
     """Compare aligners, given each one's links by name. The result is JSON-able.
 
     `gold` maps a slide region to its sources, or to none for "not in the paper". Other regions are not
     judged. A link is right when it names any of the sources. A share of nothing is None.
     """
     by_id = {segment.segment_id: segment for segment in segments}
-    for region, sources in gold.items():
-        for segment_id in (region, *sources):
-            if segment_id not in by_id:
-                raise InputError(
-                    f"The gold names {segment_id!r}, which is not among the segments. "
-                    "Use the gold and the segments of one corpus."
-                )
     by_type: dict[str, list[str]] = {name: [] for name in REGION_TYPES}
-    for region in gold:
-        by_type.setdefault(region_type(by_id[region]), []).append(region)
+    for region, sources in gold.items():
+        check_ids((region, *sources), by_id, "The gold")
+        by_type.setdefault(_region_type(by_id[region]), []).append(region)
     outcomes = {name: _outcomes(name, found, gold) for name, found in links.items()}
-    return {
-        "aligners": [
-            {
-                "aligner": name,
-                **_tally(gold, outcome, gold),
-                "by_region": [
-                    {"region": kind, **_tally(regions, outcome, gold)}
-                    for kind, regions in by_type.items()
-                    if regions
-                ],
-            }
-            for name, outcome in outcomes.items()
-        ],
-        "error_reduction": [
-            {"from": first, "to": second, **_reduction(outcomes[first], outcomes[second])}
-            for first, second in permutations(outcomes, 2)
-        ],
-    }
+    aligners = []
+    for name, own in outcomes.items():
+        by_region = [{"region": kind, **_tally(ids, own, gold)} for kind, ids in by_type.items() if ids]
+        aligners.append({"aligner": name, **_tally(gold, own, gold), "by_region": by_region})
+    reductions = [
+        {"from": first, "to": second, **_reduction(outcomes[first], outcomes[second])}
+        for first, second in permutations(outcomes, 2)
+    ]
+    return {"aligners": aligners, "error_reduction": reductions}
 
 
-def _outcomes(name: str, links: Links, gold: Gold) -> dict[str, str]:
+def _outcomes(name: str, links: Links, gold: Sources) -> dict[str, str]:
     chosen: dict[str, str] = {}
     for a, b, _ in links:
         region, source = (a, b) if a in gold else (b, a)
@@ -73,22 +65,14 @@ def _outcomes(name: str, links: Links, gold: Gold) -> dict[str, str]:
             raise InputError(
                 f"{name} links {region!r} more than once. Align with the slides' modality as the source."
             )
-    outcomes = {}
-    for region, sources in gold.items():
-        if region not in chosen:
-            outcomes[region] = "ER" if sources else "correct"
-        elif chosen[region] in sources:
-            outcomes[region] = "correct"
-        else:
-            outcomes[region] = "BR" if sources else "NR"
-    return outcomes
+    return {region: outcome(chosen.get(region), sources) for region, sources in gold.items()}
 
 
 def _share(part: int, whole: int) -> float | None:
     return part / whole if whole else None
 
 
-def _tally(regions: Collection[str], outcomes: Mapping[str, str], gold: Gold) -> dict[str, Any]:
+def _tally(regions: Collection[str], outcomes: Mapping[str, str], gold: Sources) -> dict[str, Any]:
     counts = Counter(outcomes[region] for region in regions)
     alignable = sum(bool(gold[region]) for region in regions)
     return {
@@ -103,14 +87,11 @@ def _tally(regions: Collection[str], outcomes: Mapping[str, str], gold: Gold) ->
 
 def _reduction(first: Mapping[str, str], second: Mapping[str, str]) -> dict[str, Any]:
     """The share of the first aligner's errors that the second gets right, and the errors that it adds."""
-    made = Counter(outcome for outcome in first.values() if outcome != "correct")
+    made = Counter(error for error in first.values() if error != "correct")
     fixed = Counter(first[region] for region in first if first[region] != "correct" == second[region])
-    counts = {error: (made[error], fixed[error]) for error in ERRORS}
-    counts["overall"] = made.total(), fixed.total()
-    return {
-        **{
-            name: {"errors": errors, "fixed": mended, "reduction": _share(mended, errors)}
-            for name, (errors, mended) in counts.items()
-        },
-        "introduced": sum(first[region] == "correct" != second[region] for region in first),
+    made["overall"], fixed["overall"] = made.total(), fixed.total()
+    reductions = {
+        name: {"errors": made[name], "fixed": fixed[name], "reduction": _share(fixed[name], made[name])}
+        for name in (*ERRORS, "overall")
     }
+    return {**reductions, "introduced": sum(first[region] == "correct" != second[region] for region in first)}

@@ -6,11 +6,11 @@ from functools import cache
 from math import log
 
 import numpy as np
-from numpy.typing import NDArray
 
-from alignment_engine.aligners.links import Found, Request
-from alignment_engine.aligners.scored import query_blocks
+from alignment_engine.aligners.by_score import query_blocks
+from alignment_engine.aligners.links import PositionLink, Request
 from alignment_engine.aligners.wordnet import WordNet
+from alignment_engine.arrays import Floats, Integers
 from alignment_engine.candidates.scope import group_members
 from alignment_engine.errors import InputError
 from alignment_engine.records import Segment
@@ -37,7 +37,7 @@ def content_words(text: str) -> list[tuple[str, str]]:
 
 def slide_links(
     segments: Sequence[Segment], request: Request, *, count_matches: bool, expand: bool
-) -> list[Found]:
+) -> list[PositionLink]:
     """Each query's winner, by mean TF-IDF, or by terms matched with ties going to mean TF-IDF.
 
     With no source modality, the `slides` of a group are its queries, or every segment if it has none.
@@ -49,14 +49,14 @@ def slide_links(
         )
     wordnet = WordNet(request.wordnet) if expand else None
     term_of = cache(lambda word, part: _search_term(word, part, wordnet))
-    links: dict[frozenset[int], Found] = {}
+    links: dict[frozenset[int], PositionLink] = {}
     for members in group_members(segments).values():
         group = [segments[position] for position in members]
         modalities = {segment.modality for segment in group}
         source = "slides" if request.source is None and {"slides"} < modalities else request.source
         index = None
         for rows, targets, in_scope in query_blocks(group, request.scope, source):
-            index = index or _Index([group[target].text for target in targets])
+            index = index or _TfIdfIndex([group[target].text for target in targets])
             for row, allowed in zip(rows, in_scope, strict=True):
                 query = [term_of(*word) for word in content_words(group[row].text)]
                 mean, matched = index.search(query)
@@ -78,13 +78,12 @@ def _search_term(word: str, part: str, wordnet: WordNet | None) -> Term:
     if wordnet is not None:
         import simplemma
 
-        forms |= wordnet.synonyms(simplemma.lemmatize(word, lang="en").lower(), part) or wordnet.synonyms(
-            word, part
-        )
+        lemma = simplemma.lemmatize(word, lang="en").lower()
+        forms |= wordnet.synonyms(lemma, part) or wordnet.synonyms(word, part)
     return frozenset(filter(None, map(_stems, forms)))
 
 
-class _Index:
+class _TfIdfIndex:
     """TF-IDF of any word or phrase in each region: its count there x log(1 + N / regions with it)."""
 
     def __init__(self, texts: Sequence[str]) -> None:
@@ -94,20 +93,18 @@ class _Index:
         for region, stems in enumerate(self._regions):
             for place, stem in enumerate(stems):
                 self._places.setdefault(stem, []).append((region, place))
-        self._known: dict[Term, tuple[NDArray[np.intp], NDArray[np.float64]]] = {}
+        self._look_up = cache(self._scores_of)
 
-    def search(self, query: Sequence[Term]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def search(self, query: Sequence[Term]) -> tuple[Floats, Floats]:
         """For each region, the mean TF-IDF of the query's terms, and how many of them it matches."""
         total, matched = np.zeros(self._size), np.zeros(self._size)
         for term in query:
-            if term not in self._known:
-                self._known[term] = self._look_up(term)
-            regions, scores = self._known[term]
+            regions, scores = self._look_up(term)
             total[regions] += scores
             matched[regions] += 1
         return total / max(1, len(query)), matched
 
-    def _look_up(self, term: Term) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    def _scores_of(self, term: Term) -> tuple[Integers, Floats]:
         best: dict[int, float] = {}
         for phrase in term:
             counts = Counter(

@@ -29,10 +29,6 @@ class WordNet:
                     f"WordNet was not found: {self.folder} has no readable {name}. {_HOW_TO_GET}"
                 )
 
-    def __contains__(self, entry: tuple[str, str]) -> bool:
-        """Whether a (lemma, part of speech) is listed."""
-        return entry in self._index
-
     def synonyms(self, lemma: str, part: str) -> set[str]:
         """The words of every synset of `lemma` as this part of speech. Phrases contain spaces."""
         if (lemma, part) not in self._index:

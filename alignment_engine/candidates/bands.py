@@ -11,19 +11,26 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from alignment_engine.arrays import Flags, Floats, Integers
+
 TICKS = 100_000
 BANDS = 10
+BINS = 100  # of a histogram of scores
 
 
 class Scored(NamedTuple):
     """Pairs as positions in a list of segments, with a < b."""
 
-    a: NDArray[np.int32]
-    b: NDArray[np.int32]
-    score: NDArray[np.float64]
+    a: Integers
+    b: Integers
+    score: Floats
 
-    def take(self, which: NDArray[np.intp] | NDArray[np.bool_] | slice) -> "Scored":
+    def take(self, which: Integers | Flags | slice) -> "Scored":
         return Scored(self.a[which], self.b[which], self.score[which])
+
+    def reading_order(self) -> Integers:
+        """The permutation that sorts the pairs by (a, b)."""
+        return np.argsort(self.a.astype(np.int64) << 31 | self.b)
 
 
 def join(chunks: Iterable[Scored]) -> Scored:
@@ -45,15 +52,20 @@ def band_of(scores: ArrayLike) -> NDArray[np.int32]:
     return np.clip(to_ticks(scores) // (TICKS // BANDS), 0, BANDS - 1)
 
 
+def bin_of(scores: ArrayLike) -> NDArray[np.int32]:
+    """0 to 99, with edges as for bands."""
+    return np.minimum(to_ticks(scores) // (TICKS // BINS), BINS - 1)
+
+
 def band_name(band: int) -> str:
     return f"{band / BANDS:.1f}-{(band + 1) / BANDS:.1f}"
 
 
-def queue_order(a: ArrayLike, b: ArrayLike, score: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+def queue_order(a: ArrayLike, b: ArrayLike, score: ArrayLike) -> tuple[Integers, Flags]:
     """The permutation that puts pairs in labelling order, and whether each input pair's anchor is b.
 
-    Bands come from the top. In a band, a pair's anchor is the side that has more pairs there, which makes
-    long runs. Anchors come by their best score, and an anchor's pairs by score. Input order plays no part.
+    Bands come from the top. A pair's anchor is the side that has more pairs in its band, so that one text
+    stays on screen for long. Anchors come by their best score, and an anchor's pairs by score.
     """
     a, b = np.asarray(a, dtype=np.int32), np.asarray(b, dtype=np.int32)
     ticks = to_ticks(score)
@@ -61,12 +73,12 @@ def queue_order(a: ArrayLike, b: ArrayLike, score: ArrayLike) -> tuple[NDArray[n
     base = band_of(score) * size
     degree = np.bincount(base + a, minlength=BANDS * size) + np.bincount(base + b, minlength=BANDS * size)
     anchor_is_b = degree[base + b] > degree[base + a]
-    run = base + np.where(anchor_is_b, b, a)
+    anchor = base + np.where(anchor_is_b, b, a)
     best = np.full(BANDS * size, -1, dtype=np.int32)
-    np.maximum.at(best, run, ticks)
+    np.maximum.at(best, anchor, ticks)
     rank = np.empty(len(best), dtype=np.int64)
     rank[np.argsort(-best, kind="stable")] = np.arange(len(best))
-    key = rank[run] * (TICKS + 1) + (TICKS - ticks)
+    key = rank[anchor] * (TICKS + 1) + (TICKS - ticks)
     partner = np.where(anchor_is_b, a, b)
     if len(best) * (TICKS + 1) * size >= 2**63:
         return np.lexsort((partner, key)), anchor_is_b

@@ -5,16 +5,15 @@ import threading
 import numpy as np
 from numpy.typing import NDArray
 
+from alignment_engine.arrays import Floats32, Integers
 from alignment_engine.candidates.bands import TICKS, Scored, to_ticks
-from alignment_engine.scoring.spaces import Positions
 
-Tile = NDArray[np.float32]
-_LAST = 2**31 - 1
+_MAX_POSITION = 2**31 - 1
 
 
-def _keys(ticks: NDArray[np.number], partners: Positions) -> NDArray[np.int64]:
+def _keys(ticks: NDArray[np.number], partners: Integers) -> Integers:
     """One integer that is larger for the better partner."""
-    return (ticks.astype(np.int64) << 31) | (_LAST - partners)
+    return (ticks.astype(np.int64) << 31) | (_MAX_POSITION - partners)
 
 
 class BestPartners:
@@ -28,24 +27,24 @@ class BestPartners:
         self._worst = self._table[:, 0].copy()
         self._lock = threading.Lock()
 
-    def offer(self, tile: Tile, first_row: int, first_column: int) -> None:
+    def offer(self, tile: Floats32, first_row: int, first_column: int) -> None:
         height, width = tile.shape
-        hits = np.flatnonzero(tile > self._bar(first_row, height, first_column)[:, None])
+        hits = np.flatnonzero(tile > self._tick_to_beat(first_row, height, first_column)[:, None])
         row, column = np.divmod(hits, width)
         self._insert(row + first_row, _keys(tile.ravel()[hits], column + first_column))
 
-        hits = np.flatnonzero(tile > self._bar(first_column, width, first_row))
+        hits = np.flatnonzero(tile > self._tick_to_beat(first_column, width, first_row))
         hits = hits[np.argsort((hits % width).astype(np.int16), kind="stable")]
         row, column = np.divmod(hits, width)
         self._insert(column + first_column, _keys(tile.ravel()[hits], row + first_row))
 
-    def _bar(self, first: int, count: int, first_partner: int) -> Tile:
-        """The tick to beat. It is one lower where a partner in this tile could win a tie."""
+    def _tick_to_beat(self, first: int, count: int, first_partner: int) -> Floats32:
+        """Each segment's worst kept score. It is one lower where a partner in this tile could win a tie."""
         worst = self._worst[first : first + count].copy()
-        return ((worst >> 31) - ((worst & _LAST) < _LAST - first_partner)).astype(np.float32)
+        return ((worst >> 31) - ((worst & _MAX_POSITION) < _MAX_POSITION - first_partner)).astype(np.float32)
 
-    def _insert(self, owners: Positions, keys: NDArray[np.int64]) -> None:
-        """`owners` is sorted."""
+    def _insert(self, owners: Integers, keys: Integers) -> None:
+        """Offer keys[i] as a partner of owners[i]. `owners` is sorted."""
         if not len(owners):
             return
         starts = np.flatnonzero(np.diff(owners, prepend=-1))
@@ -64,23 +63,23 @@ class BestPartners:
         """Every pair that either side kept, once."""
         owner, slot = np.nonzero(self._table > self._empty)
         keys = self._table[owner, slot]
-        partner, ticks = _LAST - (keys & _LAST), keys >> 31
+        partner, ticks = _MAX_POSITION - (keys & _MAX_POSITION), keys >> 31
         # A pair that both sides kept is reported by the earlier one.
         once = (owner < partner) | (_keys(ticks, owner) < self._worst[partner])
         owner, partner = owner[once].astype(np.int32), partner[once].astype(np.int32)
         return Scored(np.minimum(owner, partner), np.maximum(owner, partner), ticks[once] / TICKS)
 
 
-def least_cap(pairs: Scored) -> NDArray[np.int32]:
+def smallest_cap(pairs: Scored) -> NDArray[np.int32]:
     """For each pair, the smallest cap that keeps it: its better rank on either side, from 1."""
     # Once pairs are in (a, b) order, a stable sort leaves each segment's tied partners in reading order.
-    by_position = np.argsort(pairs.a.astype(np.int64) << 31 | pairs.b)
+    by_position = pairs.reading_order()
     a, b, score = pairs.take(by_position)
     owners = np.concatenate([b, a])
     order = np.argsort(owners.astype(np.int64) * (TICKS + 1) - np.tile(to_ticks(score), 2), kind="stable")
     counts = np.bincount(owners)
     ranks = np.empty(len(owners), dtype=np.int32)
     ranks[order] = np.arange(1, len(owners) + 1) - np.repeat(np.cumsum(counts) - counts, counts)
-    least = np.empty(len(a), dtype=np.int32)
-    least[by_position] = np.minimum(ranks[: len(a)], ranks[len(a) :])
-    return least
+    smallest = np.empty(len(a), dtype=np.int32)
+    smallest[by_position] = np.minimum(ranks[: len(a)], ranks[len(a) :])
+    return smallest

@@ -1,15 +1,13 @@
 """How well clusters match gold sub-topics. A segment may have several of either."""
 
-from collections import Counter
 from collections.abc import Collection, Hashable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import linear_sum_assignment
-from sklearn import metrics
+import scipy
+from numpy.typing import ArrayLike
 
-from alignment_engine.candidates.scope import codes
+from alignment_engine.arrays import Floats, Integers, codes
 from alignment_engine.errors import InputError
 
 Memberships = Sequence[Collection[Hashable]]
@@ -23,7 +21,7 @@ def maximum_average_f(f_matrix: ArrayLike) -> tuple[float, list[tuple[int, int]]
     The mean is over topics, so a topic left without a cluster counts as 0.
     """
     f_scores = np.asarray(f_matrix, dtype=np.float64)
-    rows, columns = linear_sum_assignment(f_scores, maximize=True)
+    rows, columns = scipy.optimize.linear_sum_assignment(f_scores, maximize=True)
     matching = list(zip(rows.tolist(), columns.tolist(), strict=True))
     return float(f_scores[rows, columns].sum() / len(f_scores)), matching
 
@@ -35,6 +33,8 @@ def score_clusters(clusters: Memberships, topics: Memberships) -> dict[str, Any]
     ARI, V, VI and NVI need partitions, so each distinct combination counts as a class of its own.
     Either way, only clusters that equal the topics get a perfect score. VI is in nats.
     """
+    from sklearn import metrics
+
     if len(clusters) != len(topics) or not all(map(len, [*clusters, *topics])) or not len(topics):
         raise InputError("To score clusters, give every segment at least one cluster and one topic.")
     cluster_names, in_cluster = _indicators(clusters)
@@ -66,27 +66,19 @@ def score_clusters(clusters: Memberships, topics: Memberships) -> dict[str, Any]
     }
 
 
-def _indicators(memberships: Memberships) -> tuple[list[Hashable], NDArray[np.float64]]:
-    names = sorted({name for held in memberships for name in held}, key=str)
-    columns = {name: column for column, name in enumerate(names)}
-    matrix = np.zeros((len(memberships), len(names)))
-    for row, held in enumerate(memberships):
-        matrix[row, [columns[name] for name in held]] = 1
-    return names, matrix
+def _indicators(memberships: Memberships) -> tuple[list[Hashable], Floats]:
+    from sklearn.preprocessing import MultiLabelBinarizer
+
+    names = sorted({name for segment in memberships for name in segment}, key=str)
+    return names, MultiLabelBinarizer(classes=names).fit_transform(memberships).astype(np.float64)
 
 
-def _bcubed(
-    in_cluster: NDArray[np.float64],
-    in_topic: NDArray[np.float64],
-    found: NDArray[np.int32],
-    gold: NDArray[np.int32],
-) -> tuple[float, float]:
+def _bcubed(in_cluster: Floats, in_topic: Floats, found: Integers, gold: Integers) -> tuple[float, float]:
     """Precision and recall. Two segments are right as often as they share both a cluster and a topic."""
     # Segments with the same clusters and topics score alike, so one stands for them all.
-    first: dict[tuple[int, int], int] = {}
-    kinds = Counter(first.setdefault(kind, row) for row, kind in enumerate(zip(found, gold, strict=True)))
-    counts = np.array(list(kinds.values()))
-    in_cluster, in_topic = in_cluster[list(kinds)], in_topic[list(kinds)]
+    _, first, counts = np.unique([found, gold], axis=1, return_index=True, return_counts=True)
+    first, counts = np.sort(first), counts[np.argsort(first)]
+    in_cluster, in_topic = in_cluster[first], in_topic[first]
     totals = np.zeros(2)
     for row, count in enumerate(counts):
         shared = in_cluster @ in_cluster[row], in_topic @ in_topic[row]

@@ -1,1 +1,1 @@
-"""Scores of pairs set against gold: one system, or a sweep of methods."""
+"""Automatic methods scored against gold: an alignment, a sweep, slide aligners or a clustering."""

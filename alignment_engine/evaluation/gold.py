@@ -6,19 +6,16 @@ from numbers import Integral, Real
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from alignment_engine.arrays import Integers, codes
 from alignment_engine.candidates.bands import to_ticks
-from alignment_engine.candidates.scope import codes, count_pairs, group_members, sides
-from alignment_engine.defaults import DEFAULT_SCOPE
-from alignment_engine.errors import InputError
+from alignment_engine.candidates.scope import count_pairs, group_members, sides
+from alignment_engine.errors import InputError, check_ids
 from alignment_engine.machine import require_memory
 from alignment_engine.records import Segment
-from alignment_engine.scales import BINARY, FOUR_GRADES
 
 Gold = Mapping[tuple[str, str], int]  # grade 0 is not aligned
 PairScores = Mapping[tuple[str, str], float]
-Ticks = NDArray[np.int32]
 
 UNSCORED = -1  # in ticks: below every threshold
 BYTES_PER_PAIR = 110
@@ -30,37 +27,32 @@ class Group(NamedTuple):
     pairs: slice
 
 
-class Pairs(NamedTuple):
-    a: NDArray[np.intp]
-    b: NDArray[np.intp]
-    modality_pair: NDArray[np.int32]
+class PairArrays(NamedTuple):
+    a: Integers
+    b: Integers
+    modality_pair: Integers
 
-    def take(self, which: NDArray[np.intp]) -> "Pairs":
-        return Pairs(self.a.take(which), self.b.take(which), self.modality_pair.take(which))
+    def take(self, which: Integers) -> "PairArrays":
+        return PairArrays(self.a.take(which), self.b.take(which), self.modality_pair.take(which))
 
 
 class Scores(NamedTuple):
-    """One system's scores of the counted pairs."""
+    """One system's scores of the evaluated pairs."""
 
-    pairs: Pairs
-    ticks: Ticks
+    pairs: PairArrays
+    ticks: Integers
     rest: int  # the score of every other pair: 0, or UNSCORED
-    aligned: Ticks  # those of the aligned pairs, again
+    aligned: Integers  # the ticks of every aligned pair, in the order of `EvaluatedPairs.aligned`
 
 
-class Counted:
+class EvaluatedPairs:
     """Every pair in scope, or with `judged_only` just those that the gold lists.
 
     Segments are renumbered group by group, and pairs are in (a, b) order with a < b.
     """
 
     def __init__(
-        self,
-        segments: Sequence[Segment],
-        gold: Gold,
-        scope: str = DEFAULT_SCOPE,
-        judged_only: bool = False,
-        labels: Sequence[str] | None = None,
+        self, segments: Sequence[Segment], gold: Gold, scope: str, judged_only: bool, labels: Sequence[str]
     ) -> None:
         if not judged_only:
             self.check_fits(segments, scope)
@@ -71,7 +63,7 @@ class Counted:
         self._group = codes(segment.group for segment in ordered)
         self._side = sides(ordered, scope)
         self.warnings: list[str] = []
-        self.labels = labels or (BINARY if set(gold.values()) <= {0, 1} else FOUR_GRADES)
+        self.labels = labels
 
         listed = self._grades(gold)
         if not any(listed.values()):
@@ -96,24 +88,19 @@ class Counted:
 
         names, modality = np.unique([segment.modality for segment in ordered], return_inverse=True)
         left, right = modality[self.a], modality[self.b]
-        kind = np.minimum(left, right) * len(names) + np.maximum(left, right)
-        present = np.bincount(kind) > 0
+        modality_pair = np.minimum(left, right) * len(names) + np.maximum(left, right)
+        present = np.bincount(modality_pair) > 0
         self.modalities = [[str(names[i]) for i in divmod(k, len(names))] for k in np.flatnonzero(present)]
-        self.pairs = Pairs(self.a, self.b, (np.cumsum(present) - 1).astype(np.int32)[kind])
+        self.pairs = PairArrays(self.a, self.b, (np.cumsum(present) - 1).astype(np.int32)[modality_pair])
         self.per_modality_pair = np.bincount(self.pairs.modality_pair)
         self.gold = self.pairs.take(self.aligned)
         # Each aligned pair is looked for from both of its sides.
         self.queries = np.concatenate([self.gold.a, self.gold.b])
-        self.wanted = np.bincount(self.queries, minlength=self.size)
+        self.aligned_partners = np.bincount(self.queries, minlength=self.size)
 
     def _key(self, pair: tuple[str, str], source: str) -> int | None:
-        """None for a pair that is out of scope."""
-        for segment_id in pair:
-            if segment_id not in self._numbers:
-                raise InputError(
-                    f"{source} names the segment {segment_id!r}, which is not in the corpus. "
-                    "Use the corpus's own segment ids."
-                )
+        """A pair as one integer, or None if it is out of scope."""
+        check_ids(pair, self._numbers, source)
         a, b = sorted(self._numbers[segment_id] for segment_id in pair)
         in_scope = self._group[a] == self._group[b] and self._side[a] != self._side[b]
         return a * self.size + b if in_scope else None
@@ -142,17 +129,14 @@ class Counted:
         advice = "Count only the judged pairs, narrow the scope, or split the corpus into groups."
         require_memory(BYTES_PER_PAIR * total, f"An evaluation over {total:,} pairs", advice)
 
-    def _all_keys(self, edges: NDArray[np.int64]) -> NDArray[np.int64]:
-        ends = edges[self._group + 1]
-        return np.concatenate(
-            [
-                np.flatnonzero(self._side[a + 1 : end] != self._side[a]) + (a * self.size + a + 1)
-                for a, end in enumerate(ends)
-            ]
-        )
+    def _all_keys(self, edges: Integers) -> Integers:
+        """The keys of all pairs in scope, given where each group starts."""
+        side, ends = self._side, enumerate(edges[self._group + 1])
+        keys = [np.flatnonzero(side[a + 1 : end] != side[a]) + (a * self.size + a + 1) for a, end in ends]
+        return np.concatenate(keys)
 
     def scores_of(self, scores: PairScores, name: str) -> tuple[Scores, list[str]]:
-        """A system's scores for the counted pairs, and warnings. A pair given both ways takes the higher."""
+        """A system's scores for these pairs, and warnings. A pair given both ways takes the higher."""
         keys: list[int] = []
         values: list[float] = []
         warnings = []

@@ -1,11 +1,13 @@
-"""Gold in any of its three forms, and the files that hold gold or a system's scores."""
+"""Gold as graded pairs, sources or topics, and the files that hold gold or a system's scores."""
 
 import json
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from alignment_engine.candidates.scope import group_members
 from alignment_engine.errors import InputError
 from alignment_engine.readers.sources import PathLike
 from alignment_engine.readers.tables import Row, Table, header_key, read_table
@@ -15,7 +17,11 @@ from alignment_engine.scales import BINARY, FOUR_GRADES
 
 _SIDES = ("segment_a", "segment_b")
 _SIDE_ALIASES = {"segment_a": ("id_a", "id1", "#1 ID"), "segment_b": ("id_b", "id2", "#2 ID")}
-_NO_AND_YES = (("0", "1"), ("no", "yes"), ("false", "true"))
+# Each default scale, with the ways in which files spell it.
+_SPELLINGS: list[tuple[Sequence[str], Sequence[str]]] = [
+    *((BINARY, names) for names in (BINARY, ("0", "1"), ("no", "yes"), ("false", "true"))),
+    *((FOUR_GRADES, names) for names in (FOUR_GRADES, ("0", "1", "2", "3"))),
+]
 
 
 @dataclass
@@ -29,6 +35,14 @@ class Reference:
     topics: dict[str, list[str]] = field(default_factory=dict)
     origin: str = ""  # the method whose candidates were labelled, where that is on record
     warnings: list[str] = field(default_factory=list)
+
+    def all_warnings(self) -> list[str]:
+        """`warnings`, and one about the gold's origin if that is on record."""
+        biased = (
+            f"This gold was drawn from {self.origin}. That flatters the method and others like it: aligned "
+            "pairs that it missed are missing from the gold too. An audit can estimate how many."
+        )
+        return [*self.warnings, biased] if self.origin else self.warnings
 
     def sources(self, segments: Sequence[Segment], modality: str) -> dict[str, set[str]]:
         """The sources of each judged segment of this modality. An empty set is "not in the paper"."""
@@ -44,17 +58,15 @@ class Reference:
         return {region: found[region] for region in regions if region in judged or not self.judged_only}
 
     def with_negatives(self, segments: Sequence[Segment]) -> dict[tuple[str, str], int]:
-        """`pairs`, and what the settled segments imply: no other segment is their source."""
+        """`pairs`, and grade 0 for each other pair of a segment whose sources are all known."""
         if not (self.judged_only and self.settled):
             return self.pairs
-        members: dict[str, list[Segment]] = {}
-        for segment in segments:
-            members.setdefault(segment.group, []).append(segment)
+        members = group_members(segments)
         implied = {
             (region.segment_id, other.segment_id): 0
             for region in segments
             if region.segment_id in self.settled
-            for other in members[region.group]
+            for other in map(segments.__getitem__, members[region.group])
             if other.modality != region.modality and (other.segment_id, region.segment_id) not in self.pairs
         }
         return implied | self.pairs
@@ -63,7 +75,7 @@ class Reference:
 def read_gold(
     source: PathLike | bytes, ids: set[str], *, name: str | None = None, scale: Sequence[str] = ()
 ) -> Reference:
-    """Pairs, with or without a `label`. An empty `segment_b` says that `segment_a` has no source.
+    """Read pairs, with or without a `label`. An empty `segment_b` says that `segment_a` has no source.
 
     The export of a sources campaign, whose labels are lists, is read too.
     """
@@ -72,16 +84,16 @@ def read_gold(
     gold = Reference(warnings=table.warnings)
     graded = []
     for row in table.rows:
-        a = _known(row, row["segment_a"], ids)
+        a = _checked_id(row, row["segment_a"], ids)
         chosen = _list_in(row, "label") if row["segment_b"] in ("", a) else None
         if chosen is not None or not row["segment_b"]:
             gold.settled.add(a)
-            gold.pairs |= {(a, _known(row, other, ids)): 1 for other in chosen or ()}
+            gold.pairs |= {(a, _checked_id(row, other, ids)): 1 for other in chosen or ()}
         else:
             graded.append(row)
     gold.labels, grades = _grades(table, graded, scale)
     for row, grade in zip(graded, grades, strict=True):
-        a, b = sorted((row["segment_a"], _known(row, row["segment_b"], ids)))
+        a, b = sorted((row["segment_a"], _checked_id(row, row["segment_b"], ids)))
         if gold.pairs.setdefault((a, b), grade) != grade:
             raise InputError(f"{row.where}: {a} and {b} have another label further up. Keep one of them.")
     if not gold.pairs and not gold.settled:
@@ -98,14 +110,9 @@ def _grades(table: Table, rows: list[Row], scale: Sequence[str]) -> tuple[Sequen
             )
         return BINARY, [1] * len(rows)
     given = [header_key(row["label"]) if row["label"][:1] != "-" else row["label"] for row in rows]
-    spellings: list[tuple[Sequence[str], Sequence[str]]] = [
-        (BINARY, names) for names in (BINARY, *_NO_AND_YES)
-    ]
-    spellings += [(FOUR_GRADES, FOUR_GRADES), (FOUR_GRADES, ("0", "1", "2", "3"))]
-    choices = [(scale, scale)] if scale else spellings
-    labels, names = max(
-        choices, key=lambda choice: sum(map({*map(header_key, choice[1])}.__contains__, given))
-    )
+    uses = Counter(given)
+    choices = [(scale, scale)] if scale else _SPELLINGS
+    labels, names = max(choices, key=lambda choice: sum(uses[header_key(name)] for name in choice[1]))
     grades = {header_key(name): grade for grade, name in enumerate(names)}
     for row, label in zip(rows, given, strict=True):
         if label not in grades:
@@ -118,27 +125,25 @@ def _grades(table: Table, rows: list[Row], scale: Sequence[str]) -> tuple[Sequen
 
 
 def read_topics(source: PathLike | bytes, ids: set[str], *, name: str | None = None) -> Reference:
-    """`segment_id` and `topic`. A segment with several has several rows, or a JSON list."""
+    """Read `segment_id` and `topic`. A segment with several has several rows, or a JSON list."""
     aliases = {"segment_id": ("segment_a", "id"), "topic": ("topics", "label", "class")}
     table = read_table(source, ("segment_id", "topic"), aliases=aliases, name=name)
     gold = Reference(warnings=table.warnings)
     for row in table.rows:
         topics = _list_in(row, "topic")
         for topic in filter(None, [row["topic"]] if topics is None else topics):
-            gold.topics.setdefault(_known(row, row["segment_id"], ids), []).append(topic)
+            gold.topics.setdefault(_checked_id(row, row["segment_id"], ids), []).append(topic)
     if not gold.topics:
         raise InputError(f"{table.name} gives no segment a topic. Check that it is the right file.")
     return gold
 
 
 def topics_in_metadata(segments: Iterable[Segment]) -> dict[str, list[str]]:
-    """From the `topic` column of the segments' own table, if it had one."""
+    """Each segment's topics, from the `topic` column of the segments' own table, if it had one."""
     found = {}
     for segment in segments:
         value = next((cell for key, cell in segment.metadata.items() if header_key(key) == "topic"), None)
-        if topics := [
-            text for item in (value if isinstance(value, list) else [value]) if (text := cell_text(item))
-        ]:
+        if topics := list(filter(None, map(cell_text, value if isinstance(value, list) else [value]))):
             found[segment.segment_id] = topics
     return found
 
@@ -146,7 +151,7 @@ def topics_in_metadata(segments: Iterable[Segment]) -> dict[str, list[str]]:
 def read_scores(
     source: PathLike | bytes, ids: set[str], *, name: str | None = None
 ) -> dict[tuple[str, str], float]:
-    """A system's `segment_a`, `segment_b` and `score`, as the `align` command prints them."""
+    """Read a system's `segment_a`, `segment_b` and `score`, as the `align` command prints them."""
     aliases = {**_SIDE_ALIASES, "score": ("similarity", "probability")}
     table = read_table(source, (*_SIDES, "score"), aliases=aliases, name=name)
     scores: dict[tuple[str, str], float] = {}
@@ -156,7 +161,7 @@ def read_scores(
             score = float(row["score"].replace(",", "."))
         if not math.isfinite(score):
             raise InputError(f"{row.where}: the score is {row['score'][:40]!r}. Give a finite number.")
-        pair = _known(row, row["segment_a"], ids), _known(row, row["segment_b"], ids)
+        pair = _checked_id(row, row["segment_a"], ids), _checked_id(row, row["segment_b"], ids)
         scores[pair] = max(score, scores.get(pair, score))
     if not scores:
         raise InputError(f"{table.name} holds no scores. Check that it is the right file.")
@@ -171,7 +176,7 @@ def _list_in(row: Row, column: str) -> list[str] | None:
     return [cell_text(item) for item in value] if isinstance(value, list) else None
 
 
-def _known(row: Row, segment_id: str, ids: set[str]) -> str:
+def _checked_id(row: Row, segment_id: str, ids: set[str]) -> str:
     if segment_id not in ids:
         raise InputError(
             f"{row.where}: there is no segment {segment_id[:80]!r}. "

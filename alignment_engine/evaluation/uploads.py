@@ -1,12 +1,35 @@
-"""An evaluation's inputs from the bytes of its files, whether they were uploaded or named in a command."""
+"""What every evaluation is given, and how that is read from files that were uploaded or named."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
+from alignment_engine.candidates.scope import group_members
+from alignment_engine.defaults import DEFAULT_LANGUAGE
 from alignment_engine.errors import InputError
-from alignment_engine.evaluation.kinds import Inputs
-from alignment_engine.evaluation.reference import read_gold, read_scores, read_topics
+from alignment_engine.evaluation.gold import PairScores
+from alignment_engine.evaluation.reference import Reference, read_gold, read_scores, read_topics
 from alignment_engine.records import Segment
+
+
+@dataclass
+class Inputs:
+    segments: list[Segment]
+    language: str = DEFAULT_LANGUAGE
+    gold: Reference | None = None
+    systems: dict[str, PairScores] = field(default_factory=dict)
+    wordnet: Path | None = None
+    cache_dir: Path | None = None
+
+    def require_gold(self) -> Reference:
+        if self.gold is None:
+            raise InputError("There is no gold to score against. Name a campaign, or give a gold file.")
+        return self.gold
+
+    @property
+    def largest_group(self) -> int:
+        return max(map(len, group_members(self.segments).values()), default=0)
 
 
 class NamedFile(NamedTuple):

@@ -1,14 +1,15 @@
 """A random sample of the unjudged pairs, and what it says about the aligned pairs that nobody has seen."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 import numpy as np
 
+from alignment_engine.arrays import Integers
 from alignment_engine.errors import InputError
-from alignment_engine.ranking.decay import draw_missed
-from alignment_engine.ranking.layout import Ints, Pair
+from alignment_engine.ranking.layout import Pair
+from alignment_engine.ranking.missed_pairs import sample_missed
 
 ASSUMPTION = (
     "The estimate assumes that the labels are right, and that aligned pairs keep getting rarer further down "
@@ -68,25 +69,18 @@ class Audit:
         seen = self._strata_of(self.pairs if judged is None else judged) | hits
         sizes = np.array(self.stratum_sizes, dtype=np.int64)
         draws, aligned = (np.bincount([*part.values()], minlength=len(sizes)) for part in (seen, hits))
-        missed = draw_missed(sizes, draws, aligned)
+        missed = sample_missed(sizes, draws, aligned)
         # A total twice as large is taken as half as likely. Otherwise the sheer number of unlikely pairs
         # in a large group would leave room for any total.
         weights = 1 / (1 + found + missed)
-        fewest, likely, most = np.quantile(
-            missed, _QUANTILES, weights=weights, method="inverted_cdf"
-        ).tolist()
+        quantiles = np.quantile(missed, _QUANTILES, weights=weights, method="inverted_cdf")
+        fewest, likely, most = quantiles.tolist()
         recall, low, high = (found / (found + count) if count else 1.0 for count in (likely, most, fewest))
         return Estimate(recall, low, high, likely, fewest, most, found, len(seen), len(hits))
 
     def to_json(self) -> dict[str, Any]:
         """Plain lists and numbers, from which `from_json` makes the same audit without a ranker."""
-        return {
-            "version": 1,
-            "pairs": [list(pair) for pair in self.pairs],
-            "strata": list(self.strata),
-            "stratum_sizes": list(self.stratum_sizes),
-            "found": self.found,
-        }
+        return {"version": 1, **asdict(self), "pairs": [list(pair) for pair in self.pairs]}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
@@ -108,7 +102,7 @@ class Audit:
         return chosen
 
 
-def draw_strata(population: int, size: int, random: np.random.Generator) -> tuple[Ints, Ints, Ints]:
+def draw_strata(population: int, size: int, rng: np.random.Generator) -> tuple[Integers, Integers, Integers]:
     """Sample ranks below `population`: the strata's sizes, then each draw's stratum and rank, shuffled.
 
     Strata double in size down the order and get equal shares, so the draws are densest where most
@@ -124,8 +118,6 @@ def draw_strata(population: int, size: int, random: np.random.Generator) -> tupl
     draws = np.zeros(count, dtype=np.int64)
     for left, stratum in zip(range(count, 0, -1), np.argsort(sizes, kind="stable"), strict=True):
         draws[stratum] = min(sizes[stratum], (size - draws.sum()) // left)
-    ranks = np.concatenate(
-        [edges[s] + random.choice(sizes[s], draws[s], replace=False) for s in range(count)]
-    )
-    order = random.permutation(size)
+    ranks = np.concatenate([edges[s] + rng.choice(sizes[s], draws[s], replace=False) for s in range(count)])
+    order = rng.permutation(size)
     return sizes, np.repeat(np.arange(count), draws)[order], ranks[order]

@@ -2,75 +2,67 @@
 
 import hashlib
 import json
-import os
-import tempfile
 import warnings
 import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
-from alignment_engine.ranking.layout import Floats, Layout
+from alignment_engine.arrays import Floats32
+from alignment_engine.ranking.layout import Layout
 from alignment_engine.ranking.pool import Pool, build_pool
-from alignment_engine.ranking.signals import Signals, read_signals
+from alignment_engine.ranking.text_features import TextVectors, build_text_vectors
+from alignment_engine.writers.folders import draft_beside
 
-_VERSION = 2  # raise it whenever signals.py or pool.py would give other numbers
+_VERSION = 2  # raise it whenever text_features.py or pool.py would give other numbers
 _MATRICES = ("words", "grams", "gist", "context")
+_PARTS = ("data", "indices", "indptr", "shape")
 
 
 def prepare(
-    layout: Layout, texts: Sequence[str], language: str, embeddings: Floats, depth: int, folder: Path | None
-) -> tuple[Signals, Pool]:
-    """The signals and the pool, from `folder` when it has them. A damaged file is made again."""
+    layout: Layout, texts: Sequence[str], language: str, embeddings: Floats32, depth: int, folder: Path | None
+) -> tuple[TextVectors, Pool]:
+    """Build the text vectors and the pool, or load them from `folder`. A damaged file is made again."""
     path = folder / f"{_fingerprint(layout, texts, language, embeddings, depth)}.npz" if folder else None
     if path:
-        try:
+        with suppress(OSError, ValueError, KeyError, EOFError, NotImplementedError, zipfile.BadZipFile):
             return _load(path, embeddings)
-        except (OSError, ValueError, KeyError, EOFError, NotImplementedError, zipfile.BadZipFile):
-            pass
-    signals = read_signals(layout, texts, language, embeddings)
-    pool = build_pool(layout, signals, depth)
+    vectors = build_text_vectors(layout, texts, language, embeddings)
+    pool = build_pool(layout, vectors, depth)
     if path:
         try:
-            _save(path, signals, pool)
+            _save(path, vectors, pool)
         except OSError as error:
             warnings.warn(f"The ranker's cache in {folder} was not written ({error}).", stacklevel=2)
-    return signals, pool
+    return vectors, pool
 
 
-def _fingerprint(layout: Layout, texts: Sequence[str], language: str, embeddings: Floats, depth: int) -> str:
+def _fingerprint(
+    layout: Layout, texts: Sequence[str], language: str, embeddings: Floats32, depth: int
+) -> str:
     digest = hashlib.sha256(json.dumps([_VERSION, language, depth, list(texts)]).encode())
     for array in (layout.group, layout.document, layout.side, embeddings):
         digest.update(array.tobytes())
     return digest.hexdigest()[:32]
 
 
-def _load(path: Path, embeddings: Floats) -> tuple[Signals, Pool]:
+def _load(path: Path, embeddings: Floats32) -> tuple[TextVectors, Pool]:
     with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
-        words, grams, gist, context = (
-            sparse.csr_array(
-                tuple(stored[f"{name}_{part}"] for part in ("data", "indices", "indptr")),
-                shape=tuple(stored[f"{name}_shape"]),
-            )
-            for name in _MATRICES
-        )
-        signals = Signals(words, grams, gist, context, embeddings, stored["characters"])
-        return signals, Pool(stored["keys"], stored["features"], stored["best"])
+        matrices = {}
+        for name in _MATRICES:
+            data, indices, indptr, shape = (stored[f"{name}_{part}"] for part in _PARTS)
+            matrices[name] = sparse.csr_array((data, indices, indptr), shape=tuple(shape))
+        vectors = TextVectors(**matrices, embeddings=embeddings, characters=stored["characters"])
+        return vectors, Pool(stored["keys"], stored["features"], stored["best"])
 
 
-def _save(path: Path, signals: Signals, pool: Pool) -> None:
-    arrays = vars(pool) | {
-        f"{name}_{part}": getattr(getattr(signals, name), part)
-        for name in _MATRICES
-        for part in ("data", "indices", "indptr", "shape")
-    }
-    path.parent.mkdir(parents=True, exist_ok=True)
-    handle, name = tempfile.mkstemp(dir=path.parent, suffix=".part")
-    try:
-        with os.fdopen(handle, "wb") as file:
-            np.savez(file, characters=signals.characters, **arrays)
-        Path(name).replace(path)  # in one step, as another job may be reading
-    finally:
-        Path(name).unlink(missing_ok=True)
+def _save(path: Path, vectors: TextVectors, pool: Pool) -> None:
+    arrays = {f"{name}_{p}": getattr(getattr(vectors, name), p) for name in _MATRICES for p in _PARTS}
+    with draft_beside(path) as draft:  # as another job may be reading
+        draft.touch(0o600)
+        with draft.open("wb") as file:
+            np.savez(file, characters=vectors.characters, **vars(pool), **arrays)
+        draft.replace(path)

@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from alignment_engine.arrays import Floats32, Integers
 from alignment_engine.defaults import DEFAULT_LANGUAGE, DEFAULT_SCOPE
 from alignment_engine.errors import InputError
 from alignment_engine.ranking.audit import Audit, draw_strata
 from alignment_engine.ranking.cache import prepare
-from alignment_engine.ranking.layout import Floats, Ints, Layout, Pair, distinct, locate
+from alignment_engine.ranking.layout import Layout, Pair, locate, sorted_unique
 from alignment_engine.ranking.learner import Learner
 from alignment_engine.ranking.pool import pool_depth
 from alignment_engine.records import Segment
@@ -41,11 +42,11 @@ class PairRanker:
         self._language = check_language(language)
         self._seed = _whole_number("seed", seed)
         self._layout = Layout(segments, scope)
-        self._texts = [segments[index].text for index in self._layout.source]
-        self._embeddings = _unit_vectors(embeddings, len(segments))[self._layout.source]
+        self._texts = [segments[index].text for index in self._layout.input_index]
+        self._embeddings = _unit_vectors(embeddings, len(segments))[self._layout.input_index]
         self._cache_dir = None if cache_dir is None else Path(cache_dir)
         self._labels: dict[int, bool] = {}
-        self._rankings: dict[bool, Ints] = {}
+        self._rankings: dict[bool, Integers] = {}
         self._prepare(pool_depth(self._layout, 0))
 
     def __contains__(self, pair: Pair) -> bool:
@@ -54,48 +55,48 @@ class PairRanker:
 
     def observe(self, a: str, b: str, aligned: bool) -> None:
         """Record a pair's label, in either order of its ids. Observing a pair again corrects it."""
-        self._labels[self._layout.key(a, b)] = _flag(aligned)
+        self._labels[self._layout.key(a, b)] = _checked_label(aligned)
         self._rankings.clear()
 
     def set_labels(self, labels: Iterable[tuple[str, str, bool]]) -> None:
         """Replace all labels with these (a, b, aligned), oldest first. If one is refused, nothing changes."""
-        self._labels = {self._layout.key(a, b): _flag(aligned) for a, b, aligned in labels}
+        self._labels = {self._layout.key(a, b): _checked_label(aligned) for a, b, aligned in labels}
         self._rankings.clear()
 
     def propose(self, count: int, *, exclude: Iterable[Pair] = ()) -> list[Pair]:
         """Up to `count` pairs, best first, none observed or in `exclude`. Empty when no pair is left."""
         count = _whole_number("count", count)
-        closed = self._closed(exclude)
-        count = min(count, self._open(closed))
+        closed = self._closed_keys(exclude)
+        count = min(count, self._open_count(closed))
         keys = self._ranked(closed, whole_pool=False)[:count]
-        rest = self._keys_at(np.arange(count - len(keys)), distinct(np.r_[closed, keys]))
+        rest = self._keys_at(np.arange(count - len(keys)), sorted_unique(np.r_[closed, keys]))
         return self._layout.pairs(np.r_[keys, rest])
 
     def draw_audit(self, size: int, seed: int = 0, *, exclude: Iterable[Pair] = ()) -> Audit:
         """A random sample of the pairs not observed or in `exclude`. It leaves the ranker unchanged."""
         if _whole_number("size", size) < 1:
             raise InputError("An audit needs at least one pair. About 600 give a useful interval.")
-        random = np.random.default_rng(_whole_number("seed", seed))
-        closed = self._closed(exclude)
-        sizes, strata, ranks = draw_strata(self._open(closed), size, random)
+        rng = np.random.default_rng(_whole_number("seed", seed))
+        closed = self._closed_keys(exclude)
+        sizes, strata, ranks = draw_strata(self._open_count(closed), size, rng)
         pairs = self._layout.pairs(self._keys_at(ranks, closed))
         return Audit(pairs, strata.tolist(), sizes.tolist(), found=sum(self._labels.values()))
 
     def _prepare(self, depth: int) -> None:
         self._depth = depth
-        signals, pool = prepare(
-            self._layout, self._texts, self._language, self._embeddings, depth, self._cache_dir
-        )
-        self._learner = Learner(self._layout, signals, pool, self._seed)
+        layout, texts = self._layout, self._texts
+        vectors, pool = prepare(layout, texts, self._language, self._embeddings, depth, self._cache_dir)
+        self._learner = Learner(layout, vectors, pool, self._seed)
 
-    def _closed(self, exclude: Iterable[Pair]) -> Ints:
+    def _closed_keys(self, exclude: Iterable[Pair]) -> Integers:
+        """The pairs that may not be proposed. All others in scope are open."""
         excluded = (self._layout.key(a, b) for a, b in exclude)
-        return distinct(np.array([*self._labels, *excluded], dtype=np.int64))
+        return sorted_unique(np.array([*self._labels, *excluded], dtype=np.int64))
 
-    def _open(self, closed: Ints) -> int:
+    def _open_count(self, closed: Integers) -> int:
         return self._layout.pair_count - len(closed)
 
-    def _keys_at(self, ranks: Ints, closed: Ints) -> Ints:
+    def _keys_at(self, ranks: Integers, closed: Integers) -> Integers:
         """The open pairs at these ranks: the pool in order, then all other pairs."""
         if not len(ranks):
             return ranks
@@ -107,7 +108,7 @@ class PairRanker:
             keys[~inside] = self._layout.keys_outside(np.r_[closed, ranked], ranks[~inside] - len(ranked))
         return keys
 
-    def _ranked(self, closed: Ints, whole_pool: bool) -> Ints:
+    def _ranked(self, closed: Integers, whole_pool: bool) -> Integers:
         if whole_pool not in self._rankings:
             if (depth := pool_depth(self._layout, len(self._labels))) != self._depth:
                 self._prepare(depth)
@@ -124,14 +125,14 @@ def _whole_number(name: str, value: int) -> int:
     return int(value)
 
 
-def _flag(aligned: bool) -> bool:
+def _checked_label(aligned: bool) -> bool:
     # Any label's name would count as true, "not_similar" included.
     if aligned not in (True, False):
         raise InputError(f"The label is {aligned!r}. Give aligned=True or aligned=False.")
     return bool(aligned)
 
 
-def _unit_vectors(embeddings: ArrayLike | None, count: int) -> Floats:
+def _unit_vectors(embeddings: ArrayLike | None, count: int) -> Floats32:
     if embeddings is None:
         return np.zeros((count, 0), dtype=np.float32)
     vectors = np.asarray(embeddings, dtype=np.float32)

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from alignment_engine.arrays import slices
 from alignment_engine.candidates.scope import group_members, sides
 from alignment_engine.defaults import DEFAULT_LANGUAGE, DEFAULT_SCOPE
-from alignment_engine.errors import InputError
+from alignment_engine.errors import InputError, check_choice
 from alignment_engine.ranking.layout import Layout, Pair
 from alignment_engine.ranking.ranker import PairRanker
 from alignment_engine.readers.files import read_segments
@@ -41,9 +42,8 @@ def read_folder(folder: str | Path, language: str = DEFAULT_LANGUAGE) -> tuple[l
             raise InputError(f"{folder} has no {name}. Name a folder that holds segments.csv and gold.csv.")
     segments = read_segments(folder / "segments.csv", language=language)
     known = {segment.segment_id for segment in segments}
-    table = read_table(
-        folder / "gold.csv", ("segment_a", "segment_b"), optional=("label",), language=language
-    )
+    columns = ("segment_a", "segment_b")
+    table = read_table(folder / "gold.csv", columns, optional=("label",), language=language)
     gold = []
     for row in table.rows:
         pair = row["segment_a"], row["segment_b"]
@@ -67,13 +67,12 @@ def replay(
     embeddings: ArrayLike | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Replay:
-    """Judgments until each of RECALLS of the gold has been shown, under each order.
+    """Count the judgments until each of RECALLS of the gold has been shown, under each order.
 
-    `error_rate` is as in `play`. `progress` hears the judgments made and the gold shown after each batch.
+    `error_rate` is as in `simulate_annotator`. `progress` is told the judgments made and the gold shown.
     """
     for order in orders:
-        if order not in ORDERS:
-            raise InputError(f"Unknown order {order!r}. Choose one of: {', '.join(ORDERS)}.")
+        check_choice("order", order, ORDERS)
     if not 0 <= error_rate < 1:
         raise InputError(f"The error rate is {error_rate}. Give a share from 0 to below 1, such as 0.15.")
     layout = Layout(segments, scope)
@@ -92,7 +91,7 @@ def replay(
         else:
             found_at, judged = [], 0
             ranker = PairRanker(segments, language, scope, seed, embeddings=embeddings)
-            for batch in play(ranker, aligned, error_rate, seed):
+            for batch in simulate_annotator(ranker, aligned, error_rate, seed):
                 found_at.extend(judged + place for place, is_gold in enumerate(batch, 1) if is_gold)
                 judged += len(batch)
                 if progress:
@@ -103,7 +102,7 @@ def replay(
     return Replay(layout.pair_count, len(aligned), len(listed) - len(aligned), judgments)
 
 
-def play(
+def simulate_annotator(
     ranker: PairRanker, gold: Iterable[Pair], error_rate: float = 0.0, seed: int = 0
 ) -> Iterator[list[bool]]:
     """Judge what the ranker proposes, in batches of max(40, a tenth of those judged), until none is left.
@@ -114,13 +113,13 @@ def play(
     """
     aligned = set(map(frozenset, gold))
     lookalikes = set(ranker.propose(5 * len(aligned))) if error_rate else set()
-    random = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     judged = 0
     while batch := ranker.propose(max(40, judged // 10)):
         truths = [frozenset(pair) in aligned for pair in batch]
-        for pair, truth, luck in zip(batch, truths, random.random(len(batch)).tolist(), strict=True):
-            slips = luck < error_rate / (1 if truth else 3 if pair in lookalikes else 30)
-            ranker.observe(*pair, aligned=truth != slips)
+        for pair, truth, draw in zip(batch, truths, rng.random(len(batch)).tolist(), strict=True):
+            is_wrong = draw < error_rate / (1 if truth else 3 if pair in lookalikes else 30)
+            ranker.observe(*pair, aligned=truth != is_wrong)
         judged += len(batch)
         yield truths
 
@@ -132,9 +131,7 @@ def _band_positions(segments: Sequence[Segment], gold: list[Pair], language: str
     """
     groups = [[segments[index] for index in members] for members in group_members(segments).values()]
     scorers = [fit([segment.text for segment in group], Method(), language) for group in groups]
-    where = {
-        s.segment_id: (number, row) for number, group in enumerate(groups) for row, s in enumerate(group)
-    }
+    where = {s.segment_id: (n, row) for n, group in enumerate(groups) for row, s in enumerate(group)}
     rows: dict[int, list[tuple[int, int]]] = {}
     for a, b in gold:
         rows.setdefault(where[a][0], []).append((where[a][1], where[b][1]))
@@ -143,8 +140,8 @@ def _band_positions(segments: Sequence[Segment], gold: list[Pair], language: str
     above, tied = np.zeros((2, len(levels)), dtype=np.int64)
     for group, scorer in zip(groups, scorers, strict=True):
         side, everyone = sides(group, scope), np.arange(len(group))
-        for start in range(0, len(group), 128):
-            some, later = everyone[start : start + 128], everyone[start:]
+        for batch in slices(len(group), 128):
+            some, later = everyone[batch], everyone[batch.start :]
             wanted = (some[:, None] < later) & (side[some, None] != side[later])
             block = np.sort(scorer.block(some, later)[wanted].round(9))
             low, high = np.searchsorted(block, levels), np.searchsorted(block, levels, side="right")

@@ -10,19 +10,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from alignment_engine.arrays import Floats32
 from alignment_engine.errors import InputError
 
-Vectors = NDArray[np.float32]
-
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-_NETWORK = "onnx/model.onnx"  # full precision: the 8-bit variants move scores by up to 0.08
-_TOKENIZER = "tokenizer.json"
-_POOLING = "1_Pooling/config.json"
-_LIMITS = "sentence_bert_config.json"
-_MOST_TOKENS = 256
-_BATCH = 32
+_ONNX_FILE = "onnx/model.onnx"  # full precision: the 8-bit variants move scores by up to 0.08
+_TOKENIZER_FILE = "tokenizer.json"
+_POOLING_FILE = "1_Pooling/config.json"
+_LIMITS_FILE = "sentence_bert_config.json"
+_DEFAULT_MAX_TOKENS = 256
+_BATCH_SIZE = 32
 
 
 def check_installed() -> None:
@@ -33,7 +31,7 @@ def check_installed() -> None:
 
 def embed(
     texts: Sequence[str], model: str | Path = DEFAULT_MODEL, cache_dir: str | Path | None = None
-) -> Vectors:
+) -> Floats32:
     """A unit vector per text, or zeros for a blank one. `cache_dir` keeps each text's vector per model."""
     check_installed()
     folder = _model_folder(str(model) or DEFAULT_MODEL)
@@ -61,8 +59,10 @@ def _model_folder(model: str) -> Path:
         if folder.is_absolute() or model.startswith("."):
             raise InputError(f"The model {model} is not a folder. Check the path, or name a Hub model.")
         return _download(model)
-    if not (_network(folder).is_file() and (folder / _TOKENIZER).is_file()):
-        raise InputError(f"{model} holds no model. It needs {_TOKENIZER}, and model.onnx or {_NETWORK}.")
+    if not (_onnx_path(folder).is_file() and (folder / _TOKENIZER_FILE).is_file()):
+        raise InputError(
+            f"{model} holds no model. It needs {_TOKENIZER_FILE}, and model.onnx or {_ONNX_FILE}."
+        )
     return folder
 
 
@@ -70,8 +70,8 @@ def _download(name: str) -> Path:
     from huggingface_hub import hf_hub_download
 
     def fetch(offline: bool) -> Path:
-        hf_hub_download(name, _NETWORK, local_files_only=offline)
-        return Path(hf_hub_download(name, _TOKENIZER, local_files_only=offline)).parent
+        hf_hub_download(name, _ONNX_FILE, local_files_only=offline)
+        return Path(hf_hub_download(name, _TOKENIZER_FILE, local_files_only=offline)).parent
 
     with suppress(OSError, ValueError):
         return fetch(offline=True)
@@ -80,23 +80,23 @@ def _download(name: str) -> Path:
     except Exception as error:  # the client's own errors and its HTTP library's share no base
         raise InputError(
             f"The model {name!r} is not a folder, and could not be downloaded ({type(error).__name__}). "
-            f"Check the connection, and name a folder or a Hub model that has {_NETWORK}, "
+            f"Check the connection, and name a folder or a Hub model that has {_ONNX_FILE}, "
             f"such as {DEFAULT_MODEL}."
         ) from error
-    for optional in (_POOLING, _LIMITS):
+    for optional in (_POOLING_FILE, _LIMITS_FILE):
         with suppress(Exception):
             hf_hub_download(name, optional)
     return folder
 
 
-def _network(folder: Path) -> Path:
-    return folder / "model.onnx" if (folder / "model.onnx").is_file() else folder / _NETWORK
+def _onnx_path(folder: Path) -> Path:
+    return folder / "model.onnx" if (folder / "model.onnx").is_file() else folder / _ONNX_FILE
 
 
 def _open_cache(folder: Path, cache_dir: str | Path | None) -> sqlite3.Connection:
     path: str | Path = ":memory:"
     if cache_dir is not None:
-        files = [_network(folder), folder / _TOKENIZER, folder / _POOLING, folder / _LIMITS]
+        files = [_onnx_path(folder), folder / _TOKENIZER_FILE, folder / _POOLING_FILE, folder / _LIMITS_FILE]
         stamps = [(str(f.resolve()), f.stat().st_size, f.stat().st_mtime_ns) for f in files if f.is_file()]
         path = Path(cache_dir) / f"embeddings-{hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]}.sqlite"
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -109,7 +109,7 @@ def _open_cache(folder: Path, cache_dir: str | Path | None) -> sqlite3.Connectio
     return cache
 
 
-def _settings(path: Path) -> dict[str, Any]:
+def _read_json(path: Path) -> dict[str, Any]:
     return json.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
 
 
@@ -118,31 +118,31 @@ def _tokenizer(folder: Path) -> Any:
 
     # A model ships with whatever padding and truncation it was last saved with. Replacing them in the
     # JSON works both before and after tokenizers 1.0, whose methods differ.
-    limit = _settings(folder / _LIMITS).get("max_seq_length") or _MOST_TOKENS
+    limit = _read_json(folder / _LIMITS_FILE).get("max_seq_length") or _DEFAULT_MAX_TOKENS
     truncation = {"direction": "Right", "max_length": limit, "strategy": "LongestFirst", "stride": 0}
-    settings = _settings(folder / _TOKENIZER) | {"padding": None, "truncation": truncation}
+    settings = _read_json(folder / _TOKENIZER_FILE) | {"padding": None, "truncation": truncation}
     tokenizer: Any = Tokenizer.from_str(json.dumps(settings))
     return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 
 
-def _encode(folder: Path, texts: list[str]) -> Iterator[dict[str, Vectors]]:
+def _encode(folder: Path, texts: list[str]) -> Iterator[dict[str, Floats32]]:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     try:
         tokenizer = _tokenizer(folder)
-        session = onnxruntime.InferenceSession(str(_network(folder)), providers=["CPUExecutionProvider"])
-        first_token = _settings(folder / _POOLING).get("pooling_mode_cls_token", False)
+        session = onnxruntime.InferenceSession(str(_onnx_path(folder)), providers=["CPUExecutionProvider"])
+        first_token = _read_json(folder / _POOLING_FILE).get("pooling_mode_cls_token", False)
     except Exception as error:  # both libraries raise plain Exception
         raise InputError(f"The model in {folder} cannot be loaded ({error}). Fetch it again.") from error
     outputs = [output.name for output in session.get_outputs()]
     output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
-    for start in range(0, len(texts), _BATCH):
-        batch = texts[start : start + _BATCH]
+    for start in range(0, len(texts), _BATCH_SIZE):
+        batch = texts[start : start + _BATCH_SIZE]
         tokens = [tokenizer.encode(text.encode(errors="replace").decode()).ids for text in batch]
         ids, mask = np.zeros((2, len(batch), max(1, *map(len, tokens))), dtype=np.int64)
-        for row, some in enumerate(tokens):
-            ids[row, : len(some)], mask[row, : len(some)] = some, 1
+        for row, token_ids in enumerate(tokens):
+            ids[row, : len(token_ids)], mask[row, : len(token_ids)] = token_ids, 1
         inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
         if unknown := {item.name for item in session.get_inputs()} - inputs.keys():
             raise InputError(f"The model in {folder} asks for {min(unknown)!r}. Use a sentence encoder.")

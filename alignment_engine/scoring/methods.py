@@ -1,6 +1,6 @@
 """Methods that score pairs of texts: a representation, a weight and a metric."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,20 +8,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from alignment_engine.arrays import Floats, slices
 from alignment_engine.defaults import DEFAULT_LANGUAGE, DEFAULT_METHOD, DEFAULT_METRIC, DEFAULT_WEIGHT
-from alignment_engine.errors import InputError
+from alignment_engine.errors import InputError, check_choice
 from alignment_engine.machine import require_memory
-from alignment_engine.scoring.metrics import KULLBACK_LEIBLER, METRICS, distributions, measure
-from alignment_engine.scoring.representations import MOST_COMPONENTS, REPRESENTATIONS
-from alignment_engine.scoring.spaces import ROWS_AT_ONCE, Floats, Space, Vectors
+from alignment_engine.scoring.metrics import KULLBACK_LEIBLER, METRICS, divergence_space, measure
+from alignment_engine.scoring.representations import MAX_COMPONENTS, REPRESENTATIONS
+from alignment_engine.scoring.spaces import ROW_BATCH_SIZE, Space, Vectors
 from alignment_engine.scoring.weights import WEIGHTS, count_terms, weigh
 
 METHODS = (*REPRESENTATIONS, "embeddings")
-
-
-def _choose(kind: str, value: str, choices: Collection[str]) -> None:
-    if not isinstance(value, str) or value not in choices:
-        raise InputError(f"Unknown {kind} {value!r}. Choose one of: {', '.join(choices)}.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,9 +28,9 @@ class Method:
     model: str = ""  # of the method "embeddings"; empty for its default
 
     def __post_init__(self) -> None:
-        _choose("method", self.name, METHODS)
-        _choose("weight", self.weight, WEIGHTS)
-        _choose("metric", self.metric, METRICS)
+        check_choice("method", self.name, METHODS)
+        check_choice("weight", self.weight, WEIGHTS)
+        check_choice("metric", self.metric, METRICS)
         if self.model and self.name in REPRESENTATIONS:
             raise InputError(f"The method {self.name!r} takes no model. Leave it out, or use 'embeddings'.")
 
@@ -55,12 +51,9 @@ class Scorer:
         rows, columns = np.asarray(rows, dtype=np.intp), np.asarray(columns, dtype=np.intp)
         squares = self.space.squares
         scores = np.empty((len(rows), len(columns)))
-        for start in range(0, len(rows), ROWS_AT_ONCE):
-            some = rows[start : start + ROWS_AT_ONCE]
-            dots = self.space.against(some)(columns).T
-            scores[start : start + len(some)] = measure(
-                self.metric, dots, squares[some, None], squares[columns]
-            )
+        for batch in slices(len(rows), ROW_BATCH_SIZE):
+            dots = self.space.against(rows[batch])(columns).T
+            scores[batch] = measure(self.metric, dots, squares[rows[batch], None], squares[columns])
         return scores
 
     def pairs(self, a: ArrayLike, b: ArrayLike) -> Floats:
@@ -75,7 +68,7 @@ def memory_needed(method: Method, n_segments: int) -> int:
     if method.metric == KULLBACK_LEIBLER and method.name == "svsm":
         per_segment += 100 * n_segments  # the only method that builds S, and then its logarithms
     elif method.name not in ("svsm", "vsm"):
-        per_segment += MOST_COMPONENTS * (160 if method.metric == KULLBACK_LEIBLER else 60)
+        per_segment += MAX_COMPONENTS * (160 if method.metric == KULLBACK_LEIBLER else 60)
     return per_segment * n_segments
 
 
@@ -95,7 +88,7 @@ def space_of(weighted: sparse.csr_array, method: Method, seed: int = 0) -> Space
     """The space in which `method` measures, given W. All metrics but Kullback-Leibler share one."""
     representation = REPRESENTATIONS[method.name]
     if method.metric == KULLBACK_LEIBLER and weighted.shape[0]:
-        return distributions(representation.coordinates(weighted, seed))
+        return divergence_space(representation.coordinates(weighted, seed))
     return representation.space(weighted, seed)
 
 
@@ -112,9 +105,8 @@ def fit(
         from alignment_engine.scoring.embeddings import embed
 
         vectors = embed(texts, method.model, cache_dir).astype(np.float64)
-        return Scorer(
-            (distributions if method.metric == KULLBACK_LEIBLER else Vectors)(vectors), method.metric
-        )
+        space = divergence_space(vectors) if method.metric == KULLBACK_LEIBLER else Vectors(vectors)
+        return Scorer(space, method.metric)
     weighted = weigh(count_terms(texts, language), method.weight)
     return Scorer(space_of(weighted, method, seed), method.metric)
 

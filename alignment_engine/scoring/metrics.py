@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from alignment_engine.scoring.spaces import Floats, Matrix, Space, Vectors, row_sums
+from alignment_engine.arrays import Floats, Matrix
+from alignment_engine.scoring.spaces import Space, Vectors, row_sums
 
 KULLBACK_LEIBLER = "kullback-leibler"
 _BACK_OFF = 0.1  # an absent dimension has this share of the uniform probability
@@ -15,30 +16,14 @@ def _cosine(dots: Floats, aa: Floats, bb: Floats) -> Floats:
     return dots * aa**-0.5 * bb**-0.5
 
 
-def _chord(dots: Floats, aa: Floats, bb: Floats) -> Floats:
-    """1 - d/2, where d is the distance between the unit vectors."""
-    return 1 - np.sqrt(np.abs(0.5 - _cosine(dots, 4 * aa, bb)))
-
-
-def _jaccard(dots: Floats, aa: Floats, bb: Floats) -> Floats:
-    return dots / (aa + bb - dots)
-
-
-def _dice(dots: Floats, aa: Floats, bb: Floats) -> Floats:
-    return 2 * dots / (aa + bb)
-
-
-def _kullback_leibler(dots: Floats, aa: Floats, bb: Floats) -> Floats:
-    """exp(-d), in the space that `distributions` makes."""
-    return np.exp(dots - (aa + bb) / 2)
-
-
 METRICS: dict[str, Callable[[Floats, Floats, Floats], Floats]] = {
     "cosine": _cosine,
-    "chord": _chord,
-    "jaccard": _jaccard,
-    "dice": _dice,
-    KULLBACK_LEIBLER: _kullback_leibler,
+    # 1 - d/2, where d is the distance between the unit vectors.
+    "chord": lambda dots, aa, bb: 1 - np.sqrt(np.abs(0.5 - _cosine(dots, 4 * aa, bb))),
+    "jaccard": lambda dots, aa, bb: dots / (aa + bb - dots),
+    "dice": lambda dots, aa, bb: 2 * dots / (aa + bb),
+    # exp(-d), in the space that `divergence_space` makes.
+    KULLBACK_LEIBLER: lambda dots, aa, bb: np.exp(dots - (aa + bb) / 2),
 }
 
 
@@ -48,7 +33,7 @@ def measure(metric: str, dots: Floats, aa: Floats, bb: Floats) -> Floats:
     return np.minimum(np.fmax(scores, 0, out=scores), 1, out=scores)
 
 
-def distributions(vectors: Matrix) -> Space:
+def divergence_space(vectors: Matrix) -> Space:
     """A space in which (aa + bb)/2 - dot is the mean of the two Kullback-Leibler divergences.
 
     A row becomes p = ε + u, with log p = log ε + v, where u and v are zero on absent dimensions.

@@ -11,20 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from alignment_engine.scoring.spaces import (
-    Floats,
-    Matrix,
-    Space,
-    TermSums,
-    Vectors,
-    dense,
-    pattern_of,
-    row_sums,
-)
+from alignment_engine.arrays import Floats, Matrix
+from alignment_engine.scoring.spaces import Space, SvsmVectors, Vectors, dense, pattern_of, row_sums
 
-MOST_COMPONENTS = 300
-EXACT_UP_TO = 2000  # segments or terms, whichever are fewer; a larger decomposition is randomised
-_SHARE = 0.5
+MAX_COMPONENTS = 300
+MAX_EXACT_SIZE = 2000  # segments or terms, whichever are fewer; a larger decomposition is randomised
+_SINGULAR_VALUE_SHARE = 0.5
 
 
 class Representation(NamedTuple):
@@ -36,22 +28,22 @@ def _leading_axes(matrix: sparse.csr_array, seed: int) -> Floats:
     """The right singular vectors, as columns, that hold half of the sum of the singular values."""
     if not matrix.data.any():
         return np.zeros((matrix.shape[1], 1))
-    if min(matrix.shape) > EXACT_UP_TO:
+    if min(matrix.shape) > MAX_EXACT_SIZE:
         from sklearn.utils.extmath import randomized_svd
 
-        return randomized_svd(matrix, MOST_COMPONENTS, n_iter=7, random_state=seed % 2**32)[2].T
+        return randomized_svd(matrix, MAX_COMPONENTS, n_iter=7, random_state=seed % 2**32)[2].T
     wide = matrix.shape[0] < matrix.shape[1]
     squares, vectors = np.linalg.eigh(dense(matrix @ matrix.T if wide else matrix.T @ matrix))
     values = np.sqrt(squares[squares > 1e-12 * squares[-1]][::-1])
-    wanted = max(2, int(np.searchsorted(np.cumsum(values), _SHARE * values.sum())) + 1)
+    wanted = max(2, int(np.searchsorted(np.cumsum(values), _SINGULAR_VALUE_SHARE * values.sum())) + 1)
     # Equal values span one subspace, and a cut inside it would depend on the order of the segments.
-    kept = min(MOST_COMPONENTS, np.count_nonzero(values >= values[:wanted][-1] * (1 - 1e-9)))
+    kept = min(MAX_COMPONENTS, np.count_nonzero(values >= values[:wanted][-1] * (1 - 1e-9)))
     vectors = vectors[:, ::-1][:, :kept]
     return matrix.T @ (vectors / values[:kept]) if wide else vectors
 
 
 def _without_noise(vectors: Floats, weighted: sparse.csr_array) -> Floats:
-    """A segment outside the kept components has no direction, only rounding error."""
+    """Set rounding error to 0. It is all that a segment outside the kept components has."""
     lengths = np.sqrt(row_sums(weighted * weighted))[:, None]
     return np.where(np.abs(vectors) > 1e-8 * lengths, vectors, 0.0)
 
@@ -109,7 +101,7 @@ def _ica(weighted: sparse.csr_array, seed: int) -> Floats:
 
 
 REPRESENTATIONS = {
-    "svsm": Representation(lambda w, seed: TermSums(w), lambda w, seed: dense(pattern_of(w) @ w.T)),
+    "svsm": Representation(lambda w, seed: SvsmVectors(w), lambda w, seed: dense(pattern_of(w) @ w.T)),
     "vsm": Representation(lambda w, seed: Vectors(w), lambda w, seed: w),
     "lsa": Representation(lambda w, seed: Vectors(_lsa(w, seed)), _lsa),
     "pca": Representation(_pca_space, _pca),

@@ -1,28 +1,30 @@
 """The segment-by-term matrix and its 15 weights, each a local times a global weight."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from itertools import count
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
+from alignment_engine.arrays import Floats
 from alignment_engine.defaults import DEFAULT_LANGUAGE, DEFAULT_WEIGHT
-from alignment_engine.errors import InputError
 from alignment_engine.text import check_language, terms
-
-Vector = NDArray[np.float64]
 
 
 def count_terms(texts: Iterable[str], language: str = DEFAULT_LANGUAGE) -> sparse.csr_array:
-    """Term frequencies: a row per text, a column per term in order of first appearance."""
+    """Term frequencies, with a row per text."""
     language = check_language(language)
-    vocabulary: dict[str, int] = defaultdict(count().__next__)
+    return count_features(terms(text, language) for text in texts)
+
+
+def count_features(rows: Iterable[Iterable[Hashable]]) -> sparse.csr_array:
+    """How often each row holds each feature. Columns are in order of first appearance."""
+    vocabulary: dict[Hashable, int] = defaultdict(count().__next__)
     columns: list[int] = []
     ends = [0]
-    for text in texts:
-        columns.extend(map(vocabulary.__getitem__, terms(text, language)))
+    for features in rows:
+        columns.extend(map(vocabulary.__getitem__, features))
         ends.append(len(columns))
     counts = sparse.csr_array(
         (np.ones(len(columns)), np.array(columns, dtype=np.int32), np.array(ends, dtype=np.int32)),
@@ -32,23 +34,12 @@ def count_terms(texts: Iterable[str], language: str = DEFAULT_LANGUAGE) -> spars
     return counts
 
 
-def _per_term(counts: sparse.csr_array, values: Vector | None = None) -> Vector:
+def _per_term(counts: sparse.csr_array, values: Floats | None = None) -> Floats:
+    """Sum the values of each term's cells, or count those cells."""
     return np.bincount(counts.indices, values, minlength=counts.shape[1]).astype(np.float64)
 
 
-def _idf(counts: sparse.csr_array, local: Vector) -> Vector:
-    return 1 + np.log(counts.shape[0] / _per_term(counts))
-
-
-def _gfidf(counts: sparse.csr_array, local: Vector) -> Vector:
-    return _per_term(counts, counts.data) / _per_term(counts)
-
-
-def _norm(counts: sparse.csr_array, local: Vector) -> Vector:
-    return 1 / np.sqrt(_per_term(counts, local**2))
-
-
-def _entropy(counts: sparse.csr_array, local: Vector) -> Vector:
+def _entropy(counts: sparse.csr_array, local: Floats) -> Floats:
     if counts.shape[0] < 2:
         return np.ones(counts.shape[1])
     share = counts.data / _per_term(counts, counts.data)[counts.indices]
@@ -57,16 +48,19 @@ def _entropy(counts: sparse.csr_array, local: Vector) -> Vector:
     return np.where(weight < 1e-12, 0.0, weight)
 
 
-_LOCAL: dict[str, Callable[[Vector], Vector]] = {"tf": np.copy, "logtf": np.log1p, "bintf": np.ones_like}
-_GLOBAL = {"idf": _idf, "gfidf": _gfidf, "norm": _norm, "entropy": _entropy}
+_LOCAL: dict[str, Callable[[Floats], Floats]] = {"tf": np.copy, "logtf": np.log1p, "bintf": np.ones_like}
+_GLOBAL: dict[str, Callable[[sparse.csr_array, Floats], Floats]] = {
+    "idf": lambda counts, local: 1 + np.log(counts.shape[0] / _per_term(counts)),
+    "gfidf": lambda counts, local: _per_term(counts, counts.data) / _per_term(counts),
+    "norm": lambda counts, local: 1 / np.sqrt(_per_term(counts, local**2)),
+    "entropy": _entropy,
+}
 
 WEIGHTS = (*_LOCAL, *(f"{local}*{name}" for local in _LOCAL for name in _GLOBAL))
 
 
 def weigh(counts: sparse.csr_array, weight: str = DEFAULT_WEIGHT) -> sparse.csr_array:
-    """W, with the same stored pattern as `counts`. Term statistics come from these rows alone."""
-    if weight not in WEIGHTS:
-        raise InputError(f"Unknown weight {weight!r}. Choose one of: {', '.join(WEIGHTS)}.")
+    """The weighted matrix W, with the same stored cells as `counts`. Statistics are of these rows."""
     local_name, _, global_name = weight.partition("*")
     values = _LOCAL[local_name](counts.data)
     if global_name and counts.nnz:

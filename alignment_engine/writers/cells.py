@@ -5,7 +5,7 @@ import re
 from datetime import date
 from typing import Any
 
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # What str.splitlines() and some editors take for a line's end, and JSON leaves unescaped.
 _RARE_LINE_END = re.compile("[\x85\u2028\u2029]")
@@ -16,11 +16,11 @@ _NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
 
 
 def utf8(text: str) -> bytes:
-    """UTF-8, with U+FFFD for half an emoji, which UTF-8 cannot hold."""
+    """UTF-8, with U+FFFD for a lone surrogate (half an emoji), which UTF-8 cannot hold."""
     try:
         return text.encode()
     except UnicodeEncodeError:
-        return _HALF_CHARACTER.sub("\ufffd", text).encode()
+        return _SURROGATE.sub("\ufffd", text).encode()
 
 
 def as_json(value: Any) -> str:
@@ -38,7 +38,7 @@ def as_text(value: Any) -> str:
     return as_json(value) if isinstance(value, bool | dict | list | tuple) else str(value)
 
 
-def guarded(text: str) -> str:
+def escape_formula(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula. The importer removes it."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 

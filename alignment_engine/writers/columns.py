@@ -39,23 +39,23 @@ COLUMNS: dict[str, dict[str, type]] = {
     },
 }
 
-# A comment may quote the text, so it goes too.
-_TEXT = ("text", "text_a", "text_b", "comment", "speaker")
-_OFFSETS = ("start_a", "end_a", "start_b", "end_b")
+# Left out of a stand-off export. A comment may quote the text.
+_TEXT_COLUMNS = ("text", "text_a", "text_b", "comment", "speaker")
+_OFFSET_COLUMNS = ("start_a", "end_a", "start_b", "end_b")
 
 
 def columns_of(table: str, standoff: bool = False) -> dict[str, type]:
     """A table's columns. Stand-off, there are offsets and checksums in place of text."""
     if not standoff:
         return COLUMNS[table]
-    columns = {name: kind for name, kind in COLUMNS[table].items() if name not in _TEXT}
+    columns = {name: kind for name, kind in COLUMNS[table].items() if name not in _TEXT_COLUMNS}
     if table == "gold":
-        columns |= dict.fromkeys(_OFFSETS, int)
+        columns |= dict.fromkeys(_OFFSET_COLUMNS, int)
     return columns | {f"{name}_sha256": str for name in COLUMNS[table] if name.startswith("text")}
 
 
 def with_checksums(row: Mapping[str, Any]) -> dict[str, Any]:
-    """The checksum of a text lets whoever holds the licensed source check that they found the same one."""
+    """Add each text's checksum, so that whoever holds the licensed source can check that theirs matches."""
     texts = [name for name in ("text", "text_a", "text_b") if name in row]
     return {**row, **{f"{name}_sha256": hashlib.sha256(utf8(row[name])).hexdigest() for name in texts}}
 

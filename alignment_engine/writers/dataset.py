@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from alignment_engine.writers.cells import utf8
@@ -32,18 +33,13 @@ class Dataset:
         release = self.study.get("release")
         return self.study["corpus"]["name"] + (f", release {release['number']}" if release else "")
 
-    def share(self, row: Row) -> float:
+    def grade_share(self, row: Row) -> float:
         """A gold row's grade, from 0 for the lowest label to 1 for the highest."""
         return row["grade"] / (len(self.scale) - 1)
 
 
-def encoded(lines: Iterable[str]) -> Iterator[bytes]:
+def encoded(lines: Iterable[str], end: str = "\n") -> Iterator[bytes]:
     """Lines as UTF-8, in chunks that are large enough to send."""
-    chunk: list[str] = []
-    for line in lines:
-        chunk.append(line)
-        if len(chunk) == 256:
-            yield utf8("\n".join(chunk) + "\n")
-            chunk.clear()
-    if chunk:
-        yield utf8("\n".join(chunk) + "\n")
+    lines = iter(lines)
+    while chunk := list(islice(lines, 256)):
+        yield utf8(end.join(chunk) + end)

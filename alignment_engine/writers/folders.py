@@ -3,11 +3,11 @@
 import hashlib
 import io
 import os
-import secrets
-import shutil
 import zipfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from alignment_engine.errors import InputError
@@ -18,8 +18,8 @@ CHECKSUMS = "SHA256SUMS"
 
 def zipped(files: Iterable[File]) -> Iterator[bytes]:
     """A ZIP, streamed. It holds no time of day, so equal files give equal bytes."""
-    sink = _Sink()
-    with zipfile.ZipFile(sink, "w") as archive:
+    buffer = _UnseekableBuffer()
+    with zipfile.ZipFile(buffer, "w") as archive:
         for path, chunks in files:
             entry = zipfile.ZipInfo(path)
             entry.compress_type = zipfile.ZIP_DEFLATED
@@ -27,39 +27,33 @@ def zipped(files: Iterable[File]) -> Iterator[bytes]:
             with archive.open(entry, "w", force_zip64=True) as member:
                 for chunk in chunks:
                     member.write(chunk)
-                    if sink.chunks:
-                        yield sink.take()
-    yield sink.take()
+                    if buffer.chunks:
+                        yield buffer.take()
+    yield buffer.take()
 
 
 def save_file(path: Path, chunks: Iterable[bytes], *, private: bool = False) -> None:
-    """An earlier file at `path` stays until the new one is complete."""
+    """Write a file. An earlier one at `path` stays until the new one is complete."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name the file to write.")
     if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout
         with path.open("wb") as stream:
             stream.writelines(chunks)
         return
-    path = path.resolve()
-    draft = _draft(path)
-    try:
-        draft.touch(0o600 if private else 0o666, exist_ok=False)
+    with draft_beside(path) as draft:
+        draft.touch(0o600 if private else 0o666)
         with draft.open("wb") as file:
             file.writelines(chunks)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+        draft.replace(path.resolve())
 
 
 def save_folder(path: Path, files: Iterable[File]) -> None:
-    """Only into a new or empty folder, as files left from another export would be read with these."""
+    """Write into a new or empty folder. Files left from another export would be read with these."""
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise InputError(f"{path} exists and is not an empty folder. Remove it, or choose another name.")
-    path = path.resolve()
-    draft = _draft(path)
-    try:
+    with draft_beside(path) as draft:
         for name, chunks in files:
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             with (draft / name).open("wb") as file:
@@ -68,35 +62,37 @@ def save_folder(path: Path, files: Iterable[File]) -> None:
             for entry in list(draft.iterdir()):
                 entry.rename(path / entry.name)
         else:
-            draft.rename(path)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+            draft.rename(path.resolve())
 
 
-def _draft(path: Path) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path.with_name(f".goldalign-{secrets.token_hex(4)}.part")
+@contextmanager
+def draft_beside(path: Path) -> Iterator[Path]:
+    """A free path from which a finished file or folder can be moved to `path` in one step."""
+    parent = path.resolve().parent
+    parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(".part", ".goldalign-", parent, ignore_cleanup_errors=True) as folder:
+        yield Path(folder, "draft")
 
 
 def checksummed(files: Iterable[File], digests: dict[str, str]) -> Iterator[File]:
     """The same files. Once one has been read to its end, its SHA-256 is in `digests`."""
 
-    def passing(path: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    def hashed(path: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
         digest = hashlib.sha256()
         for chunk in chunks:
             digest.update(chunk)
             yield chunk
         digests[path] = digest.hexdigest()
 
-    return ((path, passing(path, chunks)) for path, chunks in files)
+    return ((path, hashed(path, chunks)) for path, chunks in files)
 
 
 def checksum_file(digests: dict[str, str]) -> File:
-    """In the layout that `sha256sum --check` reads."""
+    """The list of checksums, in the layout that `sha256sum --check` reads."""
     return CHECKSUMS, encoded(f"{digests[path]}  {path}" for path in sorted(digests))
 
 
-class _Sink(io.RawIOBase):
+class _UnseekableBuffer(io.RawIOBase):
     """A file that cannot seek, which makes `zipfile` write each byte once and in order."""
 
     def __init__(self) -> None:

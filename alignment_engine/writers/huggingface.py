@@ -10,7 +10,7 @@ from alignment_engine.writers.columns import columns_of, with_checksums
 from alignment_engine.writers.croissant import croissant
 from alignment_engine.writers.dataset import Dataset, File, Row
 from alignment_engine.writers.folders import checksum_file, checksummed
-from alignment_engine.writers.markup import Section, Table, as_markdown
+from alignment_engine.writers.markup import ReportTable, Section, as_markdown
 from alignment_engine.writers.splits import Splits
 from alignment_engine.writers.study import study_sections
 from alignment_engine.writers.tables import write_table
@@ -71,55 +71,41 @@ def _rows(dataset: Dataset, splits: Splits, config: str, split: str) -> Iterator
         if is_gold and splits.of(row) != split:
             continue
         if config == _SCORED:
-            yield {"sentence1": row["text_a"], "sentence2": row["text_b"], "score": dataset.share(row)}
+            yield {"sentence1": row["text_a"], "sentence2": row["text_b"], "score": dataset.grade_share(row)}
         else:
             yield with_checksums(row) if dataset.standoff else row
 
 
 def _card(dataset: Dataset, configs: dict[str, _Config], splits: Splits, digests: dict[str, str]) -> str:
+    about_splits = "All the pairs are in train: any division would put one group or document in two splits."
     if len(splits.sizes) > 1:
         sizes = ", ".join(f"{name} {size:,}" for name, size in splits.sizes.items())
         about_splits = (
             f"Pairs per split: {sizes}. No group, document or segment is in two splits. "
             "The splits are drawn anew for each release, so do not mix releases."
         )
-    else:
-        about_splits = (
-            "All the pairs are in train: any division would put one group or document in two splits."
-        )
-    files = Section(
-        "Files",
-        [
-            Table(
-                "configs", "Configurations", ["Name", "Content"], [[n, c.about] for n, c in configs.items()]
-            ),
-            about_splits,
-            Table("checksums", "Checksums", ["File", "SHA-256"], [list(item) for item in digests.items()]),
-        ],
-    )
+    contents = [[name, config.about] for name, config in configs.items()]
+    configurations = ReportTable("configs", "Configurations", ["Name", "Content"], contents)
+    checksums = ReportTable("checksums", "Checksums", ["File", "SHA-256"], list(map(list, digests.items())))
+    files = Section("Files", [configurations, about_splits, checksums])
     if dataset.standoff:
         files.parts.append(
             "This copy is stand-off: it has ids, offsets and checksums of the texts, but no text."
         )
     # JSON values are valid YAML, and no name can break out of them.
-    header = "".join(f"{key}: {as_json(value)}\n" for key, value in _about(dataset).items())
-    header += "configs:\n" + "".join(
-        f"- config_name: {name}\n  data_files:\n"
-        + "".join(f"  - {{split: {split}, path: {path}}}\n" for split, path in config.paths.items())
-        for name, config in configs.items()
-    )
+    header = [f"{key}: {as_json(value)}" for key, value in _card_metadata(dataset).items()]
     # Declared types keep a column that is empty in one split from clashing with the others.
-    header += "dataset_info:\n" + "".join(
-        f"- config_name: {name}\n  features:\n"
-        + "".join(
-            f"  - {{name: {column}, dtype: {_DTYPES[kind]}}}\n" for column, kind in config.columns.items()
-        )
-        for name, config in configs.items()
-    )
-    return f"---\n{header}---\n\n{as_markdown(dataset.title, [*study_sections(dataset.study), files])}"
+    paths, types = ["configs:"], ["dataset_info:"]
+    for name, config in configs.items():
+        paths.append(f"- config_name: {name}\n  data_files:")
+        paths += [f"  - {{split: {split}, path: {path}}}" for split, path in config.paths.items()]
+        types.append(f"- config_name: {name}\n  features:")
+        types += [f"  - {{name: {column}, dtype: {_DTYPES[t]}}}" for column, t in config.columns.items()]
+    body = as_markdown(dataset.title, [*study_sections(dataset.study), files])
+    return "\n".join(["---", *header, *paths, *types, "---", "", body])
 
 
-def _about(dataset: Dataset) -> dict[str, Any]:
+def _card_metadata(dataset: Dataset) -> dict[str, Any]:
     licence = (dataset.study.get("release") or {}).get("licence", "")
     # The Hub takes only short ids such as cc-by-4.0. The card's text has the licence as it was given.
     short = licence.lower().replace(" ", "-")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from alignment_engine.writers.cells import one_line, xml_safe
 
 
-class Table(NamedTuple):
+class ReportTable(NamedTuple):
     name: str  # of its file, and its LaTeX label
     caption: str
     header: list[str]
@@ -28,26 +28,29 @@ class Chart(NamedTuple):
     name: str
     caption: str
     bars: list[Bar]
-    top: float  # the value of a full bar
+    maximum: float  # the value of a full bar
 
     def share(self, value: float) -> float:
-        return min(max(value / self.top, 0), 1) if self.top else 0
+        return min(max(value / self.maximum, 0), 1) if self.maximum else 0
+
+
+Part = str | ReportTable | Chart  # a string is a paragraph
 
 
 class Section(NamedTuple):
     title: str
-    parts: list[str | Table | Chart]
+    parts: list[Part]
 
 
 def as_markdown(title: str, sections: list[Section]) -> str:
-    """Charts are left out. Each repeats the figures of a table."""
+    """The document as Markdown, less its charts. Each of those repeats the figures of a table."""
     blocks = [f"# {_markdown(title)}"]
     for section in sections:
         blocks.append(f"## {section.title}")
         for part in section.parts:
             if isinstance(part, str):
                 blocks.append(_markdown(part))
-            elif isinstance(part, Table):
+            elif isinstance(part, ReportTable):
                 rule = ["--:" if part.is_numeric(column) else "---" for column in range(len(part.header))]
                 rows = [map(_markdown, part.header), rule, *(map(_markdown, row) for row in part.rows)]
                 blocks += [f"**{_markdown(part.caption)}**", "\n".join(f"| {' | '.join(r)} |" for r in rows)]
@@ -81,29 +84,22 @@ def as_html(title: str, sections: list[Section]) -> str:
         for part in section.parts:
             if isinstance(part, str):
                 blocks.append(f"<p>{escape(part)}</p>")
-            elif isinstance(part, Table):
+            elif isinstance(part, ReportTable):
                 blocks.append(_html_table(part))
             else:
-                blocks.append(
-                    f"<figure><figcaption>{escape(part.caption)}</figcaption>{as_svg(part)}</figure>"
-                )
+                caption = f"<figcaption>{escape(part.caption)}</figcaption>"
+                blocks.append(f"<figure>{caption}{as_svg(part)}</figure>")
     head = f'<meta charset="utf-8"><title>{escape(title)}</title><style>{_STYLE}</style>'
-    return (
-        f'<!doctype html>\n<html lang="en"><head>{head}</head><body>\n'
-        + "\n".join(blocks)
-        + "\n</body></html>\n"
-    )
+    start = f'<!doctype html>\n<html lang="en"><head>{head}</head><body>'
+    return "\n".join([start, *blocks, "</body></html>\n"])
 
 
-def _html_table(table: Table) -> str:
-    kinds = [' class="number"' if table.is_numeric(column) else "" for column in range(len(table.header))]
+def _html_table(table: ReportTable) -> str:
+    classes = [' class="number"' if table.is_numeric(column) else "" for column in range(len(table.header))]
 
     def row(tag: str, cells: list[str]) -> str:
-        return (
-            "<tr>"
-            + "".join(f"<{tag}{k}>{escape(c)}</{tag}>" for k, c in zip(kinds, cells, strict=True))
-            + "</tr>"
-        )
+        tags = (f"<{tag}{kind}>{escape(cell)}</{tag}>" for kind, cell in zip(classes, cells, strict=True))
+        return f"<tr>{''.join(tags)}</tr>"
 
     body = "".join(row("td", cells) for cells in table.rows)
     return f"<table><caption>{escape(table.caption)}</caption>{row('th', table.header)}{body}</table>"
@@ -160,18 +156,18 @@ def as_latex(title: str, sections: list[Section]) -> str:
             if isinstance(part, str):
                 blocks.append(_latex(part))
             else:
-                blocks.append(latex_table(part) if isinstance(part, Table) else _latex_chart(part))
+                blocks.append(latex_table(part) if isinstance(part, ReportTable) else _latex_chart(part))
     return "\n\n".join([*blocks, "\\end{document}\n"])
 
 
-def latex_table(table: Table) -> str:
+def latex_table(table: ReportTable) -> str:
     def kind(column: int) -> str:
         is_long = any(len(row[column]) > 60 for row in table.rows)
         return "r" if table.is_numeric(column) else r"p{0.6\linewidth}" if is_long else "l"
 
     header, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in [table.header, *table.rows])
     columns = "".join(map(kind, range(len(table.header))))
-    return _float("table", table, columns, [r"\toprule", header, r"\midrule", *rows, r"\bottomrule"])
+    return _latex_float("table", table, columns, [r"\toprule", header, r"\midrule", *rows, r"\bottomrule"])
 
 
 def _latex_chart(chart: Chart) -> str:
@@ -179,22 +175,21 @@ def _latex_chart(chart: Chart) -> str:
         rf"{_latex(bar.label)} & \rule{{{7 * chart.share(bar.value):.2f}cm}}{{1.5ex}} {_latex(bar.shown)} \\"
         for bar in chart.bars
     ]
-    return _float("figure", chart, "rl", rows)
+    return _latex_float("figure", chart, "rl", rows)
 
 
-def _float(kind: str, part: Table | Chart, columns: str, lines: list[str]) -> str:
-    return "\n".join(
-        [
-            rf"\begin{{{kind}}}[!ht]",
-            r"\centering\small",
-            rf"\begin{{tabular}}{{{columns}}}",
-            *lines,
-            r"\end{tabular}",
-            rf"\caption{{{_latex(part.caption)}}}",
-            rf"\label{{{kind[:3]}:{part.name}}}",
-            rf"\end{{{kind}}}",
-        ]
-    )
+def _latex_float(kind: str, part: ReportTable | Chart, columns: str, rows: list[str]) -> str:
+    lines = [
+        rf"\begin{{{kind}}}[!ht]",
+        r"\centering\small",
+        rf"\begin{{tabular}}{{{columns}}}",
+        *rows,
+        r"\end{tabular}",
+        rf"\caption{{{_latex(part.caption)}}}",
+        rf"\label{{{kind[:3]}:{part.name}}}",
+        rf"\end{{{kind}}}",
+    ]
+    return "\n".join(lines)
 
 
 def _latex(text: str) -> str:

@@ -13,23 +13,26 @@ _NOT_IN_TREC_ID = re.compile(r"[\s%\x00-\x1f]")
 def write_qrels(dataset: Dataset) -> Iterator[bytes]:
     """`query 0 document grade`. Whitespace in an id is percent-encoded, since it separates the fields."""
     return encoded(
-        f"{_trec_id(query)} 0 {_trec_id(found)} {grade}" for query, found, grade in _links(dataset)
+        f"{_trec_id(query)} 0 {_trec_id(document)} {grade}" for query, document, grade in _qrels(dataset)
     )
 
 
 def write_beir(dataset: Dataset) -> Iterator[File]:
     """Every segment is a document, and all the gold is the `test` split."""
-    queries = {query for query, _, _ in _links(dataset)}
+    queries = {query for query, _, _ in _qrels(dataset)}
     documents = (
         {"_id": row["segment_id"], "title": "", "text": row["text"]} for row in dataset.rows("segments")
     )
     yield "corpus.jsonl", encoded(map(as_json, documents))
-    asked = (row for row in dataset.rows("segments") if row["segment_id"] in queries)
-    yield "queries.jsonl", encoded(as_json({"_id": row["segment_id"], "text": row["text"]}) for row in asked)
+    query_rows = (row for row in dataset.rows("segments") if row["segment_id"] in queries)
+    yield (
+        "queries.jsonl",
+        encoded(as_json({"_id": row["segment_id"], "text": row["text"]}) for row in query_rows),
+    )
     yield "qrels/test.tsv", encoded(_beir_lines(dataset))
 
 
-def _links(dataset: Dataset) -> Iterator[tuple[str, str, int]]:
+def _qrels(dataset: Dataset) -> Iterator[tuple[str, str, int]]:
     for row in dataset.rows("gold"):
         # A slide region's label is the list of its sources, and has no grade.
         graded = dict.fromkeys(row["label"], 1) if row["grade"] is None else {row["segment_b"]: row["grade"]}
@@ -45,8 +48,8 @@ def _trec_id(segment_id: str) -> str:
 
 def _beir_lines(dataset: Dataset) -> Iterator[str]:
     yield "query-id\tcorpus-id\tscore"  # BEIR always skips the first line
-    for query, found, grade in _links(dataset):
-        yield f"{_quoted(query)}\t{_quoted(found)}\t{grade}"
+    for query, document, grade in _qrels(dataset):
+        yield f"{_quoted(query)}\t{_quoted(document)}\t{grade}"
 
 
 def _quoted(segment_id: str) -> str:

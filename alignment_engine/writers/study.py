@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from alignment_engine.agreement.wording import MEANINGS, figure
+from alignment_engine.writers import markup
 from alignment_engine.writers.cells import utf8
 from alignment_engine.writers.dataset import Dataset, File
-from alignment_engine.writers.markup import Bar, Chart, Section, Table, as_html, as_latex, as_svg, latex_table
+from alignment_engine.writers.markup import Bar, Chart, Part, ReportTable, Section
 
 Study = Mapping[str, Any]
 
@@ -32,72 +33,75 @@ _ORIGINS = {
     "person": "Added by an annotator",
     "list": "From a given list",
 }
-_MOST_ANNOTATOR_PAIRS = 30
+_MAX_ANNOTATOR_PAIRS = 30
 
 
 def report_files(dataset: Dataset) -> Iterator[File]:
     """The report as a page and as LaTeX, with each table and figure also in a file of its own."""
     sections = study_sections(dataset.study)
-    yield "report.html", [utf8(as_html(dataset.title, sections))]
-    yield "report.tex", [utf8(as_latex(dataset.title, sections))]
+    yield "report.html", [utf8(markup.as_html(dataset.title, sections))]
+    yield "report.tex", [utf8(markup.as_latex(dataset.title, sections))]
     yield "report.json", [utf8(json.dumps(dataset.study, ensure_ascii=False, indent=2) + "\n")]
     for part in (part for section in sections for part in section.parts):
-        if isinstance(part, Table):
-            yield f"tables/{part.name}.tex", [utf8(latex_table(part) + "\n")]
+        if isinstance(part, ReportTable):
+            yield f"tables/{part.name}.tex", [utf8(markup.latex_table(part) + "\n")]
         elif isinstance(part, Chart):
-            yield f"figures/{part.name}.svg", [utf8(as_svg(part) + "\n")]
+            yield f"figures/{part.name}.svg", [utf8(markup.as_svg(part) + "\n")]
 
 
 def study_sections(study: Study) -> list[Section]:
-    parts = (_summary, _corpus, _method, _gold, _agreement, _effort, _limits, _release)
-    return [section for part in parts if (section := part(study)).parts]
+    writers = {
+        "Summary": _summary,
+        "Corpus": _corpus,
+        "Method": _method,
+        "Gold": _gold,
+        "Agreement": _agreement,
+        "Time spent": _effort,
+        "Recall and limits": _limits,
+        "Release and licence" if study.get("release") else "Licence": _release,
+    }
+    return [Section(title, parts) for title, write in writers.items() if (parts := list(write(study)))]
 
 
-def _summary(study: Study) -> Section:
+def _summary(study: Study) -> Iterator[Part]:
     campaign, labels = study["campaign"], study["labels"]
     aligned = campaign["scale"][campaign["aligned_from"] :]
-    section = Section("Summary", [study["corpus"]["description"]] if study["corpus"]["description"] else [])
-    section.parts.append(
-        f"The campaign “{campaign['name']}” has {_count(sum(labels.values()), 'gold pair')}, of which "
+    if study["corpus"]["description"]:
+        yield study["corpus"]["description"]
+    yield (
+        f"The campaign “{campaign['name']}” has {_plural(sum(labels.values()), 'gold pair')}, of which "
         f"{sum(labels[label] for label in aligned):,} are aligned. The labels, lowest first, are "
         f"{', '.join(campaign['scale'])}. Aligned means {' or '.join(aligned)}."
     )
     if models := [person["name"] for person in study["annotators"] if person["is_model"]]:
-        section.parts.append(f"The judgments of {', '.join(models)} are model-labelled: no person made them.")
-    section.parts.append(NOT_NEGATIVES)
-    return section
+        yield f"The judgments of {', '.join(models)} are model-labelled: no person made them."
+    yield NOT_NEGATIVES
 
 
-def _corpus(study: Study) -> Section:
+def _corpus(study: Study) -> Iterator[Part]:
     corpus = study["corpus"]
-    kinds = corpus["modalities"]
-    rows = [[name or "(none)", f"{n['documents']:,}", f"{n['segments']:,}"] for name, n in kinds.items()]
-    text = (
-        f"The corpus has {_count(sum(n['segments'] for n in kinds.values()), 'segment')} in "
-        f"{_count(sum(n['documents'] for n in kinds.values()), 'document')} and "
-        f"{_count(corpus['groups'], 'group')}. Its language code is {corpus['language']}."
+    modalities = corpus["modalities"]
+    rows = [[name or "(none)", f"{n['documents']:,}", f"{n['segments']:,}"] for name, n in modalities.items()]
+    yield (
+        f"The corpus has {_plural(sum(n['segments'] for n in modalities.values()), 'segment')} in "
+        f"{_plural(sum(n['documents'] for n in modalities.values()), 'document')} and "
+        f"{_plural(corpus['groups'], 'group')}. Its language code is {corpus['language']}."
     )
-    return Section(
-        "Corpus", [text, Table("corpus", "The corpus", ["Modality", "Documents", "Segments"], rows)]
-    )
+    yield ReportTable("corpus", "The corpus", ["Modality", "Documents", "Segments"], rows)
 
 
-def _method(study: Study) -> Section:
+def _method(study: Study) -> Iterator[Part]:
     campaign, run = study["campaign"], study["run"]
-    share = (
-        "Each pair"
-        if campaign["overlap_share"] == 1
-        else f"A random {campaign['overlap_share']:.0%} of the pairs"
-    )
+    annotators, share = _plural(campaign["overlap"], "annotator"), campaign["overlap_share"]
+    overlap = f"A random {share:.0%} of the pairs went to {annotators}, and the rest to one."
     text = [
         _ORDERS[campaign["order"]] if run else "",
-        f"{share} went to {_count(campaign['overlap'], 'annotator')}"
-        + ("." if campaign["overlap_share"] == 1 else ", and the rest to one."),
+        f"Each pair went to {annotators}." if share == 1 else overlap,
         _POLICIES[campaign["policy"]],
         f"The guidelines were at version {campaign['guidelines_version']}.",
         "Shared words were highlighted." if campaign["highlight"] else "",
     ]
-    section = Section("Method", [" ".join(filter(None, text))])
+    yield " ".join(filter(None, text))
     if run:
         rows = [
             ["Method", " ".join(filter(None, [run["method"], run["model"]]))],
@@ -111,17 +115,17 @@ def _method(study: Study) -> Section:
             ["Pairs in scope", f"{run['pairs']:,}"],
             ["Candidates", f"{run['candidates']:,}"],
         ]
-        section.parts.append(Table("method", "How candidates were scored", ["Parameter", "Value"], rows))
+        yield ReportTable("method", "How candidates were scored", ["Parameter", "Value"], rows)
     if study["origins"]:
         rows = [[_ORIGINS.get(origin, origin), f"{n:,}"] for origin, n in study["origins"].items()]
-        section.parts.append(Table("sampling", "How the gold pairs were chosen", ["Chosen", "Pairs"], rows))
-    return section
+        yield ReportTable("sampling", "How the gold pairs were chosen", ["Chosen", "Pairs"], rows)
 
 
-def _gold(study: Study) -> Section:
+def _gold(study: Study) -> Iterator[Part]:
     scale, labels = study["campaign"]["scale"], study["labels"]
     if not (total := sum(labels.values())):
-        return Section("Gold", ["No pair has a gold label yet."])
+        yield "No pair has a gold label yet."
+        return
     rows, yields = [], []
     for band in study["bands"]:
         counts = [band["labels"][label] for label in scale]
@@ -134,69 +138,50 @@ def _gold(study: Study) -> Section:
     rows.append(["All", candidates, f"{total:,}", *(f"{labels[label]:,}" for label in scale)])
     decided = [[how, f"{n:,}"] for how, n in study["decided_by"].items()]
     bars = [Bar(label, labels[label], f"{labels[label]:,}") for label in reversed(scale)]
-    section = Section(
-        "Gold",
-        [
-            Table("bands", "Gold pairs by band and label", ["Band", "Candidates", "Gold", *scale], rows),
-            Chart("labels", "Gold pairs by label", bars, max(labels.values())),
-            Table("decisions", "How the gold was decided", ["Decided by", "Pairs"], decided),
-        ],
-    )
+    header = ["Band", "Candidates", "Gold", *scale]
+    yield ReportTable("bands", "Gold pairs by band and label", header, rows)
+    yield Chart("labels", "Gold pairs by label", bars, max(labels.values()))
     if yields:
-        section.parts.insert(2, Chart("yield", "The share of each band's gold that is aligned", yields, 1))
-    return section
+        yield Chart("yield", "The share of each band's gold that is aligned", yields, 1)
+    yield ReportTable("decisions", "How the gold was decided", ["Decided by", "Pairs"], decided)
 
 
-def _agreement(study: Study) -> Section:
+def _agreement(study: Study) -> Iterator[Part]:
     report = study["agreement"]
     if not report["n"]:
-        return Section("Agreement", ["No pair was labelled by two annotators, so agreement is not known."])
-    keys = ["raw_agreement", "fleiss_kappa", "alpha_nominal", "alpha_ordinal", "ac1"]
-    rows = [
-        [
-            MEANINGS[key].title,
-            _shown(key, report[key]),
-            _shown(key, report["binary"][key]),
-            f"{report[key]['n']:,}",
-        ]
-        for key in keys
-    ]
-    bars = [
-        Bar(MEANINGS[key].title, one["value"], figure(key, one["value"]), _interval(one))
-        for key in keys
-        if (one := report[key])["value"] is not None
-    ]
+        yield "No pair was labelled by two annotators, so agreement is not known."
+        return
+    rows, bars = [], []
+    for key in ("raw_agreement", "fleiss_kappa", "alpha_nominal", "alpha_ordinal", "ac1"):
+        title, statistic = MEANINGS[key].title, report[key]
+        figures = (_interval_text(key, part[key]) for part in (report, report["binary"]))
+        rows.append([title, *figures, f"{statistic['n']:,}"])
+        if statistic["value"] is not None:
+            bars.append(Bar(title, statistic["value"], figure(key, statistic["value"]), _interval(statistic)))
     kappas = ["kappa", "kappa_linear", "kappa_quadratic"]
     pairs = sorted((pair for pair in report["pairs"] if pair["n"]), key=lambda pair: -pair["n"])
     by_pair = [
-        [", ".join(pair["annotators"]), f"{pair['n']:,}", *(_shown(key, pair[key]) for key in kappas)]
-        for pair in pairs[:_MOST_ANNOTATOR_PAIRS]
+        [", ".join(pair["annotators"]), f"{pair['n']:,}", *(_interval_text(key, pair[key]) for key in kappas)]
+        for pair in pairs[:_MAX_ANNOTATOR_PAIRS]
     ]
     which = f", for the {len(by_pair)} that share most" if len(pairs) > len(by_pair) else ""
-    return Section(
-        "Agreement",
-        [
-            "Agreement uses each annotator's last label given before they saw anyone else's. Training pairs, "
-            "check pairs, extra labels and labels that were set aside are left out. In brackets are 95% "
-            "intervals, from a bootstrap over pairs.",
-            Table("agreement", "Agreement", ["Statistic", "All labels", "Aligned or not", "n"], rows),
-            Chart("agreement", "Agreement on all labels, from 0 to 1", bars, 1),
-            Table(
-                "kappa",
-                f"Cohen's kappa per pair of annotators{which}",
-                ["Annotators", "n", "Plain", "Linear", "Quadratic"],
-                by_pair,
-            ),
-        ],
+    yield (
+        "Agreement uses each annotator's last label given before they saw anyone else's. Training pairs, "
+        "check pairs, extra labels and labels that were set aside are left out. In brackets are 95% "
+        "intervals, from a bootstrap over pairs."
     )
+    yield ReportTable("agreement", "Agreement", ["Statistic", "All labels", "Aligned or not", "n"], rows)
+    yield Chart("agreement", "Agreement on all labels, from 0 to 1", bars, 1)
+    header = ["Annotators", "n", "Plain", "Linear", "Quadratic"]
+    yield ReportTable("kappa", f"Cohen's kappa per pair of annotators{which}", header, by_pair)
 
 
-def _effort(study: Study) -> Section:
+def _effort(study: Study) -> Iterator[Part]:
     people = study["annotators"]
     if not people:
-        return Section("Time spent", [])
+        return
     judgments, timed, seconds = (sum(p[key] for p in people) for key in ("judgments", "timed", "seconds"))
-    text = f"{_count(len(people), 'annotator')} made {_count(judgments, 'judgment')}. "
+    text = f"{_plural(len(people), 'annotator')} made {_plural(judgments, 'judgment')}. "
     if timed:
         text += f"The {timed:,} that were timed took {seconds / 3600:,.2f} hours, "
         text += f"or {seconds / timed:.1f} seconds each. That leaves out training and adjudication."
@@ -206,9 +191,8 @@ def _effort(study: Study) -> Section:
         [p["name"], f"{p['judgments']:,}", f"{p['seconds'] / 3600:,.2f}" if p["timed"] else "–"]
         for p in people
     ]
-    return Section(
-        "Time spent", [text, Table("hours", "Time spent", ["Annotator", "Judgments", "Hours"], rows)]
-    )
+    yield text
+    yield ReportTable("hours", "Time spent", ["Annotator", "Judgments", "Hours"], rows)
 
 
 def _recall(recall: dict[str, Any] | None) -> str:
@@ -229,36 +213,31 @@ def _recall(recall: dict[str, Any] | None) -> str:
     return text.format(**recall)
 
 
-def _limits(study: Study) -> Section:
-    parts: list[str | Table | Chart] = [_recall(study["recall"])]
-    if unsettled := study["unsettled"]["open"] + study["unsettled"]["disputed"]:
-        parts.append(
-            f"{_count(unsettled, 'labelled pair')} stayed outside the gold: {study['unsettled']['open']:,} "
+def _limits(study: Study) -> Iterator[Part]:
+    yield _recall(study["recall"])
+    if undecided := study["unsettled"]["open"] + study["unsettled"]["disputed"]:
+        yield (
+            f"{_plural(undecided, 'labelled pair')} stayed outside the gold: {study['unsettled']['open']:,} "
             f"lacked a further label, and {study['unsettled']['disputed']:,} lacked adjudication."
         )
-    parts.append(
+    yield (
         "The gold is no random sample of all pairs, so its share of aligned pairs does not carry over to the "
         "corpus, and it favours methods like the one that chose the pairs. Evaluate on judged pairs only. "
         "TREC tools count every grade from 1 up as relevant, unless given a higher level, as with -l2."
     )
-    return Section("Recall and limits", parts)
 
 
-def _release(study: Study) -> Section:
+def _release(study: Study) -> Iterator[Part]:
     if not (release := study.get("release")):
-        return Section(
-            "Licence", ["No licence is stated. This is a working copy, and the labels may change."]
-        )
-    parts: list[str | Table | Chart] = [
-        f"Release {release['number']} was frozen on {release['created'][:10]}. {release['notes']}".strip(),
-        f"Licence: {release['licence']}" if release["licence"] else "No licence is stated.",
-    ]
+        yield "No licence is stated. This is a working copy, and the labels may change."
+        return
+    yield f"Release {release['number']} was frozen on {release['created'][:10]}. {release['notes']}".strip()
+    yield f"Licence: {release['licence']}" if release["licence"] else "No licence is stated."
     if release["citation"]:
-        parts.append(f"Cite as: {release['citation']}")
-    return Section("Release and licence", parts)
+        yield f"Cite as: {release['citation']}"
 
 
-def _shown(key: str, statistic: Mapping[str, Any]) -> str:
+def _interval_text(key: str, statistic: Mapping[str, Any]) -> str:
     value, interval = figure(key, statistic["value"]), _interval(statistic)
     return f"{value} ({figure(key, interval[0])} to {figure(key, interval[1])})" if interval else value
 
@@ -267,5 +246,5 @@ def _interval(statistic: Mapping[str, Any]) -> tuple[float, float] | None:
     return None if statistic["low"] is None else (statistic["low"], statistic["high"])
 
 
-def _count(number: int, noun: str) -> str:
+def _plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -25,12 +25,12 @@ def _lines(dataset: Dataset) -> Iterator[str]:
 <TEI xmlns="http://www.tei-c.org/ns/1.0">
 <teiHeader>
   <fileDesc>
-    <titleStmt><title>{_text(dataset.title)}</title></titleStmt>
-    <publicationStmt><p>{_text(licence)}</p></publicationStmt>
-    <sourceDesc><p>{_text(corpus["description"] or corpus["name"])}</p></sourceDesc>
+    <titleStmt><title>{_escaped(dataset.title)}</title></titleStmt>
+    <publicationStmt><p>{_escaped(licence)}</p></publicationStmt>
+    <sourceDesc><p>{_escaped(corpus["description"] or corpus["name"])}</p></sourceDesc>
   </fileDesc>
   <encodingDesc>
-    <p>Labels, lowest first: {_text(", ".join(campaign["scale"]))}. {NOT_NEGATIVES}</p>
+    <p>Labels, lowest first: {_escaped(", ".join(campaign["scale"]))}. {NOT_NEGATIVES}</p>
   </encodingDesc>
 </teiHeader>
 <text xml:lang={_quoted(corpus["language"])}>
@@ -51,21 +51,21 @@ def _lines(dataset: Dataset) -> Iterator[str]:
 
 
 def _link(row: Row) -> str:
-    target = f"#{_name(row['segment_a'])} #{_name(row['segment_b'])}"
+    target = f"#{_xml_id(row['segment_a'])} #{_xml_id(row['segment_b'])}"
     return f'  <link type={_quoted(_token(row["label"]))} subtype="{row["decided_by"]}" target="{target}"/>'
 
 
 def _segment(row: Row, standoff: bool) -> str:
-    start = f'  <ab xml:id="{_name(row["segment_id"])}" n={_quoted(row["segment_id"])}'
+    start = f'  <ab xml:id="{_xml_id(row["segment_id"])}" n={_quoted(row["segment_id"])}'
     if not standoff:
-        return f"{start}>{_text(row['text'])}</ab>"
+        return f"{start}>{_escaped(row['text'])}</ab>"
     if row.get("start") is None:
         return f"{start}/>"
     # RFC 5147's way of pointing at the characters of a plain text.
     return f'{start} source="{quote(xml_safe(row["document"]))}#char={row["start"]},{row["end"]}"/>'
 
 
-def _name(segment_id: str) -> str:
+def _xml_id(segment_id: str) -> str:
     return "s" + _NOT_IN_NAME.sub(lambda match: f"_x{ord(match[0]):X}_", segment_id)
 
 
@@ -73,7 +73,7 @@ def _token(text: str) -> str:
     return "_".join(text.split())
 
 
-def _text(text: str) -> str:
+def _escaped(text: str) -> str:
     return escape(xml_safe(text), {"\r": "&#13;"})  # a parser would turn a bare one into a line feed
 
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from alignment_engine.writers.cells import as_text, utf8
 
-SHEET_ROWS = 1_048_576
-CELL_LENGTH = 32_767  # in UTF-16 units
+MAX_SHEET_ROWS = 1_048_576
+MAX_CELL_LENGTH = 32_767  # in UTF-16 units
 
 _OVERFLOW_COLUMNS = ("sheet", "row", "column", "continued")
 _TEXT_COLUMNS = ("text", "text_a", "text_b", "comment", "continued")
@@ -29,11 +29,11 @@ def write_xlsx(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Ite
             table, overflow = _Sheets(book, "Table", columns), _Sheets(book, "Long texts", _OVERFLOW_COLUMNS)
             table.add_sheet()
             for row in rows:
-                parts = [_parts(row.get(column)) for column in columns]
+                parts = [_split_cell(row.get(column)) for column in columns]
                 table.append([cell[0] for cell in parts])
                 for column, cell in zip(columns, parts, strict=True):
                     for rest in cell[1:]:
-                        overflow.append([table.sheet.name, table.used, column, rest])
+                        overflow.append([table.sheet.name, table.rows_used, column, rest])
         with path.open("rb") as file:
             yield from iter(lambda: file.read(64 * 1024), b"")
 
@@ -44,12 +44,13 @@ class _Sheets:
     def __init__(self, book: Any, name: str, columns: Sequence[str]) -> None:
         self.book, self.name, self.columns = book, name, columns
         self.sheet: Any = None
-        self.sheets = self.used = 0
+        self.sheet_count = self.rows_used = 0
 
     def add_sheet(self) -> None:
-        self.sheets += 1
-        self.used = 0
-        self.sheet = self.book.add_worksheet(self.name if self.sheets == 1 else f"{self.name} {self.sheets}")
+        self.sheet_count += 1
+        self.rows_used = 0
+        name = self.name if self.sheet_count == 1 else f"{self.name} {self.sheet_count}"
+        self.sheet = self.book.add_worksheet(name)
         self.sheet.freeze_panes(1, 0)
         self.sheet.set_row(0, None, self.book.add_format({"bold": True}))
         for index, column in enumerate(self.columns):
@@ -57,26 +58,29 @@ class _Sheets:
         self.append(self.columns)
 
     def append(self, cells: Sequence[Any]) -> None:
-        if self.sheet is None or self.used == SHEET_ROWS:
+        if self.sheet is None or self.rows_used == MAX_SHEET_ROWS:
             self.add_sheet()
         for index, cell in enumerate(cells):
             if isinstance(cell, bool):
-                self.sheet.write_boolean(self.used, index, cell)
+                self.sheet.write_boolean(self.rows_used, index, cell)
             elif not isinstance(cell, str):
-                self.sheet.write_number(self.used, index, cell)
+                self.sheet.write_number(self.rows_used, index, cell)
             elif cell.startswith("<r>") and cell.endswith("</r>"):
                 # XlsxWriter would copy this into the file as markup. In pieces, it is escaped.
-                self.sheet.write_rich_string(self.used, index, "<", "r", cell[2:])
+                self.sheet.write_rich_string(self.rows_used, index, "<", "r", cell[2:])
             elif cell:
-                self.sheet.write_string(self.used, index, cell)
-        self.used += 1
+                self.sheet.write_string(self.rows_used, index, cell)
+        self.rows_used += 1
 
 
-def _parts(value: Any) -> list[Any]:
+def _split_cell(value: Any) -> list[Any]:
+    """A value in pieces that each fit a cell."""
     if isinstance(value, int | float) and abs(value) < 1e15:  # Excel keeps 15 digits
         return [value]
     text = utf8(as_text(value)).decode()
-    if len(text.encode("utf-16-le")) // 2 <= CELL_LENGTH - 200:  # with room for the markup of rich strings
+    if (
+        len(text.encode("utf-16-le")) // 2 <= MAX_CELL_LENGTH - 200
+    ):  # with room for the markup of rich strings
         return [text]
-    step = CELL_LENGTH // 2 - 100  # fits even if every character takes two units
+    step = MAX_CELL_LENGTH // 2 - 100  # fits even if every character takes two units
     return [text[start : start + step] for start in range(0, len(text), step)]

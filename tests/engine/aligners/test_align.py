@@ -97,11 +97,11 @@ def test_a_scoring_method_keeps_its_scores_from_the_threshold_up():
         ({"language": "xx"}, "language"),
         ({"threshold": 30}, "from 0 to 1"),
         ({"threshold": float("nan")}, "from 0 to 1"),
-        ({"source": "speech"}, "Choose one of: paper, slides"),
+        ({"source": "speech"}, "The segments have: paper, slides"),
         ({"weight": "tf*idf"}, "takes no weight"),
         ({"method": "vsm", "weight": "heavy"}, "Unknown weight"),
         ({"method": "slides-a", "language": "de"}, "English only"),
-        ({"segments": TALK[:3], "source": "slides"}, "nothing to link them to"),
+        ({"segments": TALK[:3], "source": "slides"}, "one of two or more modalities"),
         ({"segments": TALK + TALK[:1]}, "2 segments have the id 's1'"),
     ],
 )

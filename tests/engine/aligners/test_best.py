@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from alignment_engine import Segment
-from alignment_engine.aligners import batches
+from alignment_engine.aligners import document_pairs
 from alignment_engine.aligners.align import align
 
 
 def sentences(count, seed):
-    random = np.random.default_rng(seed)
-    vocabulary = ["".join(word) for word in random.choice(list("bcdfghkmnprtvz"), (3000, 7))]
-    return [" ".join(random.choice(vocabulary, 8)) for _ in range(count)]
+    rng = np.random.default_rng(seed)
+    vocabulary = ["".join(word) for word in rng.choice(list("bcdfghkmnprtvz"), (3000, 7))]
+    return [" ".join(rng.choice(vocabulary, 8)) for _ in range(count)]
 
 
 def retold(text, seed):
@@ -96,8 +96,8 @@ def test_names_and_interleaving_do_not_matter():
 def test_small_batches_find_the_same_links(source, monkeypatch):
     segments = document("a", ORIGINAL) + document("b", RETELLING[:15]) + document("c", RETELLING[15:])
     whole = pairs(segments, source=source)
-    monkeypatch.setattr(batches, "BATCH_BYTES", 50_000)
-    assert len(list(batches.Documents(segments, "cross-document", source).batches())) > 1
+    monkeypatch.setattr(document_pairs, "BATCH_BYTES", 50_000)
+    assert len(list(document_pairs.Documents(segments, "cross-document", source).batches())) > 1
     assert pairs(segments, source=source) == whole
     assert len(whole) == 30
 

@@ -10,7 +10,7 @@ def enumerate_paths(ratios, moves):
     """The posterior and the expected moves, from every path spelled out."""
     length, width = ratios.shape
 
-    def ways_on(state, position):
+    def next_moves(state, position):
         ways = [(m, LINKED, position + d, 1) for m, d in enumerate(STEPS) if 0 <= position + d < width]
         ways += [(LEAP, LINKED, target, 1 / width) for target in range(width)]
         ways.append((IDLE, WAITING, max(position, 0), 1))
@@ -22,7 +22,7 @@ def enumerate_paths(ratios, moves):
         paths = [
             ([*path, (move, to, at)], weight * chance * (ratios[time, at] if to == LINKED else 1))
             for path, weight in paths
-            for move, to, at, chance in ways_on(*path[-1][1:])
+            for move, to, at, chance in next_moves(*path[-1][1:])
         ]
     beliefs, made = np.zeros((2, length, width)), np.zeros((3, MOVES))
     for (path, weight), time in product(paths, range(length)):
@@ -34,12 +34,12 @@ def enumerate_paths(ratios, moves):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_chains_side_by_side_match_every_path_spelled_out(seed):
-    random = np.random.default_rng(seed)
+def test_forward_backward_equals_summing_over_every_path(seed):
+    rng = np.random.default_rng(seed)
     lengths, widths = np.array([4, 3, 3, 2, 1]), np.array([2, 8, 1, 11, 3])
     chains = Chains(lengths, widths)
-    ratios = random.lognormal(0, 2, chains.offsets[-1]).astype(np.float32)
-    moves = random.dirichlet(np.ones(MOVES), (len(lengths), 3))
+    ratios = rng.lognormal(0, 2, chains.offsets[-1]).astype(np.float32)
+    moves = rng.dirichlet(np.ones(MOVES), (len(lengths), 3))
     posterior = chains.infer(ratios, moves)
     for chain, (length, width) in enumerate(zip(lengths, widths, strict=True)):
         cells = chains.offsets[:length, None] + chains.edges[chain] + np.arange(width)

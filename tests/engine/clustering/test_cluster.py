@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from alignment_engine import InputError, Segment
-from alignment_engine.clustering.cluster import ALGORITHMS, check_clustering, cluster_segments
+from alignment_engine.clustering.cluster import ALGORITHMS, ClusterOptions, check_clustering, cluster_segments
 from alignment_engine.scoring.methods import Method
 
 TOPICS = {
@@ -56,7 +56,7 @@ def test_a_segment_between_two_topics_joins_both():
 
 
 def test_collapsed_memberships_are_reported():
-    result = cluster_segments(SEGMENTS, "fanny", 3, VSM, exponent=8)
+    result = cluster_segments(SEGMENTS, "fanny", 3, VSM, options=ClusterOptions(exponent=8))
     assert "collapsed to 1/3" in result["warnings"][0]
 
 
@@ -73,12 +73,14 @@ def test_too_many_segments_are_refused_before_any_work():
         ({"k": 10}, "Ask for 1 to 9"),
         ({"segments": []}, "at least 2"),
         ({"gold": {"other": {"x"}}}, "'other'"),
-        ({"exponent": 1}, "above 1"),
-        ({"sigma": 0}, "Sigma"),
-        ({"delta": -1}, "delta"),
-        ({"seed": -1}, "seed"),
     ],
 )
 def test_refusals_say_what_to_do(arguments, message):
     with pytest.raises(InputError, match=message):
         cluster_segments(**{"segments": SEGMENTS, "k": 3, **arguments})
+
+
+@pytest.mark.parametrize(("name", "value"), [("exponent", 1), ("sigma", 0), ("delta", -1), ("seed", -1)])
+def test_a_number_out_of_range_is_refused_by_name(name, value):
+    with pytest.raises(InputError, match=f"(?i){name} is {value}"):
+        ClusterOptions(**{name: value})

@@ -34,8 +34,8 @@ def test_every_rank_has_a_chance_and_none_is_drawn_twice(population, size):
 
 
 def test_pairs_are_drawn_as_often_as_their_probability_says_outside_the_pool_too(retold, monkeypatch):
-    monkeypatch.setattr(pool, "_SMALL_POOL", 0)
-    monkeypatch.setattr(pool, "_PARTNERS", 2)
+    monkeypatch.setattr(pool, "_MIN_POOL_SIZE", 0)
+    monkeypatch.setattr(pool, "_MIN_PARTNERS", 2)
     ranker = PairRanker(retold(12)[0])
     weighted = Counter()
     for seed in range(800):
@@ -109,12 +109,13 @@ def test_a_pair_from_outside_the_audit_is_refused(halfway):
     ],
     ids=["power law", "exponential", "useless order", "perfect order"],
 )
+@pytest.mark.slow
 def test_the_interval_holds_the_truth(chance):
-    random = np.random.default_rng(0)
-    aligned = random.random(30_000) < chance(np.arange(30_000))
+    rng = np.random.default_rng(0)
+    aligned = rng.random(30_000) < chance(np.arange(30_000))
     held = 0
     for _ in range(20):
-        sizes, strata, ranks = draw_strata(len(aligned), 600, random)
+        sizes, strata, ranks = draw_strata(len(aligned), 600, rng)
         audit = Audit([("x", str(rank)) for rank in ranks], strata.tolist(), sizes.tolist(), found=1000)
         estimate = audit.estimate(("x", str(rank)) for rank in ranks[aligned[ranks]])
         held += estimate.low <= 1000 / (1000 + aligned.sum()) <= estimate.high

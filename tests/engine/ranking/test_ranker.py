@@ -16,9 +16,9 @@ TEXTS = ["", "the", "red fox", "a red fox ran", "狐狸跑了", "?!", "\ud800 fo
 @pytest.fixture
 def small_pool(monkeypatch):
     """Gives a small corpus the limits that a huge one meets."""
-    monkeypatch.setattr(pool, "_SMALL_POOL", 0)
-    monkeypatch.setattr(pool, "_PARTNERS", 2)
-    monkeypatch.setattr(learner, "_SHORTLIST", 20)
+    monkeypatch.setattr(pool, "_MIN_POOL_SIZE", 0)
+    monkeypatch.setattr(pool, "_MIN_PARTNERS", 2)
+    monkeypatch.setattr(learner, "_SHORTLIST_SIZE", 20)
 
 
 def judge(ranker, gold, rounds, size=20):
@@ -171,8 +171,8 @@ def test_repeated_ids_are_refused():
 
 
 def test_embeddings_find_pairs_that_the_words_cannot(small_pool):
-    random = np.random.default_rng(0)
-    meanings, shuffle = random.normal(size=(50, 32)), random.permutation(50)
+    rng = np.random.default_rng(0)
+    meanings, shuffle = rng.normal(size=(50, 32)), rng.permutation(50)
     names = [*(f"a{n}" for n in range(50)), *(f"b{n}" for n in shuffle)]
     segments = [Segment(name, "", name) for name in names]
     ranker = PairRanker(segments, embeddings=np.vstack([meanings, meanings[shuffle]]))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from alignment_engine import InputError, PairRanker, Segment, similarity
-from alignment_engine.ranking.replay import play, read_folder, replay
+from alignment_engine.ranking.replay import read_folder, replay, simulate_annotator
 
 SEGMENTS = "segment_id,document,text\na,one,red fox\nb,two,red fox ran\nc,two,blue hen\n"
 
@@ -31,7 +31,7 @@ def test_a_tie_puts_the_gold_in_the_middle():
 def test_the_noisy_annotator_rejects_its_share_of_the_gold(retold):
     segments, gold = retold(150)
     ranker = PairRanker(segments)
-    shown = sum(map(sum, islice(play(ranker, gold, error_rate=0.3), 3)))
+    shown = sum(map(sum, islice(simulate_annotator(ranker, gold, error_rate=0.3), 3)))
     assert 0.55 < ranker.draw_audit(1).found / shown < 0.85
 
 

@@ -3,13 +3,10 @@ import hashlib
 import io
 import json
 import zipfile
-from collections import defaultdict
 
 import pytest
 import pytrec_eval
 import yaml
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from lxml import etree, html
 
 from alignment_engine.agreement.report import agreement_report
@@ -17,7 +14,6 @@ from alignment_engine.scales import FOUR_GRADES
 from alignment_engine.writers.dataset import Dataset
 from alignment_engine.writers.folders import zipped
 from alignment_engine.writers.formats import DATASET_FORMATS, FileFormat
-from alignment_engine.writers.splits import Splits
 
 TEXTS = ['=1 "quoted', "<script>&\x01", "tab\there\r\nthere", "東京 😀"]
 IDS = ["a b", "a%20b", '"q"', "007"]
@@ -218,22 +214,3 @@ def test_the_report_has_figures_tables_and_plain_warnings(tmp_path):
         == 3
     )
     assert r"a\_1, b\&2 & 12 & 1.00 (1.00 to 1.00)" in (tmp_path / "tables/kappa.tex").read_text("utf-8")
-
-
-@settings(derandomize=True, max_examples=100, deadline=None)
-@given(st.lists(st.tuples(st.sampled_from(["", "", *"abcde"]), st.integers(0, 7), st.integers(0, 7))))
-def test_splits_share_no_group_or_document(pairs):
-    gold = [{"group": g, "document_a": f"{g}{a}", "document_b": f"{g}{b}"} for g, a, b in pairs]
-    splits, backwards, homes = Splits(gold), Splits(gold[::-1]), defaultdict(set)
-    for row in gold:
-        assert splits.of(row) == backwards.of(row)
-        for name in filter(None, row.values()):
-            homes[name].add(splits.of(row))
-    assert all(len(names) == 1 for names in homes.values())
-    assert all(splits.sizes.values())
-    assert sum(splits.sizes.values()) == len(gold)
-
-
-def test_many_small_parts_are_split_eighty_ten_ten():
-    gold = [{"group": "", "document_a": f"a{n}", "document_b": f"b{n}"} for n in range(100)]
-    assert Splits(gold).sizes == {"train": 80, "validation": 10, "test": 10}

@@ -39,12 +39,12 @@ def test_json_lines_hold_any_text_on_one_line_each(texts):
 
 
 @pytest.mark.parametrize(("name", "delimiter"), [("csv", ","), ("tsv", "\t")])
-def test_formulas_are_guarded_and_other_text_is_untouched(name, delimiter):
+def test_formulas_are_escaped_and_other_text_is_untouched(name, delimiter):
     rows = csv.DictReader(io.StringIO(written(name, AWKWARD).decode(), newline=""), delimiter=delimiter)
     assert [row["text"] for row in rows] == [f"'{text}" for text in AWKWARD[:4]] + AWKWARD[4:]
 
 
-def test_numbers_are_not_guarded():
+def test_numbers_are_not_escaped():
     assert written("csv", [-0.5, "-1", None, True]) == b"n,text\r\n0,-0.5\r\n1,-1\r\n2,\r\n3,true\r\n"
 
 
@@ -68,7 +68,7 @@ def test_text_too_long_for_a_cell_continues_on_another_sheet():
 
 
 def test_rows_too_many_for_a_sheet_continue_on_the_next(monkeypatch):
-    monkeypatch.setattr(xlsx, "SHEET_ROWS", 3)
+    monkeypatch.setattr(xlsx, "MAX_SHEET_ROWS", 3)
     sheets = openpyxl.load_workbook(io.BytesIO(written("xlsx", "abcde"))).worksheets
     assert [[cell.value for cell in sheet["B"]] for sheet in sheets] == [
         ["text", "a", "b"],

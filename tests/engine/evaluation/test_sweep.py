@@ -6,9 +6,11 @@ import pytest
 from sklearn.metrics import average_precision_score, precision_recall_fscore_support
 
 from alignment_engine import InputError, Segment, machine, similarity
-from alignment_engine.evaluation.bias import drawn_from
-from alignment_engine.evaluation.measures import recall_decrease_rate
-from alignment_engine.evaluation.sweep import THESIS_METHODS, sweep
+from alignment_engine.evaluation.bias import judged_cutoff
+from alignment_engine.evaluation.reference import Reference
+from alignment_engine.evaluation.sweep import THESIS_METHODS, rank_methods
+from alignment_engine.evaluation.uploads import Inputs
+from alignment_engine.scales import FOUR_GRADES
 from alignment_engine.scoring.methods import Method
 
 FOUR = [Segment(name, name, name, modality=kind) for name, kind in zip("abcd", "wwss", strict=True)]
@@ -34,31 +36,13 @@ def corpus(seed, size=40, groups=2):
     return segments, pairs, {pair: int(rng.integers(4)) for pair in pairs if rng.random() < 0.2}
 
 
+def sweep(segments, grades, methods=THESIS_METHODS, *, systems=None, judged_only=False, **options):
+    gold = Reference(grades, FOUR_GRADES, judged_only)
+    return rank_methods(Inputs(segments, gold=gold, systems=systems or {}), methods, **options)
+
+
 def evaluate(segments, gold, scores, **options):
     return sweep(segments, gold, [], systems={"mine": scores}, **options)
-
-
-@pytest.mark.parametrize(
-    ("recalls", "printed"),
-    [
-        ([1, 1, 0.99, 0.98, 0.91, 0.82], 2.87),  # table A.1: SVSM, PCA, ICA
-        ([0.93, 0.35, 0.16, 0.04, 0.01], 29.63),
-        ([1, 0.96, 0.81, 0.51, 0.24], 16.20),
-        ([0.99, 0.96, 0.88, 0.75, 0.56], 8.13),  # table 5.11: LSA, VSM
-        ([1, 0.93, 0.76, 0.47, 0.21], 17.38),
-        ([1, 0.96, 0.88, 0.74, 0.59], 8.67),  # table 5.12
-        ([1, 1, 1, 1, 0.8, 0.4, 0.2, 0], 26.7),
-        ([1, 0.92, 0.77, 0.51, 0.24], 16.33),
-        ([1, 0.93, 0.76, 0.45, 0.18], 18.33),
-    ],
-)
-def test_rdr_matches_the_thesis_columns(recalls, printed):
-    assert recall_decrease_rate(recalls) == pytest.approx(printed, abs=0.3)
-
-
-def test_relative_rdr_divides_each_drop_by_the_earlier_recall():
-    assert recall_decrease_rate([1, 1, 0.5, 0.25, 0.125, 0], relative=True) == 50
-    assert recall_decrease_rate([0, 0], relative=True) == 0
 
 
 @pytest.mark.parametrize("judged_only", [False, True])
@@ -158,13 +142,13 @@ def test_a_method_is_evaluated_like_its_own_uploaded_scores(method, judged_only)
 
 
 def test_gold_drawn_from_candidates_gets_a_warning():
-    segments, _, honest = corpus(5, size=200, groups=1)
+    segments, _, unbiased = corpus(5, size=200, groups=1)
     matrix = similarity([segment.text for segment in segments])
-    drawn = {(a, b): grade for (a, b), grade in honest.items() if matrix[int(a), int(b)] >= 0.1}
+    drawn = {(a, b): grade for (a, b), grade in unbiased.items() if matrix[int(a), int(b)] >= 0.1}
     methods = [Method(), Method("vsm")]
-    assert drawn_from(segments, drawn, Method()).threshold == 0.1
-    assert drawn_from(segments, honest, Method()) is None
-    assert sweep(segments, honest, methods)["warnings"] == []
+    assert judged_cutoff(segments, drawn, "cross-document", "en").threshold == 0.1
+    assert judged_cutoff(segments, unbiased, "cross-document", "en") is None
+    assert sweep(segments, unbiased, methods)["warnings"] == []
     for judged_only in (False, True):
         assert (
             "0.1 of svsm tf cosine"

@@ -4,16 +4,17 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from alignment_engine.aligners.chains import Chains, Integers
-from alignment_engine.candidates.scope import codes, sides
+from alignment_engine.aligners.chains import Chains
+from alignment_engine.arrays import Integers, codes
+from alignment_engine.candidates.scope import sides
 from alignment_engine.machine import require_memory
 from alignment_engine.records import Segment
 
 BATCH_BYTES = 2**29
 
 
-def _bytes(length: Integers, width: Integers) -> Integers:
-    """What a pair of documents needs, read both ways: its cells, its states and its tables of moves."""
+def _bytes_needed(length: Integers, width: Integers) -> Integers:
+    """The memory for a pair of documents, read both ways: its cells, states and tables of moves."""
     return 160 * length * width + 800 * (length + width) + 3_000
 
 
@@ -29,43 +30,45 @@ class Documents:
         self.members = np.argsort(numbers, kind="stable")
         self.sizes = np.bincount(numbers)
         self.starts = np.cumsum(self.sizes) - self.sizes
-        self._heads = [segments[position] for position in self.members[self.starts]]
+        self._heads = [segments[position] for position in self.members[self.starts]]  # one per document
         self._scope, self.one_way = scope, source is not None
         self._sides = sides(self._heads, scope)
-        self._is_source = np.array([head.modality == source for head in self._heads])
-        groups = codes(head.group for head in self._heads)
+        self._is_source = np.array([segment.modality == source for segment in self._heads])
+        groups = codes(segment.group for segment in self._heads)
         self._groups = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
 
     def check_fits(self) -> None:
         """Refuse a pair of documents that is too large. Their number does not matter."""
         for document, partners in self._partners():
             largest = partners[self.sizes[partners].argmax()]
-            names = (f"{self._heads[d].document!r} ({self.sizes[d]:,} segments)" for d in (document, largest))
+            names = [f"{self._heads[d].document!r} ({self.sizes[d]:,} segments)" for d in (document, largest)]
             require_memory(
-                float(_bytes(self.sizes[document], self.sizes[largest])),
+                float(_bytes_needed(self.sizes[document], self.sizes[largest])),
                 f"Aligning {' with '.join(names)} by the method best",
                 "Split them into smaller groups, such as chapters, or use the method vsm.",
             )
 
-    def batches(self) -> Iterator["Batch"]:
-        """Every pair of documents in scope, once. Batches are even, as each is calibrated on its own."""
-        total = sum(_bytes(self.sizes[one], self.sizes[others]).sum() for one, others in self._partners())
+    def batches(self) -> Iterator["DocumentBatch"]:
+        """Every pair of documents in scope, once. Batches are of like size, as each is fitted on its own."""
+        total = sum(
+            _bytes_needed(self.sizes[one], self.sizes[others]).sum() for one, others in self._partners()
+        )
         if not total:
             return
         budget = total // (1 + total // BATCH_BYTES) + 1
-        held: list[Integers] = []
+        pending: list[Integers] = []
         used, current = 0, 0
         for document, partners in self._partners():
-            costs = _bytes(self.sizes[document], self.sizes[partners])
+            costs = _bytes_needed(self.sizes[document], self.sizes[partners])
             numbers = (used + np.cumsum(costs) - costs // 2) // budget
             used += costs.sum()
             for number in np.unique(numbers):
-                if number != current and held:
-                    yield Batch(self, *np.concatenate(held, axis=1))
-                    held = []
+                if number != current and pending:
+                    yield DocumentBatch(self, *np.concatenate(pending, axis=1))
+                    pending = []
                 current = number
-                held.append(np.stack(np.broadcast_arrays(document, partners[numbers == number])))
-        yield Batch(self, *np.concatenate(held, axis=1))
+                pending.append(np.stack(np.broadcast_arrays(document, partners[numbers == number])))
+        yield DocumentBatch(self, *np.concatenate(pending, axis=1))
 
     def _partners(self) -> Iterator[tuple[int, Integers]]:
         for group in self._groups:
@@ -80,7 +83,7 @@ class Documents:
                     yield document, partners
 
 
-class Batch:
+class DocumentBatch:
     """Chains for some pairs of documents, and the segments that each cell stands for."""
 
     def __init__(self, documents: Documents, first: Integers, second: Integers) -> None:
@@ -103,5 +106,7 @@ class Batch:
         if not documents.one_way:
             own = (first != second)[self.chain] | (self.sources < self.targets)
             self.forward = np.flatnonzero((order < pairs)[self.chain] & own)
-            twin = np.argsort(order)[(order + pairs) % (2 * pairs)][self.chain[self.forward]]
-            self.backward = chains.offsets[position[self.forward]] + chains.edges[twin] + step[self.forward]
+            reverse_chain = np.argsort(order)[(order + pairs) % (2 * pairs)][self.chain[self.forward]]
+            self.backward = (
+                chains.offsets[position[self.forward]] + chains.edges[reverse_chain] + step[self.forward]
+            )

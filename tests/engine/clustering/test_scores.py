@@ -32,9 +32,9 @@ def test_the_thesis_single_link_row_from_its_cluster_sizes():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_partitions_match_scikit_learn_and_the_definitions(seed):
-    random = np.random.default_rng(seed)
-    topics = random.integers(4, size=60)
-    clusters = np.where(random.random(60) < 0.6, topics, random.integers(6, size=60))
+    rng = np.random.default_rng(seed)
+    topics = rng.integers(4, size=60)
+    clusters = np.where(rng.random(60) < 0.6, topics, rng.integers(6, size=60))
     scores = score_clusters(one_each(clusters), one_each(topics))
     homogeneity, completeness, v = metrics.homogeneity_completeness_v_measure(topics, clusters)
     vi = (1 - homogeneity) * entropy(np.bincount(topics)) + (1 - completeness) * entropy(

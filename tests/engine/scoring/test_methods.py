@@ -1,5 +1,3 @@
-import math
-
 import numpy as np
 import pytest
 from scipy.stats import entropy
@@ -56,22 +54,6 @@ def test_every_method_takes_tiny_and_empty_corpora(name, metric):
 
 
 @pytest.mark.parametrize(
-    ("weight", "expected"),
-    [
-        ("tf", 2),
-        ("logtf", math.log(3)),
-        ("bintf", 1),
-        ("tf*idf", 2 * (1 + math.log(3 / 2))),
-        ("bintf*gfidf", 3 / 2),
-        ("logtf*norm", math.log(3) / math.hypot(math.log(3), math.log(2))),
-        ("tf*entropy", 2 * (1 + (2 / 3 * math.log(2 / 3) + 1 / 3 * math.log(1 / 3)) / math.log(3))),
-    ],
-)
-def test_weights_follow_their_formulas(weight, expected):
-    assert weigh(count_terms(["fox fox hen", "fox", "hen"]), weight)[0, 0] == pytest.approx(expected)
-
-
-@pytest.mark.parametrize(
     ("metric", "expected"),
     [
         ("cosine", 2 / 10**0.5),
@@ -106,8 +88,8 @@ def test_lsa_equals_scikit_learns_at_half_the_singular_values():
 
 
 def test_a_large_lsa_is_randomised_and_capped(monkeypatch):
-    monkeypatch.setattr(representations, "EXACT_UP_TO", 5)
-    monkeypatch.setattr(representations, "MOST_COMPONENTS", 15)
+    monkeypatch.setattr(representations, "MAX_EXACT_SIZE", 5)
+    monkeypatch.setattr(representations, "MAX_COMPONENTS", 15)
     assert_cosines("lsa", TruncatedSVD(15, algorithm="arpack", random_state=0).fit_transform(W))
 
 
@@ -139,8 +121,3 @@ def test_a_method_that_cannot_fit_says_so_before_it_starts(monkeypatch):
         fit(["fox"] * 100_000, Method(metric="kullback-leibler"))
     with pytest.raises(InputError, match="full matrix"):
         similarity(["fox"] * 100_000)
-
-
-def test_threads_honour_omp_num_threads(monkeypatch):
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    assert machine.thread_count() == 1

@@ -1,12 +1,10 @@
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
-from sklearn.cluster import AgglomerativeClustering
 from sklearn.datasets import load_iris
 from sklearn.metrics import adjusted_rand_score
 
 from alignment_engine.clustering.fuzzy import c_means, fanny, within_delta
-from alignment_engine.clustering.hard import agglomerate, spectral
 
 IRIS = load_iris().data
 
@@ -27,9 +25,9 @@ def test_c_means_from_distances_is_a_fixed_point_of_bezdeks_updates():
 
 
 def test_high_dimensions_collapse_unless_the_exponent_is_chosen():
-    random = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     labels = np.arange(90) % 3
-    points = random.normal(size=(90, 300)) + 0.5 * random.normal(size=(3, 300))[labels]
+    points = rng.normal(size=(90, 300)) + 0.5 * rng.normal(size=(3, 300))[labels]
     assert fanny(cdist(points, points), 3, exponent=2).collapsed
     chosen = fanny(cdist(points, points), 3)
     assert chosen.exponent < 1.5
@@ -39,23 +37,3 @@ def test_high_dimensions_collapse_unless_the_exponent_is_chosen():
 def test_the_threshold_keeps_clusters_near_the_highest():
     inside = within_delta(np.array([[0.45, 0.44, 0.11], [0.2, 0.7, 0.1]]), 0.02)
     assert inside.tolist() == [[True, True, False], [False, True, False]]
-
-
-@pytest.mark.parametrize("link", ["single", "complete", "average"])
-def test_links_match_scikit_learn(link):
-    points = np.random.default_rng(0).random((40, 3))
-    expected = AgglomerativeClustering(5, metric="cosine", linkage=link).fit_predict(points)
-    assert adjusted_rand_score(expected, agglomerate(1 - cdist(points, points, "cosine"), 5, link)) == 1
-
-
-@pytest.mark.parametrize("k", range(1, 7))
-def test_ties_still_give_k_clusters(k):
-    assert set(agglomerate(np.eye(6), k, "complete")) == set(range(k))
-
-
-def test_spectral_survives_affinities_that_underflow():
-    labels = np.arange(60) % 3
-    scores = (
-        (labels[:, None] == labels) + np.random.default_rng(0).normal(0, 0.01, (60, 60)) + 30 * np.eye(60)
-    )
-    assert adjusted_rand_score(labels, spectral(scores, 3, 0.5, 0)) == 1

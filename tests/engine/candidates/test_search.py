@@ -9,15 +9,15 @@ from alignment_engine import InputError, Segment
 from alignment_engine.candidates import search, svsm, tiles
 from alignment_engine.candidates.bands import band_name, band_of, queue_order
 from alignment_engine.candidates.scope import SCOPES
-from alignment_engine.candidates.search import Plan, add_surveys, combine, score_part, survey, survey_part
+from alignment_engine.candidates.search import Plan, add_surveys, combine, score_part, survey_part
 from alignment_engine.scoring.methods import METHODS, METRICS, Method, similarity
 from alignment_engine.scoring.weights import WEIGHTS, count_terms, weigh
 
 
 @pytest.fixture
 def small_tiles(monkeypatch):
-    monkeypatch.setattr(tiles, "STRIP", 8)
-    monkeypatch.setattr(tiles, "TILE", 16)
+    monkeypatch.setattr(tiles, "STRIP_WIDTH", 8)
+    monkeypatch.setattr(tiles, "TILE_HEIGHT", 16)
     monkeypatch.setattr(svsm, "HEAD_TERMS", 6)
 
 
@@ -63,9 +63,10 @@ def plain_cap(scores, cap):
 
 @pytest.mark.parametrize("scope", SCOPES)
 @pytest.mark.parametrize(("seed", "weight"), list(enumerate(WEIGHTS)))
+@pytest.mark.slow
 def test_blocked_svsm_equals_the_plain_definition(small_tiles, monkeypatch, seed, weight, scope):
-    monkeypatch.setattr(svsm, "_SPARSE_STEP", seed % 2 * 1000)
-    monkeypatch.setattr(svsm, "_TERMS_AT_ONCE", 4)
+    monkeypatch.setattr(svsm, "_SPARSE_STEP_COST", seed % 2 * 1000)
+    monkeypatch.setattr(svsm, "_TERM_BATCH_SIZE", 4)
     segments, method = corpus(seed), Method(weight=weight)
     everything = run(segments, Plan(method, scope, 0))
     assert everything == pytest.approx(plain_svsm(segments, weight, scope), abs=1e-4)
@@ -93,9 +94,9 @@ def test_threads_change_nothing(small_tiles, monkeypatch, cap):
     assert run(segments, plan) == alone
 
 
-def test_a_survey_predicts_the_count_for_any_threshold_and_cap(small_tiles):
+def test_the_histogram_predicts_the_count_for_any_threshold_and_cap(small_tiles):
     segments, plan = corpus(3, size=90), Plan(per_segment=4)
-    counted = json.loads(json.dumps(survey(segments, plan)))
+    counted = json.loads(json.dumps(add_surveys([survey_part(segments, plan)], plan)))
     assert add_surveys([survey_part(segments, plan, part, 3) for part in range(3)], plan) == counted
     assert list(counted["capped"]) == ["1", "3", "4", "5", "10", "20", "50"]
     for cap, histogram in [(0, counted["histogram"]), *counted["capped"].items()]:
@@ -137,7 +138,8 @@ def test_bands_hold_their_lower_edge_and_the_top_one_holds_one():
 def test_no_pair_in_scope_is_an_empty_run(segments):
     shares = []
     assert run(segments, Plan(per_segment=2)) == {}
-    assert sum(survey(segments, Plan(), shares.append)["histogram"]) == 0
+    part = survey_part(segments, Plan(), progress=shares.append)
+    assert sum(add_surveys([part], Plan())["histogram"]) == 0
     assert shares[-1] == 1
 
 

@@ -5,74 +5,74 @@ An unlinked one takes them all from that vocabulary. The evidence is the log rat
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit, logit
 
-from alignment_engine.aligners.chains import Floats, Integers, Table
-from alignment_engine.candidates.scope import codes
+from alignment_engine.arrays import Flags, Floats, Floats32, Integers, codes, slices
 from alignment_engine.records import Segment
+from alignment_engine.scoring.spaces import paired_dots, pattern_of
+from alignment_engine.scoring.weights import count_features
 from alignment_engine.text import terms
 
-_ROWS_AT_ONCE = 256
-_PAIRS_AT_ONCE = 20_000
+_ROW_BATCH_SIZE = 256
+_MAX_FITTED_PAIRS = 20_000
 
 
-class Evidence:
+class WordEvidence:
     """Evidence from whole terms, and from their 4-letter pieces, which match compounds and misspellings."""
 
-    def __init__(self, segments: Sequence[Segment], language: str, unseen: float) -> None:
-        """`unseen` is the weight, in terms, of the language beyond each group.
+    def __init__(self, segments: Sequence[Segment], language: str, unseen_terms: float) -> None:
+        """`unseen_terms` is a number of terms that is added to each group, for the rest of the language.
 
         Without it, every word of a small group would look common, and sharing one would prove nothing.
         """
         found = [terms(segment.text, language) for segment in segments]
         groups = codes(segment.group for segment in segments)
-        pieces = {term: _pieces(term) for held in found for term in held}
+        pieces = {term: _pieces(term) for names in found for term in names}
         whole = _pattern(found, groups)
-        split = _pattern(([piece for term in held for piece in pieces[term]] for held in found), groups)
+        split = _pattern(([piece for term in names for piece in pieces[term]] for names in found), groups)
         self.lengths = np.diff(whole.indptr)
-        self.written = np.array([bool(segment.text.strip()) for segment in segments])
-        self.belonging = _belonging(whole, codes((s.group, s.document) for s in segments))
-        self._views = [_View(pattern, groups, self.lengths, unseen) for pattern in (whole, split)]
+        self.has_text = np.array([bool(segment.text.strip()) for segment in segments])
+        self.on_topic = _on_topic(whole, codes((s.group, s.document) for s in segments))
+        self._models = [
+            _FeatureModel(pattern, groups, self.lengths, unseen_terms) for pattern in (whole, split)
+        ]
 
-    def weigh(self, sources: Integers, targets: Integers, share: float) -> Floats:
+    def log_ratios(self, sources: Integers, targets: Integers, share: float) -> Floats32:
         """The evidence that sources[i] draws on targets[i], if a link supplies `share` of its terms."""
         evidence = np.zeros(len(sources), dtype=np.float32)
         order = np.argsort(sources, kind="stable")
         counts = np.bincount(sources)
         present = np.flatnonzero(counts)
         edges = np.concatenate([[0], np.cumsum(counts[present])])
-        for start in range(0, len(present), _ROWS_AT_ONCE):
-            rows = present[start : start + _ROWS_AT_ONCE]
-            cells = order[edges[start] : edges[start + len(rows)]]
+        for batch in slices(len(present), _ROW_BATCH_SIZE):
+            rows, cells = present[batch], order[edges[batch.start] : edges[batch.stop]]
             wanted = np.bincount(targets[cells]) > 0
-            block = sum(view.block(rows, np.flatnonzero(wanted), share) for view in self._views)
+            block = sum(model.block(rows, np.flatnonzero(wanted), share) for model in self._models)
             places = np.cumsum(wanted)[targets[cells]] - 1, np.arange(len(rows)).repeat(counts[rows])
-            evidence[cells] = np.asarray(block)[places] / len(self._views)
+            evidence[cells] = np.asarray(block)[places] / len(self._models)
         return evidence
 
-    def overlap(self, sources: Integers, targets: Integers) -> NDArray[np.bool_]:
+    def overlap(self, sources: Integers, targets: Integers) -> Flags:
         """Whether sources[i] and targets[i] have a term in common."""
-        pattern = self._views[0].pattern
-        shared = np.zeros(len(sources), dtype=bool)
-        for start in range(0, len(sources), _PAIRS_AT_ONCE):
-            some = slice(start, start + _PAIRS_AT_ONCE)
-            shared[some] = (pattern[sources[some]] * pattern[targets[some]]).sum(axis=1) > 0
-        return shared
+        pattern = self._models[0].pattern
+        return paired_dots(pattern, sources, pattern, targets) > 0
 
-    def fit_share(self, sources: Integers, targets: Integers, chances: Floats, prior: float) -> float:
+    def fit_share(self, sources: Integers, targets: Integers, chances: Floats32, prior: float) -> float:
         """The likeliest share, given each pair's chance of being linked. Few links leave it near `prior`."""
         likely = np.flatnonzero(chances > 0.05)
-        likely = likely[:: 1 + len(likely) // _PAIRS_AT_ONCE]
-        return self._views[0].fit_share(sources[likely], targets[likely], chances[likely], prior)
+        likely = likely[:: 1 + len(likely) // _MAX_FITTED_PAIRS]
+        return self._models[0].fit_share(sources[likely], targets[likely], chances[likely], prior)
 
 
-class _View:
+class _FeatureModel:
+    """The evidence from one kind of feature: terms, or their pieces."""
+
     def __init__(
-        self, pattern: sparse.csr_array, groups: NDArray[np.int32], lengths: Integers, unseen: float
+        self, pattern: sparse.csr_array, groups: Integers, lengths: Integers, unseen_terms: float
     ) -> None:
         self.pattern, self.sizes = pattern, np.diff(pattern.indptr)
         group_terms = np.bincount(groups, lengths)
@@ -80,12 +80,12 @@ class _View:
         # A target of a word or two, such as a heading, cannot supply the full share.
         self.supply = self.sizes / (self.sizes + self.per_term)
         # Each of a target's features: how much likelier it is there than in the group at large.
-        scale = (group_terms[groups] + unseen) * self.per_term / (self.sizes + self.per_term)
+        scale = (group_terms[groups] + unseen_terms) * self.per_term / (self.sizes + self.per_term)
         self.lift = pattern.copy()
         self.lift.data = scale.repeat(self.sizes) / np.bincount(pattern.indices)[pattern.indices]
 
-    def block(self, sources: Integers, targets: Integers, share: float) -> Table:
-        """Targets by sources. Every feature but the shared ones costs the same, so the product is sparse."""
+    def block(self, sources: Integers, targets: Integers, share: float) -> Floats:
+        """Log ratios, targets by sources. All unshared features count the same, so the product is sparse."""
         rest = 1 - share * self.supply[targets]
         gains = self.lift[targets]
         gains.data = np.log1p(gains.data * (share / rest).repeat(self.sizes[targets]))
@@ -93,7 +93,7 @@ class _View:
         block += np.outer(np.log(rest), self.sizes[sources])
         return np.asarray(block / self.per_term[sources])
 
-    def fit_share(self, sources: Integers, targets: Integers, chances: Floats, prior: float) -> float:
+    def fit_share(self, sources: Integers, targets: Integers, chances: Floats32, prior: float) -> float:
         shared = sparse.coo_array(self.pattern[sources] * self.lift[targets])
         supply, share = self.supply[targets], prior
         weight = 10  # of the prior, in terms
@@ -104,7 +104,7 @@ class _View:
         return float(share)
 
 
-def _belonging(pattern: sparse.csr_array, documents: NDArray[np.int32]) -> Floats:
+def _on_topic(pattern: sparse.csr_array, documents: Integers) -> Floats32:
     """Each segment's chance of being on its group's subject, from how many of its terms recur in the group.
 
     One segment in ten is taken to be a digression, whose terms recur half as often as its document's do.
@@ -121,15 +121,7 @@ def _pieces(term: str) -> list[str]:
     return [padded[start : start + 4] for start in range(max(1, len(padded) - 3))]
 
 
-def _pattern(features: Iterable[list[str]], groups: NDArray[np.int32]) -> sparse.csr_array:
+def _pattern(features: Iterable[list[str]], groups: Integers) -> sparse.csr_array:
     """Which features each segment has. Each group has its own columns, and so its own statistics."""
-    vocabulary: dict[tuple[int, str], int] = {}
-    columns: list[int] = []
-    ends = [0]
-    for group, held in zip(groups.tolist(), features, strict=True):
-        columns.extend(sorted({vocabulary.setdefault((group, name), len(vocabulary)) for name in held}))
-        ends.append(len(columns))
-    return sparse.csr_array(
-        (np.ones(len(columns)), np.array(columns, dtype=np.intp), ends),
-        shape=(len(groups), max(1, len(vocabulary))),
-    )
+    rows = zip(groups.tolist(), features, strict=True)
+    return pattern_of(count_features(zip(repeat(group), names) for group, names in rows))
