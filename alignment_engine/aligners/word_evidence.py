@@ -31,9 +31,9 @@ class WordEvidence:
         """
         found = [terms(segment.text, language) for segment in segments]
         groups = codes(segment.group for segment in segments)
-        pieces = {term: _pieces(term) for names in found for term in names}
+        pieces = {term: _pieces(term) for own in found for term in own}
         whole = _pattern(found, groups)
-        split = _pattern(([piece for term in names for piece in pieces[term]] for names in found), groups)
+        split = _pattern(([piece for term in own for piece in pieces[term]] for own in found), groups)
         self.lengths = np.diff(whole.indptr)
         self.has_text = np.array([bool(segment.text.strip()) for segment in segments])
         self.on_topic = _on_topic(whole, codes((s.group, s.document) for s in segments))

@@ -8,11 +8,11 @@ import scipy
 from alignment_engine.arrays import Floats, Integers
 
 
-def agglomerate(scores: Floats, k: int, link: str) -> Integers:
+def agglomerate(scores: Floats, k: int, linkage: str) -> Integers:
     """Merge the closest clusters, by single, complete or average link on 1 - score, until k are left."""
     n = len(scores)
     distances = np.maximum(1 - scipy.spatial.distance.squareform(scores, checks=False), 0)
-    merges = scipy.cluster.hierarchy.linkage(distances, link)
+    merges = scipy.cluster.hierarchy.linkage(distances, linkage)
     # Short texts tie often, and a cut by height would then give fewer than k clusters.
     merges[:, 2] = np.arange(1, n)
     return scipy.cluster.hierarchy.fcluster(merges, n - k + 0.5, "distance").astype(np.intp) - 1

@@ -121,7 +121,7 @@ def rank_methods(
         results += _measure_methods(evaluated, methods, inputs, seed, progress)
     results.sort(key=lambda result: (-result["overall"]["best"]["f"], -result["map"], result["name"]))
 
-    # Gold whose origin is on record has its warning already, and sources are not chosen among candidates.
+    # Gold whose origin is on record has its warning already, and sources are not picked from candidates.
     look_for_cutoff = not gold.origin and not gold.settled
     if gold.judged_only:
         warnings.append(
