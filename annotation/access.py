@@ -26,7 +26,7 @@ def roles(user: User, corpus_id: int) -> set[str]:
     if user.is_server_admin:
         return {Role.ADMIN}
     query = f"SELECT role FROM {raw_sql.table(Membership)} WHERE user_id = %s AND corpus_id = %s"
-    return {role for (role,) in raw_sql.run(query, user.pk, corpus_id)}
+    return {role for (role,) in raw_sql.fetch(query, user.pk, corpus_id)}
 
 
 def rights(user: User, corpus_id: int) -> dict[str, bool]:

@@ -12,8 +12,9 @@ from annotation.api.base import Endpoint, page_body
 from annotation.api.campaigns.campaigns import CampaignSerializer, GoldRules
 from annotation.api.labelling.questions import Side
 from annotation.services.campaigns import campaigns
+from annotation.services.corpora import segments
 from annotation.services.db import paging
-from annotation.services.labelling import context, questions
+from annotation.services.labelling import context
 from annotation.services.task_types import sources, topics
 
 
@@ -115,7 +116,7 @@ class OfferedSourcesView(Endpoint):
         after = query["after"]  # an offset, since no row id follows the reading order
         offered = sources.offered(campaign, query["group"]).values_list("pk", flat=True)[after:]
         page = paging.first(offered, paging.MAX_PAGE_SIZE, key=lambda _: after + paging.MAX_PAGE_SIZE)
-        return Response(page_body(page, questions.sides_in_order))
+        return Response(page_body(page, segments.sides_in_order))
 
 
 urlpatterns = [

@@ -1,8 +1,5 @@
 """Training and check pairs, and their rules. An annotator may read only their own standing."""
 
-from collections.abc import Sequence
-from typing import Any
-
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -13,9 +10,7 @@ from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, page_of, paged
 from annotation.api.labelling.questions import Side
-from annotation.models import Campaign, KnownAnswer, Pair
-from annotation.services import task_types
-from annotation.services.labelling.questions import sides
+from annotation.models import Pair
 from annotation.services.training import known_answers, training
 
 PURPOSES = [Pair.Purpose.TRAINING.value, Pair.Purpose.CHECK.value]
@@ -57,23 +52,8 @@ class KnownPair(RightAnswer):
 
 class PickFromGold(serializers.Serializer):
     purpose = serializers.ChoiceField(PURPOSES)
-    count = serializers.IntegerField(min_value=1, max_value=known_answers.MOST, default=10)
+    count = serializers.IntegerField(min_value=1, max_value=known_answers.MAX_PER_PURPOSE, default=10)
     campaign = serializers.CharField(required=False, help_text="Whose gold; this campaign's unless given.")
-
-
-def shown(campaign: Campaign, known: Sequence[KnownAnswer]) -> list[dict[str, Any]]:
-    segments = sides(row_id for answer in known for row_id in answer.pair.sides)
-    return [
-        {
-            "id": answer.pk,
-            "purpose": answer.pair.purpose,
-            "left": segments[answer.pair.sides[0]],
-            "right": segments[answer.pair.sides[1]],
-            "label": task_types.of(campaign).decode(answer.label),
-            "explanation": answer.explanation,
-        }
-        for answer in known
-    ]
 
 
 class QualityRulesView(Endpoint):
@@ -106,14 +86,18 @@ class KnownPairsView(Endpoint):
         """The training and check pairs, with their answers."""
         campaign = access.campaign(self.user, name, Right.MANAGE)
         rows = campaign.known_answers.filter(is_active=True).select_related("pair")
-        return Response(page_of(rows, self.query(PageQuery), lambda found: shown(campaign, found)))
+        return Response(
+            page_of(
+                rows, self.query(PageQuery), lambda found: known_answers.shown(campaign, found, self.user)
+            )
+        )
 
     @extend_schema(request=NewKnownPair, responses={201: KnownPair})
     def post(self, request: Request, name: str) -> Response:
         """Add a training or check pair by its segments' ids."""
         campaign = access.campaign(self.user, name, Right.MANAGE)
         known = known_answers.add(campaign=campaign, actor=self.user, **self.body(NewKnownPair))
-        return Response(shown(campaign, [known])[0], status=201)
+        return Response(known_answers.shown(campaign, [known], self.user)[0], status=201)
 
 
 class PickKnownPairsView(Endpoint):
@@ -124,7 +108,9 @@ class PickKnownPairsView(Endpoint):
         body = self.body(PickFromGold)
         source = access.campaign(self.user, body.pop("campaign", name), Right.MANAGE)
         picked = known_answers.pick(campaign=campaign, source=source, actor=self.user, **body)
-        return Response({"results": shown(campaign, picked), "next": None}, status=201)
+        return Response(
+            {"results": known_answers.shown(campaign, picked, self.user), "next": None}, status=201
+        )
 
 
 class KnownPairView(Endpoint):
@@ -134,7 +120,7 @@ class KnownPairView(Endpoint):
         campaign = access.campaign(self.user, name, Right.MANAGE)
         values = self.body(RightAnswer, partial=True)
         changed = known_answers.change(campaign=campaign, known_id=known, actor=self.user, **values)
-        return Response(shown(campaign, [changed])[0])
+        return Response(known_answers.shown(campaign, [changed], self.user)[0])
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, name: str, known: int) -> Response:

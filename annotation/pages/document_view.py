@@ -63,7 +63,7 @@ def _page(
             **data,
             "api": reverse("api:links", args=[campaign.name]),
             "aligned": campaign.aligned_labels,
-            "mostPairs": links.MOST_PAIRS,
+            "mostPairs": links.MAX_PAIRS,
         },
         **context,
     )

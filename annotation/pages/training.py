@@ -10,17 +10,16 @@ from annotation import access
 from annotation.access import Right
 from annotation.models import Pair
 from annotation.pages.base import quality_page, user_of
-from annotation.services import task_types
-from annotation.services.training import training
+from annotation.services.training import known_answers, training
 
 
 @login_required
 def known_pairs(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.MANAGE)
 
-    def listed(purpose: str) -> list[tuple[Any, Any]]:
-        known = training.active(campaign, purpose).select_related("pair__segment_a", "pair__segment_b")
-        return [(answer, task_types.of(campaign).decode(answer.label)) for answer in known]
+    def listed(purpose: str) -> list[dict[str, Any]]:
+        known = training.active(campaign, purpose).select_related("pair")
+        return known_answers.shown(campaign, list(known), user_of(request))
 
     alike = campaign.corpus.campaigns.filter(task=campaign.task).order_by("name")
     return quality_page(

@@ -55,7 +55,7 @@ def build(candidates: int, labelled: int, labellers: int) -> None:
     if labelled:
         study.label(campaign, labelled, team[:labellers])
     if connection.vendor == "postgresql":
-        raw_sql.write("VACUUM ANALYZE")  # as autovacuum would have while the labels came in
+        raw_sql.execute("VACUUM ANALYZE")  # as autovacuum would have while the labels came in
 
 
 def _clocks() -> np.ndarray:

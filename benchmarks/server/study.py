@@ -119,6 +119,6 @@ def _copy(template: Model, source: str, **expressions: str) -> None:
         for field in fields
         if field.name not in expressions
     ]
-    raw_sql.write(
+    raw_sql.execute(
         f"INSERT INTO {raw_sql.table(type(template))} ({columns}) SELECT {chosen} FROM {source}", *values
     )

@@ -73,7 +73,7 @@ class Walk:
         held.update(lease_ends=timezone.now() - timedelta(seconds=1))
 
     def give_back(self, person):
-        queue.release(campaign=self.campaign, annotator=person)
+        queue.give_back(campaign=self.campaign, annotator=person)
 
     def rerank(self, person):
         """A new order that also holds pairs which the campaign has already."""

@@ -22,7 +22,7 @@ from annotation.services.runs import runs
 
 
 class GoldRules(serializers.Serializer):
-    overlap = serializers.IntegerField(min_value=1, max_value=campaigns.MOST_OVERLAP, default=DEFAULT_OVERLAP)
+    overlap = serializers.IntegerField(min_value=1, max_value=campaigns.MAX_OVERLAP, default=DEFAULT_OVERLAP)
     overlap_share = serializers.FloatField(min_value=0, max_value=1, default=1.0)
     policy = serializers.ChoiceField(Campaign.Policy.values, default="unanimous")
     lease_seconds = serializers.IntegerField(min_value=1, default=DEFAULT_LEASE_SECONDS)

@@ -22,7 +22,7 @@ class SearchQuery(PageQuery):
     q = serializers.CharField(
         default="",
         allow_blank=True,
-        max_length=search.LONGEST_QUERY,
+        max_length=search.MAX_QUERY_LENGTH,
         help_text='Words or "whole phrases" that must all occur, in any letter case.',
     )
     group = serializers.CharField(default="", allow_blank=True, trim_whitespace=False)

@@ -26,7 +26,7 @@ from annotation.models import Evaluation
 from annotation.services.evaluations import evaluations
 from annotation.services.jobs import workers
 
-LARGEST_FILE = 200 * 2**20
+MAX_FILE_BYTES = 200 * 2**20
 
 
 class _Several(serializers.ListField):
@@ -139,9 +139,9 @@ def _status(evaluation: Evaluation) -> dict[str, Any]:
 
 
 def _read(file: UploadedFile) -> NamedFile:
-    if (file.size or 0) > LARGEST_FILE:
+    if (file.size or 0) > MAX_FILE_BYTES:
         raise Refused(
-            f"{file.name} is over {LARGEST_FILE // 2**20} MiB. Compress it with gzip, or keep fewer rows."
+            f"{file.name} is over {MAX_FILE_BYTES // 2**20} MiB. Compress it with gzip, or keep fewer rows."
         )
     return NamedFile(file.name or "The table", file.read())
 

@@ -80,7 +80,7 @@ class ReleaseHeldView(OutboxEndpoint):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, name: str) -> Response:
         """Give back the pairs that you hold, so that others need not wait for the leases to end."""
-        queue.release(campaign=access.campaign(self.user, name, Right.LABEL), annotator=self.user)
+        queue.give_back(campaign=access.campaign(self.user, name, Right.LABEL), annotator=self.user)
         return Response(status=204)
 
 

@@ -13,8 +13,8 @@ from annotation.access import Right
 from annotation.api.base import Endpoint
 from annotation.api.labelling.outbox import OutboxEndpoint
 from annotation.api.labelling.questions import Side
+from annotation.services.corpora.segments import sides
 from annotation.services.labelling import links, side_by_side
-from annotation.services.labelling.questions import sides
 
 
 class DocumentsQuery(serializers.Serializer):
@@ -28,7 +28,7 @@ class ShownDocument(serializers.Serializer):
     segment_id = serializers.CharField(help_text="The one that was asked for, or chosen.")
     document = serializers.CharField()
     modality = serializers.CharField(allow_blank=True)
-    segments = Side(many=True, help_text=f"Up to {side_by_side.WINDOW} around it.")
+    segments = Side(many=True, help_text=f"Up to {side_by_side.WINDOW_SIZE} around it.")
     earlier = serializers.CharField(allow_null=True, help_text="Ask for this id to read on backwards.")
     later = serializers.CharField(allow_null=True)
 
@@ -49,7 +49,7 @@ class LinkedDocuments(serializers.Serializer):
 
 def _segment_ids() -> serializers.ListField:
     child = serializers.CharField(trim_whitespace=False)
-    return serializers.ListField(child=child, min_length=1, max_length=links.MOST_PAIRS)
+    return serializers.ListField(child=child, min_length=1, max_length=links.MAX_PAIRS)
 
 
 class NewLinks(serializers.Serializer):

@@ -63,7 +63,7 @@ class RecallFigures(serializers.Serializer):
 
 
 class NewAudit(serializers.Serializer):
-    size = serializers.IntegerField(default=audits.USUAL_SIZE)
+    size = serializers.IntegerField(default=audits.DEFAULT_SIZE)
     seed = serializers.IntegerField(required=False)
 
 

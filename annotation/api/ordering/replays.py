@@ -61,8 +61,8 @@ class ReplaysView(Endpoint):
         replay = replays.start(
             corpus=corpus,
             name=f"{gold.name} over {segments.name}",
-            segments=segments.read(replays.LARGEST_FILE + 1),
-            gold=gold.read(replays.LARGEST_FILE + 1),
+            segments=segments.read(replays.MAX_FILE_BYTES + 1),
+            gold=gold.read(replays.MAX_FILE_BYTES + 1),
             **body,
         )
         return Response(_replay(replay), status=202)

@@ -37,7 +37,7 @@ class BackupView(Endpoint):
         """Download everything on this server as one archive."""
         access.server_admin(self.user)
         actions.record(self.user, None, "Downloaded a backup")
-        return download(backups.stream(), backups.file_name(), "application/zip")
+        return download(backups.stream(viewer=self.user), backups.file_name(), "application/zip")
 
 
 class RestoreView(Endpoint):

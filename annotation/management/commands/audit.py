@@ -20,9 +20,9 @@ class Command(base.Command):
             "--draw",
             type=int,
             nargs="?",
-            const=audits.USUAL_SIZE,
+            const=audits.DEFAULT_SIZE,
             metavar="PAIRS",
-            help=f"add this many random pairs to the queue (default {audits.USUAL_SIZE})",
+            help=f"add this many random pairs to the queue (default {audits.DEFAULT_SIZE})",
         )
         change.add_argument("--stop", action="store_true", help="take the rest of the audit out of the queue")
         parser.add_argument("--seed", type=int, help="for --draw (default: a new one)")
@@ -52,7 +52,7 @@ def _worded(status: dict[str, Any] | None, estimate: dict[str, Any] | None) -> s
         "{judged:,} judged, {aligned:,} aligned, {queued:,} in the queue."
     ).format(**status)
     if estimate is None:
-        return f"{progress}\nAn estimate needs labels on {audits.ENOUGH_JUDGED} of them, or on all."
+        return f"{progress}\nAn estimate needs labels on {audits.MIN_JUDGED} of them, or on all."
     template = (
         "Recall before the audit: {recall:.0%} (95% interval {low:.0%} to {high:.0%}), "
         "from {judged:,} sampled pairs.\n"

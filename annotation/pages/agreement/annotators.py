@@ -22,7 +22,7 @@ def team_page(request: HttpRequest, name: str) -> HttpResponse:
         "quality/team.html",
         "quality",
         team=annotators.summaries(campaign),
-        recent=annotators.RECENT,
+        recent=annotators.RECENT_LABELS,
     )
 
 
@@ -47,7 +47,7 @@ def annotator(request: HttpRequest, name: str, username: str) -> HttpResponse:
         "quality/annotator.html",
         "quality",
         person=person,
-        detailed=annotators.DETAILED,
+        detailed=annotators.PROFILE_LABELS,
         shares_chart=shares
         and charts.lines(
             "Shares over time",

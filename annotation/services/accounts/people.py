@@ -93,7 +93,7 @@ def set_roles(*, user: User, corpus: Corpus, roles: set[str], actor: User | None
         )
     if roles.isdisjoint({Role.ANNOTATOR, Role.ADMIN}):
         for campaign in corpus.campaigns.filter(participants__annotator=user):
-            queue.release(campaign=campaign, annotator=user)
+            queue.give_back(campaign=campaign, annotator=user)
 
 
 @transaction.atomic

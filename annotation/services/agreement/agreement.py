@@ -17,10 +17,10 @@ from annotation.services.jobs import jobs
 from annotation.services.task_types.base import RatedPair
 from annotation.services.task_types.pairs import MAX_SMALL_TEAM
 
-MOST_LABELS_ON_REQUEST = 20_000
-LARGEST_UPLOAD = 10 * MEGABYTE
+MAX_LABELS_ON_REQUEST = 20_000
+MAX_UPLOAD_BYTES = 10 * MEGABYTE
 # While people label, every report is out of date at once. Without a pause, looking would keep a worker busy.
-PAUSE = timedelta(minutes=10)
+MIN_REPORT_INTERVAL = timedelta(minutes=10)
 
 
 class Latest(NamedTuple):
@@ -46,9 +46,9 @@ def upload_report(*, file: UploadedFile, scale: str) -> dict[str, Any]:
     """The report of a ratings file. `scale` is its labels with commas between, or empty."""
     from alignment_engine.agreement.ratings import ratings_report  # loads the table readers
 
-    if (file.size or 0) > LARGEST_UPLOAD:
+    if (file.size or 0) > MAX_UPLOAD_BYTES:
         raise Refused(
-            f"{file.name} is larger than {megabytes(LARGEST_UPLOAD)}. Use `goldalign agreement --file`."
+            f"{file.name} is larger than {megabytes(MAX_UPLOAD_BYTES)}. Use `goldalign agreement --file`."
         )
     labels = scale.split(",") if scale.strip() else None
     return ratings_report(file.read(), labels, name=file.name, quick=True)
@@ -60,12 +60,12 @@ def latest(*, campaign: Campaign, at_once: bool = False) -> Latest:
     if stored and stored.version == campaign.version:
         return Latest(stored, True, None)
     labelled = campaign.participants.filter(labelled__gt=0).values_list("labelled", flat=True)
-    if len(labelled) <= MAX_SMALL_TEAM and sum(labelled) <= MOST_LABELS_ON_REQUEST:
+    if len(labelled) <= MAX_SMALL_TEAM and sum(labelled) <= MAX_LABELS_ON_REQUEST:
         return Latest(_store(campaign, report(campaign)), True, None)
     job = jobs.of(compute, campaign.subject).last()
     if job and (job.is_unfinished or (job.state != Job.State.DONE and not at_once)):
         return Latest(stored, False, job)
-    if stored and not at_once and timezone.now() < stored.created + PAUSE:
+    if stored and not at_once and timezone.now() < stored.created + MIN_REPORT_INTERVAL:
         return Latest(stored, False, None)
     job = jobs.enqueue(
         compute,

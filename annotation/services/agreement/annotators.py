@@ -14,12 +14,12 @@ from annotation.services.campaigns import team
 from annotation.services.db import bulk
 from annotation.services.training import checks, training
 
-RECENT = 500  # labels behind the agreement in the team's table
-DETAILED = 20_000  # labels behind one person's agreement and drift
-_STRETCH, _STRETCHES = 25, 12
+RECENT_LABELS = 500  # labels behind the agreement in the team's table
+PROFILE_LABELS = 20_000  # labels behind one person's agreement and drift
+_MIN_PERIOD_LABELS, _MAX_PERIODS = 25, 12
 
 
-class Given(NamedTuple):
+class ComparedLabel(NamedTuple):
     """A label on a pair of work, and the counted labels of the others."""
 
     assignment: int
@@ -30,19 +30,19 @@ class Given(NamedTuple):
 def summaries(campaign: Campaign) -> list[dict[str, Any]]:
     answers = _check_answers(campaign)
     return [
-        _summary(campaign, user, answers[user.pk], _given(campaign, user, RECENT))
+        _summary(campaign, user, answers[user.pk], _compared_labels(campaign, user, RECENT_LABELS))
         for user in team.members(campaign).order_by("username")
     ]
 
 
 def profile(campaign: Campaign, annotator: User) -> dict[str, Any]:
-    given = _given(campaign, annotator, DETAILED)
+    given = _compared_labels(campaign, annotator, PROFILE_LABELS)
     answers = _check_answers(campaign)[annotator.pk]
     cells = _cells(given)
     task = task_types.of(campaign)
     return {
         **_summary(campaign, annotator, answers, given),
-        "mix": _mix(campaign, annotator, cells) if campaign.scale else [],
+        "mix": _label_shares(campaign, annotator, cells) if campaign.scale else [],
         "matrix": matrices.matrix(cells, campaign.scale, campaign.scale) if campaign.scale else None,
         "drift": _drift(campaign, given, answers),
         "missed_checks": [
@@ -58,7 +58,9 @@ def profile(campaign: Campaign, annotator: User) -> dict[str, Any]:
     }
 
 
-def _summary(campaign: Campaign, user: User, answers: list[Any], given: list[Given]) -> dict[str, Any]:
+def _summary(
+    campaign: Campaign, user: User, answers: list[Any], given: list[ComparedLabel]
+) -> dict[str, Any]:
     totals = campaign.participants.filter(annotator=user).first() or Participant()
     correct = sum(answer["label"] == answer["expected"] for answer in answers)
     return {
@@ -101,7 +103,7 @@ def _own_work(campaign: Campaign, annotator: User) -> QuerySet[Assignment]:
     return own.exclude(pair__in=known)
 
 
-def _given(campaign: Campaign, annotator: User, most: int) -> list[Given]:
+def _compared_labels(campaign: Campaign, annotator: User, most: int) -> list[ComparedLabel]:
     """Their latest labels, oldest first. As in kappa, a change made after seeing the others' is ignored."""
     own = list(_own_work(campaign, annotator).order_by("-pk").values_list("pk", "pair", "blind_label")[:most])
     others = defaultdict(list)
@@ -110,14 +112,14 @@ def _given(campaign: Campaign, annotator: User, most: int) -> list[Given]:
         for pair, who, label in rows.values_list("pair", "annotator", "blind_label"):
             if who != annotator.pk and label:
                 others[pair].append(label)
-    return [Given(pk, label, others[pair]) for pk, pair, label in reversed(own) if label]
+    return [ComparedLabel(pk, label, others[pair]) for pk, pair, label in reversed(own) if label]
 
 
-def _cells(given: Sequence[Given]) -> matrices.Cells:
+def _cells(given: Sequence[ComparedLabel]) -> matrices.Cells:
     return Counter((own.label, other) for own in given for other in own.others)
 
 
-def _mix(campaign: Campaign, annotator: User, cells: matrices.Cells) -> list[dict[str, Any]]:
+def _label_shares(campaign: Campaign, annotator: User, cells: matrices.Cells) -> list[dict[str, Any]]:
     """People get different pairs, so only the shares on shared pairs can be compared."""
     counts = dict(_own_work(campaign, annotator).values_list("label").annotate(Count("pk")))
 
@@ -136,9 +138,9 @@ def _mix(campaign: Campaign, annotator: User, cells: matrices.Cells) -> list[dic
     ]
 
 
-def _drift(campaign: Campaign, given: list[Given], answers: list[Any]) -> list[dict[str, Any]]:
+def _drift(campaign: Campaign, given: list[ComparedLabel], answers: list[Any]) -> list[dict[str, Any]]:
     """The same figures for each stretch of their work, in the order in which they got it."""
-    count = min(max(len(given) // _STRETCH, 1), _STRETCHES) if given else 0
+    count = min(max(len(given) // _MIN_PERIOD_LABELS, 1), _MAX_PERIODS) if given else 0
     aligned = campaign.aligned_labels
     found, after = [], 0
     for number in range(count):

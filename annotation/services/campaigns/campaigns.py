@@ -15,8 +15,8 @@ from annotation.services.ordering import adaptive
 from annotation.services.runs import candidates
 from annotation.services.task_types.choices import Setup
 
-MOST_OVERLAP = 100
-_DECIDING_RULES = {"overlap", "overlap_share", "policy"}
+MAX_OVERLAP = 100
+_GOLD_RULES = {"overlap", "overlap_share", "policy"}
 
 
 def create(
@@ -69,8 +69,8 @@ def create_on_segments(*, corpus: Corpus, setup: Setup, **rest: Any) -> Campaign
 
 
 def _check_rules(campaign: Campaign) -> None:
-    if not 1 <= campaign.overlap <= MOST_OVERLAP:
-        raise Refused(f"The overlap is {campaign.overlap}. Choose 1 to {MOST_OVERLAP} annotators per pair.")
+    if not 1 <= campaign.overlap <= MAX_OVERLAP:
+        raise Refused(f"The overlap is {campaign.overlap}. Choose 1 to {MAX_OVERLAP} annotators per pair.")
     if not 0 <= campaign.overlap_share <= 1:
         raise Refused(f"The overlap share is {campaign.overlap_share}. Choose a number from 0 to 1.")
     if not 1 <= campaign.lease_seconds <= 30 * 86400:
@@ -98,7 +98,7 @@ def change(*, campaign: Campaign, actor: User | None, **rules: Any) -> Campaign:
             setattr(campaign, name, value)
         _check_rules(campaign)
         campaign.save(update_fields=list(changed))
-        if not _DECIDING_RULES.isdisjoint(changed):
+        if not _GOLD_RULES.isdisjoint(changed):
             reapply.start(campaign)
         if "order" in changed or "embeddings" in changed:
             adaptive.order_changed(campaign)

@@ -36,7 +36,7 @@ def set_aside(*, campaign: Campaign, annotator: User, aside: bool, actor: User |
         if participant.is_set_aside == aside:
             state = "are set aside already" if aside else "are not set aside"
             raise Conflict(f"The labels of {annotator.username} {state}.")
-        queue.release_locked(campaign, annotator)
+        queue.give_back_locked(campaign, annotator)
         Participant.objects.filter(pk=participant.pk).update(is_set_aside=aside)
         Assignment.objects.filter(campaign=campaign, annotator=annotator).update(is_set_aside=aside)
         reapply.start(campaign)

@@ -15,7 +15,7 @@ from django.db.models.functions import Coalesce, Left
 from annotation.errors import Refused
 from annotation.models import Corpus, Document, Segment
 
-LONGEST_QUERY = 200
+MAX_QUERY_LENGTH = 200
 _LAST_CASED = 0x1E943
 _TERM = re.compile(r'["“„]([^"“”]+)["“”]|(\S+)')
 
@@ -75,8 +75,8 @@ def _holds(field: str, q: str) -> Q:
 
 def _expressions(q: str) -> list[str]:
     """One for each word or quoted phrase, in the syntax that Python and PostgreSQL share."""
-    if len(q) > LONGEST_QUERY:
-        raise Refused(f"The search has {len(q):,} characters. Shorten it to {LONGEST_QUERY}.")
+    if len(q) > MAX_QUERY_LENGTH:
+        raise Refused(f"The search has {len(q):,} characters. Shorten it to {MAX_QUERY_LENGTH}.")
     terms = ((phrase or word).split() for phrase, word in _TERM.findall(_fold(q)))
     return [r"\s+".join(map(_spellings, words)) for words in terms if words]
 

@@ -41,6 +41,6 @@ def _watch(database: str) -> None:
 
 def _checkpoint(database: str) -> None:
     # A connection cannot checkpoint inside its own transaction, so a second one does.
-    with closing(sqlite3.connect(database)) as second, locks.turn(), transaction.atomic():
+    with closing(sqlite3.connect(database)) as second, locks.write_queue(), transaction.atomic():
         second.execute("PRAGMA synchronous=FULL")
         second.execute("PRAGMA wal_checkpoint(PASSIVE)")

@@ -17,7 +17,7 @@ _sqlite_turn = threading.RLock()
 _held: ContextVar[frozenset[int]] = ContextVar("held", default=frozenset())  # campaigns' row ids
 
 
-def turn() -> AbstractContextManager[object]:
+def write_queue() -> AbstractContextManager[object]:
     """Take this before a transaction. SQLite makes writers sleep and retry, so some would starve."""
     return _sqlite_turn if connection.vendor == "sqlite" and not connection.in_atomic_block else nullcontext()
 
@@ -28,7 +28,7 @@ def locked(campaign: Campaign) -> Iterator[Campaign]:
     if campaign.pk in _held.get():
         raise RuntimeError(f"{campaign.name} is locked already. The outer copy would overwrite its counters.")
     is_sqlite = connection.vendor == "sqlite"  # whose transactions lock the whole database
-    with turn(), transaction.atomic():
+    with write_queue(), transaction.atomic():
         found = raw_sql.select(Campaign, "id = %s" if is_sqlite else "id = %s FOR NO KEY UPDATE", campaign.pk)
         if not found:
             raise NotFound(f"The campaign {campaign.name} has been removed.")

@@ -49,24 +49,24 @@ def table(model: type[Model]) -> str:
     return model._meta.db_table
 
 
-def marks(items: Collection[Any]) -> str:
+def placeholders(items: Collection[Any]) -> str:
     """Placeholders for `IN (...)`. With no items, nothing matches."""
     return ", ".join(["%s"] * len(items)) or "NULL"
 
 
-def stored(model: type[Model], name: str, value: Any) -> Any:
+def db_value(model: type[Model], name: str, value: Any) -> Any:
     """A time or a UUID, as a parameter that this field can be compared with."""
     field: Any = model._meta.get_field(name)
     return field.get_db_prep_value(value, connections[DEFAULT_DB_ALIAS])
 
 
-def run(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
+def fetch(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
     with _cursor(connections[DEFAULT_DB_ALIAS]) as cursor:
         cursor.execute(sql, parameters)
         return cursor.fetchall()
 
 
-def write(sql: str, *parameters: Any) -> None:
+def execute(sql: str, *parameters: Any) -> None:
     with _cursor(connections[DEFAULT_DB_ALIAS]) as cursor:
         cursor.execute(sql, parameters)
 
@@ -76,7 +76,7 @@ def select(model: type[M], where: str, *parameters: Any) -> list[M]:
     database = connections[DEFAULT_DB_ALIAS]
     start, converters = _reading(model, database.vendor)
     found = []
-    for row in map(list, run(start + where, *parameters)):
+    for row in map(list, fetch(start + where, *parameters)):
         for index, convert, column in converters:
             row[index] = convert(row[index], column, database)
         found.append(model.from_db(DEFAULT_DB_ALIAS, (), row))
@@ -84,14 +84,18 @@ def select(model: type[M], where: str, *parameters: Any) -> list[M]:
 
 
 def by_id(model: type[M], row_ids: Collection[int]) -> dict[int, M]:
-    return {row.pk: row for row in select(model, f"id IN ({marks(row_ids)})", *row_ids)} if row_ids else {}
+    return (
+        {row.pk: row for row in select(model, f"id IN ({placeholders(row_ids)})", *row_ids)}
+        if row_ids
+        else {}
+    )
 
 
 def insert(row: M) -> M:
     """Save a new row. Any rows that it points at were saved before they were assigned to it."""
     fields = _fields(type(row), ())
     columns = ", ".join(f'"{field.column}"' for field in fields)
-    sql = f"INSERT INTO {table(type(row))} ({columns}) VALUES ({marks(fields)})"
+    sql = f"INSERT INTO {table(type(row))} ({columns}) VALUES ({placeholders(fields)})"
     database = connections[DEFAULT_DB_ALIAS]
     with _cursor(database) as cursor:
         if database.vendor == "sqlite":  # RETURNING needs a newer one than some systems have
@@ -106,7 +110,7 @@ def update(row: Model, *names: str) -> None:
     fields = _fields(type(row), names)
     changes = ", ".join(f'"{field.column}" = %s' for field in fields)
     values = _values(row, fields, connections[DEFAULT_DB_ALIAS])
-    write(f"UPDATE {table(type(row))} SET {changes} WHERE id = %s", *values, row.pk)
+    execute(f"UPDATE {table(type(row))} SET {changes} WHERE id = %s", *values, row.pk)
 
 
 def _values(row: Model, fields: Sequence[Any], database: Any) -> list[Any]:

@@ -18,7 +18,7 @@ from annotation.services.evaluations import references
 from annotation.services.gold import blindness
 from annotation.services.jobs import jobs
 
-MOST_LINKS = 500_000  # a result is one row, and its page loads all of it
+MAX_LINKS = 500_000  # a result is one row, and its page loads all of it
 
 
 def start(
@@ -108,9 +108,9 @@ def evaluate(work: jobs.Work, evaluation_id: int) -> None:
     plan = KINDS[evaluation.kind](**evaluation.options)
     plan.check(inputs)  # the worker may have less memory than the server
     result = plan.run(inputs, work.progress)
-    if len(result.get("links", ())) > MOST_LINKS:
+    if len(result.get("links", ())) > MAX_LINKS:
         raise Refused(
-            f"It made {len(result['links']):,} links, and at most {MOST_LINKS:,} are stored. "
+            f"It made {len(result['links']):,} links, and at most {MAX_LINKS:,} are stored. "
             "Raise the threshold, or run `goldalign align` on an export of the segments."
         )
     with work.finishing({"evaluation": evaluation.pk}):

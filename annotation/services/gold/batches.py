@@ -89,7 +89,9 @@ def _advance(campaign: Campaign, batch: Batch, count: int, taken: dict[pairs.Key
                 taken[key] = pairs.build(
                     campaign, left, right, origin=batch.origin, score=score, batch=batch, position=position
                 )
-        window = min(4 * window, candidates.PAGE)  # a stretch of unusable pairs is crossed in long strides
+        window = min(
+            4 * window, candidates.PAGE_SIZE
+        )  # a stretch of unusable pairs is crossed in long strides
     if batch.frontier != first:
         batch.is_live = batch.frontier < batch.end
         raw_sql.update(batch, "frontier", "is_live")
@@ -100,15 +102,15 @@ def _look_up(campaign: Campaign, upcoming: list[candidates.Candidate]) -> tuple[
     lows = {min(candidate.left, candidate.right) for candidate in upcoming}
     highs = {max(candidate.left, candidate.right) for candidate in upcoming}
     both = lows | highs
-    states = raw_sql.run(
-        f"SELECT id, state FROM {raw_sql.table(Segment)} WHERE id IN ({raw_sql.marks(both)})", *both
+    states = raw_sql.fetch(
+        f"SELECT id, state FROM {raw_sql.table(Segment)} WHERE id IN ({raw_sql.placeholders(both)})", *both
     )
     # The two forms are apart, as an OR between them would keep the planner from using the whole index.
     is_single = upcoming[0].left == upcoming[0].right
-    other_side = "IS NULL" if is_single else f"IN ({raw_sql.marks(highs)})"
-    existing = raw_sql.run(
+    other_side = "IS NULL" if is_single else f"IN ({raw_sql.placeholders(highs)})"
+    existing = raw_sql.fetch(
         f"SELECT segment_a_id, segment_b_id FROM {raw_sql.table(Pair)} WHERE campaign_id = %s "
-        f"AND segment_a_id IN ({raw_sql.marks(lows)}) AND segment_b_id {other_side}",
+        f"AND segment_a_id IN ({raw_sql.placeholders(lows)}) AND segment_b_id {other_side}",
         campaign.pk,
         *lows,
         *(() if is_single else highs),

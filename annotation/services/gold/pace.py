@@ -7,8 +7,8 @@ from django.db.models import Sum
 
 from annotation.models import Campaign, Participant
 
-USUAL_SECONDS = 21.0  # per pair, until a team has a pace of its own
-_ENOUGH_TIMED = 20
+DEFAULT_SECONDS = 21.0  # per pair, until a team has a pace of its own
+_MIN_TIMED_LABELS = 20
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,8 @@ def of(**where: Any) -> Pace:
     """The pace of the participants that `where` selects, such as `campaign=` or `campaign__corpus=`."""
     people = Participant.objects.filter(annotator__is_model=False, **where)
     totals = people.aggregate(seconds=Sum("seconds"), timed=Sum("timed"))
-    if (totals["timed"] or 0) < _ENOUGH_TIMED:
-        return Pace(USUAL_SECONDS, is_measured=False)
+    if (totals["timed"] or 0) < _MIN_TIMED_LABELS:
+        return Pace(DEFAULT_SECONDS, is_measured=False)
     return Pace(totals["seconds"] / totals["timed"], is_measured=True)
 
 

@@ -14,7 +14,7 @@ from annotation.services.db import raw_sql
 Key = tuple[int, int | None]  # the row ids of `segment_a` and `segment_b`
 
 # Multiples of this spread evenly over 0..1, so any overlap share is met closely at any size.
-_GOLDEN = (5**0.5 - 1) / 2
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
 def key(left: int, right: int) -> Key:
@@ -27,7 +27,7 @@ def build(
 ) -> Pair:
     """An unsaved pair of two segments' row ids. Without a `lot` of its own it draws the next one."""
     if fields.get("purpose", Pair.Purpose.WORK) == Pair.Purpose.WORK:
-        fields.setdefault("lot", campaign.pair_count * _GOLDEN % 1)
+        fields.setdefault("lot", campaign.pair_count * _GOLDEN_RATIO % 1)
         campaign.pair_count += 1
     a, b = key(left, right)
     return Pair(
@@ -62,7 +62,7 @@ def lease_end(campaign: Campaign) -> datetime:
     return timezone.now() + timedelta(seconds=campaign.lease_seconds)
 
 
-def holding(campaign: Campaign, pair: Pair, annotator: User, seat: int | None) -> Assignment:
+def build_assignment(campaign: Campaign, pair: Pair, annotator: User, seat: int | None) -> Assignment:
     """An unsaved assignment with a fresh lease."""
     return Assignment(
         campaign=campaign, pair=pair, annotator=annotator, seat=seat, lease_ends=lease_end(campaign)
@@ -72,7 +72,11 @@ def holding(campaign: Campaign, pair: Pair, annotator: User, seat: int | None) -
 def assignments_by_pair(pairs: Iterable[Pair]) -> dict[int, list[Assignment]]:
     found = defaultdict(list)
     row_ids = [pair.pk for pair in pairs]
-    stored = raw_sql.select(Assignment, f"pair_id IN ({raw_sql.marks(row_ids)})", *row_ids) if row_ids else []
+    stored = (
+        raw_sql.select(Assignment, f"pair_id IN ({raw_sql.placeholders(row_ids)})", *row_ids)
+        if row_ids
+        else []
+    )
     # Sorted here, because ORDER BY id tempts a planner to walk the whole table.
     for assignment in sorted(stored, key=lambda assignment: assignment.pk):
         found[assignment.pair_id].append(assignment)

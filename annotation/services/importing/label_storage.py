@@ -21,7 +21,7 @@ from annotation.services.importing import side_matching
 from annotation.services.labelling import adjudication, judgments
 from annotation.services.ordering import adaptive
 
-_PAIRS_AT_ONCE = 50
+_PAIR_BATCH_SIZE = 50
 # A writer that waits for SQLite looks again every 0.1 s, and would miss the gaps between our transactions.
 _CHUNKS_PER_PAUSE, _PAUSE = 4, 0.11
 
@@ -48,8 +48,8 @@ def store(
         campaign.corpus, {key for pair in labelled for key in (pair.left, pair.right)}
     )
     answered = [pair for pair in labelled if pair.judgments or pair.gold or pair.predictions]
-    for done, chunk in enumerate(chunks(answered, _PAIRS_AT_ONCE)):
-        progress(done * _PAIRS_AT_ONCE / len(answered))
+    for done, chunk in enumerate(chunks(answered, _PAIR_BATCH_SIZE)):
+        progress(done * _PAIR_BATCH_SIZE / len(answered))
         with locked(campaign) as held:
             for listed in chunk:
                 left, right = row_id[listed.left], row_id[listed.right]

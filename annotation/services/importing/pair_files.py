@@ -47,7 +47,7 @@ def rules_for(readings: Sequence[PairReading], options: Options) -> Options:
         )
     sizes = Counter(len(names) for names in labellers.values() if names)
     shared = [size for size, _ in sizes.most_common() if size > 1]
-    overlap = min(shared[0], campaigns.MOST_OVERLAP) if shared else 1 if sizes else 2
+    overlap = min(shared[0], campaigns.MAX_OVERLAP) if shared else 1 if sizes else 2
     by_vote = any(pair.gold and pair.gold.decided_by == "majority" for pair in listed)
     policy = Campaign.Policy.MAJORITY if by_vote else Campaign.Policy.UNANIMOUS
     return {"overlap": options.get("overlap") or overlap, "policy": options.get("policy") or policy}

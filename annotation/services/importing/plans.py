@@ -18,7 +18,7 @@ from annotation.services.corpora.segment_ids import with_fresh_ids
 from annotation.services.db.bulk import chunks
 
 # Ids and names are indexed, and a PostgreSQL index entry holds about 2,700 bytes.
-LONGEST_NAME = 600
+MAX_NAME_LENGTH = 600
 
 
 def plan(*, corpus: Corpus, reading: Reading) -> Plan:
@@ -70,9 +70,9 @@ def plan(*, corpus: Corpus, reading: Reading) -> Plan:
 
 def check_names(file_name: str, names: Iterable[str]) -> None:
     for name in names:
-        if len(name) > LONGEST_NAME:
+        if len(name) > MAX_NAME_LENGTH:
             raise Refused(
-                f"{file_name}: the id or name that starts {name[:40]!r} is longer than {LONGEST_NAME} "
+                f"{file_name}: the id or name that starts {name[:40]!r} is longer than {MAX_NAME_LENGTH} "
                 "characters. Shorten it, or check that the columns are the right way round."
             )
 

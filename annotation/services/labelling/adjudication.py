@@ -26,7 +26,7 @@ def submit(
     basis: str | None = None,
     revision: int | None = None,
 ) -> tuple[Adjudication, bool]:
-    """The adjudication, and whether it is new. A `label` of None withdraws the standing one.
+    """The adjudication, and whether it is new. A `label` of None withdraws the last one.
 
     `basis` names the labels that the adjudicator saw. If they have changed since, it is refused.
     So is a `revision` other than the pair's number of adjudications: a late ruling replaces no newer one.

@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 from annotation import access
 from annotation.errors import NotFound
 from annotation.models import Campaign, Segment, User
+from annotation.services.corpora import segments
 from annotation.services.db.paging import MAX_ROW_ID
-from annotation.services.labelling import questions
 
 _NEIGHBOURS = 2
 _MAX_ON_A_SLIDE = 40
@@ -25,7 +25,7 @@ def of_pair(*, campaign: Campaign, user: User, pair_id: int, count: int) -> dict
     found = {}
     for side, row_id in zip(("left", "right"), pair.sides, strict=True):
         segment = Segment.objects.get(pk=row_id)
-        before, after = map(questions.sides_in_order, _neighbours(segment, Segment.objects.active(), count))
+        before, after = map(segments.sides_in_order, _neighbours(segment, Segment.objects.active(), count))
         found[side] = {"segment_id": segment.key, "before": before, "after": after}
     return found
 
@@ -39,7 +39,7 @@ def of_segment(*, campaign: Campaign, pair_id: int) -> dict[str, Any]:
     if slide := segment.place.get("slide"):
         others, count = others.filter(place__slide=slide), _MAX_ON_A_SLIDE
     before, after = _neighbours(segment, others, count)
-    surroundings = questions.sides_in_order([*before, segment.pk, *after])
+    surroundings = segments.sides_in_order([*before, segment.pk, *after])
     return {"group": segment.document.group, "surroundings": surroundings}
 
 

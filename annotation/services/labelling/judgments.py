@@ -16,10 +16,10 @@ from annotation.services.db.locks import locked
 from annotation.services.gold import blindness, gold, pairs, seats
 from annotation.services.ordering import adaptive
 
-LONGEST_LOOK = 300.0  # seconds; a longer time on one pair was a break
+MAX_SECONDS = 300.0  # seconds; a longer time on one pair was a break
 
 Action, State = Judgment.Action, Assignment.State
-_JUDGED = (
+_JUDGED_FIELDS = (
     *("seat", "state", "lease_ends", "is_set_aside", "revision"),
     *("label", "comment", "blind_label", "saw_others", "first_labelled"),
 )
@@ -88,7 +88,7 @@ def submit(
 
 
 def _earlier(request_id: uuid.UUID) -> Judgment | None:
-    found = raw_sql.select(Judgment, "request_id = %s", raw_sql.stored(Judgment, "request_id", request_id))
+    found = raw_sql.select(Judgment, "request_id = %s", raw_sql.db_value(Judgment, "request_id", request_id))
     return found[0] if found else None
 
 
@@ -174,7 +174,7 @@ def _store(
     if judgment.label and not assignment.saw_others:
         assignment.blind_label = judgment.label
     if assignment.pk:
-        raw_sql.update(assignment, *_JUDGED)
+        raw_sql.update(assignment, *_JUDGED_FIELDS)
     else:
         raw_sql.insert(assignment)
 
@@ -193,6 +193,6 @@ def _add_to_totals(participant: Participant, before: str, after: str, seconds: f
     participant.labelled += (after == State.LABELLED) - (before == State.LABELLED)
     participant.skipped += (after == State.SKIPPED) - (before == State.SKIPPED)
     if seconds is not None:
-        participant.seconds += min(seconds, LONGEST_LOOK)
+        participant.seconds += min(seconds, MAX_SECONDS)
         participant.timed += 1
     raw_sql.update(participant, "labelled", "skipped", "seconds", "timed")

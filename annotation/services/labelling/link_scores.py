@@ -14,7 +14,7 @@ from annotation.services.gold import gold
 from annotation.services.jobs import jobs
 from annotation.services.runs import scoring
 
-LARGEST_GROUP_ON_REQUEST = 500  # segments; a score needs the term statistics of its whole group
+MAX_GROUP_ON_REQUEST = 500  # segments; a score needs the term statistics of its whole group
 _QUICK_METHODS = ("svsm", "vsm")
 
 Key = tuple[int, int]  # two segments' row ids
@@ -26,7 +26,7 @@ def on_request(campaign: Campaign, wanted: Sequence[tuple[Segment, Segment]]) ->
         return {}
     group = wanted[0][0].document.group
     members = Segment.objects.filter(corpus=run.corpus_id, document__group=group)
-    if run.method not in _QUICK_METHODS or members[LARGEST_GROUP_ON_REQUEST:].exists():
+    if run.method not in _QUICK_METHODS or members[MAX_GROUP_ON_REQUEST:].exists():
         return None
     return _scores(run, group, [(a.pk, b.pk) for a, b in wanted])
 

@@ -15,7 +15,7 @@ from annotation.services.gold import pairs
 from annotation.services.labelling import judgments, link_scores, queue
 from annotation.services.training import training
 
-MOST_PAIRS = 100  # in one range: each costs another annotator a judgment
+MAX_PAIRS = 100  # in one range: each costs another annotator a judgment
 
 
 class Added(NamedTuple):
@@ -105,8 +105,8 @@ def _checked_range(
 ) -> list[tuple[Segment, Segment]]:
     """Excluded and replaced segments pass: the label may have waited in a browser since before that edit."""
     task_types.of(campaign).require(task_types.Feature.SIDE_BY_SIDE)
-    if not 1 <= len(left) * len(right) <= MOST_PAIRS:
-        raise Refused(f"That makes {len(left) * len(right):,} pairs. Link 1 to {MOST_PAIRS} at a time.")
+    if not 1 <= len(left) * len(right) <= MAX_PAIRS:
+        raise Refused(f"That makes {len(left) * len(right):,} pairs. Link 1 to {MAX_PAIRS} at a time.")
     if len({*left, *right}) < len(left) + len(right):
         raise Refused("A segment is named twice. Choose different segments on the two sides.")
     wanted = list(product(segments_named(campaign, left), segments_named(campaign, right)))

@@ -12,7 +12,7 @@ def of(campaign: Campaign, annotator_id: int, held: list[Assignment]) -> dict[st
     pair = next(
         (a.pair for a in held if a.pair.origin in (Origin.BAND, Origin.LIST) and a.pair.batch_id), None
     )
-    stages = raw_sql.run(
+    stages = raw_sql.fetch(
         f'SELECT p.labelled, p.skipped, b.id, b.start, b."end" FROM {raw_sql.table(Participant)} p '
         f"LEFT JOIN {raw_sql.table(Batch)} b ON b.campaign_id = p.campaign_id AND b.origin = %s "
         "WHERE p.campaign_id = %s AND p.annotator_id = %s ORDER BY b.id",

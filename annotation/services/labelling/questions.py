@@ -1,41 +1,19 @@
-"""Pairs and segments as an annotator may see them. A segment's metadata may hold labels, so it stays out."""
+"""Pairs as annotators and adjudicators see them: no score, band or origin."""
 
-import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from alignment_engine.text import term_spans
-from annotation.models import Assignment, Campaign, Document, Pair, Segment
-from annotation.services.db import bulk, raw_sql
-
-_FIELDS = ("segment_id", "text", "document", "modality")
-
-
-def sides(row_ids: Iterable[int]) -> dict[int, dict[str, Any]]:
-    """Segments by row id. In SQL, because the ORM took a tenth of a claim's time to build this query."""
-    found = {}
-    for chunk in bulk.chunks(set(row_ids)):
-        for pk, place, *values in raw_sql.run(
-            f"SELECT s.id, s.place, s.key, s.text, d.name, d.modality FROM {raw_sql.table(Segment)} s "
-            f"JOIN {raw_sql.table(Document)} d ON d.id = s.document_id "
-            f"WHERE s.id IN ({raw_sql.marks(chunk)})",
-            *chunk,
-        ):
-            found[pk] = dict(zip(_FIELDS, values, strict=True), place=json.loads(place))
-    return found
-
-
-def sides_in_order(row_ids: Sequence[int]) -> list[dict[str, Any]]:
-    found = sides(row_ids)
-    return [found[pk] for pk in row_ids]
+from annotation.models import Assignment, Campaign, Pair
+from annotation.services.corpora import segments
 
 
 def both_sides(campaign: Campaign, pairs: Sequence[Pair]) -> list[dict[str, Any]]:
     """Each pair's id and sides, and its shared words if the campaign shows them."""
-    segments = sides(row_id for pair in pairs for row_id in pair.sides)
+    sides = segments.sides(row_id for pair in pairs for row_id in pair.sides)
     found: list[dict[str, Any]] = []
     for pair in pairs:
-        left, right = (segments[row_id] for row_id in pair.sides)
+        left, right = (sides[row_id] for row_id in pair.sides)
         found.append({"id": pair.pk, "left": left, "right": right})
         if campaign.highlight:
             found[-1]["shared"] = _shared_words(left["text"], right["text"], campaign.corpus.language)

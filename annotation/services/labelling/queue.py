@@ -46,7 +46,7 @@ def _renew_own_and_expire_others(campaign: Campaign, annotator: User) -> list[As
         "ORDER BY lease_ends",
         campaign.pk,
         annotator.pk,
-        raw_sql.stored(Assignment, "lease_ends", now),
+        raw_sql.db_value(Assignment, "lease_ends", now),
     )
     _expire(campaign, [a for a in leased if a.annotator_id != annotator.pk])
     held = sorted((a for a in leased if a.annotator_id == annotator.pk), key=lambda a: a.pk)
@@ -68,13 +68,13 @@ def _expire(campaign: Campaign, lapsed: list[Assignment]) -> None:
         gold.refresh_all(campaign, [freed[pk] for pk in sorted(freed)], reannounce=True)
 
 
-def release(*, campaign: Campaign, annotator: User) -> None:
+def give_back(*, campaign: Campaign, annotator: User) -> None:
     """Give back every held pair now, rather than when its lease ends."""
     with locked(campaign) as campaign:
-        release_locked(campaign, annotator)
+        give_back_locked(campaign, annotator)
 
 
-def release_locked(campaign: Campaign, annotator: User) -> None:
+def give_back_locked(campaign: Campaign, annotator: User) -> None:
     where = "campaign_id = %s AND lease_ends IS NOT NULL AND annotator_id + 0 = %s ORDER BY lease_ends"
     _expire(campaign, raw_sql.select(Assignment, where, campaign.pk, annotator.pk))
 
@@ -110,7 +110,7 @@ def hold(campaign: Campaign, pair: Pair, annotator: User, assignments: list[Assi
     assignment = next((a for a in assignments if a.annotator_id == annotator.pk), None)
     seat = seats.free(campaign, pair, assignments)
     if assignment is None:
-        assignment = raw_sql.insert(pairs.holding(campaign, pair, annotator, seat))
+        assignment = raw_sql.insert(pairs.build_assignment(campaign, pair, annotator, seat))
         assignments.append(assignment)
     else:
         assignment.pair, assignment.seat = pair, seat
@@ -131,4 +131,4 @@ def _take_new(campaign: Campaign, participant: Participant, annotator: User, cou
         # Every earlier vacancy was just looked at, and these new ones are the annotator's own.
         participant.cursor = campaign.last_vacancy
         raw_sql.update(participant, "cursor")
-    return [raw_sql.insert(pairs.holding(campaign, pair, annotator, 0)) for pair in new]
+    return [raw_sql.insert(pairs.build_assignment(campaign, pair, annotator, 0)) for pair in new]

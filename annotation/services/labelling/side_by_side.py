@@ -14,8 +14,8 @@ from annotation.services.corpora import search
 from annotation.services.gold import blindness
 from annotation.services.labelling import links
 
-WINDOW = 2000  # segments of one document that are shown at once
-MOST_CHOICES = 500
+WINDOW_SIZE = 2000  # segments of one document that are shown at once
+MAX_LISTED = 500
 
 
 class Window(NamedTuple):
@@ -78,13 +78,13 @@ def choices(campaign: Campaign, group: str) -> list[tuple[Document, str]]:
     """The group's documents, each with the id of its first segment."""
     own = Segment.objects.active().filter(document=OuterRef("pk")).order_by("position")
     documents = _documents(campaign).filter(group=group).annotate(first=Subquery(own.values("key")[:1]))
-    listed = documents.filter(first__isnull=False).order_by("pk")[:MOST_CHOICES]
+    listed = documents.filter(first__isnull=False).order_by("pk")[:MAX_LISTED]
     return [(document, document.first) for document in listed]
 
 
 def groups(campaign: Campaign) -> list[str]:
     return list(
-        _documents(campaign).order_by("group").values_list("group", flat=True).distinct()[:MOST_CHOICES]
+        _documents(campaign).order_by("group").values_list("group", flat=True).distinct()[:MAX_LISTED]
     )
 
 
@@ -115,7 +115,7 @@ def _partner(campaign: Campaign, anchor: Segment, found: list[Link]) -> Segment:
     """A segment linked to the anchor, or the start of the most linked document, or of any in scope."""
     if direct := [link.a + link.b - anchor.pk for link in found if anchor.pk in link[:2]]:
         return Segment.objects.get(pk=min(direct))
-    ends = Segment.objects.filter(pk__in={pk for link in found[:WINDOW] for pk in link[:2]})
+    ends = Segment.objects.filter(pk__in={pk for link in found[:WINDOW_SIZE] for pk in link[:2]})
     linked = Counter(ends.values_list("document", flat=True))
     others = [choice for choice in choices(campaign, anchor.document.group) if choice[0] != anchor.document]
     others.sort(key=lambda c: (-linked[c[0].pk], bool(links.scope_problem(campaign, anchor.document, c[0]))))
@@ -126,10 +126,12 @@ def _window(anchor: Segment, *, with_anchor: bool = False) -> Window:
     """The active segments around the anchor. Gold can point at one that has been replaced since."""
     shown = Q(state=Segment.State.ACTIVE) | Q(pk=anchor.pk if with_anchor else 0)
     document = Segment.objects.filter(shown, document=anchor.document_id)
-    before = list(search.before_segment(document, anchor).values_list("pk", "key")[: WINDOW + 1])
-    rows = before[::-1] + list(search.from_segment(document, anchor).values_list("pk", "key")[: WINDOW + 1])
-    start = max(0, min(len(before) - WINDOW // 2, len(rows) - WINDOW))
-    end = start + WINDOW
+    before = list(search.before_segment(document, anchor).values_list("pk", "key")[: WINDOW_SIZE + 1])
+    rows = before[::-1] + list(
+        search.from_segment(document, anchor).values_list("pk", "key")[: WINDOW_SIZE + 1]
+    )
+    start = max(0, min(len(before) - WINDOW_SIZE // 2, len(rows) - WINDOW_SIZE))
+    end = start + WINDOW_SIZE
     return Window(
         anchor,
         [pk for pk, _ in rows[start:end]],

@@ -23,10 +23,10 @@ from annotation.services.runs import candidates
 
 logger = logging.getLogger(__name__)
 
-_LOOK_EVERY = 5  # labels; the others cost no query at all
+_CHECK_INTERVAL = 5  # labels; the others cost no query at all
 _FIRST_INTERVAL = 40
 _RESERVE = 1000  # pairs, which is also the largest claim
-_QUICK_SEGMENTS = 20_000  # reading more texts than this would hold up other quick jobs
+_MAX_QUICK_SEGMENTS = 20_000  # reading more texts than this would hold up other quick jobs
 
 
 def order_changed(campaign: Campaign) -> None:
@@ -41,17 +41,17 @@ def order_changed(campaign: Campaign) -> None:
 
         check_installed()
     Ranking.objects.update_or_create(campaign=campaign, defaults={"due": campaign.version + _FIRST_INTERVAL})
-    _enqueue(campaign, quick=not campaign.embeddings and _segment_count(campaign) <= _QUICK_SEGMENTS)
+    _enqueue(campaign, quick=not campaign.embeddings and _segment_count(campaign) <= _MAX_QUICK_SEGMENTS)
 
 
 def label_arrived(campaign: Campaign) -> None:
     """Called under the lock, after each judgment or adjudication of an adaptive campaign."""
-    if campaign.version % _LOOK_EVERY:
+    if campaign.version % _CHECK_INTERVAL:
         return
     if Ranking.objects.filter(campaign=campaign, due__gt=campaign.version).exists():
         return
     if not jobs_of(campaign).filter(state__in=Job.UNFINISHED).exists():
-        # The job sets the real date. This one keeps a failing job from coming back with every label.
+        # A finished job replaces this `due`. If the job fails, it stops a retry after every label.
         Ranking.objects.update_or_create(
             campaign=campaign, defaults={"due": campaign.version + _FIRST_INTERVAL}
         )
@@ -95,7 +95,7 @@ def refill(campaign: Campaign) -> bool:
 
 def interval(judged: int, segments: int) -> int:
     """Labels between re-ranks: max(40, a tenth of those judged) at most, and fewer while it is cheap."""
-    latest = max(_FIRST_INTERVAL, judged // 10) - _LOOK_EVERY + 1
+    latest = max(_FIRST_INTERVAL, judged // 10) - _CHECK_INTERVAL + 1
     return min(max(10, judged // 30, segments // 500), latest)
 
 
@@ -115,11 +115,11 @@ def _rank(campaign_id: int, finishing: Callable[[], AbstractContextManager[None]
     read = Campaign.objects.filter(pk=campaign_id, order=Campaign.Order.ADAPTIVE).first()
     if read is None:
         return False
-    with rankers.taught(read) as taught:
-        step = interval(taught.labels, len(taught.prepared.inputs))
+    with rankers.fitted_ranker(read) as fitted:
+        step = interval(fitted.labels, len(fitted.prepared.inputs))
         wanted = _RESERVE + 4 * step
-        proposed = taught.prepared.ranker.propose(wanted, exclude=taught.taken)
-        records = taught.prepared.scored(_by_anchor(proposed, step))
+        proposed = fitted.prepared.ranker.propose(wanted, exclude=fitted.taken)
+        records = fitted.prepared.scored(_by_anchor(proposed, step))
     with locked(read) as campaign, finishing():
         if (campaign.order, campaign.embeddings) != (read.order, read.embeddings):
             return False
@@ -130,8 +130,8 @@ def _rank(campaign_id: int, finishing: Callable[[], AbstractContextManager[None]
         if proposed:
             batches.append(campaign, Origin.ADAPTIVE, records)
         ranking.version, ranking.due = read.version, read.version + step
-        ranking.labels, ranking.ranked = taught.labels, timezone.now()
-        ranking.exhausted = "" if proposed else rankers.digest(taught.prepared.unused)
+        ranking.labels, ranking.ranked = fitted.labels, timezone.now()
+        ranking.exhausted = "" if proposed else rankers.digest(fitted.prepared.unused)
         ranking.save()
     return bool(proposed)
 
@@ -153,8 +153,8 @@ def _by_anchor(pairs: Sequence[tuple[str, str]], step: int) -> list[tuple[str, s
 def _retire(campaign: Campaign) -> None:
     """Drop the pages that nobody reached too, or each re-rank would leave its whole reserve behind."""
     for batch in campaign.batches.filter(origin=Origin.ADAPTIVE, is_live=True):
-        pages = -(-batch.frontier // candidates.PAGE)
-        batch.is_live, batch.end = False, min(batch.end, pages * candidates.PAGE)
+        pages = -(-batch.frontier // candidates.PAGE_SIZE)
+        batch.is_live, batch.end = False, min(batch.end, pages * candidates.PAGE_SIZE)
         batch.save(update_fields=["is_live", "end"])
         CandidatePage.objects.filter(list_id=batch.candidates_id, number__gte=pages).delete()
         CandidateList.objects.filter(pk=batch.candidates_id).update(length=batch.end)

@@ -15,17 +15,17 @@ from annotation.services.gold import batches
 from annotation.services.jobs import jobs
 from annotation.services.ordering import provisional_labels
 
-USUAL_SIZE = 600
-LARGEST_SIZE = 20_000
-ENOUGH_JUDGED = 50  # with fewer, the estimate would be little but its assumptions
-_LOOKED_UP_AT_ONCE = 100
+DEFAULT_SIZE = 600
+MAX_SIZE = 20_000
+MIN_JUDGED = 50  # with fewer, the estimate would be little but its assumptions
+_LOOKUP_BATCH_SIZE = 100
 
 
-def start(*, campaign: Campaign, size: int = USUAL_SIZE, seed: int | None = None, actor: User | None) -> Job:
-    if not 1 <= size <= LARGEST_SIZE:
-        raise Refused(
-            f"An audit takes 1 to {LARGEST_SIZE:,} pairs, not {size}. {USUAL_SIZE} is a usual size."
-        )
+def start(
+    *, campaign: Campaign, size: int = DEFAULT_SIZE, seed: int | None = None, actor: User | None
+) -> Job:
+    if not 1 <= size <= MAX_SIZE:
+        raise Refused(f"An audit takes 1 to {MAX_SIZE:,} pairs, not {size}. {DEFAULT_SIZE} is a usual size.")
     if seed is not None and not 0 <= seed < 2**31:
         raise Refused(f"The seed is {seed}. Give a whole number from 0 to {2**31 - 1}.")
     task_types.of(campaign).require(task_types.Feature.ORDERING)
@@ -70,11 +70,11 @@ def draw(work: jobs.Work, campaign_id: int, size: int, seed: int) -> None:
     from annotation.services.ordering import rankers  # the ranker loads SciPy, which pages do not need
 
     campaign = Campaign.objects.get(pk=campaign_id)
-    with rankers.taught(campaign) as taught:
-        sample = taught.prepared.ranker.draw_audit(size, seed, exclude=taught.taken)
+    with rankers.fitted_ranker(campaign) as fitted:
+        sample = fitted.prepared.ranker.draw_audit(size, seed, exclude=fitted.taken)
         if not sample.pairs:
             raise Refused("Every pair in scope has been handed out already, so there is nothing to audit.")
-        records = taught.prepared.scored(sample.pairs)
+        records = fitted.prepared.scored(sample.pairs)
     sides = [sorted(map(int, pair)) for pair in sample.pairs]
     with locked(campaign) as campaign, work.finishing({"size": len(sides)}):
         _check_none_is_live(campaign)
@@ -83,7 +83,7 @@ def draw(work: jobs.Work, campaign_id: int, size: int, seed: int) -> None:
             batch=batches.append(campaign, Origin.AUDIT, records),
             seed=seed,
             stratum_sizes=sample.stratum_sizes,
-            pairs_before=taught.work_pairs,
+            pairs_before=fitted.work_pairs,
         )
         drawn = zip(sides, sample.strata, sample.probabilities, strict=True)
         AuditPair.objects.bulk_create(
@@ -104,7 +104,7 @@ def latest_estimate(campaign: Campaign) -> dict[str, Any] | None:
 
 
 def outcomes(campaign: Campaign, audit: Audit) -> dict[tuple[int, int], bool | None]:
-    """The verdict on each sampled pair whose turn has come.
+    """Whether each sampled pair whose turn has come is aligned. None where it has no label yet.
 
     The ordinary queue may reach a later one sooner, but it favours likely pairs, so those wait their turn.
     """
@@ -112,7 +112,7 @@ def outcomes(campaign: Campaign, audit: Audit) -> dict[tuple[int, int], bool | N
         audit.pairs.filter(position__lt=audit.batch.frontier).values_list("segment_a", "segment_b")
     )
     row_ids = []
-    for some in map(set, bulk.chunks(reached, _LOOKED_UP_AT_ONCE)):
+    for some in map(set, bulk.chunks(reached, _LOOKUP_BATCH_SIZE)):
         near = campaign.work_pairs.filter(
             segment_a__in={a for a, _ in some}, segment_b__in={b for _, b in some}
         )
@@ -132,8 +132,8 @@ def _status(audit: Audit, known: dict[tuple[int, int], bool | None]) -> dict[str
         "size": audit.batch.end,
         "population": sum(audit.stratum_sizes),
         "queued": audit.batch.end - audit.batch.frontier if audit.batch.is_live else 0,
-        "judged": sum(verdict is not None for verdict in known.values()),
-        "aligned": sum(bool(verdict) for verdict in known.values()),
+        "judged": sum(label is not None for label in known.values()),
+        "aligned": sum(bool(label) for label in known.values()),
         "is_complete": not audit.batch.is_live and None not in known.values(),
     }
 
@@ -144,7 +144,7 @@ def estimate(campaign: Campaign, audit: Audit) -> dict[str, Any] | None:
     known = outcomes(campaign, audit)
     progress = _status(audit, known)
     is_whole = progress["is_complete"] and audit.batch.frontier == audit.batch.end
-    if progress["judged"] < (1 if is_whole else ENOUGH_JUDGED):
+    if progress["judged"] < (1 if is_whole else MIN_JUDGED):
         return None
     work = campaign.work_pairs
     first_later = work.order_by("pk").values_list("pk", flat=True)[
@@ -160,8 +160,8 @@ def estimate(campaign: Campaign, audit: Audit) -> dict[str, Any] | None:
         found,
     )
     result = sample.estimate(
-        [(str(a), str(b)) for (a, b), verdict in known.items() if verdict],
-        judged=[(str(a), str(b)) for (a, b), verdict in known.items() if verdict is not None],
+        [(str(a), str(b)) for (a, b), label in known.items() if label],
+        judged=[(str(a), str(b)) for (a, b), label in known.items() if label is not None],
     )
     since = provisional_labels.count_aligned(campaign, work.filter(pk__gte=edge))
     left = {f"left{end}": max(getattr(result, f"missed{end}") - since, 0) for end in ("", "_low", "_high")}

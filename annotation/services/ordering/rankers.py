@@ -1,4 +1,4 @@
-"""The engine's ranker over a campaign's segments and labels, kept warm between jobs."""
+"""The engine's ranker over a campaign's segments and labels, cached between jobs."""
 
 import hashlib
 import threading
@@ -25,17 +25,17 @@ from annotation.services.runs import candidates
 
 Ids = tuple[str, str]  # the ranker knows a segment by its row id, written out
 
-_WARM_SEGMENTS = 100_000  # over all the rankers that a process keeps, beyond the one in use
-_WARM_RANKERS = 8
-_CACHED_FILES = 4  # per corpus
+_MAX_CACHED_SEGMENTS = 100_000  # over all the rankers that a process keeps, beyond the one in use
+_MAX_CACHED_RANKERS = 8
+_MAX_CACHED_FILES = 4  # per corpus
 
 
-class Prepared:
+class PreparedRanker:
     """What depends on the texts alone: the ranker's signals, and the run's own method for scores."""
 
     def __init__(self, run: Run, inputs: dict[int, Record], unused: set[int], embeddings: str) -> None:
         self.inputs, self.unused = inputs, unused
-        self.turn = threading.Lock()
+        self.lock = threading.Lock()
         self._method = Method(run.method, run.weight, run.metric, run.model)
         self._language, self._seed = run.corpus.language, run.seed
         self._scorers: dict[str, Scorer] = {}
@@ -77,23 +77,23 @@ class Prepared:
 def _prune(folder: Path) -> None:
     """Each exclusion of a segment makes a new file, of about 2 kB a segment."""
     with suppress(OSError):  # another worker may be pruning, or reading
-        for path in sorted(folder.glob("*.npz"), key=lambda path: path.stat().st_mtime)[:-_CACHED_FILES]:
+        for path in sorted(folder.glob("*.npz"), key=lambda path: path.stat().st_mtime)[:-_MAX_CACHED_FILES]:
             path.unlink()
 
 
 @dataclass(frozen=True)
-class Taught:
+class FittedRanker:
     """A ranker that knows the campaign's labels."""
 
-    prepared: Prepared
+    prepared: PreparedRanker
     labels: int
     taken: list[Ids]  # pairs that the campaign has, but with no label to learn from
     work_pairs: int  # how many the campaign had when they were read
 
 
-_warm: dict[tuple[Any, ...], Prepared] = {}
+_cache: dict[tuple[Any, ...], PreparedRanker] = {}
 _preparing: dict[tuple[Any, ...], threading.Lock] = {}
-_warm_lock = threading.Lock()
+_cache_lock = threading.Lock()
 
 
 def unused_segments(campaign: Campaign) -> set[int]:
@@ -106,10 +106,10 @@ def digest(unused: set[int]) -> str:
 
 
 @contextmanager
-def taught(campaign: Campaign) -> Iterator[Taught]:
+def fitted_ranker(campaign: Campaign) -> Iterator[FittedRanker]:
     """Hold the campaign's ranker, which other threads then wait for. Never call it under the lock."""
     prepared = _prepared(campaign)
-    with prepared.turn:
+    with prepared.lock:
         ranker, labels, work_pairs = prepared.ranker, [], 0
         known = Pair.objects.filter(known_answer__campaign=campaign).values_list("segment_a", "segment_b")
         taken = [(str(a), str(b)) for a, b in known]
@@ -120,25 +120,28 @@ def taught(campaign: Campaign) -> Iterator[Taught]:
             elif (str(a), str(b)) in ranker:
                 labels.append((str(a), str(b), aligned))
         ranker.set_labels(labels)
-        yield Taught(prepared, len(labels), [pair for pair in taken if pair in ranker], work_pairs)
+        yield FittedRanker(prepared, len(labels), [pair for pair in taken if pair in ranker], work_pairs)
 
 
-def _prepared(campaign: Campaign) -> Prepared:
+def _prepared(campaign: Campaign) -> PreparedRanker:
     run = campaign.run
     if run is None:
         raise Refused(f"The campaign {campaign.name} was not opened on a run, so it has no pairs in scope.")
     inputs, unused = segments.inputs(run), unused_segments(campaign)
     key = (run.pk, run.created, campaign.embeddings)
-    with _warm_lock:
+    with _cache_lock:
         preparing = _preparing.setdefault(key, threading.Lock())
     with preparing:  # a second thread waits for the first one's work, rather than repeat it
-        with _warm_lock:
-            prepared = _warm.pop(key, None)
-            while len(_warm) >= _WARM_RANKERS or sum(len(p.inputs) for p in _warm.values()) > _WARM_SEGMENTS:
-                del _warm[next(iter(_warm))]
+        with _cache_lock:
+            prepared = _cache.pop(key, None)
+            while (
+                len(_cache) >= _MAX_CACHED_RANKERS
+                or sum(len(p.inputs) for p in _cache.values()) > _MAX_CACHED_SEGMENTS
+            ):
+                del _cache[next(iter(_cache))]
         if prepared is None or (prepared.inputs, prepared.unused) != (inputs, unused):
             del prepared  # its memory is freed before the next one's is needed
-            prepared = Prepared(run, inputs, unused, campaign.embeddings)
-        with _warm_lock:
-            _warm[key] = prepared
+            prepared = PreparedRanker(run, inputs, unused, campaign.embeddings)
+        with _cache_lock:
+            _cache[key] = prepared
     return prepared

@@ -11,19 +11,19 @@ from annotation.services.gold import pace
 from annotation.services.jobs import jobs
 from annotation.services.ordering import audits, provisional_labels
 
-RECENT = 200  # pairs
-_READ_AT_ONCE = 10_000  # pairs; a larger campaign's report comes from a job
-_KEPT_FOR = timedelta(minutes=1)
+RECENT_PAIRS = 200  # pairs
+_MAX_PAIRS_ON_REQUEST = 10_000  # pairs; a larger campaign's report comes from a job
+_MIN_REPORT_INTERVAL = timedelta(minutes=1)
 _POINTS, _STRETCHES = 120, 20
 
 
 def report(campaign: Campaign) -> dict[str, Any]:
     """Quick at any size. A large campaign gets its last report, with `is_current` false while one is due."""
-    if campaign.pair_count <= _READ_AT_ONCE:
+    if campaign.pair_count <= _MAX_PAIRS_ON_REQUEST:
         return {**_compute(campaign), "is_current": True}
     stored = RecallReport.objects.filter(campaign=campaign).first()
     is_current = stored is not None and stored.version == campaign.version
-    if not is_current and (stored is None or stored.created < timezone.now() - _KEPT_FOR):
+    if not is_current and (stored is None or stored.created < timezone.now() - _MIN_REPORT_INTERVAL):
         jobs.enqueue(
             refresh,
             corpus_id=campaign.corpus_id,
@@ -45,9 +45,9 @@ def refresh(work: jobs.Work, campaign_id: int) -> None:
 
 def _compute(campaign: Campaign) -> dict[str, Any]:
     judged = [
-        (verdict.judgments, verdict.aligned, verdict.origin == Origin.AUDIT)
-        for verdict in provisional_labels.of(campaign, campaign.work_pairs)
-        if verdict.aligned is not None
+        (label.judgments, label.aligned, label.origin == Origin.AUDIT)
+        for label in provisional_labels.of(campaign, campaign.work_pairs)
+        if label.aligned is not None
     ]
     return {
         **_yields(campaign, judged),
@@ -63,7 +63,7 @@ def _yields(campaign: Campaign, judged: list[tuple[int, bool, bool]]) -> dict[st
     marks = np.unique(np.linspace(0, len(judged), _POINTS).round().astype(int))
     # An audit's pairs are random, and would make the order look worse than it is.
     ordered = np.flatnonzero(audited == 0)
-    recent = aligned[ordered[-RECENT:]]
+    recent = aligned[ordered[-RECENT_PAIRS:]]
     stretches = np.array_split(ordered, min(max(len(ordered) // 25, 1), _STRETCHES)) if len(ordered) else []
     team_pace = pace.of(campaign=campaign)
     hours_per_pair = team_pace.hours(pace.labels_per_pair(campaign))

@@ -13,13 +13,13 @@ from annotation.errors import Refused
 from annotation.models import Corpus, Job, Replay
 from annotation.services.jobs import jobs
 
-LARGEST_FILE = 100 * 2**20
+MAX_FILE_BYTES = 100 * 2**20
 
 
 @transaction.atomic
 def start(*, corpus: Corpus, name: str, segments: bytes, gold: bytes, **options: Any) -> Replay:
     """`options` are those of the engine's `replay`: orders, language, scope, error_rate and seed."""
-    if max(len(segments), len(gold)) > LARGEST_FILE:
+    if max(len(segments), len(gold)) > MAX_FILE_BYTES:
         raise Refused("A file is larger than 100 MB. Use the command `goldalign replay` for it.")
     options["language"] = check_language(options.get("language") or corpus.language)
     replay = Replay.objects.create(corpus=corpus, name=name, segments=segments, gold=gold, options=options)

@@ -12,9 +12,9 @@ from annotation.services.db import bulk, raw_sql
 
 # These two are the stored format. A NaN score means that the pair has none.
 RECORD = np.dtype([("left", "<i8"), ("right", "<i8"), ("score", "<f4")])
-PAGE = 256
+PAGE_SIZE = 256
 
-_PAGES_AT_ONCE = 200  # a transaction of 1 MB, which labelling does not notice
+_PAGES_PER_TRANSACTION = 200  # a transaction of 1 MB, which labelling does not notice
 
 
 class Candidate(NamedTuple):
@@ -40,9 +40,11 @@ def write(
 
 
 def fill(stored: CandidateList, records: NDArray[np.void], progress: Callable[[float], object]) -> None:
-    for first in range(0, len(records), PAGE * _PAGES_AT_ONCE):
-        starts = range(first, min(first + PAGE * _PAGES_AT_ONCE, len(records)), PAGE)
-        pages = [(stored.pk, start // PAGE, records[start : start + PAGE].tobytes()) for start in starts]
+    for first in range(0, len(records), PAGE_SIZE * _PAGES_PER_TRANSACTION):
+        starts = range(first, min(first + PAGE_SIZE * _PAGES_PER_TRANSACTION, len(records)), PAGE_SIZE)
+        pages = [
+            (stored.pk, start // PAGE_SIZE, records[start : start + PAGE_SIZE].tobytes()) for start in starts
+        ]
         with transaction.atomic():
             bulk.insert(CandidatePage, ("list_id", "number", "data"), pages)
         progress(first / len(records))
@@ -58,25 +60,25 @@ def read(list_id: int, start: int, end: int) -> list[Candidate]:
 
 
 def _records(list_id: int, start: int, end: int) -> NDArray[np.void]:
-    pages = raw_sql.run(
+    pages = raw_sql.fetch(
         f"SELECT data FROM {raw_sql.table(CandidatePage)} "
         "WHERE list_id = %s AND number BETWEEN %s AND %s ORDER BY number",
         list_id,
-        start // PAGE,
-        (end - 1) // PAGE,
+        start // PAGE_SIZE,
+        (end - 1) // PAGE_SIZE,
     )
     data = b"".join(page for (page,) in pages)
     whole = np.frombuffer(data, dtype=RECORD, count=len(data) // RECORD.itemsize)
-    return whole[start % PAGE :][: max(end - start, 0)]
+    return whole[start % PAGE_SIZE :][: max(end - start, 0)]
 
 
 def arrays(stored: CandidateList) -> Iterator[NDArray[np.void]]:
     """The whole list as it is stored, a megabyte at a time."""
-    for start in range(0, stored.length, PAGE * _PAGES_AT_ONCE):
-        yield _records(stored.pk, start, start + PAGE * _PAGES_AT_ONCE)
+    for start in range(0, stored.length, PAGE_SIZE * _PAGES_PER_TRANSACTION):
+        yield _records(stored.pk, start, start + PAGE_SIZE * _PAGES_PER_TRANSACTION)
 
 
-def stream(stored: CandidateList, chunk: int = 8 * PAGE) -> Iterator[list[Candidate]]:
+def stream(stored: CandidateList, chunk: int = 8 * PAGE_SIZE) -> Iterator[list[Candidate]]:
     for start in range(0, stored.length, chunk):
         yield read(stored.pk, start, min(start + chunk, stored.length))
 
@@ -84,6 +86,6 @@ def stream(stored: CandidateList, chunk: int = 8 * PAGE) -> Iterator[list[Candid
 def remove(list_id: int) -> None:
     """Delete a list that nothing points at, in short transactions."""
     pages = CandidatePage.objects.filter(list_id=list_id)
-    while chunk := list(pages.values_list("pk", flat=True)[:_PAGES_AT_ONCE]):
+    while chunk := list(pages.values_list("pk", flat=True)[:_PAGES_PER_TRANSACTION]):
         CandidatePage.objects.filter(pk__in=chunk).delete()
     CandidateList.objects.filter(pk=list_id).delete()

@@ -22,7 +22,7 @@ from annotation.services.runs import candidates, scoring
 
 _SPLIT_FROM = 50_000_000  # pairs
 _PAIRS_PER_PART = 250_000_000
-_MOST_PARTS = 16
+_MAX_PARTS = 16
 
 
 def prepare(
@@ -75,7 +75,7 @@ def _parts(pair_count: int) -> int:
     """Each part prepares the texts anew, so a run is split only where workers can share it, and coarsely."""
     if not settings.REDIS_URL or pair_count < _SPLIT_FROM:
         return 1
-    return min(2 * math.ceil(pair_count / (2 * _PAIRS_PER_PART)), _MOST_PARTS)
+    return min(2 * math.ceil(pair_count / (2 * _PAIRS_PER_PART)), _MAX_PARTS)
 
 
 def _choose(corpus: Corpus, modalities: Sequence[str], min_words: int) -> dict[int, Record]:

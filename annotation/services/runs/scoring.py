@@ -18,7 +18,7 @@ from annotation.services.corpora import segments
 from annotation.services.jobs import jobs
 from annotation.services.runs import candidates
 
-MOST_CANDIDATES = 50_000_000
+MAX_CANDIDATES = 50_000_000
 _PIECE = 2**20
 
 
@@ -33,9 +33,9 @@ def plan_of(run: Run) -> engine.Plan:
 
 
 def check_count(count: int) -> None:
-    if count > MOST_CANDIDATES:
+    if count > MAX_CANDIDATES:
         raise Refused(
-            f"This run would keep more than {MOST_CANDIDATES:,} candidates, which nobody could label. "
+            f"This run would keep more than {MAX_CANDIDATES:,} candidates, which nobody could label. "
             "Raise the threshold, or cap the pairs per segment."
         )
 

@@ -19,9 +19,10 @@ from django.utils import timezone
 
 from alignment_engine.writers.folders import save_file, zipped
 from annotation.errors import Conflict, Refused
-from annotation.models import Corpus, Judgment, User
+from annotation.models import Campaign, Corpus, Judgment, User
 from annotation.services import actions
 from annotation.services.db.snapshots import snapshot
+from annotation.services.gold import blindness
 from annotation.services.server import archives, database
 
 
@@ -38,7 +39,12 @@ def file_name() -> str:
     return f"goldalign-{timezone.now():%Y%m%d-%H%M%S}.zip"
 
 
-def stream() -> Iterator[bytes]:
+def stream(viewer: User | None = None) -> Iterator[bytes]:
+    blindness.record_labels_shown(Campaign.objects.all(), viewer)
+    return _stream()
+
+
+def _stream() -> Iterator[bytes]:
     with snapshot():
         yield from zipped(archives.dump(apps, database.known_migrations()))
 

@@ -17,13 +17,13 @@ from annotation.services.exports import releases
 from annotation.services.runs import candidates
 from annotation.services.server import label_rules
 
-MOST_PROBLEMS = 1000
+MAX_PROBLEMS = 1000
 
 
 def report() -> dict[str, Any]:
     with snapshot():
         # The other checks mean nothing in a damaged file.
-        problems = _file_problems() or list(islice(_problems(), MOST_PROBLEMS))
+        problems = _file_problems() or list(islice(_problems(), MAX_PROBLEMS))
         checked = {"campaigns": Campaign, "runs": Run, "pairs": Pair, "judgments": Judgment}
         counts = {} if problems else {name: model._default_manager.count() for name, model in checked.items()}
     return {"ok": not problems, "problems": problems, "checked": counts}
@@ -33,14 +33,14 @@ def _file_problems() -> list[str]:
     if connection.vendor != "sqlite":
         return []
     try:
-        found = [line for (line,) in raw_sql.run("PRAGMA integrity_check") if line != "ok"]
+        found = [line for (line,) in raw_sql.fetch("PRAGMA integrity_check") if line != "ok"]
         found += [
             f"row {row_id} of {table} points at a missing row of {parent}"
-            for table, row_id, parent, _ in raw_sql.run("PRAGMA foreign_key_check")
+            for table, row_id, parent, _ in raw_sql.fetch("PRAGMA foreign_key_check")
         ]
     except DatabaseError as error:
         found = [str(error)]
-    return [f"The database file is damaged: {line}." for line in found[:MOST_PROBLEMS]]
+    return [f"The database file is damaged: {line}." for line in found[:MAX_PROBLEMS]]
 
 
 def _problems() -> Iterator[str]:

@@ -10,24 +10,24 @@ from annotation.services import task_types
 from annotation.services.gold import pairs
 from annotation.services.training import training
 
-_LOOK_AGAIN = 25  # pairs of work, for someone who has met every check pair
+_RETRY_AFTER = 25  # pairs of work, for someone who has met every check pair
 
 
 def due(campaign: Campaign, participant: Participant, count: int) -> tuple[list[Assignment], bool]:
     """Up to `count` training or check pairs, newly held, and whether ordinary work may follow them."""
     if campaign.pass_mark is None and not campaign.check_rate:
         return [], True
-    standing = training.standing_of(participant)
-    if campaign.pass_mark is not None and not standing.outcome:
-        current = training.round_of(campaign, participant.annotator_id, standing)
+    record = training.record_of(participant)
+    if campaign.pass_mark is not None and not record.outcome:
+        current = training.round_of(campaign, participant.annotator_id, record)
         if current.state in ("training", "failed"):
             waiting = [known for known in current.known if known.pair_id not in current.answers]
             return _hold(campaign, participant, waiting, count), False
         if current.state == "passed":
             # Stored, so that a training pair added later does not stop someone who has passed.
-            standing.outcome = TrainingRecord.Outcome.PASSED
-            standing.save(update_fields=["outcome"])
-    return (_checks(campaign, participant, standing, count) if campaign.check_rate else []), True
+            record.outcome = TrainingRecord.Outcome.PASSED
+            record.save(update_fields=["outcome"])
+    return (_checks(campaign, participant, record, count) if campaign.check_rate else []), True
 
 
 def feedback(campaign: Campaign, assignment: Assignment) -> dict[str, Any] | None:
@@ -63,29 +63,29 @@ def unseen(campaign: Campaign, annotator_id: int) -> QuerySet[KnownAnswer]:
 
 
 def _checks(
-    campaign: Campaign, participant: Participant, standing: TrainingRecord, count: int
+    campaign: Campaign, participant: Participant, record: TrainingRecord, count: int
 ) -> list[Assignment]:
     leased = Assignment.objects.filter(campaign=campaign, lease_ends__isnull=False)
     held = list(leased.values_list("annotator", flat=True)).count(participant.annotator_id)
     given = participant.labelled + participant.skipped + held
     # Uneven gaps, or a person could count their way to the next check.
-    luck = random.Random(f"{campaign.created} {participant.annotator_id} {given}")
-    upcoming = standing.next_check
+    rng = random.Random(f"{campaign.created} {participant.annotator_id} {given}")
+    upcoming = record.next_check
     if upcoming is None:
-        upcoming = given + luck.random() / campaign.check_rate
+        upcoming = given + rng.random() / campaign.check_rate
     wanted = 0
     while upcoming < given + count and wanted < count:
         wanted += 1
-        upcoming = max(upcoming, given) + 1 + luck.uniform(0.25, 1.75) / campaign.check_rate
+        upcoming = max(upcoming, given) + 1 + rng.uniform(0.25, 1.75) / campaign.check_rate
     found = []
     if wanted:
         left = list(unseen(campaign, participant.annotator_id).select_related("pair"))
-        found = _hold(campaign, participant, luck.sample(left, min(wanted, len(left))), wanted)
+        found = _hold(campaign, participant, rng.sample(left, min(wanted, len(left))), wanted)
         if not found:
-            upcoming = max(upcoming, given + _LOOK_AGAIN)
-    if upcoming != standing.next_check:
-        standing.next_check = upcoming
-        standing.save(update_fields=["next_check"])
+            upcoming = max(upcoming, given + _RETRY_AFTER)
+    if upcoming != record.next_check:
+        record.next_check = upcoming
+        record.save(update_fields=["next_check"])
     return found
 
 

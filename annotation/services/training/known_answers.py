@@ -1,19 +1,21 @@
 """An admin's choice of training and check pairs, and the rules that go with them."""
 
 import random
+from collections.abc import Sequence
 from itertools import chain, zip_longest
 from typing import Any
 
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Campaign, KnownAnswer, Origin, Pair, Segment, TrainingRecord, User
 from annotation.services import actions, task_types
+from annotation.services.corpora import segments
 from annotation.services.db.locks import locked
-from annotation.services.gold import pairs
+from annotation.services.gold import blindness, pairs
 from annotation.services.ordering import adaptive
 from annotation.services.training import training
 
-MOST = 1000  # of each purpose in a campaign
-_DRAWN_FROM = 4 * MOST  # the latest gold pairs of each label
+MAX_PER_PURPOSE = 1000  # of each purpose in a campaign
+_POOL_SIZE = 4 * MAX_PER_PURPOSE  # the latest gold pairs of each label
 
 
 def set_rules(*, campaign: Campaign, actor: User | None, **rules: Any) -> Campaign:
@@ -76,11 +78,11 @@ def pick(
         raise Refused(f"{source.name} is about another corpus or task. Choose a campaign like this one.")
     if not set(source.scale) <= set(campaign.scale):
         raise Refused(f"{source.name} has other labels than {campaign.name}. Choose one with the same scale.")
-    luck = random.Random()
-    choices = _choices(campaign, source, luck)[:count]
+    rng = random.Random()
+    choices = _choices(campaign, source, rng)[:count]
     if not choices:
         raise Conflict(f"{source.name} has no gold pair that is not in use here. Label some pairs first.")
-    luck.shuffle(choices)
+    rng.shuffle(choices)
     with locked(campaign) as campaign:
         _check_room(campaign, purpose, len(choices))
         picked = []
@@ -93,7 +95,7 @@ def pick(
     return picked
 
 
-def _choices(campaign: Campaign, source: Campaign, luck: random.Random) -> list[Pair]:
+def _choices(campaign: Campaign, source: Campaign, rng: random.Random) -> list[Pair]:
     in_use = campaign.known_answers.filter(is_active=True).values_list("pair__segment_a", "pair__segment_b")
     undecided = campaign.work_pairs.filter(status__in=[Pair.Status.OPEN, Pair.Status.DISPUTED])
     barred = {*in_use, *undecided.values_list("segment_a", "segment_b")}
@@ -103,11 +105,29 @@ def _choices(campaign: Campaign, source: Campaign, luck: random.Random) -> list[
     given = set(source.tallies.filter(count__gt=0).values_list("label", flat=True))
     piles = []
     for part in [gold.filter(label=label) for label in source.scale if label in given] or [gold]:
-        latest = part.select_related("adjudication").order_by("-pk")[:_DRAWN_FROM]
+        latest = part.select_related("adjudication").order_by("-pk")[:_POOL_SIZE]
         pile = [pair for pair in latest if (pair.segment_a_id, pair.segment_b_id) not in barred]
-        luck.shuffle(pile)
+        rng.shuffle(pile)
         piles.append(sorted(pile, key=lambda pair: pair.decided_by == "single"))  # the least sure come last
     return [pair for pair in chain(*zip_longest(*reversed(piles))) if pair]
+
+
+def shown(campaign: Campaign, known: Sequence[KnownAnswer], viewer: User) -> list[dict[str, Any]]:
+    """Known pairs with their answers, which give away the gold of the work pairs that they repeat."""
+    repeated = (pairs.find(campaign, *answer.pair.sides) for answer in known)
+    blindness.record_pairs_shown(campaign, viewer, list(filter(None, repeated)))
+    sides = segments.sides(row_id for answer in known for row_id in answer.pair.sides)
+    return [
+        {
+            "id": answer.pk,
+            "purpose": answer.pair.purpose,
+            "left": sides[answer.pair.sides[0]],
+            "right": sides[answer.pair.sides[1]],
+            "label": task_types.of(campaign).decode(answer.label),
+            "explanation": answer.explanation,
+        }
+        for answer in known
+    ]
 
 
 def change(*, campaign: Campaign, known_id: int, actor: User | None, **values: Any) -> KnownAnswer:
@@ -153,8 +173,8 @@ def _store(
 
 
 def _check_room(campaign: Campaign, purpose: str, count: int) -> None:
-    if training.active(campaign, purpose).count() + count > MOST:
-        raise Refused(f"A campaign takes at most {MOST:,} {purpose} pairs. Withdraw some first.")
+    if training.active(campaign, purpose).count() + count > MAX_PER_PURPOSE:
+        raise Refused(f"A campaign takes at most {MAX_PER_PURPOSE:,} {purpose} pairs. Withdraw some first.")
 
 
 def _segment(campaign: Campaign, key: str) -> Segment:

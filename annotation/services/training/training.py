@@ -27,7 +27,7 @@ from annotation.services.gold import pairs
 class Round:
     """One annotator's current attempt."""
 
-    standing: TrainingRecord
+    record: TrainingRecord
     pass_mark: float | None
     known: list[KnownAnswer]
     answers: dict[int, str]  # by pair; empty for a skip
@@ -38,8 +38,8 @@ class Round:
 
     @property
     def state(self) -> str:
-        if self.standing.outcome:
-            return self.standing.outcome
+        if self.record.outcome:
+            return self.record.outcome
         if self.pass_mark is None or not self.known:
             return "not_required"
         if len(self.answers) < len(self.known):
@@ -49,7 +49,7 @@ class Round:
     def summary(self) -> dict[str, Any]:
         return {
             "state": self.state,
-            "round": self.standing.round,
+            "round": self.record.round,
             "done": len(self.answers),
             "total": len(self.known),
             "correct": self.correct,
@@ -61,16 +61,16 @@ def active(campaign: Campaign, purpose: str) -> QuerySet[KnownAnswer]:
     return KnownAnswer.objects.filter(campaign=campaign, is_active=True, pair__purpose=purpose).order_by("pk")
 
 
-def round_of(campaign: Campaign, annotator_id: int, standing: TrainingRecord | None = None) -> Round:
+def round_of(campaign: Campaign, annotator_id: int, record: TrainingRecord | None = None) -> Round:
     """Only the first answer to each pair counts, since its feedback gives the label away."""
     own = TrainingRecord.objects.filter(participant__campaign=campaign, participant__annotator=annotator_id)
-    standing = standing or own.first() or TrainingRecord()
+    record = record or own.first() or TrainingRecord()
     known = list(active(campaign, Pair.Purpose.TRAINING).select_related("pair"))
     given = Judgment.objects.filter(
-        assignment__in=assignments_on(known, annotator_id), created__gte=standing.round_started
+        assignment__in=assignments_on(known, annotator_id), created__gte=record.round_started
     ).exclude(action=Judgment.Action.UNDO)
     answers = dict(given.order_by("-revision").values_list("assignment__pair", "label"))
-    return Round(standing, campaign.pass_mark, known, answers)
+    return Round(record, campaign.pass_mark, known, answers)
 
 
 def assignments_on(known: list[KnownAnswer], annotator_id: int) -> list[Assignment]:
@@ -79,7 +79,7 @@ def assignments_on(known: list[KnownAnswer], annotator_id: int) -> list[Assignme
     return [assignment for assignment in found if assignment.annotator_id == annotator_id]
 
 
-def standing_of(participant: Participant) -> TrainingRecord:
+def record_of(participant: Participant) -> TrainingRecord:
     return TrainingRecord.objects.get_or_create(participant=participant)[0]
 
 
@@ -91,11 +91,11 @@ def withdraw_held(held: QuerySet[Assignment]) -> None:
 def waive(*, campaign: Campaign, annotator: User, actor: User | None) -> None:
     """Let someone work, whatever their training says."""
     with locked(campaign) as campaign:
-        standing = standing_of(pairs.participant(campaign, annotator))
-        if standing.outcome:
+        record = record_of(pairs.participant(campaign, annotator))
+        if record.outcome:
             raise Conflict(f"{annotator.username} is past the training already.")
-        standing.outcome = TrainingRecord.Outcome.WAIVED
-        standing.save()
+        record.outcome = TrainingRecord.Outcome.WAIVED
+        record.save()
         own = Assignment.objects.filter(campaign=campaign, annotator=annotator)
         withdraw_held(own.filter(pair__purpose=Pair.Purpose.TRAINING))
         actions.record(actor, campaign.corpus_id, f"In {campaign.name}, let {annotator.username} pass")
@@ -104,8 +104,8 @@ def waive(*, campaign: Campaign, annotator: User, actor: User | None) -> None:
 def retry(*, campaign: Campaign, annotator: User, actor: User | None) -> None:
     """Start a new round. Each earlier answer is undone by a new revision, so it stays on record."""
     with locked(campaign) as campaign:
-        standing = standing_of(pairs.participant(campaign, annotator))
-        current = round_of(campaign, annotator.pk, standing)
+        record = record_of(pairs.participant(campaign, annotator))
+        current = round_of(campaign, annotator.pk, record)
         if campaign.pass_mark is None or not current.known:
             raise Conflict("This campaign has no training. Add training pairs and a pass mark first.")
         for assignment in assignments_on(current.known, annotator.pk):
@@ -122,6 +122,6 @@ def retry(*, campaign: Campaign, annotator: User, actor: User | None) -> None:
                     guidelines_version=campaign.guidelines_version,
                     request_id=uuid.uuid4(),
                 )
-        standing.round, standing.round_started, standing.outcome = standing.round + 1, timezone.now(), ""
-        standing.save()
+        record.round, record.round_started, record.outcome = record.round + 1, timezone.now(), ""
+        record.save()
         actions.record(actor, campaign.corpus_id, f"In {campaign.name}, let {annotator.username} train again")

@@ -133,7 +133,7 @@ def test_the_report_is_kept_until_a_label_arrives(campaign, ann, bob, researcher
 
 
 def test_a_large_campaign_is_measured_by_a_job_with_pauses(campaign, ann, bob, researcher, monkeypatch):
-    monkeypatch.setattr(agreement, "MOST_LABELS_ON_REQUEST", 1)
+    monkeypatch.setattr(agreement, "MAX_LABELS_ON_REQUEST", 1)
     path = "campaigns/pilot/agreement"
     ann.label(campaign, S, X, X)
     bob.label(campaign, S)

@@ -127,7 +127,7 @@ def test_a_label_that_arrives_after_closing_and_an_edit_is_kept(corpus, campaign
 def test_an_added_pair_gets_its_runs_score_at_once_or_by_a_job(
     corpus, campaign, ann, bob, monkeypatch, largest
 ):
-    monkeypatch.setattr(link_scores, "LARGEST_GROUP_ON_REQUEST", largest)
+    monkeypatch.setattr(link_scores, "MAX_GROUP_ON_REQUEST", largest)
     for person in (ann, bob):
         link(person, "herald:2", "radio:2")
     assert (Pair.objects.get().score is None) == (largest == 2)
@@ -164,7 +164,7 @@ def test_reading_the_gold_is_noted_as_a_look(campaign, admin):
 
 
 def test_a_long_document_comes_in_parts_without_metadata(corpus, campaign, ann, monkeypatch):
-    monkeypatch.setattr(side_by_side, "WINDOW", 2)
+    monkeypatch.setattr(side_by_side, "WINDOW_SIZE", 2)
     corpus.segments.update(metadata={"label": "secret"})
     answer = ann.get("campaigns/pilot/links", left="herald:3", right="radio:1")
     left, right = answer.json()["left"], answer.json()["right"]

@@ -131,7 +131,7 @@ def test_gold_beats_single_labels_and_an_undo_takes_one_back(campaign, ann, bob,
         True,
         None,
     ]
-    with rankers.taught(campaign) as taught:
+    with rankers.fitted_ranker(campaign) as taught:
         assert (taught.labels, len(taught.taken)) == (2, 1)
 
 

@@ -50,7 +50,7 @@ def test_the_report_quotes_the_audit_and_what_was_found_since(single, admin, ann
         command("export", single.corpus.name, "--format", "report", "-o", tmp_path / name)
         return (tmp_path / name / "report.html").read_text(encoding="utf-8")
 
-    monkeypatch.setattr(audits, "ENOUGH_JUDGED", 2)
+    monkeypatch.setattr(audits, "MIN_JUDGED", 2)
     ann.label(single, S, S, S, X)
     draw(admin, 600)
     ann.label(single, S, *[X] * 9)
@@ -111,7 +111,7 @@ def test_only_admins_draw_and_annotators_see_nothing(single, admin, ann, researc
 
 
 def test_a_large_campaign_is_counted_by_a_job(single, ann, monkeypatch, django_assert_num_queries):
-    monkeypatch.setattr(recall, "_READ_AT_ONCE", 1)
+    monkeypatch.setattr(recall, "_MAX_PAIRS_ON_REQUEST", 1)
     ann.label(single, S, X)
     single.refresh_from_db()
     assert not recall.report(single)["is_current"]

@@ -71,7 +71,7 @@ def test_a_run_in_parts_gives_the_same_candidates(db, cap):
     jobs.wait(runs.jobs_of(runs.start(run=split, count_first=False)))
     split.refresh_from_db()
     assert stored(split) == stored(make_run(corpus, per_segment=cap))
-    assert split.candidate_count > candidates.PAGE
+    assert split.candidate_count > candidates.PAGE_SIZE
     assert not RunPart.objects.exists()
 
 
@@ -104,7 +104,7 @@ def test_a_bad_run_is_refused_with_its_cause(admin, body, cause):
 
 
 def test_a_run_too_large_to_label_is_refused_and_leaves_nothing(corpus, monkeypatch):
-    monkeypatch.setattr(scoring, "MOST_CANDIDATES", 5)
+    monkeypatch.setattr(scoring, "MAX_CANDIDATES", 5)
     with pytest.raises(CommandError, match="cap the pairs per segment"):
         call_command("candidates", "storm")
     assert not Run.objects.exists()
