@@ -75,7 +75,7 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
     files = batch.files.filter(state=state) if counts[state] else batch.files.all()
     page = Paginator(files.order_by("pk"), _FILES_PER_PAGE).get_page(request.GET.get("page"))
     campaign = batch.corpus.campaigns.filter(name=batch.campaign).first()
-    scale = campaign.scale if campaign else batch.options.get("scale") or FOUR_GRADES
+    scale = campaign.scale if campaign else batch.options.get("scale") or list(FOUR_GRADES)
     correctable = set(
         uploads.correctable(batch).filter(pk__in=[file.pk for file in page]).values_list("pk", flat=True)
     )

@@ -59,10 +59,11 @@ _JUDGMENTS = {
 
 def exported_segments(corpus: Corpus) -> QuerySet[Segment]:
     """The active segments, and those that were excluded or replaced but that a pair or an answer names."""
-    wanted = Q(state=Segment.State.ACTIVE) | Exists(AnswerSegment.objects.filter(segment=OuterRef("pk")))
-    for side in ("segment_a", "segment_b"):
-        wanted |= Exists(Pair.objects.filter(**{side: OuterRef("pk")}))
-    return corpus.segments.filter(wanted)
+    as_a, as_b = (
+        Exists(Pair.objects.filter(**{side: OuterRef("pk")})) for side in ("segment_a", "segment_b")
+    )
+    in_answer = Exists(AnswerSegment.objects.filter(segment=OuterRef("pk")))
+    return corpus.segments.filter(Q(state=Segment.State.ACTIVE) | as_a | as_b | in_answer)
 
 
 def segments(corpus: Corpus, after: Place = START, fetch: int = FETCH) -> Rows:

@@ -46,7 +46,7 @@ def append(campaign: Campaign, origin: str, records: NDArray[np.void]) -> Batch:
 
 def append_new(campaign: Campaign, listed: Sequence[tuple[int, int, float | None]]) -> int:
     """Queue those (left, right, score) that the campaign has neither met nor listed, and count them."""
-    known = set(campaign.pairs.values_list("segment_a", "segment_b").iterator(5000))
+    known: set[pairs.Key] = set(campaign.pairs.values_list("segment_a", "segment_b").iterator(5000))
     for batch in campaign.batches.filter(origin=Origin.LIST, is_live=True).select_related("candidates"):
         for page in candidates.stream(batch.candidates):
             known.update(pairs.key(candidate.left, candidate.right) for candidate in page)

@@ -28,7 +28,8 @@ def target(*, corpus: Corpus, name: str, options: Options) -> Campaign:
     """The campaign of that name, or an unsaved one with the scale that it would get."""
     campaign = Campaign.objects.filter(name=name).first()
     if campaign is None:
-        return Campaign(corpus=corpus, name=name, scheme=Scheme.of_scale(options.get("scale") or FOUR_GRADES))
+        scheme = Scheme.of_scale(options.get("scale") or FOUR_GRADES)
+        return Campaign(corpus=corpus, name=name, scheme_json=scheme.to_json())
     if campaign.corpus_id != corpus.pk or campaign.task not in task_types.having(task_types.Feature.IMPORT):
         raise Conflict(f"The name {name!r} belongs to a campaign of another corpus or task. Choose another.")
     if options.get("scale") not in (None, [], campaign.scale):
