@@ -15,7 +15,7 @@ from benchmarks.label_page import logged_in, wait_until_saved
 READ_AND_CONFIRM = """() => {
   const texts = [...document.querySelectorAll("#sides .text")];
   while (texts[1].isConnected && !document.querySelector("#work").hidden) {
-    document.querySelector("[data-do=confirm]").click();
+    document.querySelector("[data-action=confirm]").click();
   }
   return texts.map((text) => text.textContent);
 }"""

@@ -1,4 +1,4 @@
-"""Where people judge pairs: label, look back, and adjudicate."""
+"""The label, history and adjudication pages, which serve every task type."""
 
 from typing import Any
 
@@ -11,62 +11,64 @@ from annotation import access
 from annotation.access import Right
 from annotation.models import Campaign
 from annotation.pages.base import campaign_page, user_of
+from annotation.services import task_types
 from annotation.services.labelling import cases
 
 
 @login_required
 def label(request: HttpRequest, name: str) -> HttpResponse:
-    campaign = access.campaign(user_of(request), name, Right.LABEL)
-    if campaign.task != "pairs":
-        return redirect("choose", name)
-    return desk(request, campaign, "labelling/label.html", "label")
+    return _workspace(request, access.campaign(user_of(request), name, Right.LABEL), "label")
 
 
 @login_required
 def history(request: HttpRequest, name: str) -> HttpResponse:
-    campaign = access.campaign(user_of(request), name, Right.LABEL)
-    if campaign.task != "pairs":
-        return redirect(f"{reverse('choose', args=[name])}?mine")
-    return desk(request, campaign, "labelling/history.html", "history")
+    return _workspace(request, access.campaign(user_of(request), name, Right.LABEL), "history")
 
 
 @login_required
 def adjudicate(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.ADJUDICATE)
-    if campaign.task != "pairs":
-        return redirect("settle", name)
-    chosen = request.GET.get("list")
-    lists = cases.LISTS
-    return desk(
-        request,
-        campaign,
-        "labelling/adjudicate.html",
-        "adjudicate",
-        lists=lists,
-        chosen=chosen if chosen in lists else lists[0],
+    chosen, lists = request.GET.get("list"), cases.LISTS
+    return _workspace(
+        request, campaign, "adjudicate", lists=lists, chosen=chosen if chosen in lists else lists[0]
     )
 
 
-def desk(request: HttpRequest, campaign: Campaign, template: str, tab: str, **context: Any) -> HttpResponse:
-    """A page built on labelling/desk.html, with the settings that its scripts read."""
-    is_pairs = campaign.task == "pairs"
-    scale = campaign.scale if is_pairs else []
-    may_compare = is_pairs and access.rights(user_of(request), campaign.corpus_id)["label"]
+@login_required
+def choose(request: HttpRequest, name: str) -> HttpResponse:
+    """Redirect a released address of the label page or, with `?mine`, of the history."""
+    access.campaign(user_of(request), name, Right.LABEL)
+    return redirect("history" if "mine" in request.GET else "label", name)
+
+
+@login_required
+def settle(request: HttpRequest, name: str) -> HttpResponse:
+    """Redirect a released address of the adjudication page."""
+    access.campaign(user_of(request), name, Right.ADJUDICATE)
+    return redirect(reverse("adjudicate", args=[name], query=request.GET))
+
+
+def _widget_settings(campaign: Campaign) -> dict[str, Any]:
+    return {"several": campaign.task_options.get("several", True)}
+
+
+def _workspace(request: HttpRequest, campaign: Campaign, page: str, **context: Any) -> HttpResponse:
+    """Render one of the three pages with the campaign's answer widget, whose template extends the page's."""
+    widget, widget_settings = task_types.of(campaign).widget, _widget_settings(campaign)
     return campaign_page(
         request,
         campaign,
-        template,
-        tab,
-        scale=[(label.name, label.description) for label in campaign.scheme.labels if is_pairs],
+        f"answers/{widget}.html",
+        page,
+        page=f"labelling/{page}.html",
+        widget_settings=widget_settings,
         guidelines=campaign.guidelines.filter(version=campaign.guidelines_version).first(),
         settings={
             "api": reverse("api:claim", args=[campaign.name]).removesuffix("/claim"),
-            "compare": reverse("compare", args=[campaign.name]) if may_compare else "",
-            "scale": scale,
             "leaseSeconds": campaign.lease_seconds,
             "guidelinesVersion": campaign.guidelines_version,
-            "task": campaign.task,
-            "several": campaign.task_options.get("several", True),
+            "widget": widget,
+            "widgetSettings": widget_settings,
         },
         **context,
     )
@@ -76,4 +78,6 @@ urlpatterns = [
     path("campaigns/<str:name>/label", label, name="label"),
     path("campaigns/<str:name>/history", history, name="history"),
     path("campaigns/<str:name>/adjudicate", adjudicate, name="adjudicate"),
+    path("campaigns/<str:name>/choose", choose, name="choose"),
+    path("campaigns/<str:name>/settle", settle, name="settle"),
 ]

@@ -11,10 +11,15 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.cast import need
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-PATIENCE = 30_000  # milliseconds; only a failing test waits that long, however busy the machine
+NO_BACKGROUND_TRAFFIC = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
+TIMEOUT = 30_000  # milliseconds; only a failing test waits that long, however busy the machine
 
-expect.set_options(timeout=PATIENCE)
+expect.set_options(timeout=TIMEOUT)
 
 
 @pytest.fixture(scope="session")
@@ -22,7 +27,7 @@ def browser():
     names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
     program = need(next(filter(None, map(shutil.which, names)), None), "Chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+        yield playwright.chromium.launch(executable_path=program, args=NO_BACKGROUND_TRAFFIC)
 
 
 @pytest.fixture
@@ -53,8 +58,8 @@ def visit(browser, live_server):
 
 
 @pytest.fixture
-def serious_faults():
-    """serious_faults(page) lists what axe finds serious or critical."""
+def accessibility_faults():
+    """accessibility_faults(page) lists what axe finds serious or critical."""
 
     def check(page):
         found = Axe().run(page).response["violations"]

@@ -4,30 +4,30 @@ from annotation.models import Document, Segment
 from tests.cast import run_jobs
 
 
-def work(page):
+def run_awaited_job(page):
     """Run the job that the page is waiting for."""
     expect(page.get_by_text("No worker is running")).to_be_visible()
     run_jobs()
     expect(page.locator("[data-job]")).to_have_count(0)
 
 
-def test_a_folder_is_previewed_corrected_imported_and_edited(admin, visit, serious_faults, tmp_path):
+def test_a_folder_is_previewed_corrected_imported_and_edited(admin, visit, accessibility_faults, tmp_path):
     (tmp_path / "day").mkdir()
     (tmp_path / "day/news.txt").write_text("😀 Rain fell. It stopped.\n\nSun shone.", encoding="utf-8")
     (tmp_path / "table.csv").write_bytes("Body;Year\nCafé opens.;2021\n".encode("cp1252"))
     page = visit(admin, "/corpora/storm/import")
-    assert not serious_faults(page)
+    assert not accessibility_faults(page)
     page.set_input_files("#folder", tmp_path)
-    work(page)
+    run_awaited_job(page)
     table = page.locator(".file", has_text="table.csv")
     table.get_by_label("Column for text").select_option("Body")
-    assert not serious_faults(page)
+    assert not accessibility_faults(page)
     table.get_by_role("button", name="Read it again").click()
-    work(page)
+    run_awaited_job(page)
     expect(table.locator(".sample")).to_contain_text("Café opens.")
     assert not Document.objects.exclude(source="").exists()
     page.get_by_role("button", name="Import 2 files").click()
-    work(page)
+    run_awaited_job(page)
     expect(page.get_by_role("heading", name="Import report")).to_be_visible()
 
     document = Document.objects.get(name="day/news.txt")
@@ -38,7 +38,7 @@ def test_a_folder_is_previewed_corrected_imported_and_edited(admin, visit, serio
     expect(page.locator("li .text")).to_have_text(["😀 Rain fell.", "It stopped.", "Sun shone."])
     page.get_by_label("It stopped.").check()
     page.get_by_label("Sun shone.").check()
-    assert not serious_faults(page)
+    assert not accessibility_faults(page)
     page.get_by_role("button", name="Merge").click()
     expect(page.locator("li .text")).to_have_text(["😀 Rain fell.", "It stopped. Sun shone."])
 
@@ -51,11 +51,11 @@ def test_dropped_pairs_open_a_campaign(admin, visit):
         dataTransfer.items.add(new File(["left,right,label\\nOne.,Two.,yes"], "zoe.csv"));
         document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
     }""")
-    work(page)
+    run_awaited_job(page)
     page.get_by_label("“yes” means").select_option("similar")
     page.get_by_role("button", name="Read it again").click()
-    work(page)
+    run_awaited_job(page)
     expect(page.locator(".sample")).to_contain_text("zoe: Similar")
     page.get_by_role("button", name="Import 1 file").click()
-    work(page)
+    run_awaited_job(page)
     assert Segment.objects.filter(text="Two.", corpus__campaigns__name="old").exists()

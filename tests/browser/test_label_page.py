@@ -3,28 +3,25 @@ from playwright.sync_api import expect
 from annotation.models import Assignment, Campaign, Guidelines, Judgment, Scheme, Segment
 from annotation.services.campaigns import campaigns
 from annotation.services.training import known_answers
+from tests.browser.steps import fits_window, wait_until_saved
 from tests.cast import E, N, Person, S, X, make_corpus, make_run
 
 LABEL = "/campaigns/pilot/label"
-
-
-def saved(page):
-    expect(page.locator("#saving")).to_have_text("All saved")
 
 
 def stored():
     return list(Judgment.objects.order_by("pk").values_list("action", "label", "revision"))
 
 
-def test_keys_label_skip_undo_and_comment(visit, campaign, ann, serious_faults):
+def test_keys_label_skip_undo_and_comment(visit, campaign, ann, accessibility_faults):
     page = visit(ann, LABEL)
     expect(page.locator("#left .text")).to_have_text("The storm flooded the harbour on Monday night.")
-    assert page.evaluate("document.documentElement.scrollHeight <= innerHeight")
-    assert not serious_faults(page)
+    assert fits_window(page)
+    assert not accessibility_faults(page)
     for key in "4su":
         page.keyboard.press(key)
     page.keyboard.type("c1 number differs\n31")
-    saved(page)
+    wait_until_saved(page)
     assert stored() == [("label", E, 1), ("skip", "", 1), ("undo", "", 2), ("label", S, 3), ("label", X, 1)]
     assert Judgment.objects.get(label=S).comment == "1 number differs"
     assert not Judgment.objects.filter(seconds=None).exists()
@@ -33,7 +30,7 @@ def test_keys_label_skip_undo_and_comment(visit, campaign, ann, serious_faults):
     for _ in range(5):
         page.keyboard.down("2")
     page.keyboard.up("2")
-    saved(page)
+    wait_until_saved(page)
     assert stored()[5:] == [("label", N, 1)], "a held key labels once"
 
     with page.expect_response("**/give-back"):
@@ -43,7 +40,7 @@ def test_keys_label_skip_undo_and_comment(visit, campaign, ann, serious_faults):
     expect(page.locator("#left .text")).to_be_visible()
 
 
-def test_a_list_is_marked_confirmed_and_undone(visit, campaign, ann, serious_faults):
+def test_a_list_is_marked_confirmed_and_undone(visit, campaign, ann, accessibility_faults):
     page = visit(ann, LABEL)
     expect(page.locator("#left .text")).to_be_visible()
     page.keyboard.press("l")
@@ -51,28 +48,28 @@ def test_a_list_is_marked_confirmed_and_undone(visit, campaign, ann, serious_fau
     expect(rows).to_have_count(7)
     partners = rows.locator(".text").all_text_contents()
     page.keyboard.type("4j3")
-    assert not serious_faults(page)
+    assert not accessibility_faults(page)
     page.keyboard.press("Enter")
-    saved(page)
+    wait_until_saved(page)
     assert [label for _, label, _ in stored()] == [E, S, X, X, X, X, X]
     assert set(Judgment.objects.values_list("view", flat=True)) == {"list"}
     pair = Assignment.objects.get(label=S).pair
     assert partners[2] in (pair.segment_a.text, pair.segment_b.text)
 
     page.keyboard.press("u")
-    expect(rows.locator(".verdict")).to_have_text(
+    expect(rows.locator(".row-answer")).to_have_text(
         ["Exactly similar", "Unmarked", "Similar", *["Unmarked"] * 4]
     )
-    saved(page)
+    wait_until_saved(page)
     assert sorted(Assignment.objects.exclude(label="").values_list("label", flat=True)) == [E, S]
 
     page.set_viewport_size({"width": 1366, "height": 560})
     page.keyboard.press("Enter")
-    expect(page.locator("#said")).to_contain_text("more to read")
+    expect(page.locator("#status")).to_contain_text("more to read")
     assert Assignment.objects.exclude(label="").count() == 2, "what is below the fold is not confirmed"
 
 
-def test_highlights_direction_and_neighbours_on_a_tablet(visit, db, serious_faults):
+def test_highlights_direction_and_neighbours_on_a_tablet(visit, db, accessibility_faults):
     arabic = "NASA أطلقت الصاروخ صباح اليوم"
     texts = {("a", ""): ["😀 Hi.\r\nBye. 雨です <i>", "Afterwards."], ("b", ""): [f"{arabic} bye 雨です"]}
     corpus = make_corpus(documents=texts)
@@ -87,11 +84,11 @@ def test_highlights_direction_and_neighbours_on_a_tablet(visit, db, serious_faul
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
     page.keyboard.press("n")
-    expect(page.locator("#context")).to_contain_text("Afterwards.")
-    assert not serious_faults(page)
+    expect(page.locator("#neighbours")).to_contain_text("Afterwards.")
+    assert not accessibility_faults(page)
     page.keyboard.type("1n")
     page.get_by_role("button", name="Nearly similar").tap()
-    saved(page)
+    wait_until_saved(page)
     assert stored() == [("label", N, 1)]
 
 
@@ -106,11 +103,11 @@ def test_own_scale_and_changed_guidelines(visit, corpus, run, ann):
     Guidelines.objects.create(campaign=campaign, version=2, text="Ignore **dates**.", examples=[example])
     Campaign.objects.update(guidelines_version=2)
     page.keyboard.type("43")
-    expect(page.locator("#guidelines-news")).to_contain_text("changed, to version 2")
+    expect(page.locator("#guidelines-notice")).to_contain_text("changed, to version 2")
     page.keyboard.press("?")
     expect(page.locator("#help")).to_contain_text("Ignore dates.")
     expect(page.locator("#help .example")).to_contain_text("One event.")
-    expect(page.locator("#guidelines-news")).to_be_hidden()
+    expect(page.locator("#guidelines-notice")).to_be_hidden()
     assert stored() == [("label", "yes", 1)]
 
 

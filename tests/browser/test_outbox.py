@@ -1,28 +1,30 @@
 """No label is lost, doubled or given to the wrong person."""
 
+import json
 import random
+import uuid
 
 import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
-from annotation.models import Assignment, Judgment
-from tests.cast import PASSWORD, E, N, S, X
+from annotation.models import Adjudication, Assignment, Judgment
+from tests.cast import PASSWORD, E, N, S, X, make_sources_campaign
 
 LABEL = "/campaigns/pilot/label"
 
 
-def ready(page):
+def wait_for_pair(page):
     expect(page.locator("#left .text")).to_be_visible()
     return page
 
 
 @pytest.fixture
 def page(visit, campaign, ann):
-    return ready(visit(ann, LABEL))
+    return wait_for_pair(visit(ann, LABEL))
 
 
-def status(page, text):
+def expect_badge(page, text):
     expect(page.locator("#saving")).to_have_text(text, timeout=15_000)
 
 
@@ -39,10 +41,10 @@ def log_in(page, name):
 def test_labels_given_offline_are_sent_in_order(page):
     page.context.set_offline(True)
     page.keyboard.type("43u21")
-    status(page, "5 unsaved")
+    expect_badge(page, "5 unsaved")
     expect(page.locator("#stalled")).to_contain_text("not answering")
     page.context.set_offline(False)
-    status(page, "All saved")
+    expect_badge(page, "All saved")
     assert stored() == [E, S, "", N, X]
 
 
@@ -56,11 +58,11 @@ def test_a_label_whose_answer_was_lost_survives_a_reload_and_is_stored_once(page
     expect(page.locator("#stalled")).to_contain_text("not answering")
     third = page.locator("#sides").text_content()
     page.reload()
-    status(page, "2 unsaved")
+    expect_badge(page, "2 unsaved")
     expect(page.locator("#sides")).to_have_text(third)
     assert stored() == [E]
     page.unroute_all(behavior="wait")
-    status(page, "All saved")
+    expect_badge(page, "All saved")
     assert stored() == [E, S]
 
 
@@ -73,7 +75,7 @@ def test_labels_outlast_a_login_and_never_change_author(page, ann, bob, campaign
     other = page.context.new_page()
     other.goto(f"/login?next={LABEL}")
     log_in(other, "bob")
-    status(ready(other), "All saved")
+    expect_badge(wait_for_pair(other), "All saved")
     other.close()
     with page.expect_response("**/judgments") as attempt:
         page.evaluate("dispatchEvent(new Event('online'))")
@@ -81,17 +83,17 @@ def test_labels_outlast_a_login_and_never_change_author(page, ann, bob, campaign
 
     page.get_by_role("link", name="Log in again").click()
     log_in(page, "ann")
-    status(page, "All saved")
+    expect_badge(page, "All saved")
     assert list(Judgment.objects.values_list("assignment__annotator", "label")) == [(ann.user.pk, S)]
 
 
 def test_two_tabs_share_the_work(page):
     other = page.context.new_page()
     other.goto(LABEL)
-    ready(other)
+    wait_for_pair(other)
     for tab, key in [(page, "4"), (other, "3"), (page, "2")]:
         tab.keyboard.press(key)
-        status(tab, "All saved")
+        expect_badge(tab, "All saved")
         expect(other.locator("#sides")).to_have_text(page.locator("#sides").text_content())
     assert list(Assignment.objects.filter(revision=1).order_by("pk").values_list("label", flat=True)) == [
         E,
@@ -105,12 +107,12 @@ def test_a_late_label_is_refused_visibly_and_can_be_insisted_on(page, ann, campa
     page.keyboard.type("4u32")
     ann.judge(campaign, ann.claim(campaign)[0], X)
     page.context.set_offline(False)
-    status(page, "1 refused")
+    expect_badge(page, "1 refused")
     assert stored() == [X, N], "the undo that built on the refused label did not remove the newer one"
     page.reload()
     expect(page.locator("#refusals")).to_contain_text("The saved label is Not similar")
     page.get_by_role("button", name="Save this one instead").click()
-    status(page, "All saved")
+    expect_badge(page, "All saved")
     assert stored() == [X, N, S]
 
 
@@ -120,29 +122,86 @@ def test_labels_are_sent_when_the_browsers_storage_is_full(page):
     page.keyboard.press("3")
     expect(page.locator("#stalled")).to_contain_text("keep this page open")
     page.context.set_offline(False)
-    status(page, "All saved")
+    expect_badge(page, "All saved")
     assert stored() == [S]
 
 
+def leave_in_outbox(page, person, route, bodies):
+    """Store entries exactly as the pages of release 0.1 did. Never change this to suit newer code."""
+    owner = f"{person.user.pk}-{int(person.user.created.timestamp())}"
+    for order, body in enumerate(bodies, 1_750_000_000_000):
+        body["request_id"] = str(uuid.uuid4())
+        key = f"goldalign.outbox.{owner}.{order:015}.{body['request_id']}"
+        entry = {"key": key, "url": f"/api/v1/campaigns/{route}", "body": body, "summary": "A label."}
+        page.evaluate("([key, text]) => localStorage.setItem(key, text)", [key, json.dumps(entry)])
+
+
+def test_labels_left_waiting_by_the_first_release_are_sent_unchanged(visit, corpus, campaign, admin, bob):
+    sources = make_sources_campaign(corpus)
+    first, second = (pair["id"] for pair in admin.claim(campaign, 2))
+    region, other_region = (pair["id"] for pair in admin.claim(sources, 2))
+    bob.label(campaign, S)
+    bob.label(sources, ["herald:2"])
+    on_pair_page = {"revision": 0, "comment": "", "seconds": 2.5, "view": "pair"}
+    in_history = {"revision": 1, "comment": "later", "view": "history"}
+    ruling = {"comment": "", "revision": 0}
+    waiting = {
+        "pilot/judgments": [
+            {"pair": first, "action": "label", "label": E, **on_pair_page},
+            {"pair": second, "action": "skip", **on_pair_page},
+            {"pair": second, "action": "label", "label": N, "seconds": None, **in_history},
+        ],
+        "origins/judgments": [
+            {"pair": region, "action": "label", "label": ["herald:1", "post:1"], **on_pair_page},
+            {"pair": other_region, "action": "label", "label": ["post:2"], **on_pair_page},
+            {"pair": other_region, "action": "label", "label": [], **in_history},
+        ],
+    }
+    page = visit(admin, "/")
+    sent = []
+    page.on("request", lambda request: request.method == "POST" and sent.append(request.post_data_json))
+
+    def send_from(path, entries):
+        page.goto("/")
+        sent.clear()
+        for route, bodies in entries.items():
+            leave_in_outbox(page, admin, route, bodies)
+        page.goto(path)
+        expect_badge(page, "All saved")
+        for bodies in entries.values():
+            assert [body for body in sent if body in bodies] == bodies
+
+    send_from("/campaigns/origins/choose", waiting)
+    assert Judgment.objects.filter(assignment__annotator=admin.user).count() == 6
+    rulings = {}
+    for name, label in (("pilot", S), ("origins", [])):
+        (case,) = admin.get(f"campaigns/{name}/adjudications").json()["results"]
+        rulings[f"{name}/adjudications"] = [
+            {"pair": case["id"], "label": label, "basis": case["basis"], **ruling}
+        ]
+    send_from("/campaigns/origins/settle", rulings)
+    assert Adjudication.objects.count() == 2
+
+
 def test_random_keys_on_a_bad_network_are_each_stored_once_and_in_order(page):
-    luck = random.Random(7)
+    rng = random.Random(7)
 
     def unreliable(route):
-        if luck.random() > 0.08:
+        if rng.random() > 0.08:
             return route.continue_()
-        if luck.random() < 0.5:
+        if rng.random() < 0.5:
             route.fetch()
         return route.abort()
 
     page.evaluate("""async () => {
       const script = document.querySelector("script[src*=labelling]").src;
-      const { outbox } = await import(new URL("../saving.js", script));
+      const { outbox } = await import(new URL("../lib/save_status.js", script));
       window.queued = new Set();
       const note = () => outbox.waiting().forEach(({ body }) => queued.add(body.request_id));
       outbox.addEventListener("change", note);
     }""")
     page.route("**/judgments", unreliable)
-    page.keyboard.type("".join(luck.choices("1234suuujl\n", k=50)), delay=20)
+    page.keyboard.type("".join(rng.choices("1234suuujl\n", k=50)), delay=20)
     expect(page.locator("#saving")).to_have_text("All saved", timeout=60_000)
     ids = [
         str(request_id) for request_id in Judgment.objects.order_by("pk").values_list("request_id", flat=True)

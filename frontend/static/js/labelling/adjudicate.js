@@ -1,180 +1,153 @@
 /** The adjudication page. */
-import { element, find } from "../dom.js";
-import { labelTitle, outbox } from "../saving.js";
-import { fill, sideOf, summary } from "./texts.js";
-import { campaign, control, onLabel, onPress, readOut, say, setUpTools, showChosen, showComment, showFailure, showMessage } from "./tools.js";
+import { find, showStatus } from "../lib/dom.js";
+import { labelTitle, plural } from "../lib/format.js";
+import { PagedList } from "../lib/paged_list.js";
+import { outbox } from "../lib/save_status.js";
+import { campaign, control, onPress, readOut, showFailure, showMessage } from "./controls.js";
+import { showOpinions } from "./opinions.js";
+import { Workspace } from "./workspace.js";
 
 /**
- * @typedef {{adjudicator: string, label: string, comment: string, stands: boolean}} Ruling
- * @typedef {{annotator: string, label: string | null, comment: string, counted: boolean}} Opinion
- * @typedef {import("./texts.js").Pair & {judgments: Opinion[], ruling: Ruling | null, basis: string}} Case
+ * @typedef {import("../answers/widgets.js").Answer} Answer
+ * @typedef {{adjudicator: string, label: Answer, comment: string, stands: boolean}} Ruling
+ * @typedef {{judgments: import("../answers/widgets.js").Opinion[], ruling: Ruling | null, basis: string}} Labels
+ * @typedef {import("../lib/segments.js").Pair & Labels} Case
  */
 
-const PAGE = 20;
-const RETRY = 3_000;
+const PAGE_SIZE = 20;
+
+const url = `${campaign.api}/adjudications`;
+const listName = find("[data-list]").dataset.list ?? "disputed";
+const workspace = new Workspace(rule, saveComment);
+const { question, question: { noun } } = workspace;
+const list = new PagedList((after) => fetchCases(after, PAGE_SIZE), onPage, (error) => {
+  if (!workspace.pair) showFailure(error);
+});
+/** Each ruling, with the one before it. @type {[Case, Ruling | null][]} */
+let undoStack = [];
+let index = 0;
+
 /** @type {Record<string, [string, string]>} */
-const EMPTY = {
-  disputed: ["No disputes to settle", "A pair appears here when its annotators disagree."],
-  skipped: ["No skipped pairs are waiting", "A pair appears here when someone skips it and it still lacks a label."],
+const EMPTY_MESSAGES = {
+  disputed: ["No disputes to settle", `A ${noun} appears here when its annotators disagree.`],
+  skipped: [`No skipped ${noun}s are waiting`, `A ${noun} appears here if it was skipped and still lacks a label.`],
   settled: ["Nothing is settled yet", "Rulings appear here, where you can change them."],
 };
 
-const url = `${campaign.api}/adjudications`;
-const list = find("[data-list]").dataset.list ?? "disputed";
-/** Each ruling, with the one before it. @type {[Case, Ruling | null][]} */
-let steps = [];
-/** @type {{cases: Case[], next: number | null, total: number | null, isLoading: boolean}} */
-let loaded = { cases: [], next: 0, total: null, isLoading: false };
-let index = 0;
+/** A case's ruling, unless a label has changed since. @param {Case | undefined} found */
+const validRuling = (found) => (found?.ruling?.stands ? found.ruling : null);
 
-function restart() {
-  loaded = { cases: [], next: 0, total: null, isLoading: false };
-  [steps, index] = [[], 0];
-  show();
+function reload() {
+  list.reset();
+  undoStack = [];
+  moveTo(0);
 }
 
-/** @param {number} after @param {number} limit @returns {Promise<{results: Case[], next: number | null, total: number | null}>} */
+/** @param {number} after @param {number} limit @returns {Promise<{results: Case[], next: number | null}>} */
 async function fetchCases(after, limit) {
   const unsent = outbox.waiting(url);
-  const page = await outbox.call("GET", `${url}?list=${list}&after=${after}&limit=${limit}`);
-  for (const found of page.results) found.comment = found.ruling?.stands ? found.ruling.comment : "";
-  for (const { body } of unsent) follow(page.results, body);
+  const page = await outbox.call("GET", `${url}?list=${listName}&after=${after}&limit=${limit}`);
+  for (const found of page.results) found.comment = validRuling(found)?.comment ?? "";
+  for (const { body } of unsent) applyPending(page.results, body);
   return page;
 }
 
-/** Show a ruling that has been sent. @param {Case[]} cases @param {any} body */
-function follow(cases, { pair, label, comment, revision }) {
+/** Apply a ruling that the server may not have yet. @param {Case[]} cases @param {any} body */
+function applyPending(cases, { pair, label, comment, revision }) {
   const found = cases.find(({ id }) => id === pair);
   if (!found || revision < found.revision) return;
-  Object.assign(found, { comment, revision: revision + 1, ruling: label && { adjudicator: "you", label, comment, stands: true } });
+  const ruling = label === null ? null : { adjudicator: "you", label, comment, stands: true };
+  Object.assign(found, { comment, revision: revision + 1, ruling });
 }
 
-async function loadMore() {
-  const into = loaded;
-  if (into.isLoading || into.next === null) return;
-  into.isLoading = true;
-  let page;
-  try {
-    page = await fetchCases(into.next, PAGE);
-  } catch (error) {
-    if (!loaded.cases[index]) showFailure(error);
-    return void setTimeout(loadMore, RETRY);
-  } finally {
-    into.isLoading = false;
-  }
-  if (into !== loaded) return;
-  const wasWaiting = !into.cases[index];
-  if (!into.cases.length) into.total = page.total;
-  into.cases.push(...page.results);
-  into.next = page.next;
-  if (!wasWaiting) return;
-  while (list !== "settled" && into.cases[index]?.ruling?.stands) index++; // ruled on, and still in the outbox
-  show();
-}
-
-/** @param {string} what @param {string} who @param {string} comment @param {string} [kind] */
-function opinion(what, who, comment, kind = "") {
-  const heading = element("p", {}, element("strong", {}, what), " ", element("bdi", { class: "muted" }, who));
-  return element("li", { class: kind }, heading, ...(comment ? [element("p", { class: "small", dir: "auto" }, comment)] : []));
-}
-
-/** @param {Case} shown */
-function opinions({ judgments, ruling }) {
-  const items = judgments.map(({ annotator, label, comment, counted }) =>
-    opinion(labelTitle(label ?? "skipped"), `by ${annotator}${label && !counted ? ", not counted" : ""}`, comment),
-  );
-  if (!ruling) return items;
-  const who = `ruled by ${ruling.adjudicator}${ruling.stands ? "" : ", before a label changed"}`;
-  return [...items, opinion(labelTitle(ruling.label), who, ruling.comment, "ruling")];
-}
-
-function showEnd() {
-  const passed = loaded.cases.filter(({ ruling }) => !ruling?.stands).length;
-  if (loaded.next !== null) showMessage("Fetching pairs…");
-  else if (passed) showMessage("End of the list", `You passed over ${passed === 1 ? "one pair" : `${passed} pairs`}. Look again to rule on what is left.`);
-  else if (list === "settled" && loaded.cases.length) showMessage("End of the list", "You have seen every ruling.");
-  else showMessage(...EMPTY[list]);
-}
-
-function show() {
-  const { cases, next, total } = loaded;
-  const current = cases[index];
-  if (cases.length - index < PAGE / 2) loadMore();
-  if (current) {
-    showMessage();
-    fill(find("#left"), sideOf(current, "left"));
-    fill(find("#right"), sideOf(current, "right"));
-    const items = opinions(current);
-    fill(find("#opinions"), items);
-    readOut(current.left.text, current.right.text, ...items.map((item) => [...item.children].map((line) => line.textContent).join(". ")));
-  } else showEnd();
-  const length = next === null ? cases.length : total && Math.max(total, cases.length);
-  find("#counts").textContent = current ? `Pair ${index + 1}${length ? ` of ${length.toLocaleString("en")}` : ""}` : "";
-  showChosen(current?.ruling?.stands ? current.ruling.label : null);
-  showComment(current);
-  for (const name of ["next", "comment", "context", "documents"]) control(name).disabled = !current;
-  control("back").disabled = index === 0;
-  control("undo").disabled = !steps.length;
-  control("again").hidden = Boolean(current) || next !== null;
+function onPage() {
+  if (workspace.pair) return updateControls();
+  while (listName !== "settled" && validRuling(list.items[index])) index++; // ruled on, and still in the outbox
+  moveTo(index);
 }
 
 /** @param {number} place */
 function moveTo(place) {
   index = place;
-  show();
+  const current = list.items[index];
+  if (list.items.length - index < PAGE_SIZE / 2) list.loadMore();
+  if (current) {
+    workspace.ask(current, { answer: validRuling(current)?.label, opinions: current.judgments }, () => {
+      question.show(current);
+      readOut(...question.texts(current), ...showOpinions(current, workspace));
+    });
+  } else showEnd();
+  for (const ahead of list.items.slice(index + 1, index + 4)) workspace.preload(ahead);
+  updateControls();
 }
 
-/** @param {Case} pair @param {string | null} label none withdraws the ruling @param {string} comment */
-function store(pair, label, comment) {
+function showEnd() {
+  const passed = list.items.filter((found) => !validRuling(found)).length;
+  const advice = `You passed over ${plural(passed, noun)}. Look again to rule on what is left.`;
+  workspace.clear();
+  if (!list.isComplete) showMessage(`Fetching ${noun}s…`);
+  else if (passed) showMessage("End of the list", advice);
+  else if (listName === "settled" && list.items.length) showMessage("End of the list", "You have seen every ruling.");
+  else showMessage(...EMPTY_MESSAGES[listName]);
+}
+
+function updateControls() {
+  const { items, total, isComplete } = list;
+  const length = isComplete ? items.length : total && Math.max(total, items.length);
+  const position = `${labelTitle(noun)} ${index + 1}${length ? ` of ${length.toLocaleString("en")}` : ""}`;
+  find("#counts").textContent = items[index] ? position : "";
+  control("back").disabled = index === 0;
+  control("undo").disabled = !undoStack.length;
+  control("again").hidden = Boolean(items[index]) || !isComplete;
+}
+
+/** @param {Case} pair @param {Answer | null} label null withdraws the ruling @param {string} comment */
+function save(pair, label, comment) {
   const body = { pair: pair.id, label, comment, basis: pair.basis, revision: pair.revision };
-  outbox.send(url, body, summary(labelTitle(label ?? "undo"), pair));
-  follow([pair], body);
+  outbox.send(url, body, workspace.summary(label === null ? "Undo" : workspace.describe(label), pair));
+  applyPending([pair], body);
 }
 
-/** Bring a refused pair back, as it is now, right after the one being read. @param {number} id */
-async function bringBack(id) {
-  const into = loaded;
-  const page = await fetchCases(id - 1, 1).catch(() => null);
-  const place = into.cases.findIndex((found) => found.id === id);
-  if (into !== loaded || place < 0) return;
-  const current = into.cases[index];
-  into.cases.splice(place, 1);
-  steps = steps.filter(([pair]) => pair.id !== id);
-  if (place < index) index--;
-  const isReading = current && current.id !== id;
-  if (page?.results[0]?.id === id) into.cases.splice(isReading ? index + 1 : index, 0, page.results[0]);
-  show();
-}
-
-onLabel((label) => {
-  const current = loaded.cases[index];
-  if (!current) return;
-  steps.push([current, current.ruling?.stands ? current.ruling : null]);
-  store(current, label, current.comment);
-  say(`Last ruling: ${labelTitle(label)}`);
+/** @param {Answer} label */
+function rule(label) {
+  const current = list.items[index];
+  undoStack.push([current, validRuling(current)]);
+  save(current, label, current.comment);
+  showStatus(`Last ruling: ${workspace.describe(label)}`);
   moveTo(index + 1);
-});
-onPress({
-  back: () => moveTo(index - 1),
-  next: () => moveTo(index + 1),
-  again: restart,
-  undo: () => {
-    const step = steps.pop();
-    if (!step) return;
-    const [pair, before] = step;
-    say(`Undone: ${labelTitle(pair.ruling?.label ?? "")}`);
-    store(pair, before?.label ?? null, before?.comment ?? pair.comment);
-    moveTo(loaded.cases.indexOf(pair));
-  },
-});
-setUpTools(
-  () => loaded.cases[index],
-  () => {
-    const current = loaded.cases[index];
-    if (!current.ruling?.stands) return;
-    store(current, current.ruling.label, current.comment);
-    show();
-  },
-);
-outbox.on("refused", url, ({ body }) => bringBack(body.pair));
-restart();
+}
+
+/** A comment goes with the next ruling, unless the case already has one. */
+function saveComment() {
+  const [current, ruling] = [list.items[index], validRuling(list.items[index])];
+  if (!ruling) return;
+  save(current, ruling.label, current.comment);
+  showOpinions(current, workspace);
+}
+
+function undo() {
+  const [pair, before] = undoStack.pop() ?? [];
+  if (!pair) return;
+  showStatus(`Undone: ${workspace.describe(pair.ruling?.label ?? null)}`);
+  save(pair, before?.label ?? null, before?.comment ?? pair.comment);
+  moveTo(list.items.indexOf(pair));
+}
+
+/** Fetch a case whose ruling was refused, and put it right after the one being read. @param {number} id */
+async function requeue(id) {
+  const cases = list.items;
+  const page = await fetchCases(id - 1, 1).catch(() => null);
+  const place = cases.findIndex((found) => found.id === id);
+  if (cases !== list.items || place < 0) return;
+  const isReadingAnother = cases[index] && cases[index].id !== id;
+  cases.splice(place, 1);
+  undoStack = undoStack.filter(([pair]) => pair.id !== id);
+  if (place < index) index--;
+  if (page?.results[0]?.id === id) cases.splice(isReadingAnother ? index + 1 : index, 0, page.results[0]);
+  if (isReadingAnother) updateControls();
+  else moveTo(index);
+}
+
+onPress({ back: () => moveTo(index - 1), next: () => moveTo(index + 1), again: reload, undo });
+outbox.on("refused", url, ({ body }) => requeue(body.pair));
+reload();

@@ -1,131 +1,145 @@
 /** The history page: look back at one's own labels and revise them. */
-import { element, find } from "../dom.js";
-import { labelTitle, outbox } from "../saving.js";
-import { row, showCurrent, showVerdict } from "./rows.js";
-import { sideOf, summary } from "./texts.js";
-import { campaign, control, onLabel, onPress, readOut, say, setUpTools, showChosen, showComment, showFailure, showMessage } from "./tools.js";
+import { find, showStatus } from "../lib/dom.js";
+import { PagedList } from "../lib/paged_list.js";
+import { outbox } from "../lib/save_status.js";
+import { campaign, control, onPress, readOut, showFailure, showMessage, showWork } from "./controls.js";
+import { createRow, setCurrentRow, showRowAnswer } from "./rows.js";
+import { Workspace } from "./workspace.js";
 
-/** @typedef {import("./texts.js").Pair & {label: string | null}} OwnPair */
+/**
+ * @typedef {import("../answers/widgets.js").Answer} Answer
+ * @typedef {import("../lib/segments.js").Pair & {label: Answer | null}} OwnPair a null label is a skip
+ */
 
-const PAGE = 30;
-const RETRY = 3_000;
+const PAGE_SIZE = 30;
 
 const url = `${campaign.api}/judgments`;
-const list = find("#rows");
+const rows = find("#rows");
 const pane = find(".pane.rows");
 /** @type {HTMLSelectElement} */
 const filter = find("#filter");
-/** Each change, with the label before it. @type {[OwnPair, string | null][]} */
-let steps = [];
-/** What the chosen filter has loaded. @type {{pairs: OwnPair[], next: number | null, isLoading: boolean}} */
-let loaded = { pairs: [], next: 0, isLoading: false };
+const workspace = new Workspace(revise, () => save(list.items[index], list.items[index].label));
+const { question } = workspace;
+const list = new PagedList(fetchPage, addRows, (error) => {
+  if (workspace.pair) showStatus("Older labels could not be loaded. Trying again…");
+  else showFailure(error);
+});
+/** Each change, with the label before it. @type {[OwnPair, Answer | null][]} */
+let undoStack = [];
 let index = 0;
+/** The pair to return to once the list has loaded as far as `index` again. @type {number | undefined} */
+let returnTo;
 
-function restart() {
-  loaded = { pairs: [], next: 0, isLoading: false };
-  [steps, index] = [[], 0];
-  list.replaceChildren();
-  update();
-  loadMore();
+/** Load the list afresh. @param {boolean} [keepsPlace] */
+function reload(keepsPlace = false) {
+  [returnTo, index] = keepsPlace ? [workspace.pair?.id ?? returnTo, index] : [undefined, 0];
+  undoStack = [];
+  control("undo").disabled = true;
+  workspace.clear();
+  rows.replaceChildren();
+  list.reset();
+  list.loadMore();
 }
 
-async function loadMore() {
-  const into = loaded;
-  if (into.isLoading || into.next === null) return;
-  into.isLoading = true;
+/** @param {number} after @returns {Promise<{results: OwnPair[], next: number | null}>} */
+async function fetchPage(after) {
   const unsent = outbox.waiting(url);
-  let page;
-  try {
-    page = await outbox.call("GET", `${campaign.api}/history?limit=${PAGE}&after=${into.next}&${filter.value}`);
-  } catch (error) {
-    if (into.pairs.length) say("Older labels could not be loaded. Trying again…");
-    else showFailure(error);
-    return void setTimeout(loadMore, RETRY);
-  } finally {
-    into.isLoading = false;
-  }
-  if (into !== loaded) return;
-  const isFirst = !into.pairs.length;
-  into.next = page.next;
-  for (const pair of page.results) {
-    const place = into.pairs.push(pair) - 1;
-    list.append(row([element("div", {}, ...sideOf(pair, "left")), element("div", {}, ...sideOf(pair, "right"))], () => moveTo(place)));
+  const page = await outbox.call("GET", `${campaign.api}/history?limit=${PAGE_SIZE}&after=${after}&${filter.value}`);
+  for (const { body } of unsent) applyPending(page.results, body);
+  return page;
+}
+
+/** Apply a judgment that another page made. @param {OwnPair[]} pairs @param {any} body @returns the changed pair */
+function applyPending(pairs, { pair: id, label = null, comment, revision }) {
+  const pair = pairs.find((pair) => pair.id === id && pair.revision <= revision);
+  return pair && Object.assign(pair, { label, comment: comment ?? pair.comment, revision: revision + 1 });
+}
+
+/** @param {OwnPair[]} added */
+async function addRows(added) {
+  for (const pair of added) {
+    rows.append(createRow(question.rowContent(pair), () => moveTo(list.items.indexOf(pair))));
     showLabel(pair);
   }
-  unsent.forEach(follow);
-  if (into.pairs.length) showMessage();
-  else if (filter.value) showMessage("No such labels", "Choose another filter above.");
-  else showMessage("No labels yet", "The pairs that you label appear here, where you can change them.");
-  if (isFirst) moveTo(0);
+  if (!workspace.pair) showFirst();
+  // A widget may describe an answer better once it has loaded. One request at a time leaves room for the outbox.
+  for (const pair of workspace.widget.load ? added : []) {
+    if (!list.items.includes(pair) || await workspace.preload(pair)) return;
+    showLabel(pair);
+  }
 }
 
-/** Show a judgment that was made on another page. @param {import("../outbox.js").Entry} entry */
-function follow({ body }) {
-  const pair = loaded.pairs.find(({ id }) => id === body.pair);
-  if (!pair || body.revision < pair.revision) return;
-  showLabel(Object.assign(pair, { label: body.label ?? null, comment: body.comment ?? pair.comment, revision: body.revision + 1 }));
-  update();
+function showFirst() {
+  const { items, isComplete } = list;
+  if (items.length <= index && !isComplete) list.loadMore();
+  else if (items.length) moveTo(Math.max(items.findIndex(({ id }) => id === returnTo), 0));
+  else if (filter.value) showMessage("No such labels", "Choose another filter above.");
+  else showMessage("No labels yet", `The ${question.noun}s that you label appear here, where you can change them.`);
 }
 
 /** @param {OwnPair} pair */
 function showLabel(pair) {
-  showVerdict(list.children[loaded.pairs.indexOf(pair)], pair.label, "Skipped", pair.comment);
-}
-
-function update() {
-  const pair = loaded.pairs[index];
-  showCurrent(list, index);
-  showChosen(pair?.label);
-  showComment(pair);
-  for (const name of ["up", "down", "comment", "context", "documents"]) control(name).disabled = !pair;
-  control("undo").disabled = !steps.length;
+  const row = rows.children[list.items.indexOf(pair)];
+  if (row) showRowAnswer(row, workspace.describe(pair.label), pair.label !== null, pair.comment);
 }
 
 /** @param {number} place */
 function moveTo(place) {
-  const pair = loaded.pairs[place];
+  const pair = list.items[place];
   if (!pair) return;
   index = place;
-  readOut(pair.left.text, pair.right.text, labelTitle(pair.label ?? "skipped"));
-  update();
+  showWork();
+  setCurrentRow(rows, index);
+  workspace.ask(pair, { answer: pair.label });
+  readOut(...question.texts(pair), workspace.describe(pair.label));
+  for (const ahead of list.items.slice(index + 1, index + 4)) workspace.preload(ahead);
+  control("undo").disabled = !undoStack.length;
 }
 
-/** @param {OwnPair} pair @param {string | null} label none is a skip */
-function store(pair, label) {
+/** @param {OwnPair} pair @param {Answer | null} label */
+function save(pair, label) {
   pair.label = label;
-  const judgment = { action: label ? "label" : "skip", label, comment: pair.comment, seconds: null, view: "history" };
-  outbox.send(url, { pair: pair.id, revision: pair.revision++, ...judgment }, summary(labelTitle(label ?? "skip"), pair));
+  const action = label === null ? "skip" : "label";
+  const judgment = { action, label, comment: pair.comment, seconds: null, view: "history" };
+  const summary = workspace.summary(workspace.describe(label), pair);
+  outbox.send(url, { pair: pair.id, revision: pair.revision++, ...judgment }, summary);
   showLabel(pair);
-  update();
 }
 
-onLabel((label) => {
-  const pair = loaded.pairs[index];
-  if (!pair || pair.label === label) return;
-  steps.push([pair, pair.label]);
-  say(`Changed from ${labelTitle(pair.label ?? "skipped")} to ${labelTitle(label)}`);
-  store(pair, label);
-});
-onPress({
-  up: () => moveTo(index - 1),
-  down: () => moveTo(index + 1),
-  undo: () => {
-    const step = steps.pop();
-    if (!step) return;
-    store(...step);
-    say(`Back to ${labelTitle(step[1] ?? "skipped")}`);
-    moveTo(loaded.pairs.indexOf(step[0]));
-  },
-});
-setUpTools(() => loaded.pairs[index], () => store(loaded.pairs[index], loaded.pairs[index].label));
+/** @param {Answer} label */
+function revise(label) {
+  const pair = list.items[index];
+  if (JSON.stringify(label) === JSON.stringify(pair.label)) return;
+  undoStack.push([pair, pair.label]);
+  showStatus(`Changed from ${workspace.describe(pair.label)} to ${workspace.describe(label)}`);
+  save(pair, label);
+  moveTo(index);
+}
 
-filter.addEventListener("change", restart);
-pane.addEventListener("scroll", () => pane.scrollHeight - pane.scrollTop < 2 * pane.clientHeight && loadMore());
-outbox.on("elsewhere", url, follow);
-outbox.on("refused", url, restart);
+function undo() {
+  const [pair, label] = undoStack.pop() ?? [];
+  if (!pair) return;
+  save(pair, label);
+  showStatus(`Back to ${workspace.describe(label)}`);
+  moveTo(list.items.indexOf(pair));
+}
+
+/** @param {import("../lib/outbox.js").Entry} entry */
+function showPending({ body }) {
+  const pair = applyPending(list.items, body);
+  if (pair) showLabel(pair);
+  if (pair && pair === workspace.pair) moveTo(index);
+}
+
+onPress({ newer: () => moveTo(index - 1), older: () => moveTo(index + 1), undo });
+filter.addEventListener("change", () => reload());
+pane.addEventListener("scroll", () => pane.scrollHeight - pane.scrollTop < 2 * pane.clientHeight && list.loadMore());
+outbox.on("elsewhere", url, showPending);
+// The list is out of date after a refusal. The current row stays current, or a key press could go astray.
+outbox.on("refused", url, () => reload(true));
 // Labels that were still on their way when the page opened, or that were sent again, belong in the list.
 outbox.on("stored", url, (entry) => {
-  if (loaded.pairs.some(({ id }) => id === entry.body.pair)) follow(entry);
-  else if (!outbox.waiting(url).length && !steps.length && index === 0) restart();
+  if (list.items.some(({ id }) => id === entry.body.pair)) showPending(entry);
+  else if (!outbox.waiting(url).length && !undoStack.length && index === 0) reload();
 });
-restart();
+reload();

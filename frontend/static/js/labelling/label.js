@@ -1,231 +1,202 @@
 /** The label page. */
-import { element, find } from "../dom.js";
-import { labelTitle, outbox, setText } from "../saving.js";
-import { Hand } from "./hand.js";
-import { Sheet, SKIPPED } from "./sheet.js";
-import { showEmpty, showProgress } from "./standing.js";
-import { summary } from "./texts.js";
-import { campaign, control, noteGuidelines, onLabel, onPress, readOut, remembered, say, setUpTools, showChosen, showComment, showMessage } from "./tools.js";
+import { find, setText, showStatus } from "../lib/dom.js";
+import { outbox } from "../lib/save_status.js";
+import { renewWhileActive, takeElapsedSeconds } from "./activity.js";
+import { ClaimedPairs } from "./claimed_pairs.js";
+import { campaign, control, onPress, preference, readOut } from "./controls.js";
+import { updateGuidelines } from "./help.js";
+import { PairScreen } from "./pair_screen.js";
+import { showProgress, showWhyEmpty } from "./progress.js";
+import { awaitFeedback, hideFeedback, showFeedback } from "./training.js";
+import { Workspace } from "./workspace.js";
 
-/**
- * @typedef {import("./texts.js").Pair} Pair
- * @typedef {{sheet: Sheet, before: [Pair, string | undefined][]}} Step what one key press changed
- */
+/** @typedef {import("../lib/segments.js").Pair} Pair @typedef {import("../answers/widgets.js").Answer} Answer */
 
-const HAND_SIZE = { pair: 8, list: 40 };
-const MOST_UNDOS = 200;
+const CLAIM_SIZE = { pair: 8, list: 40 };
+const MAX_UNDOS = 200;
 
-const hand = new Hand(campaign.api, () => sheet?.pairs ?? [], refresh);
-const feedback = find("#feedback");
-/** @type {Step[]} */
-const steps = [];
-/** @type {Sheet | null} */
-let sheet = null;
-let wantsList = remembered("view") === "list";
+const workspace = new Workspace(answerCurrent, saveComment);
+const { question, question: { noun }, widget: { defaultAnswer } } = workspace;
+const claimed = new ClaimedPairs(campaign.api, () => screen?.pairs ?? [], onClaimedChange);
+/** For each key press, the answers from before it. @type {{screen: PairScreen, before: [Pair, Answer][]}[]} */
+const undoStack = [];
+/** @type {PairScreen | null} */
+let screen = null;
+let wantsList = preference("view") === "list";
 let awaitsPartners = false;
-let lastActive = Date.now();
-let lookedSince = performance.now();
-let looked = 0;
 
-/** Seconds since the last call, without those in which the page was hidden. */
-function lap() {
-  const seconds = (looked + performance.now() - lookedSince) / 1000;
-  [looked, lookedSince] = [0, performance.now()];
-  return seconds;
-}
+const nextScreen = () => (claimed.pairs.length ? new PairScreen(claimed.pairs, wantsList) : null);
+const drawList = () => screen?.drawList((answer) => workspace.describe(answer), moveTo);
 
-/** @param {Sheet | null} next */
-function show(next) {
-  sheet = next;
-  feedback.hidden = true;
-  lap();
-  if (sheet) {
-    showMessage();
-    sheet.draw(moveTo);
-    readOut(sheet.anchor.text, sheet.partner(sheet.current).text);
-  }
-  update();
+/** @param {PairScreen | null} next @param {Answer} [draft] */
+function show(next, draft) {
+  screen = next;
+  hideFeedback();
+  takeElapsedSeconds();
+  if (screen) {
+    const { current, answers, anchor, isList } = screen;
+    workspace.ask(current, { answer: answers.get(current), draft }, isList ? drawList : undefined);
+    readOut(...(isList ? [anchor.text, current[screen.partnerSide(current)].text] : question.texts(current)));
+  } else workspace.clear();
+  updateControls();
 }
 
 function advance() {
-  hand.topUp();
-  show(hand.pairs.length ? new Sheet(hand.pairs, wantsList) : null);
+  claimed.topUp();
+  show(nextScreen());
 }
 
-/** The hand has changed. */
-function refresh() {
-  if (hand.claimed) noteGuidelines(hand.claimed.guidelines_version);
-  awaitsPartners &&= hand.isClaiming && !sheet;
+function onClaimedChange() {
+  if (claimed.latest) updateGuidelines(claimed.latest.guidelines_version);
+  for (const pair of claimed.pairs) workspace.preload(pair);
+  awaitsPartners &&= claimed.isClaiming && !screen;
   if (awaitsPartners) return;
-  const isJudgedElsewhere = sheet?.unmarked.some((pair) => !hand.pairs.includes(pair));
-  if (!sheet || isJudgedElsewhere) show(hand.pairs.length ? new Sheet(hand.pairs, wantsList) : null);
-  else update();
+  const isJudgedElsewhere = screen?.unanswered.some((pair) => !claimed.pairs.includes(pair));
+  if (!screen || isJudgedElsewhere) show(nextScreen());
+  else updateControls();
 }
 
-function update() {
-  const isTraining = Boolean(sheet?.current.training);
-  showProgress(hand, isTraining);
-  if (!sheet) showEmpty(hand);
-  sheet?.update();
-  showChosen(sheet?.marks.get(sheet.current));
-  showComment(sheet?.current);
-  find("#scale").hidden = !feedback.hidden;
-  find("#list-tools").hidden = !sheet?.isList;
-  const rest = sheet?.unmarked.length;
-  setText(find("span", control("confirm")), rest ? `Confirm ${rest} unmarked as ${labelTitle(campaign.scale[0])}` : "Next segment");
-  for (const name of ["comment", "context", "documents", "view", "pause"]) control(name).disabled = !sheet;
-  control("skip").disabled = !sheet || isTraining;
-  control("undo").disabled = !steps.length;
-  control("view").setAttribute("aria-pressed", String(wantsList));
-  control("resume").hidden = !hand.isPaused;
-}
-
-/** @param {number} index */
-function moveTo(index) {
-  if (!sheet?.pairs[index]) return;
-  sheet.index = index;
-  readOut(sheet.partner(sheet.current).text);
-  update();
-}
-
-/** @param {Sheet} on @param {Pair} pair @param {string | undefined} mark none undoes @param {number} seconds */
-function store(on, pair, mark, seconds) {
-  if (mark === undefined) on.marks.delete(pair);
-  else on.marks.set(pair, mark);
-  const action = mark === undefined ? "undo" : mark === SKIPPED ? "skip" : "label";
-  const judgment = { action, label: mark || undefined, seconds: Number(seconds.toFixed(3)), view: on.isList ? "list" : "pair" };
-  return hand.judge(pair, judgment, summary(labelTitle(mark || action), pair));
-}
-
-/** @param {Sheet} on @param {Pair[]} pairs @param {string} mark */
-function markAll(on, pairs, mark) {
-  steps.push({ sheet: on, before: pairs.map((pair) => [pair, on.marks.get(pair)]) });
-  if (steps.length > MOST_UNDOS) steps.shift();
-  const seconds = lap() / pairs.length;
-  for (const pair of pairs) store(on, pair, mark, seconds);
-}
-
-/** @param {string} mark */
-function markCurrent(mark) {
-  if (!sheet) return;
-  if (sheet.current.training) return void train(sheet, mark);
-  markAll(sheet, [sheet.current], mark);
-  say(mark === SKIPPED ? "Last pair: skipped" : `Last pair: ${labelTitle(mark)}`);
-  // A list waits for Enter even when it is all marked, or that key, pressed by habit, would confirm the next.
-  if (!sheet.isList) advance();
-  else moveTo(Math.min(sheet.index + 1, sheet.pairs.length - 1));
-}
-
-function confirmRest() {
-  if (!sheet?.isList) return;
-  if (sheet.revealMore()) {
-    say("There are more to read before you confirm");
-    return moveTo(sheet.index);
+function updateControls() {
+  const isTraining = Boolean(screen?.current.training);
+  showProgress(claimed, isTraining, noun);
+  if (!screen) showWhyEmpty(claimed, noun);
+  find("#list-tools").hidden = !screen?.isList;
+  if (screen?.isList) {
+    const rest = screen.unanswered.length;
+    const confirm = `Confirm ${rest} unmarked as ${workspace.describe(defaultAnswer)}`;
+    setText(find("span", control("confirm")), rest ? confirm : "Next segment");
   }
-  const rest = sheet.unmarked;
-  markAll(sheet, rest, campaign.scale[0]);
-  say(rest.length ? `${rest.length} confirmed as ${labelTitle(campaign.scale[0])}` : "");
+  control("skip").disabled = !screen || isTraining;
+  control("undo").disabled = !undoStack.length;
+  control("view").setAttribute("aria-pressed", String(wantsList));
+  control("resume").hidden = !claimed.isPaused;
+}
+
+/** Make another row of the list current. @param {number} index */
+function moveTo(index) {
+  const pair = screen?.pairs[index];
+  if (!screen || !pair) return;
+  screen.index = index;
+  workspace.ask(pair, { answer: screen.answers.get(pair) }, drawList);
+  readOut(pair[screen.partnerSide(pair)].text);
+  updateControls();
+}
+
+/** @param {PairScreen} on @param {Pair} pair @param {Answer} answer null skips, and undefined undoes */
+function save(on, pair, answer, seconds = 0) {
+  if (answer === undefined) on.answers.delete(pair);
+  else on.answers.set(pair, answer);
+  const action = answer === undefined ? "undo" : answer === null ? "skip" : "label";
+  const context = { seconds: Number(seconds.toFixed(3)), view: on.isList ? "list" : "pair" };
+  const summary = workspace.summary(answer === undefined ? "Undo" : workspace.describe(answer), pair);
+  return claimed.judge(pair, { action, label: answer ?? undefined, ...context }, summary);
+}
+
+/** Give pairs an answer, as one step to undo. @param {PairScreen} on @param {Pair[]} pairs @param {Answer} answer */
+function answerAll(on, pairs, answer) {
+  undoStack.push({ screen: on, before: pairs.map((pair) => [pair, on.answers.get(pair)]) });
+  if (undoStack.length > MAX_UNDOS) undoStack.shift();
+  const seconds = takeElapsedSeconds() / pairs.length;
+  for (const pair of pairs) save(on, pair, answer, seconds);
+}
+
+/** @param {Answer | null} answer null is a skip */
+function answerCurrent(answer) {
+  if (!screen) return;
+  if (screen.current.training) return void answerTraining(screen, answer);
+  answerAll(screen, [screen.current], answer);
+  showStatus(`Last ${noun}: ${workspace.describe(answer)}`);
+  // A list waits for Enter even when it is all marked, or that key, pressed by habit, would confirm the next.
+  if (!screen.isList) advance();
+  else moveTo(Math.min(screen.index + 1, screen.pairs.length - 1));
+}
+
+/** A training pair stays until its feedback has been read. @param {PairScreen} on @param {Answer} answer */
+async function answerTraining(on, answer) {
+  undoStack.length = 0;
+  workspace.isAnswerable = false;
+  const outcome = save(on, on.current, answer, takeElapsedSeconds());
+  awaitFeedback();
+  updateControls();
+  const result = (await outcome).answer?.feedback;
+  if (screen !== on) return;
+  if (!result) return advance();
+  showFeedback(result, { chosen: workspace.describe(answer), expected: workspace.describe(result.label), noun });
+}
+
+/** A comment goes with the next answer, unless its row of a list already has one. @param {Pair} pair */
+function saveComment(pair) {
+  if (!screen?.isList) return;
+  if (screen.answers.has(pair)) save(screen, pair, screen.answers.get(pair));
+  drawList();
+}
+
+function confirmList() {
+  if (!screen?.isList) return;
+  if (screen.scrollToUnseen()) {
+    showStatus("There are more to read before you confirm");
+    return moveTo(screen.index);
+  }
+  const rest = screen.unanswered;
+  answerAll(screen, rest, defaultAnswer);
+  showStatus(rest.length ? `${rest.length} confirmed as ${workspace.describe(defaultAnswer)}` : "");
   advance();
 }
 
 function undo() {
-  const step = steps.pop();
+  const step = undoStack.pop();
   if (!step) return;
   const [first] = step.before;
-  if (first) step.sheet.index = step.sheet.pairs.indexOf(first[0]);
-  const undone = step.sheet.marks.get(step.sheet.current);
-  say(first ? `Undone: ${undone ? labelTitle(undone) : "skip"}` : "");
-  for (const [pair, mark] of step.before.toReversed()) store(step.sheet, pair, mark, 0);
-  show(step.sheet);
-}
-
-/** A training pair stays until its feedback has been read. @param {Sheet} on @param {string} label */
-async function train(on, label) {
-  const words = find("div", feedback);
-  steps.length = 0;
-  const outcome = store(on, on.current, label, lap());
-  feedback.hidden = false;
-  feedback.className = "notice";
-  control("continue").disabled = true;
-  words.replaceChildren("Checking your answer…");
-  update();
-  const result = (await outcome).answer?.feedback;
-  if (sheet !== on) return;
-  if (!result) return advance();
-  const expected = labelTitle(result.label);
-  const verdict = result.correct ? `Right: ${expected}.` : `Not quite. You chose ${labelTitle(label)}; the answer is ${expected}.`;
-  const end = result.passed ? " You have passed." : result.passed === false ? " This round did not reach the pass mark." : "";
-  feedback.className = `notice ${result.correct ? "good" : "warning"}`;
-  words.replaceChildren(
-    element("p", {}, element("strong", {}, verdict), " ", element("bdi", {}, result.explanation ?? "")),
-    element("p", { class: "small" }, `Training pair ${result.done} of ${result.total}.${end}`),
-  );
-  control("continue").disabled = false;
+  if (first) step.screen.index = step.screen.pairs.indexOf(first[0]);
+  const undone = step.screen.answers.get(step.screen.current);
+  showStatus(first ? `Undone: ${workspace.describe(undone)}` : "");
+  for (const [pair, answer] of step.before.toReversed()) save(step.screen, pair, answer);
+  show(step.screen, undone);
 }
 
 function switchView() {
   wantsList = !wantsList;
-  remembered("view", wantsList ? "list" : "pair");
-  hand.size = HAND_SIZE[wantsList ? "list" : "pair"];
-  if (sheet?.current.training) return update();
-  if (!wantsList || hand.failure) return advance();
+  preference("view", wantsList ? "list" : "pair");
+  claimed.size = CLAIM_SIZE[wantsList ? "list" : "pair"];
+  if (screen?.current.training) return updateControls();
+  if (!wantsList || claimed.failure) return advance();
   // The partners are claimed first, or the first list would be cut short.
   awaitsPartners = true;
-  hand.claim();
+  claimed.claim();
   show(null);
 }
 
 async function pause() {
-  if (outbox.waiting(hand.url).length) return say("Some labels are unsaved. Pause when they have been sent.");
-  steps.length = 0;
-  const given = hand.giveBack();
+  if (outbox.waiting(claimed.url).length) return showStatus("Some labels are unsaved. Pause when they have been sent.");
+  undoStack.length = 0;
+  const request = claimed.giveBack();
   show(null);
-  await given.then(() => say(""), () => say("The server did not answer. Others get your pairs when their leases end."));
+  const failure = `The server did not answer. Others get your ${noun}s when their leases end.`;
+  showStatus(await request.then(() => "", () => failure));
 }
 
 function resume() {
-  hand.isPaused = false;
-  hand.claim();
-  update();
+  claimed.isPaused = false;
+  claimed.claim();
+  show(null);
 }
 
-onLabel(markCurrent);
 onPress({
-  skip: () => markCurrent(SKIPPED),
-  up: () => moveTo((sheet?.index ?? 0) - 1),
-  down: () => moveTo((sheet?.index ?? 0) + 1),
-  confirm: confirmRest,
+  skip: () => workspace.submit(null),
+  "previous-partner": () => moveTo((screen?.index ?? 0) - 1),
+  "next-partner": () => moveTo((screen?.index ?? 0) + 1),
+  confirm: confirmList,
   continue: advance,
   view: switchView,
   undo,
   pause,
   resume,
 });
-setUpTools(
-  () => sheet?.current,
-  (pair) => {
-    const mark = sheet?.marks.get(pair);
-    if (sheet?.isList && mark !== undefined) store(sheet, pair, mark, 0);
-    sheet?.update();
-  },
-);
-
-// Leases are renewed only for someone who is there. An empty hand asks again, as pairs may have come free.
-const isActive = () => Date.now() - lastActive < Math.min(campaign.leaseSeconds, 300) * 1000;
-setInterval(() => isActive() && !document.hidden && hand.claim(), Math.min(campaign.leaseSeconds / 3, 30) * 1000);
-for (const type of ["keydown", "pointerdown", "pointermove", "wheel"]) {
-  addEventListener(type, () => {
-    if (!isActive()) hand.claim();
-    lastActive = Date.now();
-  }, { passive: true });
+for (const part of document.querySelectorAll("[data-list-view]")) {
+  part.toggleAttribute("hidden", defaultAnswer === undefined);
 }
-document.addEventListener("visibilitychange", () => {
-  if (document.hidden) looked += performance.now() - lookedSince;
-  else hand.claim();
-  lookedSince = performance.now();
-});
-addEventListener("online", () => hand.claim());
-outbox.addEventListener("change", () => sheet || update());
-
-hand.size = HAND_SIZE[wantsList ? "list" : "pair"];
+// This also finds pairs that have come free while there was nothing to label.
+renewWhileActive(campaign.leaseSeconds, () => claimed.claim());
+outbox.addEventListener("change", () => screen || updateControls());
+claimed.size = CLAIM_SIZE[wantsList ? "list" : "pair"];
 resume();

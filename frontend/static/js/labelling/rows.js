@@ -1,26 +1,24 @@
-/** A list of pairs, one of them current, each with its label. */
-import { element } from "../dom.js";
-import { labelTitle } from "../saving.js";
+/** The rows of the list view and of the history. Each shows its answer, and one is current. */
+import { element } from "../lib/dom.js";
 
-/** @param {Node[]} content @param {() => void} choose makes it the current row */
-export function row(content, choose) {
-  const made = element("li", { class: "pair-row" }, ...content, element("p", { class: "verdict" }));
-  made.addEventListener("click", choose);
-  return made;
+/** @param {Node[]} content @param {() => void} onClick */
+export function createRow(content, onClick) {
+  const row = element("li", { class: "pair-row" }, ...content, element("p", { class: "row-answer" }));
+  row.addEventListener("click", onClick);
+  return row;
 }
 
-/** @param {Element} item @param {string | null | undefined} label @param {string} otherwise @param {string} [comment] */
-export function showVerdict(item, label, otherwise, comment) {
-  const badge = element("span", { class: label ? "badge warning" : "badge" }, label ? labelTitle(label) : otherwise);
-  const note = comment ? [element("bdi", { class: "small muted" }, comment)] : [];
-  item.lastElementChild?.replaceChildren(badge, ...note);
+/** @param {Element} row @param {string} words @param {boolean} isLabelled @param {string} comment */
+export function showRowAnswer(row, words, isLabelled, comment) {
+  const badge = element("bdi", { class: isLabelled ? "badge warning" : "badge" }, words);
+  row.lastElementChild?.replaceChildren(badge, comment && element("bdi", { class: "small muted" }, comment));
 }
 
-/** @param {Element} list @param {number} index */
-export function showCurrent(list, index) {
-  const item = list.children[index];
-  if (item?.getAttribute("aria-current")) return;
+/** @param {Element} list @param {number} index @param {boolean} [scrolls] whether to bring the row into view */
+export function setCurrentRow(list, index, scrolls = true) {
+  const row = list.children[index];
+  if (row?.getAttribute("aria-current")) return;
   list.querySelector("[aria-current]")?.removeAttribute("aria-current");
-  item?.setAttribute("aria-current", "true");
-  item?.scrollIntoView({ block: "nearest" });
+  row?.setAttribute("aria-current", "true");
+  if (scrolls) row?.scrollIntoView({ block: "nearest" });
 }

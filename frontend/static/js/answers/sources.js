@@ -1,0 +1,50 @@
+/** The widget that gives a slide's region the passages that it comes from, or none. */
+import { campaign, control, onPress } from "../labelling/controls.js";
+import { truncate } from "../lib/format.js";
+import { RequestCache } from "../lib/request_cache.js";
+import { outbox } from "../lib/save_status.js";
+import { sourceElement, textElement } from "../lib/segments.js";
+import { segmentDetails, segmentView } from "../questions/segment.js";
+import { Picker } from "./picker.js";
+
+/** @typedef {import("./picker.js").Option} Option */
+
+/** The text of every source loaded so far, by id. @type {Map<string, string>} */
+const texts = new Map();
+
+const optionsByGroup = new RequestCache(async (/** @type {string} */ group) => {
+  /** @type {Option[]} */
+  const options = [];
+  for (let after = 0; after !== null;) {
+    const page = await outbox.call("GET", `${campaign.api}/sources?group=${encodeURIComponent(group)}&after=${after}`);
+    for (const segment of page.results) {
+      options.push({ value: segment.segment_id, text: segment.text, segment });
+      texts.set(segment.segment_id, segment.text);
+    }
+    after = page.next;
+  }
+  return options;
+});
+
+/** A passage. The first of each document has the document's name. @param {Option} option @param {Option} [above] */
+function optionContent({ text, segment }, above) {
+  const isFirst = segment && segment.document !== above?.segment?.document;
+  return [...(isFirst ? [sourceElement({ ...segment, place: {} })] : []), textElement(text)];
+}
+
+/** @param {import("./widgets.js").WidgetContext} context @returns {import("./widgets.js").Widget} */
+export function createSources(context) {
+  const picker = new Picker(context, { noun: "source", hasDigitKeys: false });
+  onPress({ none: () => context.submit([]) });
+  return {
+    question: segmentView,
+    load: async (pair) => optionsByGroup.load((await segmentDetails.load(pair.id)).group),
+    show(pair, state) {
+      picker.show(optionsByGroup.get(segmentDetails.get(pair.id).group), state, optionContent);
+      control("none").setAttribute("aria-current", String((state.answer ?? state.draft)?.length === 0));
+    },
+    describe(/** @type {string[]} */ answer) {
+      return answer.map((id) => `“${truncate(texts.get(id) ?? id, 48)}”`).join(", ") || "Not in the paper";
+    },
+  };
+}

@@ -1,0 +1,39 @@
+/** The annotators' labels and the ruling, as the adjudication page shows them. */
+import { element, fillPane, find } from "../lib/dom.js";
+
+const TAKE_KEYS = "QWER";
+
+/** @param {string} answer @param {string} who @param {string} comment */
+function card(answer, who, comment, kind = "") {
+  const heading = [element("strong", { dir: "auto" }, answer), " ", element("bdi", { class: "muted" }, who)];
+  const note = comment && element("p", { class: "small", dir: "auto" }, comment);
+  return element("li", { class: kind }, element("p", {}, ...heading), note);
+}
+
+/** @param {string} key @param {() => void} onClick */
+function takeButton(key, onClick) {
+  const attributes = { type: "button", class: "small", "aria-keyshortcuts": key };
+  const button = element("button", attributes, element("kbd", {}, key), "Take this answer");
+  button.addEventListener("click", onClick);
+  return button;
+}
+
+/**
+ * @param {import("./adjudicate.js").Case} shown @param {import("./workspace.js").Workspace} workspace
+ * @returns {string[]} the same in words, for a screen reader
+ */
+export function showOpinions({ judgments, ruling }, workspace) {
+  const cards = judgments.map(({ annotator, label, comment, counted }, i) => {
+    const who = `by ${annotator}${label !== null && !counted ? ", not counted" : ""}`;
+    const made = card(workspace.describe(label), who, comment);
+    const canTake = label !== null && i < TAKE_KEYS.length && !workspace.widget.hasKeyPerAnswer;
+    if (canTake) made.append(takeButton(TAKE_KEYS[i], () => workspace.submit(label)));
+    return made;
+  });
+  if (ruling) {
+    const who = `ruled by ${ruling.adjudicator}${ruling.stands ? "" : ", before a label changed"}`;
+    cards.push(card(workspace.describe(ruling.label), who, ruling.comment, "ruling"));
+  }
+  fillPane(find("#opinions"), cards);
+  return cards.map((made) => [...made.querySelectorAll("p")].map((line) => line.textContent).join(". "));
+}

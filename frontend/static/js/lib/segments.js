@@ -1,0 +1,73 @@
+/** Draw segments, with their sources and shared words. */
+import { element } from "./dom.js";
+
+/**
+ * @typedef {{segment_id: string, text: string, document: string, modality: string, place: Record<string, any>}} Segment
+ * @typedef {[number, number][]} Spans
+ * @typedef {{id: number, left: Segment, right: Segment, revision: number, comment: string, training?: boolean,
+ *   shared?: {left: Spans, right: Spans}}} Pair
+ */
+
+export const language = document.querySelector("[data-language]")?.getAttribute("data-language") ?? "";
+
+/**
+ * A text with its spans in <mark>. Spans may overlap, and count code points where a string counts UTF-16 units.
+ * @param {string} text @param {Spans} spans
+ */
+function withHighlights(text, spans) {
+  const points = [...text];
+  /** @type {Spans} */
+  const merged = [];
+  for (const [start, end] of spans.toSorted((a, b) => a[0] - b[0])) {
+    const last = merged.at(-1);
+    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+    else merged.push([start, end]);
+  }
+  const pieces = merged.flatMap(([start, end], i) => [
+    points.slice(merged[i - 1]?.[1] ?? 0, start).join(""),
+    element("mark", {}, points.slice(start, end).join("")),
+  ]);
+  return [...pieces, points.slice(merged.at(-1)?.[1] ?? 0).join("")];
+}
+
+/**
+ * The direction of most letters: `dir="auto"` would follow a Latin name that opens an Arabic sentence.
+ * @param {string} text
+ */
+function direction(text) {
+  const rightToLeft = text.match(/[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/gu)?.length ?? 0;
+  return rightToLeft && 2 * rightToLeft > (text.match(/\p{L}/gu)?.length ?? 0) ? "rtl" : "auto";
+}
+
+/** @param {string} text @param {Spans} [spans] */
+export function textElement(text, spans = []) {
+  return element("p", { class: "text", dir: direction(text), lang: language }, ...withHighlights(text, spans));
+}
+
+/** @param {number} seconds */
+function formatTime(seconds) {
+  const [hours, ...rest] = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map(Math.floor);
+  const padded = rest.map((part) => String(part).padStart(2, "0")).join(":");
+  return hours ? `${hours}:${padded}` : padded.replace(/^0/, "");
+}
+
+/** Speaker, time, slide and page, as far as they are known. @param {Segment} segment @returns {string[]} */
+export function placeDetails({ place }) {
+  const time = place.start_time == null ? "" : formatTime(place.start_time);
+  return [place.speaker, time, place.slide && `slide ${place.slide}`, place.page && `page ${place.page}`, place.region]
+    .filter(Boolean).map(String);
+}
+
+/** Each detail that is not empty, after a dot. @param {string[]} details */
+export const dotted = (details) => details.filter(Boolean).flatMap((detail) => [" · ", element("bdi", {}, detail)]);
+
+/** @param {Segment} segment */
+export function sourceElement(segment) {
+  const details = dotted([segment.modality, ...placeDetails(segment)]);
+  return element("p", { class: "source" }, element("bdi", { class: "document" }, segment.document), ...details);
+}
+
+/** @param {Pair} pair @param {"left" | "right"} which */
+export function sideElements(pair, which) {
+  return [sourceElement(pair[which]), textElement(pair[which].text, pair.shared?.[which])];
+}

@@ -1,0 +1,26 @@
+/** A question about one segment, shown within its slide or between its neighbours. The segment is `pair.left`. */
+import { campaign } from "../labelling/controls.js";
+import { element, find } from "../lib/dom.js";
+import { RequestCache } from "../lib/request_cache.js";
+import { outbox } from "../lib/save_status.js";
+import { sideElements, sourceElement, textElement } from "../lib/segments.js";
+
+/** @typedef {import("../lib/segments.js").Segment} Segment */
+
+/** By pair id. @type {RequestCache<number, {group: string, surroundings: Segment[], topics: string[]}>} */
+export const segmentDetails = new RequestCache((pairId) => outbox.call("GET", `${campaign.api}/questions/${pairId}`));
+
+/** @type {import("../answers/widgets.js").QuestionView} */
+export const segmentView = {
+  noun: "segment",
+  load: (pair) => segmentDetails.load(pair.id),
+  show({ id, left }) {
+    const passages = segmentDetails.get(id).surroundings.map(({ segment_id, text }) =>
+      element("div", { class: "passage", "aria-current": String(segment_id === left.segment_id) }, textElement(text))
+    );
+    find("#segment").replaceChildren(sourceElement(left), ...passages);
+    find("#segment [aria-current=true]").scrollIntoView({ block: "nearest" });
+  },
+  rowContent: (pair) => [element("div", {}, ...sideElements(pair, "left"))],
+  texts: (pair) => [pair.left.text],
+};
