@@ -6,7 +6,7 @@ import uuid
 import pytest
 from django.test import Client
 
-from annotation.models import Document, Job, Segment
+from annotation.models import Document, Job, Pair, Segment
 from annotation.services.accounts import people
 from annotation.services.campaigns import campaigns
 from annotation.services.corpora import corpora
@@ -132,3 +132,8 @@ def make_sources_campaign(corpus, name="origins", **rules):
 def make_topics_campaign(corpus, name="themes", names=("storm", "rescue", "money"), several=True, **rules):
     setup = topics.setup(corpus, names, several)
     return campaigns.create_on_segments(corpus=corpus, name=name, setup=setup, **rules)
+
+
+def outcomes():
+    """Each pair's status and gold label."""
+    return list(Pair.objects.order_by("pk").values_list("status", "label"))

@@ -33,7 +33,7 @@ def recall_page(request: HttpRequest, name: str) -> HttpResponse:
     return campaign_page(
         request,
         campaign,
-        "recall/recall.html",
+        "ordering/recall.html",
         "recall",
         report=report,
         as_of=report["as_of"] and datetime.fromisoformat(report["as_of"]),
@@ -74,7 +74,7 @@ def replays_page(request: HttpRequest, name: str) -> HttpResponse:
         for replay in corpus.replays.defer("segments", "gold").order_by("-pk")[:10]
     ]
     return corpus_page(
-        request, corpus, "recall/replays.html", "methods", replays=shown, scopes=SCOPES, recalls=RECALLS
+        request, corpus, "ordering/replays.html", "methods", replays=shown, scopes=SCOPES, recalls=RECALLS
     )
 
 

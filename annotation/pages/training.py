@@ -25,7 +25,7 @@ def known_pairs(request: HttpRequest, name: str) -> HttpResponse:
     return quality_page(
         request,
         campaign,
-        "quality/known_pairs.html",
+        "training/known_pairs.html",
         "known-pairs",
         training=listed(Pair.Purpose.TRAINING),
         checks=listed(Pair.Purpose.CHECK),

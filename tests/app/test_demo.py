@@ -7,7 +7,9 @@ import pytest
 from alignment_engine import read_segments
 from alignment_engine.agreement.ratings import FOUR_GRADES
 from alignment_engine.agreement.report import agreement_report, count_patterns
+from annotation.demo import talk
 from annotation.demo.readings import ANNOTATORS, NewsLabels, talk_links, talk_topics
+from annotation.models import Campaign
 
 DEMO = Path(__file__).parents[2] / "fixtures" / "demo"
 
@@ -47,3 +49,12 @@ def test_the_talk_has_links_and_a_topic_for_every_segment():
     assert len({region for region, _, _ in links}) == len(links) > 20
     assert all(region in slides and passage not in slides for region, passage, _ in links)
     assert set(talk_topics(DEMO, segments)) == {segment.segment_id for segment in segments}
+
+
+def test_the_talk_demo_has_gold_disputes_and_work_left(db):
+    talk.load()
+    talk.load()
+    assert Campaign.objects.count() == 2
+    for campaign in Campaign.objects.all():
+        assert set(campaign.pairs.values_list("status", flat=True)) == {"gold", "disputed", "open"}
+        assert not campaign.participants.filter(annotator__is_model=False).exists()

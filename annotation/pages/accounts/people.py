@@ -30,13 +30,13 @@ def members(request: HttpRequest, name: str) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.MANAGE)
     waiting = invitations.usable().filter(corpus=corpus).order_by("pk")
     context = {"members": people.members(corpus).items(), "roles": Role.values, "invitations": waiting}
-    return corpus_page(request, corpus, "people/members.html", "people", **context)
+    return corpus_page(request, corpus, "accounts/members.html", "people", **context)
 
 
 @login_required
 def log(request: HttpRequest, name: str) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.MANAGE)
-    return corpus_page(request, corpus, "people/log.html", "log", **_entries(request, corpus.actions.all()))
+    return corpus_page(request, corpus, "accounts/log.html", "log", **_entries(request, corpus.actions.all()))
 
 
 @login_required
@@ -50,7 +50,7 @@ def server(request: HttpRequest) -> HttpResponse:
         "jobs": troubled.select_related("corpus").order_by("-pk")[:20],
         **_entries(request, AdminAction.objects.all()),
     }
-    return render(request, "people/server.html", context)
+    return render(request, "server/server.html", context)
 
 
 urlpatterns = [

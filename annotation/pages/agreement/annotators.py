@@ -19,7 +19,7 @@ def team_page(request: HttpRequest, name: str) -> HttpResponse:
     return quality_page(
         request,
         campaign,
-        "quality/team.html",
+        "agreement/annotators.html",
         "quality",
         team=annotators.summaries(campaign),
         recent=annotators.RECENT_LABELS,
@@ -44,7 +44,7 @@ def annotator(request: HttpRequest, name: str, username: str) -> HttpResponse:
     return quality_page(
         request,
         campaign,
-        "quality/annotator.html",
+        "agreement/annotator.html",
         "quality",
         person=person,
         detailed=annotators.PROFILE_LABELS,

@@ -31,7 +31,7 @@ def other_campaigns(request: HttpRequest, name: str) -> HttpResponse:
         context["differing"] = compare_campaigns.differing(campaign, other, user).order_by("pk")[
             :_DIFFERENCES_SHOWN
         ]
-    return quality_page(request, campaign, "quality/other_campaigns.html", "other-campaigns", **context)
+    return quality_page(request, campaign, "agreement/compare_campaigns.html", "other-campaigns", **context)
 
 
 urlpatterns = [path("campaigns/<str:name>/other-campaigns", other_campaigns, name="other-campaigns")]

@@ -17,7 +17,7 @@ def guidelines_page(request: HttpRequest, name: str) -> HttpResponse:
     return campaign_page(
         request,
         campaign,
-        "quality/guidelines.html",
+        "campaigns/guidelines.html",
         "guidelines",
         guidelines=shown,
         is_latest=shown.version == campaign.guidelines_version,

@@ -38,7 +38,7 @@ def browse(request: HttpRequest, name: str) -> HttpResponse:
     return corpus_page(
         request,
         corpus,
-        "documents/browse.html",
+        "corpora/documents.html",
         "documents",
         is_empty=not corpus.documents.exists(),
         filters=filters,
@@ -112,7 +112,7 @@ def document(request: HttpRequest, pk: int) -> HttpResponse:
         "later": rows[-1] if len(rows) > SEGMENTS_PER_PAGE else None,
         "readers": campaigns.values_list("name", flat=True)[:3] if rows else [],
     }
-    return corpus_page(request, document.corpus, "documents/document.html", "documents", **context)
+    return corpus_page(request, document.corpus, "corpora/document.html", "documents", **context)
 
 
 urlpatterns = [

@@ -47,7 +47,7 @@ def methods(request: HttpRequest, name: str) -> HttpResponse:
     return corpus_page(
         request,
         corpus,
-        "methods/list.html",
+        "evaluations/list.html",
         "methods",
         starts=[(kind, title, question) for kind, (title, _, question) in _STARTS.items()],
         page=page,
@@ -67,7 +67,7 @@ def new_evaluation(request: HttpRequest, name: str, kind: str) -> HttpResponse:
     return corpus_page(
         request,
         corpus,
-        f"methods/new_{kind}.html",
+        f"evaluations/new_{kind}.html",
         "methods",
         kind=kind,
         title=title,
@@ -103,9 +103,9 @@ def evaluation(request: HttpRequest, evaluation: int) -> HttpResponse:
     }
     if result is None:
         context["job"] = evaluations.jobs_of(found).last()
-        return corpus_page(request, found.corpus, "methods/result.html", "methods", **context)
+        return corpus_page(request, found.corpus, "evaluations/result.html", "methods", **context)
     context |= results.VIEWS[found.kind](found, result, request.GET)
-    return corpus_page(request, found.corpus, f"methods/{found.kind}.html", "methods", **context)
+    return corpus_page(request, found.corpus, f"evaluations/{found.kind}.html", "methods", **context)
 
 
 urlpatterns = [

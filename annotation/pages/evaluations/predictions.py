@@ -14,7 +14,7 @@ from annotation.services.evaluations import predictions
 def model_scores(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.RESEARCH)
     return quality_page(
-        request, campaign, "quality/models.html", "model-scores", scores=predictions.scores(campaign)
+        request, campaign, "evaluations/predictions.html", "model-scores", scores=predictions.scores(campaign)
     )
 
 

@@ -54,7 +54,7 @@ def new(request: HttpRequest, name: str) -> HttpResponse:
     return corpus_page(
         request,
         corpus,
-        "imports/new.html",
+        "importing/new.html",
         "import",
         pairs="pairs" in request.GET,
         cuts=CUTS,
@@ -85,7 +85,7 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
     return corpus_page(
         request,
         batch.corpus,
-        "imports/report.html",
+        "importing/report.html",
         "import",
         batch=batch,
         job=job if job and job.state != Job.State.DONE else None,
@@ -117,7 +117,7 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
     return corpus_page(
         request,
         document.corpus,
-        "imports/edit.html",
+        "corpora/segment_edits.html",
         "documents",
         document=document,
         page=page,

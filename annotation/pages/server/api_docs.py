@@ -8,7 +8,7 @@ from django.urls import path
 
 @login_required
 def api_docs(request: HttpRequest) -> HttpResponse:
-    return render(request, "api_docs.html")
+    return render(request, "server/api_docs.html")
 
 
 urlpatterns = [path("api/docs", api_docs, name="api-docs")]

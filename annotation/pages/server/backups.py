@@ -12,7 +12,7 @@ from annotation.pages.base import user_of
 @login_required
 def backup(request: HttpRequest) -> HttpResponse:
     access.server_admin(user_of(request))
-    return render(request, "exports/backup.html")
+    return render(request, "server/backup.html")
 
 
 urlpatterns = [path("server/backup", backup, name="backup")]

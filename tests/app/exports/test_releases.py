@@ -11,6 +11,7 @@ from annotation.services.db.locks import locked
 from annotation.services.exports import exports, releases
 from annotation.services.jobs import jobs
 from annotation.services.labelling import judgments
+from tests.cast import run_jobs
 
 
 def exported(study, **options):
@@ -121,3 +122,13 @@ def test_a_campaign_of_sources_is_released_and_exported_as_lists_and_qrels(study
     assert exported(study, release=1, format="qrels") == b"007 0 7 1\n007 0 NA 1\n"
     with pytest.raises(Refused, match="needs graded pairs"):
         exported(study, release=1, format="sts")
+
+
+def test_a_researcher_makes_and_compares_releases(study, researcher):
+    for _ in range(2):
+        job = researcher.post("corpora/whale/releases", licence="CC0 1.0").json()
+        run_jobs()
+        study.adjudicate(5, "similar")
+    assert researcher.get(f"jobs/{job['id']}").json()["result"] == {"number": 2}
+    assert [one["gold"] for one in researcher.get("corpora/whale/releases").json()["results"]] == [6, 5]
+    assert researcher.get("corpora/whale/releases/1/diff/2").json()["counts"]["added"] == 1

@@ -1,0 +1,56 @@
+import uuid
+
+import pytest
+
+from annotation.models import Campaign, Document, Judgment, Segment
+from tests.app.task_types.evaluating import gold_file, result_of
+from tests.cast import make_sources_campaign
+
+
+@pytest.fixture
+def sources(corpus):
+    return make_sources_campaign(corpus)
+
+
+def test_regions_come_in_reading_order_with_their_surroundings_and_possible_sources(sources, ann):
+    pairs = ann.claim(sources, 9)
+    assert [pair["left"]["segment_id"] for pair in pairs] == ["radio:1", "radio:2", "radio:3"]
+    question = ann.get(f"campaigns/origins/questions/{pairs[1]['id']}").json()
+    assert [side["segment_id"] for side in question["surroundings"]] == ["radio:1", "radio:2", "radio:3"]
+    offered = ann.get("campaigns/origins/sources", group=question["group"]).json()["results"]
+    assert [side["modality"] for side in offered] == ["written"] * 8
+
+
+def test_sources_become_gold_that_scores_aligners(sources, ann, bob, judge, researcher):
+    ann.label(sources, ["herald:1", "post:1"], ["herald:2"], [])
+    bob.label(sources, ["post:1", "herald:1", "post:1"], ["post:2"], [])
+    [case] = judge.get("campaigns/origins/adjudications").json()["results"]
+    ruling = {"pair": case["id"], "label": ["post:2", "herald:2"], "request_id": str(uuid.uuid4())}
+    assert judge.post("campaigns/origins/adjudications", **ruling).status_code == 201
+
+    direct = result_of(researcher, "slide-evaluations", campaign="origins", aligners="best")
+    assert [row["gold"] for row in direct["regions"]] == [["herald:1", "post:1"], ["herald:2", "post:2"], []]
+    form = {"gold": gold_file(researcher, sources), "aligners": "best", "source": "speech"}
+    assert result_of(researcher, "slide-evaluations", **form)["aligners"] == direct["aligners"]
+    swept = result_of(researcher, "sweeps", campaign="origins", methods="vsm", weights="tf")
+    assert (swept["pairs"], swept["aligned"]) == (3 * 8, 4)
+
+
+@pytest.mark.parametrize("label", ["herald:1", [1], ["radio:2"], ["nobody"], ["far:1"], {"herald:1": 1}])
+def test_a_source_must_be_of_another_modality_in_the_group(corpus, sources, ann, label):
+    far = Document.objects.create(corpus=corpus, name="far", group="other", modality="written")
+    Segment.objects.create(corpus=corpus, document=far, key="far:1", position=0, text="Elsewhere.")
+    assert ann.judge(sources, ann.claim(sources)[0], label).status_code == 400
+    assert not Judgment.objects.exists()
+
+
+def test_a_source_that_was_excluded_meanwhile_is_still_taken(sources, ann):
+    [pair] = ann.claim(sources)
+    Segment.objects.filter(key="post:1").update(state="excluded")
+    assert ann.judge(sources, pair, ["post:1"]).json()["label"] == ["post:1"]
+
+
+def test_an_unknown_modality_opens_nothing(admin):
+    response = admin.post("corpora/storm/sources-campaigns", name="s")
+    assert "speech, written" in response.json()["message"]
+    assert not Campaign.objects.exists()
