@@ -12,6 +12,7 @@ def test_an_admin_publishes_guidelines_with_an_example(visit, accessibility_faul
     assert accessibility_faults(page) == []
     page.get_by_role("button", name="Publish version 2").click()
     expect(page.locator("article")).to_contain_text("Rain fell.")
+    expect(page.locator("[name=text]")).to_have_value("Be **strict**.")
     assert campaign.guidelines.get(version=2).examples[0]["label"] == E
 
 

@@ -56,6 +56,17 @@ def test_sources_are_chosen_found_undone_and_skipped(visit, accessibility_faults
     assert own_labels(page, ann, "origins") == [["herald:1"], ["post:2"], None]
 
 
+def test_the_next_question_shows_without_the_network(visit, sources, ann):
+    page = visit(ann, "/campaigns/origins/label")
+    expect_question(page, "Well the harbour")
+    page.wait_for_load_state("networkidle")
+    page.context.set_offline(True)
+    press(page, "0 Space Enter")
+    expect_question(page, "And schools")
+    page.context.set_offline(False)
+    assert own_labels(page, ann, "origins") == [[], ["herald:1"]]
+
+
 def test_keys_do_nothing_until_the_question_has_loaded(visit, sources, ann):
     page = visit(ann, "/")
     page.route("**/sources?*", lambda route: route.abort())
