@@ -61,9 +61,14 @@ def respond(request: HttpRequest, refusal: Refused) -> HttpResponse:
     return JsonResponse(body, status=refusal.status, headers=headers)
 
 
-def api_failure(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
+def response_for(request: HttpRequest, error: Exception) -> HttpResponse | None:
+    """The response to an expected error, or None for a bug."""
     refusal = as_refusal(error)
-    return respond(context["request"], refusal) if refusal else None
+    return respond(request, refusal) if refusal else None
+
+
+def api_failure(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
+    return response_for(context["request"], error)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -1,7 +1,10 @@
-"""What every response needs: a content security policy, no caching, and refusals as pages."""
+"""What every request needs: a login, a content security policy, no caching, and refusals as pages."""
 
 from collections.abc import Callable
+from typing import Any
 
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 
 from annotation import error_responses
@@ -30,5 +33,15 @@ class Guard:
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        refusal = error_responses.as_refusal(error)
-        return error_responses.respond(request, refusal) if refusal else None
+        return error_responses.response_for(request, error)
+
+
+class LoginRequired(LoginRequiredMiddleware):
+    """Guards the pages. The API's views are exempt, since they check tokens and logins themselves."""
+
+    def process_view(self, request: HttpRequest, *view: Any) -> Any:  # type: ignore[override]
+        try:
+            return super().process_view(request, *view)
+        except (OperationalError, InterfaceError) as error:
+            # Finding the user needs the database, and Django passes only a view's own errors to `Guard`.
+            return error_responses.response_for(request, error)

@@ -42,6 +42,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "annotation.middleware.Guard",
+    "annotation.middleware.LoginRequired",
 ]
 ROOT_URLCONF = "annotation.urls"
 

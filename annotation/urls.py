@@ -1,20 +1,12 @@
-"""Collect the routes that each module of `api` and `pages` lists."""
+"""Join the API's routes and the pages', and name the error handlers."""
 
-import pkgutil
-from importlib import import_module
-from types import ModuleType
+from django.urls import include, path
 
-from django.urls import URLPattern, include, path
+from annotation import error_responses
+from annotation.api import urls as api
+from annotation.pages import urls as pages
 
-from annotation import api, error_responses, pages
-
-
-def _routes(package: ModuleType) -> list[URLPattern]:
-    modules = (import_module(m.name) for m in pkgutil.walk_packages(package.__path__, f"{package.__name__}."))
-    return [route for module in modules for route in getattr(module, "urlpatterns", [])]
-
-
-urlpatterns = [path("api/v1/", include((_routes(api), "api"))), *_routes(pages)]
+urlpatterns = [path("api/v1/", include((api.urlpatterns, "api"))), *pages.urlpatterns]
 
 handler400 = error_responses.bad_request
 handler404 = error_responses.not_found

@@ -1,1 +1,1 @@
-"""The HTTP API. Each module loads, authorises, calls a service and lists its own `urlpatterns`."""
+"""The HTTP API. A view loads, authorises and calls a service. `urls` lists the routes."""

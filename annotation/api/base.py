@@ -19,28 +19,33 @@ class Endpoint(APIView):
     def user(self) -> User:
         return cast(User, self.request.user)
 
-    def body(self, shape: type[serializers.Serializer], *, partial: bool = False) -> dict[str, Any]:
+    def body(self, serializer: type[serializers.Serializer], *, partial: bool = False) -> dict[str, Any]:
         """The validated body. An unknown key is refused, or a misspelt option would pass as a default."""
         data = cast(Mapping[str, Any], self.request.data)
-        checker = _checker(shape, partial)
-        if unknown := set(data) - set(checker.fields):
-            known = ", ".join(checker.fields) or "none"
+        validator = _validator(serializer, partial)
+        if unknown := set(data) - set(validator.fields):
+            known = ", ".join(validator.fields) or "none"
             raise serializers.ValidationError(
                 {min(unknown): [f"There is no such field. The fields are: {known}."]}
             )
-        return checker.run_validation(data)
+        return validator.run_validation(data)
 
-    def query(self, shape: type[serializers.Serializer]) -> dict[str, Any]:
-        return _checker(shape, False).run_validation(self.request.query_params.dict())
+    def query(self, serializer: type[serializers.Serializer]) -> dict[str, Any]:
+        return _validator(serializer, False).run_validation(self.request.query_params.dict())
 
-    def page(self, rows: QuerySet[Any], shape: type[serializers.Serializer]) -> Response:
-        return Response(page_of(rows, self.query(PageQuery), lambda found: shape(found, many=True).data))
+    def page(self, rows: QuerySet[Any], serializer: type[serializers.Serializer]) -> Response:
+        """The page that the query string asks for, in the order of row ids."""
+        return self.page_with(rows, lambda found: serializer(found, many=True).data)
+
+    def page_with(self, rows: QuerySet[Any], show: Callable[[list[Any]], Any]) -> Response:
+        """The same, for rows that a function describes."""
+        return Response(page_body(paging.by_row_id(rows, **self.query(PageQuery)), show))
 
 
 @cache
-def _checker(shape: type[serializers.Serializer], partial: bool) -> serializers.Serializer:
+def _validator(serializer: type[serializers.Serializer], partial: bool) -> serializers.Serializer:
     """Building a serializer's fields costs more than a query, and `run_validation` keeps no state."""
-    return shape(partial=partial)
+    return serializer(partial=partial)
 
 
 class PageQuery(serializers.Serializer):
@@ -54,13 +59,6 @@ class PageQuery(serializers.Serializer):
 
 def page_body(page: paging.Page[Any], show: Callable[[list[Any]], Any]) -> dict[str, Any]:
     return {"results": show(page.rows), "next": page.next}
-
-
-def page_of(
-    rows: QuerySet[Any], query: Mapping[str, Any], show: Callable[[list[Any]], Any]
-) -> dict[str, Any]:
-    """The page that a `PageQuery` asks for, in the order of row ids."""
-    return page_body(paging.by_row_id(rows, query["after"], query["limit"]), show)
 
 
 @cache

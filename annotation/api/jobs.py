@@ -1,6 +1,5 @@
 """Follow, cancel and retry jobs."""
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -43,10 +42,3 @@ class RetryJobView(Endpoint):
         row = access.owned(self.user, Job, job, Right.MANAGE)
         jobs.retry(row=row, actor=self.user)
         return Response(workers.status(row))
-
-
-urlpatterns = [
-    path("jobs/<int:job>", JobView.as_view(), name="job"),
-    path("jobs/<int:job>/cancel", CancelJobView.as_view(), name="cancel-job"),
-    path("jobs/<int:job>/retry", RetryJobView.as_view(), name="retry-job"),
-]

@@ -1,6 +1,5 @@
 """Runs."""
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -89,10 +88,3 @@ class ConfirmRunView(Endpoint):
             **self.body(Cut, partial=True),
         }
         return Response(RunSerializer(runs.confirm(run=counted, actor=self.user, **cut)).data)
-
-
-urlpatterns = [
-    path("corpora/<str:name>/runs", RunsView.as_view(), name="runs"),
-    path("runs/<int:run>", RunView.as_view(), name="run"),
-    path("runs/<int:run>/confirm", ConfirmRunView.as_view(), name="confirm-run"),
-]

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.urls import path
 from drf_spectacular.authentication import SessionScheme, TokenScheme
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.openapi import AutoSchema
@@ -38,8 +38,6 @@ class Schema(AutoSchema):
         return {**super()._get_response_bodies(direction), "4XX": refusal}
 
 
+@login_not_required
 def schema(request: HttpRequest) -> HttpResponse:
     return JsonResponse(SchemaGenerator().get_schema(public=True))
-
-
-urlpatterns = [path("schema", schema, name="schema")]

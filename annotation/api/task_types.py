@@ -1,6 +1,5 @@
 """Campaigns of sources or topics. Their questions are claimed and judged like pairs, with a list as label."""
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -117,12 +116,3 @@ class OfferedSourcesView(Endpoint):
         offered = sources.offered(campaign, query["group"]).values_list("pk", flat=True)[after:]
         page = paging.first(offered, paging.MAX_PAGE_SIZE, key=lambda _: after + paging.MAX_PAGE_SIZE)
         return Response(page_body(page, segments.sides_in_order))
-
-
-urlpatterns = [
-    path("corpora/<str:name>/sources-campaigns", SourcesCampaignsView.as_view(), name="sources-campaigns"),
-    path("corpora/<str:name>/topics-campaigns", TopicsCampaignsView.as_view(), name="topics-campaigns"),
-    path("campaigns/<str:name>/topics", TopicsView.as_view(), name="topics"),
-    path("campaigns/<str:name>/questions/<int:pair>", QuestionView.as_view(), name="question"),
-    path("campaigns/<str:name>/sources", OfferedSourcesView.as_view(), name="offered-sources"),
-]

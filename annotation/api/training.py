@@ -1,6 +1,5 @@
 """Training and check pairs, and their rules. An annotator may read only their own standing."""
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -8,7 +7,7 @@ from rest_framework.response import Response
 
 from annotation import access
 from annotation.access import Right
-from annotation.api.base import Endpoint, PageQuery, page_of, paged
+from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.api.labelling.questions import Side
 from annotation.models import Pair
 from annotation.services.training import known_answers, training
@@ -86,11 +85,7 @@ class KnownPairsView(Endpoint):
         """The training and check pairs, with their answers."""
         campaign = access.campaign(self.user, name, Right.MANAGE)
         rows = campaign.known_answers.filter(is_active=True).select_related("pair")
-        return Response(
-            page_of(
-                rows, self.query(PageQuery), lambda found: known_answers.shown(campaign, found, self.user)
-            )
-        )
+        return self.page_with(rows, lambda found: known_answers.shown(campaign, found, self.user))
 
     @extend_schema(request=NewKnownPair, responses={201: KnownPair})
     def post(self, request: Request, name: str) -> Response:
@@ -128,12 +123,3 @@ class KnownPairView(Endpoint):
         campaign = access.campaign(self.user, name, Right.MANAGE)
         known_answers.withdraw(campaign=campaign, known_id=known, actor=self.user)
         return Response(status=204)
-
-
-urlpatterns = [
-    path("campaigns/<str:name>/quality", QualityRulesView.as_view(), name="quality-rules"),
-    path("campaigns/<str:name>/training", OwnTrainingView.as_view(), name="own-training"),
-    path("campaigns/<str:name>/known-pairs", KnownPairsView.as_view(), name="known-pairs"),
-    path("campaigns/<str:name>/known-pairs/pick", PickKnownPairsView.as_view(), name="pick-known-pairs"),
-    path("campaigns/<str:name>/known-pairs/<int:known>", KnownPairView.as_view(), name="known-pair"),
-]

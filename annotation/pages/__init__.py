@@ -1,1 +1,1 @@
-"""The pages. They only read: their forms post to the API. Each module lists its own `urlpatterns`."""
+"""The pages. They only read: their forms post to the API. `urls` lists their addresses."""

@@ -46,7 +46,7 @@ QUALITY_SECTIONS = [
 
 
 def user_of(request: HttpRequest) -> User:
-    """For views behind `login_required`."""
+    """The person who is logged in. The middleware has sent everyone else to the login page."""
     return cast(User, request.user)
 
 

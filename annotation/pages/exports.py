@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.urls import path
 
 from alignment_engine.writers.formats import DATASET_FORMATS
 from alignment_engine.writers.tables import TABLE_FORMATS
@@ -32,21 +30,18 @@ def _overview(corpus: Corpus, campaigns: list[Campaign]) -> dict[str, Any]:
     }
 
 
-@login_required
 def corpus_export(request: HttpRequest, name: str) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.RESEARCH)
     context = _overview(corpus, list(corpus.campaigns.order_by("-pk")))
     return corpus_page(request, corpus, "exports/export.html", "corpus-export", **context)
 
 
-@login_required
 def campaign_export(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.RESEARCH)
     context = _overview(campaign.corpus, [campaign])
     return campaign_page(request, campaign, "exports/export.html", "export", **context)
 
 
-@login_required
 def release(request: HttpRequest, name: str, number: int) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.RESEARCH)
     shown = releases.numbered(corpus, number)
@@ -54,20 +49,16 @@ def release(request: HttpRequest, name: str, number: int) -> HttpResponse:
     older = releases.numbered(corpus, since) if since else None
     diff = older and releases.diff(older, shown, _SHOWN_CHANGES, viewer=user_of(request))
     kinds = [("changed", "Relabelled"), ("added", "Added"), ("removed", "Removed")]
-    return corpus_page(
-        request,
-        corpus,
-        "exports/release.html",
-        "corpus-export",
+    context = {
         **_FORMATS,
-        release=releases.summary(shown),
-        others=releases.listed(corpus).exclude(number=number).values_list("number", flat=True),
-        diff=diff,
-        changes=[(title, diff["counts"][kind], diff[kind]) for kind, title in kinds] if diff else [],
-    )
+        "release": releases.summary(shown),
+        "others": releases.listed(corpus).exclude(number=number).values_list("number", flat=True),
+        "diff": diff,
+        "changes": [(title, diff["counts"][kind], diff[kind]) for kind, title in kinds] if diff else [],
+    }
+    return corpus_page(request, corpus, "exports/release.html", "corpus-export", **context)
 
 
-@login_required
 def export_file(request: HttpRequest, name: str) -> StreamingHttpResponse:
     """The API's export, except that a refusal is a page."""
     user = user_of(request)
@@ -80,11 +71,3 @@ def export_file(request: HttpRequest, name: str) -> StreamingHttpResponse:
         corpus=corpus, release=number_in(request, "release") or None, actor=user, **options
     )
     return download(export.stream(), export.file_name, export.content_type)
-
-
-urlpatterns = [
-    path("corpora/<str:name>/export", corpus_export, name="corpus-export"),
-    path("corpora/<str:name>/export/file", export_file, name="export-file"),
-    path("corpora/<str:name>/releases/<int:number>", release, name="release"),
-    path("campaigns/<str:name>/export", campaign_export, name="export"),
-]

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import path, reverse
+from django.urls import reverse
 
 from annotation import access
 from annotation.access import Right
@@ -15,17 +14,14 @@ from annotation.services import task_types
 from annotation.services.labelling import cases
 
 
-@login_required
 def label(request: HttpRequest, name: str) -> HttpResponse:
     return _workspace(request, access.campaign(user_of(request), name, Right.LABEL), "label")
 
 
-@login_required
 def history(request: HttpRequest, name: str) -> HttpResponse:
     return _workspace(request, access.campaign(user_of(request), name, Right.LABEL), "history")
 
 
-@login_required
 def adjudicate(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.ADJUDICATE)
     chosen, lists = request.GET.get("list"), cases.LISTS
@@ -34,14 +30,12 @@ def adjudicate(request: HttpRequest, name: str) -> HttpResponse:
     )
 
 
-@login_required
 def choose(request: HttpRequest, name: str) -> HttpResponse:
     """Redirect a released address of the label page or, with `?mine`, of the history."""
     access.campaign(user_of(request), name, Right.LABEL)
     return redirect("history" if "mine" in request.GET else "label", name)
 
 
-@login_required
 def settle(request: HttpRequest, name: str) -> HttpResponse:
     """Redirect a released address of the adjudication page."""
     access.campaign(user_of(request), name, Right.ADJUDICATE)
@@ -72,12 +66,3 @@ def _workspace(request: HttpRequest, campaign: Campaign, page: str, **context: A
         },
         **context,
     )
-
-
-urlpatterns = [
-    path("campaigns/<str:name>/label", label, name="label"),
-    path("campaigns/<str:name>/history", history, name="history"),
-    path("campaigns/<str:name>/adjudicate", adjudicate, name="adjudicate"),
-    path("campaigns/<str:name>/choose", choose, name="choose"),
-    path("campaigns/<str:name>/settle", settle, name="settle"),
-]

@@ -2,9 +2,7 @@
 
 from datetime import datetime
 
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.urls import path
 
 from alignment_engine.candidates.scope import SCOPES
 from annotation import access, charts
@@ -17,7 +15,6 @@ from annotation.services.gold import pace
 from annotation.services.ordering import adaptive, audits, recall, replays
 
 
-@login_required
 def recall_page(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.RESEARCH)
     task_types.of(campaign).require(task_types.Feature.ORDERING, NotFound)
@@ -30,32 +27,28 @@ def recall_page(request: HttpRequest, name: str) -> HttpResponse:
         total = estimate["found"] + estimate["missed"]
         series["All aligned pairs, estimated"] = [(0, total), (report["judgments"], total)]
     yields = [(spent, 100 * share) for spent, share in report["yields"]]
-    return campaign_page(
-        request,
-        campaign,
-        "ordering/recall.html",
-        "recall",
-        report=report,
-        as_of=report["as_of"] and datetime.fromisoformat(report["as_of"]),
-        hours_per_hundred=100 * (report["hours_per_find"] or 0),
-        found_chart=charts.lines(
+    context = {
+        "report": report,
+        "as_of": report["as_of"] and datetime.fromisoformat(report["as_of"]),
+        "hours_per_hundred": 100 * (report["hours_per_find"] or 0),
+        "found_chart": charts.lines(
             "Aligned pairs found against judgments spent", series, "Judgments", "Aligned pairs"
         ),
-        yield_chart=charts.lines(
+        "yield_chart": charts.lines(
             "Yield against judgments spent", {"Yield": yields}, "Judgments", "% aligned", y_max=10
         ),
-        audit=audit and audits.status(campaign, audit),
-        job=drawing if drawing and drawing.state not in (Job.State.DONE, Job.State.CANCELLED) else None,
-        size=audits.DEFAULT_SIZE,
-        largest=audits.MAX_SIZE,
-        enough=audits.MIN_JUDGED,
-        audit_hours=pace.of(campaign=campaign).hours(audits.DEFAULT_SIZE * pace.labels_per_pair(campaign)),
-        ranking=Ranking.objects.filter(campaign=campaign).first(),
-        ranking_error=ranked.error if ranked else "",
-    )
+        "audit": audit and audits.status(campaign, audit),
+        "job": drawing if drawing and drawing.state not in (Job.State.DONE, Job.State.CANCELLED) else None,
+        "size": audits.DEFAULT_SIZE,
+        "largest": audits.MAX_SIZE,
+        "enough": audits.MIN_JUDGED,
+        "audit_hours": pace.of(campaign=campaign).hours(audits.DEFAULT_SIZE * pace.labels_per_pair(campaign)),
+        "ranking": Ranking.objects.filter(campaign=campaign).first(),
+        "ranking_error": ranked.error if ranked else "",
+    }
+    return campaign_page(request, campaign, "ordering/recall.html", "recall", **context)
 
 
-@login_required
 def replays_page(request: HttpRequest, name: str) -> HttpResponse:
     from alignment_engine.ranking.replay import RECALLS
 
@@ -73,12 +66,5 @@ def replays_page(request: HttpRequest, name: str) -> HttpResponse:
         }
         for replay in corpus.replays.defer("segments", "gold").order_by("-pk")[:10]
     ]
-    return corpus_page(
-        request, corpus, "ordering/replays.html", "methods", replays=shown, scopes=SCOPES, recalls=RECALLS
-    )
-
-
-urlpatterns = [
-    path("campaigns/<str:name>/recall", recall_page, name="recall"),
-    path("corpora/<str:name>/replays", replays_page, name="replays"),
-]
+    context = {"replays": shown, "scopes": SCOPES, "recalls": RECALLS}
+    return corpus_page(request, corpus, "ordering/replays.html", "methods", **context)

@@ -1,8 +1,6 @@
 """Start a run, choose its threshold from the histogram, and see what it kept."""
 
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.urls import path
 
 from alignment_engine.scoring.methods import METHODS, METRICS
 from alignment_engine.scoring.weights import WEIGHTS
@@ -14,42 +12,30 @@ from annotation.services.gold import pace
 from annotation.services.runs import runs
 
 
-@login_required
 def run_list(request: HttpRequest, name: str) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.RESEARCH)
     modalities = corpus.documents.exclude(modality="").order_by("modality").values_list("modality", flat=True)
-    return corpus_page(
-        request,
-        corpus,
-        "runs/list.html",
-        "runs",
-        runs=corpus.runs.defer("inputs", "score_histogram").order_by("-pk"),
-        has_segments=corpus.segments.active().exists(),
-        modalities=modalities.distinct()[:40],
-        choices={"method": METHODS, "weight": WEIGHTS, "metric": list(METRICS)},
-    )
+    context = {
+        "runs": corpus.runs.defer("inputs", "score_histogram").order_by("-pk"),
+        "has_segments": corpus.segments.active().exists(),
+        "modalities": modalities.distinct()[:40],
+        "choices": {"method": METHODS, "weight": WEIGHTS, "metric": list(METRICS)},
+    }
+    return corpus_page(request, corpus, "runs/list.html", "runs", **context)
 
 
-@login_required
 def run_page(request: HttpRequest, run: int) -> HttpResponse:
     shown = access.owned(user_of(request), Run, run, Right.RESEARCH)
     team_pace = pace.of(campaign__corpus=shown.corpus)
-    return corpus_page(
-        request,
-        shown.corpus,
-        "runs/run.html",
-        "runs",
-        run=shown,
-        job=runs.jobs_of(shown).order_by("pk").last(),
-        pace=team_pace,
-        hours=team_pace.hours(shown.candidate_count),
-        bands=[(band, count, team_pace.hours(count)) for band, count in shown.bands.items()],
-        chart=charts.bars("Candidates per band", dict(reversed(shown.bands.items())), "Band", "Candidates"),
-        caps=sorted(map(int, shown.score_histogram["capped"])) if shown.score_histogram else [],
-    )
-
-
-urlpatterns = [
-    path("corpora/<str:name>/runs", run_list, name="runs"),
-    path("runs/<int:run>", run_page, name="run"),
-]
+    context = {
+        "run": shown,
+        "job": runs.jobs_of(shown).order_by("pk").last(),
+        "pace": team_pace,
+        "hours": team_pace.hours(shown.candidate_count),
+        "bands": [(band, count, team_pace.hours(count)) for band, count in shown.bands.items()],
+        "chart": charts.bars(
+            "Candidates per band", dict(reversed(shown.bands.items())), "Band", "Candidates"
+        ),
+        "caps": sorted(map(int, shown.score_histogram["capped"])) if shown.score_histogram else [],
+    }
+    return corpus_page(request, shown.corpus, "runs/run.html", "runs", **context)

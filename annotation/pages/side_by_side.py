@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.urls import path, reverse
+from django.urls import reverse
 
 from annotation import access
 from annotation.access import Right
@@ -14,7 +13,6 @@ from annotation.pages.base import campaign_page, user_of
 from annotation.services.labelling import links, side_by_side
 
 
-@login_required
 def compare(request: HttpRequest, name: str) -> HttpResponse:
     user = user_of(request)
     campaign = access.campaign(user, name, Right.LABEL)
@@ -28,7 +26,6 @@ def compare(request: HttpRequest, name: str) -> HttpResponse:
     return _page(request, campaign, view, "compare", problem=problem, can_add=not problem)
 
 
-@login_required
 def reader(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.RESEARCH)
     view = side_by_side.gold(campaign=campaign, user=user_of(request), **_query(request))
@@ -72,9 +69,3 @@ def _page(
 def _options(listed: list[tuple[Any, str]], anchor: Segment) -> list[tuple[Any, str]]:
     """The documents to choose from. The shown one keeps its place, and is there even past the limit."""
     return list((dict(listed) | {anchor.document: anchor.key}).items())
-
-
-urlpatterns = [
-    path("campaigns/<str:name>/compare", compare, name="compare"),
-    path("campaigns/<str:name>/reader", reader, name="reader"),
-]

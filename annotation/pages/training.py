@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.urls import path
 
 from annotation import access
 from annotation.access import Right
@@ -13,7 +11,6 @@ from annotation.pages.base import quality_page, user_of
 from annotation.services.training import known_answers, training
 
 
-@login_required
 def known_pairs(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.MANAGE)
 
@@ -22,17 +19,11 @@ def known_pairs(request: HttpRequest, name: str) -> HttpResponse:
         return known_answers.shown(campaign, list(known), user_of(request))
 
     alike = campaign.corpus.campaigns.filter(task=campaign.task).order_by("name")
-    return quality_page(
-        request,
-        campaign,
-        "training/known_pairs.html",
-        "known-pairs",
-        training=listed(Pair.Purpose.TRAINING),
-        checks=listed(Pair.Purpose.CHECK),
-        sources=[other.name for other in alike if set(other.scale) <= set(campaign.scale)],
-        pass_mark="" if campaign.pass_mark is None else f"{100 * campaign.pass_mark:g}",
-        check_rate=f"{100 * campaign.check_rate:g}",
-    )
-
-
-urlpatterns = [path("campaigns/<str:name>/known-pairs", known_pairs, name="known-pairs")]
+    context = {
+        "training": listed(Pair.Purpose.TRAINING),
+        "checks": listed(Pair.Purpose.CHECK),
+        "sources": [other.name for other in alike if set(other.scale) <= set(campaign.scale)],
+        "pass_mark": "" if campaign.pass_mark is None else f"{100 * campaign.pass_mark:g}",
+        "check_rate": f"{100 * campaign.check_rate:g}",
+    }
+    return quality_page(request, campaign, "training/known_pairs.html", "known-pairs", **context)

@@ -1,7 +1,6 @@
 """One's own password and tokens, and for server admins everyone's accounts."""
 
 from django.contrib.auth import update_session_auth_hash
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -113,16 +112,3 @@ class ServerLogView(Endpoint):
         """What admins did, in every corpus and outside them."""
         access.server_admin(self.user)
         return self.page(AdminAction.objects.select_related("actor"), LogEntry)
-
-
-urlpatterns = [
-    path("me", MeView.as_view(), name="me"),
-    path("me/password", PasswordView.as_view(), name="password"),
-    path("me/tokens", TokensView.as_view(), name="tokens"),
-    path("me/tokens/<int:token>", TokenView.as_view(), name="token"),
-    path("users", AccountsView.as_view(), name="accounts"),
-    path("users/<str:username>", AccountView.as_view(), name="account"),
-    path("users/<str:username>/password-link", AccountPasswordView.as_view(), name="account-password"),
-    path("users/<str:username>/tokens", AccountTokensView.as_view(), name="account-tokens"),
-    path("log", ServerLogView.as_view(), name="server-log"),
-]

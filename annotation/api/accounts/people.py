@@ -1,7 +1,6 @@
 """A corpus's people, its invitations and its log."""
 
 from django.conf import settings
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -111,17 +110,3 @@ class LogView(Endpoint):
         return self.page(
             access.corpus(self.user, name, Right.MANAGE).actions.select_related("actor"), LogEntry
         )
-
-
-urlpatterns = [
-    path("corpora/<str:name>/people", MembersView.as_view(), name="members"),
-    path("corpora/<str:name>/people/<str:username>", MemberView.as_view(), name="member"),
-    path(
-        "corpora/<str:name>/people/<str:username>/password-link",
-        MemberPasswordView.as_view(),
-        name="member-password",
-    ),
-    path("corpora/<str:name>/invitations", InvitationsView.as_view(), name="invitations"),
-    path("invitations/<int:invitation>", InvitationView.as_view(), name="invitation"),
-    path("corpora/<str:name>/log", LogView.as_view(), name="log"),
-]

@@ -1,6 +1,5 @@
 """Agreement reports, of a campaign or of an uploaded ratings file."""
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -88,9 +87,3 @@ class RatingsView(Endpoint):
         """The report of a ratings file. Nothing is stored."""
         body = self.body(RatingsFile)
         return Response(agreement.upload_report(file=body["file"], scale=body["scale"]))
-
-
-urlpatterns = [
-    path("campaigns/<str:name>/agreement", AgreementView.as_view(), name="agreement"),
-    path("ratings", RatingsView.as_view(), name="ratings"),
-]

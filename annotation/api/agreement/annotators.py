@@ -1,6 +1,5 @@
 """How each annotator is doing, and what an admin can do about it."""
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -76,14 +75,3 @@ class TrainingDecisionView(Endpoint):
         decide = training.retry if self.body(TrainingDecision)["decision"] == "retry" else training.waive
         decide(campaign=campaign, annotator=annotator, actor=self.user)
         return Response(training.round_of(campaign, annotator.pk).summary())
-
-
-urlpatterns = [
-    path("campaigns/<str:name>/annotators", AnnotatorsView.as_view(), name="annotators"),
-    path("campaigns/<str:name>/annotators/<str:username>", AnnotatorView.as_view(), name="annotator"),
-    path(
-        "campaigns/<str:name>/annotators/<str:username>/training",
-        TrainingDecisionView.as_view(),
-        name="training-decision",
-    ),
-]

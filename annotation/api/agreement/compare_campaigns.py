@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -10,7 +9,7 @@ from rest_framework.response import Response
 
 from annotation import access
 from annotation.access import Right
-from annotation.api.base import Endpoint, PageQuery, page_of, paged
+from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.services.agreement import compare_campaigns
 
 
@@ -43,16 +42,4 @@ class DifferingPairsView(Endpoint):
         """The pairs on which two campaigns' gold differs."""
         first, second = (access.campaign(self.user, each, Right.RESEARCH) for each in (name, other))
         rows: Any = compare_campaigns.differing(first, second, self.user)
-        return Response(
-            page_of(rows, self.query(PageQuery), lambda found: DifferingPair(found, many=True).data)
-        )
-
-
-urlpatterns = [
-    path(
-        "campaigns/<str:name>/compare/<str:other>", CompareCampaignsView.as_view(), name="compare-campaigns"
-    ),
-    path(
-        "campaigns/<str:name>/compare/<str:other>/pairs", DifferingPairsView.as_view(), name="differing-pairs"
-    ),
-]
+        return self.page(rows, DifferingPair)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -111,10 +110,3 @@ class ProgressView(Endpoint):
         """Counts of judgments, gold and disputes, overall and per band, with the team's pace."""
         campaign = access.campaign(self.user, name, Right.RESEARCH)
         return Response({**progress.summary(campaign), "warning": team.warning(campaign)})
-
-
-urlpatterns = [
-    path("corpora/<str:name>/campaigns", CampaignsView.as_view(), name="campaigns"),
-    path("campaigns/<str:name>", CampaignView.as_view(), name="campaign"),
-    path("campaigns/<str:name>/progress", ProgressView.as_view(), name="progress"),
-]

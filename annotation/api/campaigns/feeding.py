@@ -1,6 +1,5 @@
 """Feed one campaign's aligned pairs to another."""
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -34,6 +33,3 @@ class FeedView(Endpoint):
         """Queue this campaign's aligned pairs in another. Repeat it as more arrive."""
         source = access.campaign(self.user, name, Right.MANAGE)
         return Response(feeding.feed(source=source, actor=self.user, **self.body(Feed)))
-
-
-urlpatterns = [path("campaigns/<str:name>/feed", FeedView.as_view(), name="feed")]

@@ -1,6 +1,5 @@
 """Read and publish a campaign's guidelines."""
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -8,7 +7,7 @@ from rest_framework.response import Response
 
 from annotation import access
 from annotation.access import Right
-from annotation.api.base import Endpoint, PageQuery, page_of, paged
+from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.services.campaigns import guidelines
 
 
@@ -53,15 +52,4 @@ class GuidelinesVersionsView(Endpoint):
     def get(self, request: Request, name: str) -> Response:
         """Every version, oldest first."""
         rows = access.campaign(self.user, name, Right.ENTER).guidelines.all()
-        query = self.query(PageQuery)
-        return Response(page_of(rows, query, lambda found: GuidelinesVersion(found, many=True).data))
-
-
-urlpatterns = [
-    path("campaigns/<str:name>/guidelines", GuidelinesView.as_view(), name="guidelines"),
-    path(
-        "campaigns/<str:name>/guidelines/versions",
-        GuidelinesVersionsView.as_view(),
-        name="guidelines-versions",
-    ),
-]
+        return self.page(rows, GuidelinesVersion)

@@ -1,6 +1,5 @@
 """Corpora."""
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -53,9 +52,3 @@ class CorpusView(Endpoint):
         """Remove a corpus that has no campaign."""
         corpora.remove(corpus=access.corpus(self.user, name, Right.MANAGE), actor=self.user)
         return Response(status=204)
-
-
-urlpatterns = [
-    path("corpora", CorporaView.as_view(), name="corpora"),
-    path("corpora/<str:name>", CorpusView.as_view(), name="corpus"),
-]

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -11,7 +10,7 @@ from rest_framework.response import Response
 
 from annotation import access
 from annotation.access import Right
-from annotation.api.base import Endpoint, PageQuery, page_body, page_of, paged
+from annotation.api.base import Endpoint, PageQuery, page_body, paged
 from annotation.errors import NotFound
 from annotation.models import Document, Segment
 from annotation.services.corpora import search
@@ -69,7 +68,7 @@ class DocumentsView(Endpoint):
         """The corpus's documents. `q` searches their names."""
         corpus, query = access.corpus(self.user, name, Right.RESEARCH), self.query(SearchQuery)
         found = search.documents(corpus=corpus, **_filters(query))
-        return Response(page_of(found, query, lambda rows: ListedDocument(rows, many=True).data))
+        return self.page(found, ListedDocument)
 
 
 class SegmentsView(Endpoint):
@@ -82,7 +81,7 @@ class SegmentsView(Endpoint):
             listed = ListedSegment(rows, many=True).data
             return [{**row, "matches": search.matches(row["text"], query["q"])} for row in listed]
 
-        return Response(page_of(search.segments(corpus=corpus, **_filters(query)), query, show))
+        return self.page_with(search.segments(corpus=corpus, **_filters(query)), show)
 
 
 class DocumentView(Endpoint):
@@ -106,11 +105,3 @@ class DocumentSegmentsView(Endpoint):
             rows = search.from_segment(rows, last).exclude(pk=last.pk)
         page = paging.first(rows, query["limit"])
         return Response(page_body(page, lambda shown: ListedSegment(shown, many=True).data))
-
-
-urlpatterns = [
-    path("corpora/<str:name>/documents", DocumentsView.as_view(), name="documents"),
-    path("corpora/<str:name>/segments", SegmentsView.as_view(), name="segments"),
-    path("documents/<int:document>", DocumentView.as_view(), name="document"),
-    path("documents/<int:document>/segments", DocumentSegmentsView.as_view(), name="document-segments"),
-]

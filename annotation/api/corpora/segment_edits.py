@@ -1,6 +1,5 @@
 """Split, merge, exclude and restore segments; cut documents again and remove them."""
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -105,14 +104,3 @@ class RestoreDocumentView(Endpoint):
     def post(self, request: Request, document: int) -> Response:
         documents.restore(document=access.owned(self.user, Document, document, Right.MANAGE), actor=self.user)
         return Response(status=204)
-
-
-urlpatterns = [
-    path("corpora/<str:name>/segments/split", SplitSegmentView.as_view(), name="split-segment"),
-    path("corpora/<str:name>/segments/merge", MergeSegmentsView.as_view(), name="merge-segments"),
-    path("corpora/<str:name>/segments/exclude", ExcludeSegmentsView.as_view(), name="exclude-segments"),
-    path("corpora/<str:name>/segments/restore", RestoreSegmentsView.as_view(), name="restore-segments"),
-    path("documents/<int:document>/cut", CutDocumentView.as_view(), name="cut-document"),
-    path("documents/<int:document>/remove", RemoveDocumentView.as_view(), name="remove-document"),
-    path("documents/<int:document>/restore", RestoreDocumentView.as_view(), name="restore-document"),
-]

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
 from django.http import StreamingHttpResponse
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -17,7 +16,7 @@ from alignment_engine.evaluation.uploads import NamedFile
 from alignment_engine.writers.tables import TABLE_FORMATS, write_table
 from annotation import access
 from annotation.access import Right
-from annotation.api.base import Endpoint, PageQuery, page_of, paged
+from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.api.jobs import JobStatus
 from annotation.api.parsing import StrictJSONParser
 from annotation.downloads import download
@@ -200,7 +199,7 @@ class EvaluationsView(Endpoint):
     def get(self, request: Request, name: str) -> Response:
         """The corpus's alignments, sweeps, slide evaluations and clusterings."""
         rows = access.corpus(self.user, name, Right.RESEARCH).evaluations.defer("result")
-        return Response(page_of(rows, self.query(PageQuery), lambda found: list(map(_status, found))))
+        return self.page_with(rows, lambda found: list(map(_status, found)))
 
 
 class EvaluationView(Endpoint):
@@ -230,18 +229,3 @@ class EvaluationTableView(Endpoint):
         file_name = f"{found.corpus.name}-{found.kind}-{found.pk}-{table}.{TABLE_FORMATS[name].extension}"
         chunks = write_table(name, *flat(found.kind, table, result))
         return download(chunks, file_name, TABLE_FORMATS[name].content_type)
-
-
-urlpatterns = [
-    path("corpora/<str:name>/alignments", AlignmentsView.as_view(), name="alignments"),
-    path("corpora/<str:name>/sweeps", SweepsView.as_view(), name="sweeps"),
-    path("corpora/<str:name>/slide-evaluations", SlideEvaluationsView.as_view(), name="slide-evaluations"),
-    path("corpora/<str:name>/clusterings", ClusteringsView.as_view(), name="clusterings"),
-    path("corpora/<str:name>/evaluations", EvaluationsView.as_view(), name="evaluations"),
-    path("evaluations/<int:evaluation>", EvaluationView.as_view(), name="evaluation"),
-    path(
-        "evaluations/<int:evaluation>/tables/<str:table>",
-        EvaluationTableView.as_view(),
-        name="evaluation-table",
-    ),
-]

@@ -1,6 +1,5 @@
 """Models' imported predictions, scored against the gold."""
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -43,11 +42,3 @@ class RemovePredictionsView(Endpoint):
         campaign = access.campaign(self.user, name, Right.MANAGE)
         predictions.remove(campaign=campaign, actor=self.user, **self.body(ModelName))
         return Response(status=204)
-
-
-urlpatterns = [
-    path("campaigns/<str:name>/predictions/scores", ModelScoresView.as_view(), name="prediction-scores"),
-    path(
-        "campaigns/<str:name>/predictions/remove", RemovePredictionsView.as_view(), name="remove-predictions"
-    ),
-]

@@ -1,7 +1,6 @@
 """Download an export, or page through a table."""
 
 from django.http import StreamingHttpResponse
-from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
@@ -59,9 +58,3 @@ class TableRowsView(Endpoint):
         """Page through a table. No row comes twice while labels arrive."""
         corpus = access.corpus(self.user, name, Right.RESEARCH)
         return Response(exports.page(corpus=corpus, table=table, actor=self.user, **self.query(RowsQuery)))
-
-
-urlpatterns = [
-    path("corpora/<str:name>/export", ExportView.as_view(), name="export"),
-    path("corpora/<str:name>/tables/<str:table>", TableRowsView.as_view(), name="table-rows"),
-]

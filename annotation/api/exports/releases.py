@@ -1,6 +1,5 @@
 """Make, list and compare releases."""
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -81,14 +80,3 @@ class ReleaseDiffView(Endpoint):
         corpus = access.corpus(self.user, name, Right.RESEARCH)
         old, new = releases.numbered(corpus, number), releases.numbered(corpus, other)
         return Response(releases.diff(old, new, viewer=self.user, **self.query(DiffQuery)))
-
-
-urlpatterns = [
-    path("corpora/<str:name>/releases", ReleasesView.as_view(), name="releases"),
-    path("corpora/<str:name>/releases/<int:number>", ReleaseView.as_view(), name="release"),
-    path(
-        "corpora/<str:name>/releases/<int:number>/diff/<int:other>",
-        ReleaseDiffView.as_view(),
-        name="release-diff",
-    ),
-]

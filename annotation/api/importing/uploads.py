@@ -3,7 +3,6 @@
 from dataclasses import asdict
 from typing import Any
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -11,7 +10,7 @@ from rest_framework.response import Response
 
 from annotation import access
 from annotation.access import Right
-from annotation.api.base import Endpoint, PageQuery, page_of, paged
+from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.api.importing import serializers as shapes
 from annotation.errors import Refused
 from annotation.models import Import, ImportFile
@@ -41,7 +40,7 @@ class ImportsView(Endpoint):
     @extend_schema(parameters=[PageQuery], responses=paged(shapes.ImportStatus))
     def get(self, request: Request, name: str) -> Response:
         imports = access.corpus(self.user, name, Right.MANAGE).imports.all()
-        return Response(page_of(imports, self.query(PageQuery), lambda found: list(map(_status, found))))
+        return self.page_with(imports, lambda found: list(map(_status, found)))
 
     @extend_schema(request=shapes.NewImport, responses={201: shapes.ImportStatus})
     def post(self, request: Request, name: str) -> Response:
@@ -78,7 +77,7 @@ class ImportFilesView(Endpoint):
     @extend_schema(parameters=[PageQuery], responses=paged(shapes.FileReport))
     def get(self, request: Request, batch: int) -> Response:
         files = access.owned(self.user, Import, batch, Right.MANAGE).files.all()
-        return Response(page_of(files, self.query(PageQuery), lambda found: list(map(_report, found))))
+        return self.page_with(files, lambda found: list(map(_report, found)))
 
     @extend_schema(request=shapes.Upload, responses={204: None})
     def post(self, request: Request, batch: int) -> Response:
@@ -135,19 +134,4 @@ class PredictionsView(Endpoint):
         rows = access.campaign(self.user, name, Right.RESEARCH).predictions.select_related(
             "segment_a", "segment_b"
         )
-        return Response(
-            page_of(
-                rows, self.query(PageQuery), lambda found: shapes.ImportedPrediction(found, many=True).data
-            )
-        )
-
-
-urlpatterns = [
-    path("corpora/<str:name>/imports", ImportsView.as_view(), name="imports"),
-    path("imports/<int:batch>", ImportView.as_view(), name="import"),
-    path("imports/<int:batch>/files", ImportFilesView.as_view(), name="import-files"),
-    path("imports/<int:batch>/files/<int:file>", ImportFileView.as_view(), name="import-file"),
-    path("imports/<int:batch>/preview", PreviewImportView.as_view(), name="preview-import"),
-    path("imports/<int:batch>/store", StoreImportView.as_view(), name="store-import"),
-    path("campaigns/<str:name>/predictions", PredictionsView.as_view(), name="predictions"),
-]
+        return self.page(rows, shapes.ImportedPrediction)

@@ -1,6 +1,5 @@
 """The adjudicator's API: pairs with everyone's labels, and rulings on them."""
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -84,6 +83,3 @@ class AdjudicationsView(OutboxEndpoint):
         label = task_types.of(campaign).decode(ruling.label)
         stored = {"pair": ruling.pair_id, "label": label, "status": ruling.pair.status}
         return Response(stored, status=201 if is_new else 200)
-
-
-urlpatterns = [path("campaigns/<str:name>/adjudications", AdjudicationsView.as_view(), name="adjudications")]

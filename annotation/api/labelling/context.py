@@ -1,6 +1,5 @@
 """The segments around a pair's two sides."""
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -35,8 +34,3 @@ class PairContextView(Endpoint):
         campaign = access.campaign(self.user, name, Right.ENTER)
         query = self.query(ContextQuery)
         return Response(context.of_pair(campaign=campaign, user=self.user, pair_id=pk, **query))
-
-
-urlpatterns = [
-    path("campaigns/<str:name>/pairs/<int:pk>/context", PairContextView.as_view(), name="pair-context")
-]

@@ -1,6 +1,5 @@
 """An annotator's own labels and skips."""
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -30,6 +29,3 @@ class HistoryView(OutboxEndpoint):
         campaign = access.campaign(self.user, name, Right.LABEL)
         page = history.page(campaign=campaign, annotator=self.user, **self.query(HistoryQuery))
         return Response(page_body(page, list))
-
-
-urlpatterns = [path("campaigns/<str:name>/history", HistoryView.as_view(), name="history")]

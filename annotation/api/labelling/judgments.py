@@ -1,6 +1,5 @@
 """The annotator's API. Nothing here may reveal a score, a band or another person's label."""
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -104,10 +103,3 @@ class JudgmentsView(OutboxEndpoint):
             "feedback": checks.feedback(campaign, assignment),
         }
         return Response(stored, status=201 if is_new else 200)
-
-
-urlpatterns = [
-    path("campaigns/<str:name>/claim", ClaimView.as_view(), name="claim"),
-    path("campaigns/<str:name>/give-back", ReleaseHeldView.as_view(), name="give-back"),
-    path("campaigns/<str:name>/judgments", JudgmentsView.as_view(), name="judgments"),
-]

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -122,9 +121,3 @@ class GoldLinksView(Endpoint):
         campaign = access.campaign(self.user, name, Right.RESEARCH)
         view = side_by_side.gold(campaign=campaign, user=self.user, **self.query(DocumentsQuery))
         return Response(shown(view, campaign.aligned_labels))
-
-
-urlpatterns = [
-    path("campaigns/<str:name>/links", LinksView.as_view(), name="links"),
-    path("campaigns/<str:name>/gold-links", GoldLinksView.as_view(), name="gold-links"),
-]

@@ -1,6 +1,5 @@
 """Recall, audits and re-ranking."""
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -8,7 +7,7 @@ from rest_framework.response import Response
 
 from annotation import access
 from annotation.access import Right
-from annotation.api.base import Endpoint, PageQuery, page_of, paged
+from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.api.jobs import JobStatus
 from annotation.errors import NotFound
 from annotation.models import AuditPair
@@ -89,9 +88,7 @@ class AuditsView(Endpoint):
         """The campaign's audits, and how far each has come."""
         campaign = access.campaign(self.user, name, Right.RESEARCH)
         rows = campaign.audits.select_related("batch")
-        return Response(
-            page_of(rows, self.query(PageQuery), lambda found: [audits.status(campaign, a) for a in found])
-        )
+        return self.page_with(rows, lambda found: [audits.status(campaign, a) for a in found])
 
     @extend_schema(request=NewAudit, responses={202: JobStatus})
     def post(self, request: Request, name: str) -> Response:
@@ -117,9 +114,7 @@ class AuditPairsView(Endpoint):
         if not campaign.audits.filter(pk=audit).exists():
             raise NotFound(f"The campaign {name} has no audit {audit}.")
         rows = AuditPair.objects.filter(audit_id=audit).select_related("segment_a", "segment_b")
-        return Response(
-            page_of(rows, self.query(PageQuery), lambda found: SampledPair(found, many=True).data)
-        )
+        return self.page(rows, SampledPair)
 
 
 class RerankView(Endpoint):
@@ -128,12 +123,3 @@ class RerankView(Endpoint):
         """Rank an adaptive campaign's remaining pairs now, rather than after the next labels."""
         job = adaptive.rerank_now(campaign=access.campaign(self.user, name, Right.MANAGE))
         return Response(workers.status(job), status=202)
-
-
-urlpatterns = [
-    path("campaigns/<str:name>/recall", RecallView.as_view(), name="recall"),
-    path("campaigns/<str:name>/audits", AuditsView.as_view(), name="audits"),
-    path("campaigns/<str:name>/audits/stop", StopAuditView.as_view(), name="stop-audit"),
-    path("campaigns/<str:name>/audits/<int:audit>/pairs", AuditPairsView.as_view(), name="audit-pairs"),
-    path("campaigns/<str:name>/rerank", RerankView.as_view(), name="rerank"),
-]

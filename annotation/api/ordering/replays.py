@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -12,7 +11,7 @@ from rest_framework.response import Response
 from alignment_engine.candidates.scope import SCOPES
 from annotation import access
 from annotation.access import Right
-from annotation.api.base import Endpoint, PageQuery, page_of, paged
+from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.models import Campaign, Replay
 from annotation.services.ordering import replays
 
@@ -48,7 +47,7 @@ class ReplaysView(Endpoint):
     def get(self, request: Request, name: str) -> Response:
         """The replays that were uploaded here, with their results."""
         rows = access.corpus(self.user, name, Right.RESEARCH).replays.defer("segments", "gold")
-        return Response(page_of(rows, self.query(PageQuery), lambda found: [_replay(row) for row in found]))
+        return self.page_with(rows, lambda found: [_replay(row) for row in found])
 
     @extend_schema(request=NewReplay, responses={202: StoredReplay})
     def post(self, request: Request, name: str) -> Response:
@@ -66,6 +65,3 @@ class ReplaysView(Endpoint):
             **body,
         )
         return Response(_replay(replay), status=202)
-
-
-urlpatterns = [path("corpora/<str:name>/replays", ReplaysView.as_view(), name="replays")]

@@ -3,7 +3,6 @@
 from dataclasses import asdict
 
 from django.http import StreamingHttpResponse
-from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -51,9 +50,3 @@ class RestoreView(Endpoint):
         upload = body["file"]
         done = backups.restore(file=upload.file, name=upload.name, replace=body["replace"], actor=self.user)
         return Response(RestoreResult(asdict(done)).data)
-
-
-urlpatterns = [
-    path("backup", BackupView.as_view(), name="backup"),
-    path("restore", RestoreView.as_view(), name="restore"),
-]

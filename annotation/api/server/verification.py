@@ -1,6 +1,5 @@
 """Check the stored data's rules."""
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -23,6 +22,3 @@ class VerifyView(Endpoint):
         """Check every rule of the stored data. It changes nothing, and people can go on labelling."""
         access.server_admin(self.user)
         return Response(verification.report())
-
-
-urlpatterns = [path("verify", VerifyView.as_view(), name="verify")]

@@ -1,10 +1,9 @@
 """Log in and out, follow an invitation, and manage one's own account."""
 
 from django.contrib import auth
-from django.contrib.auth.decorators import login_required
+from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
@@ -14,6 +13,7 @@ from annotation.pages.base import user_of
 from annotation.services.accounts import invitations, logins
 
 
+@login_not_required
 def login(request: HttpRequest) -> HttpResponse:
     username, problem = request.POST.get("username", ""), None
     if request.method == "POST":
@@ -35,12 +35,14 @@ def login(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/login.html", context, status=problem.status if problem else 200)
 
 
+@login_not_required
 @require_POST
 def logout(request: HttpRequest) -> HttpResponse:
     auth.logout(request)
     return redirect("login")
 
 
+@login_not_required
 def join(request: HttpRequest, secret: str) -> HttpResponse:
     invitation = invitations.find(secret)
     joining = user_of(request) if request.user.is_authenticated and invitation.corpus else None
@@ -60,14 +62,5 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     return render(request, "accounts/join.html", context, status=problem.status if problem else 200)
 
 
-@login_required
 def account(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/account.html", {"tokens": user_of(request).tokens.order_by("pk")})
-
-
-urlpatterns = [
-    path("login", login, name="login"),
-    path("logout", logout, name="logout"),
-    path("join/<str:secret>", join, name="join"),
-    path("account", account, name="account"),
-]

@@ -2,17 +2,16 @@
 
 from typing import Any
 
-from django.contrib.auth.decorators import login_required
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 
 from annotation import access
 from annotation.access import Right
 from annotation.models import AdminAction, Job, Role, User
 from annotation.pages.base import corpus_page, number_in, user_of
 from annotation.services.accounts import invitations, people
+from annotation.services.db import paging
 from annotation.services.jobs import workers
 
 _ENTRIES = 50
@@ -21,11 +20,10 @@ _ENTRIES = 50
 def _entries(request: HttpRequest, actions: QuerySet[AdminAction]) -> dict[str, Any]:
     if before := number_in(request, "before"):
         actions = actions.filter(pk__lt=before)
-    found = list(actions.select_related("actor", "corpus").order_by("-pk")[: _ENTRIES + 1])
-    return {"entries": found[:_ENTRIES], "before": found[_ENTRIES - 1].pk if len(found) > _ENTRIES else None}
+    page = paging.first(actions.select_related("actor", "corpus").order_by("-pk"), _ENTRIES)
+    return {"entries": page.rows, "before": page.next}
 
 
-@login_required
 def members(request: HttpRequest, name: str) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.MANAGE)
     waiting = invitations.usable().filter(corpus=corpus).order_by("pk")
@@ -33,13 +31,11 @@ def members(request: HttpRequest, name: str) -> HttpResponse:
     return corpus_page(request, corpus, "accounts/members.html", "people", **context)
 
 
-@login_required
 def log(request: HttpRequest, name: str) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.MANAGE)
     return corpus_page(request, corpus, "accounts/log.html", "log", **_entries(request, corpus.actions.all()))
 
 
-@login_required
 def server(request: HttpRequest) -> HttpResponse:
     access.server_admin(user_of(request))
     troubled = Job.objects.filter(state__in=[Job.State.FAILED, *Job.UNFINISHED]).defer("result")
@@ -51,10 +47,3 @@ def server(request: HttpRequest) -> HttpResponse:
         **_entries(request, AdminAction.objects.all()),
     }
     return render(request, "server/server.html", context)
-
-
-urlpatterns = [
-    path("corpora/<str:name>/people", members, name="people"),
-    path("corpora/<str:name>/log", log, name="log"),
-    path("server", server, name="server"),
-]

@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 
 from alignment_engine.errors import InputError
 from annotation import access
@@ -16,7 +14,6 @@ from annotation.pages.base import campaign_page, user_of
 from annotation.services.agreement import agreement
 
 
-@login_required
 def campaign_report(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.RESEARCH)
     latest = agreement.latest(campaign=campaign)
@@ -30,7 +27,6 @@ def campaign_report(request: HttpRequest, name: str) -> HttpResponse:
     return campaign_page(request, campaign, "agreement/campaign.html", "agreement", **context)
 
 
-@login_required
 def ratings(request: HttpRequest) -> HttpResponse:
     """Nothing is stored, so there is no address to go on to: the form comes back here with its report."""
     context: dict[str, Any] = {"scale": request.POST.get("scale", "")}
@@ -44,9 +40,3 @@ def ratings(request: HttpRequest) -> HttpResponse:
     elif request.method == "POST":
         context["problem"] = "No file arrived. Choose one that holds ratings."
     return render(request, "agreement/ratings.html", context, status=400 if "problem" in context else 200)
-
-
-urlpatterns = [
-    path("campaigns/<str:name>/agreement", campaign_report, name="agreement"),
-    path("ratings", ratings, name="ratings"),
-]

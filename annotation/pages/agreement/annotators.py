@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.urls import path
 
 from annotation import access, charts
 from annotation.access import Right
@@ -13,20 +11,12 @@ from annotation.services.agreement import annotators
 from annotation.services.campaigns import team
 
 
-@login_required
 def team_page(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.MANAGE)
-    return quality_page(
-        request,
-        campaign,
-        "agreement/annotators.html",
-        "quality",
-        team=annotators.summaries(campaign),
-        recent=annotators.RECENT_LABELS,
-    )
+    context = {"team": annotators.summaries(campaign), "recent": annotators.RECENT_LABELS}
+    return quality_page(request, campaign, "agreement/annotators.html", "quality", **context)
 
 
-@login_required
 def annotator(request: HttpRequest, name: str, username: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.MANAGE)
     person = annotators.profile(campaign, team.named(campaign, username))
@@ -41,14 +31,10 @@ def annotator(request: HttpRequest, name: str, username: str) -> HttpResponse:
     }
     shares = {title: line(key, 100) for key, title in titles.items() if line(key)}
     pace = line("median_seconds")
-    return quality_page(
-        request,
-        campaign,
-        "agreement/annotator.html",
-        "quality",
-        person=person,
-        detailed=annotators.PROFILE_LABELS,
-        shares_chart=shares
+    context = {
+        "person": person,
+        "detailed": annotators.PROFILE_LABELS,
+        "shares_chart": shares
         and charts.lines(
             "Shares over time",
             shares,
@@ -56,11 +42,7 @@ def annotator(request: HttpRequest, name: str, username: str) -> HttpResponse:
             "%" if len(shares) > 1 else f"{min(shares)}, %",
             y_max=100,
         ),
-        pace_chart=pace and charts.lines("Pace over time", {"Pace": pace}, "Labels given", "Median seconds"),
-    )
-
-
-urlpatterns = [
-    path("campaigns/<str:name>/quality", team_page, name="quality"),
-    path("campaigns/<str:name>/annotators/<str:username>", annotator, name="annotator"),
-]
+        "pace_chart": pace
+        and charts.lines("Pace over time", {"Pace": pace}, "Labels given", "Median seconds"),
+    }
+    return quality_page(request, campaign, "agreement/annotator.html", "quality", **context)

@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.urls import path
 
 from annotation import access
 from annotation.access import Right
@@ -15,7 +13,6 @@ from annotation.services.agreement import compare_campaigns
 _DIFFERENCES_SHOWN = 50
 
 
-@login_required
 def other_campaigns(request: HttpRequest, name: str) -> HttpResponse:
     user = user_of(request)
     campaign = access.campaign(user, name, Right.RESEARCH)
@@ -32,6 +29,3 @@ def other_campaigns(request: HttpRequest, name: str) -> HttpResponse:
             :_DIFFERENCES_SHOWN
         ]
     return quality_page(request, campaign, "agreement/compare_campaigns.html", "other-campaigns", **context)
-
-
-urlpatterns = [path("campaigns/<str:name>/other-campaigns", other_campaigns, name="other-campaigns")]

@@ -1,8 +1,6 @@
 """Open a campaign, follow it, and change its rules."""
 
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.urls import path
 
 from annotation import access, charts
 from annotation.access import Right
@@ -17,7 +15,6 @@ from annotation.templatetags.display import label
 LONG_HOURS = 8  # of labelling for one annotator; beyond it, the form recommends the adaptive order
 
 
-@login_required
 def new_campaign(request: HttpRequest, name: str) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.MANAGE)
     ready = corpus.runs.filter(state=Run.State.READY).defer("inputs", "score_histogram").order_by("pk")
@@ -27,38 +24,26 @@ def new_campaign(request: HttpRequest, name: str) -> HttpResponse:
     return corpus_page(request, corpus, "campaigns/new.html", "corpus", **context)
 
 
-@login_required
 def overview(request: HttpRequest, name: str) -> HttpResponse:
     user = user_of(request)
     campaign = access.campaign(user, name, Right.ENTER)
     summary = progress.summary(campaign)
     by_label = {label(name): count for name, count in summary["labels"].items()}
     troubled = Job.objects.filter(subject=campaign.subject, is_quick=False).order_by("pk").last()
-    return campaign_page(
-        request,
-        campaign,
-        "campaigns/overview.html",
-        "campaign",
-        summary=summary,
-        estimate=recall.report(campaign)["estimate"] if campaign.audits.exists() else None,
-        own=own_progress.of(campaign, user.pk, []),
-        warning=team.warning(campaign),
-        team=campaign.participants.select_related("annotator").order_by("annotator__username"),
-        chart=charts.bars("Gold pairs per label", by_label, "Label", "Gold pairs"),
-        job=troubled if troubled and troubled.state != Job.State.DONE else None,
-    )
+    context = {
+        "summary": summary,
+        "estimate": recall.report(campaign)["estimate"] if campaign.audits.exists() else None,
+        "own": own_progress.of(campaign, user.pk, []),
+        "warning": team.warning(campaign),
+        "team": campaign.participants.select_related("annotator").order_by("annotator__username"),
+        "chart": charts.bars("Gold pairs per label", by_label, "Label", "Gold pairs"),
+        "job": troubled if troubled and troubled.state != Job.State.DONE else None,
+    }
+    return campaign_page(request, campaign, "campaigns/overview.html", "campaign", **context)
 
 
-@login_required
 def campaign_settings(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.MANAGE)
     hours = pace.of(campaign=campaign).hours(progress.summary(campaign)["pairs_queued"])
     context = {"rules": campaign, "run": campaign.run, "hours": hours, "is_long": hours > LONG_HOURS}
     return campaign_page(request, campaign, "campaigns/settings.html", "campaign-settings", **context)
-
-
-urlpatterns = [
-    path("corpora/<str:name>/new-campaign", new_campaign, name="new-campaign"),
-    path("campaigns/<str:name>", overview, name="campaign"),
-    path("campaigns/<str:name>/settings", campaign_settings, name="campaign-settings"),
-]

@@ -1,8 +1,6 @@
 """A campaign's guidelines, in any version, with an editor for admins."""
 
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.urls import path
 
 from annotation import access
 from annotation.access import Right
@@ -10,19 +8,12 @@ from annotation.pages.base import campaign_page, number_in, user_of
 from annotation.services.campaigns import guidelines
 
 
-@login_required
 def guidelines_page(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.ENTER)
     shown = guidelines.version(campaign, number_in(request, "version"))
-    return campaign_page(
-        request,
-        campaign,
-        "campaigns/guidelines.html",
-        "guidelines",
-        guidelines=shown,
-        is_latest=shown.version == campaign.guidelines_version,
-        versions=campaign.guidelines.order_by("-version").values("version", "created"),
-    )
-
-
-urlpatterns = [path("campaigns/<str:name>/guidelines", guidelines_page, name="guidelines")]
+    context = {
+        "guidelines": shown,
+        "is_latest": shown.version == campaign.guidelines_version,
+        "versions": campaign.guidelines.order_by("-version").values("version", "created"),
+    }
+    return campaign_page(request, campaign, "campaigns/guidelines.html", "guidelines", **context)

@@ -1,10 +1,8 @@
 """The start page, and a corpus's overview."""
 
-from django.contrib.auth.decorators import login_required
 from django.db.models import Count, Q, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 
 from alignment_engine.text import LANGUAGES
 from annotation import access
@@ -22,7 +20,6 @@ def _campaigns(corpus: Corpus) -> QuerySet[Campaign]:
     return corpus.campaigns.annotate(**totals).order_by("-is_open", "-pk")
 
 
-@login_required
 def home(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     listed = [
@@ -33,7 +30,6 @@ def home(request: HttpRequest) -> HttpResponse:
     return render(request, "corpora/home.html", {"listed": listed, "languages": languages})
 
 
-@login_required
 def corpus(request: HttpRequest, name: str) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.ENTER)
     segments = corpus.segments.active()
@@ -42,20 +38,14 @@ def corpus(request: HttpRequest, name: str) -> HttpResponse:
         documents=Count("document", distinct=True),
         groups=Count("document__group", distinct=True),
     )
-    return corpus_page(
-        request,
-        corpus,
-        "corpora/corpus.html",
-        "corpus",
-        totals=totals,
-        language=LANGUAGES[corpus.language],
-        run=corpus.runs.filter(state=Run.State.READY)
+    context = {
+        "totals": totals,
+        "language": LANGUAGES[corpus.language],
+        "run": corpus.runs.filter(state=Run.State.READY)
         .defer("inputs", "score_histogram")
         .order_by("pk")
         .last(),
-        campaigns=_campaigns(corpus),
-        has_team=corpus.memberships.filter(role=Role.ANNOTATOR).exists(),
-    )
-
-
-urlpatterns = [path("", home, name="home"), path("corpora/<str:name>", corpus, name="corpus")]
+        "campaigns": _campaigns(corpus),
+        "has_team": corpus.memberships.filter(role=Role.ANNOTATOR).exists(),
+    }
+    return corpus_page(request, corpus, "corpora/corpus.html", "corpus", **context)

@@ -4,19 +4,17 @@ import unicodedata
 from collections import Counter
 from typing import Any
 
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.urls import path
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from annotation import access
 from annotation.access import Right
-from annotation.api.base import page_of
 from annotation.models import Corpus, Document, Segment
 from annotation.pages.base import corpus_page, number_in, user_of
 from annotation.services import task_types
 from annotation.services.corpora import search
+from annotation.services.db import paging
 
 LISTED = 50
 SEGMENTS_PER_PAGE = 200
@@ -26,30 +24,24 @@ _MOST_CHOICES = 300
 _EXCERPT = 600
 
 
-@login_required
 def browse(request: HttpRequest, name: str) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.RESEARCH)
     filters = {key: request.GET.get(key, "") for key in ("group", "modality")}
     q = filters["q"] = request.GET.get("q", "").strip()
-    paging = {"after": number_in(request, "after"), "limit": LISTED}
+    after = number_in(request, "after")
     documents = search.documents(corpus=corpus, **filters)
-    page = page_of(search.segments(corpus=corpus, **filters) if q else documents, paging, list)
-    named = documents.order_by("pk")[: 0 if paging["after"] else _NAMED] if q else page["results"]
-    return corpus_page(
-        request,
-        corpus,
-        "corpora/documents.html",
-        "documents",
-        is_empty=not corpus.documents.exists(),
-        filters=filters,
-        facets=[facet for key in ("group", "modality") if (facet := _facet(corpus, key, filters[key]))],
-        documents=[(document, _marked(document.name, q)) for document in named],
-        segments=[(row, _paragraph(_excerpt(row.text, q), q, corpus)) for row in page["results"]]
-        if q
-        else [],
-        after=paging["after"],
-        next=page["next"],
-    )
+    page = paging.by_row_id(search.segments(corpus=corpus, **filters) if q else documents, after, LISTED)
+    named = documents.order_by("pk")[: 0 if after else _NAMED] if q else page.rows
+    context = {
+        "is_empty": not corpus.documents.exists(),
+        "filters": filters,
+        "facets": [facet for key in ("group", "modality") if (facet := _facet(corpus, key, filters[key]))],
+        "documents": [(document, _marked(document.name, q)) for document in named],
+        "segments": [(row, _paragraph(_excerpt(row.text, q), q, corpus)) for row in page.rows] if q else [],
+        "after": after,
+        "next": page.next,
+    }
+    return corpus_page(request, corpus, "corpora/documents.html", "documents", **context)
 
 
 def _facet(corpus: Corpus, key: str, chosen: str) -> tuple[str, list[str], str, bool] | None:
@@ -82,7 +74,6 @@ def _marked(text: str, q: str) -> SafeString:
     return format_html("{}{}", format_html_join("", "{}<mark>{}</mark>", pieces), text[done:])
 
 
-@login_required
 def document(request: HttpRequest, pk: int) -> HttpResponse:
     """`segment` is an id to show with a little before it, and `start` the row id that a page begins with."""
     access.owned(user_of(request), Document, pk, Right.RESEARCH)
@@ -113,9 +104,3 @@ def document(request: HttpRequest, pk: int) -> HttpResponse:
         "readers": campaigns.values_list("name", flat=True)[:3] if rows else [],
     }
     return corpus_page(request, document.corpus, "corpora/document.html", "documents", **context)
-
-
-urlpatterns = [
-    path("corpora/<str:name>/documents", browse, name="documents"),
-    path("documents/<int:pk>", document, name="document"),
-]

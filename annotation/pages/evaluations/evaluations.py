@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.urls import path, reverse
+from django.urls import reverse
 
 from alignment_engine.aligners.align import ALIGNERS
 from alignment_engine.candidates.scope import SCOPES
@@ -37,26 +36,21 @@ _STARTS = {
 }
 
 
-@login_required
 def methods(request: HttpRequest, name: str) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.RESEARCH)
     rows = corpus.evaluations.defer("result").select_related("author").order_by("-pk")
     page = Paginator(rows, 50).get_page(request.GET.get("page"))
     subjects = [row.subject for row in page]
     states = dict(Job.objects.filter(subject__in=subjects).values_list("subject", "state"))
-    return corpus_page(
-        request,
-        corpus,
-        "evaluations/list.html",
-        "methods",
-        starts=[(kind, title, question) for kind, (title, _, question) in _STARTS.items()],
-        page=page,
-        rows=[(row, states.get(row.subject, "")) for row in page],
-        has_segments=corpus.segments.exists(),
-    )
+    context = {
+        "starts": [(kind, title, question) for kind, (title, _, question) in _STARTS.items()],
+        "page": page,
+        "rows": [(row, states.get(row.subject, "")) for row in page],
+        "has_segments": corpus.segments.exists(),
+    }
+    return corpus_page(request, corpus, "evaluations/list.html", "methods", **context)
 
 
-@login_required
 def new_evaluation(request: HttpRequest, name: str, kind: str) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.RESEARCH)
     title, route, question = _STARTS[kind]
@@ -64,29 +58,25 @@ def new_evaluation(request: HttpRequest, name: str, kind: str) -> HttpResponse:
     # A campaign that was made for this kind of evaluation comes first.
     campaigns.sort(key=lambda campaign: not task_types.of(campaign).evaluation_options(kind))
     named = corpus.documents.values_list
-    return corpus_page(
-        request,
-        corpus,
-        f"evaluations/new_{kind}.html",
-        "methods",
-        kind=kind,
-        title=title,
-        route=route,
-        next=reverse("evaluation", args=[0]).removesuffix("0") + "{id}",
-        question=question,
-        campaigns=campaigns,
-        modalities=sorted(filter(None, named("modality", flat=True).distinct())),
-        groups=sorted(filter(None, named("group", flat=True).distinct()[:1000])),
-        aligners=ALIGNERS,
-        methods=METHODS,
-        weights=WEIGHTS,
-        metrics=METRICS,
-        usual_metrics=THESIS_METRICS,
-        scopes=SCOPES,
-    )
+    context = {
+        "kind": kind,
+        "title": title,
+        "route": route,
+        "next": reverse("evaluation", args=[0]).removesuffix("0") + "{id}",
+        "question": question,
+        "campaigns": campaigns,
+        "modalities": sorted(filter(None, named("modality", flat=True).distinct())),
+        "groups": sorted(filter(None, named("group", flat=True).distinct()[:1000])),
+        "aligners": ALIGNERS,
+        "methods": METHODS,
+        "weights": WEIGHTS,
+        "metrics": METRICS,
+        "usual_metrics": THESIS_METRICS,
+        "scopes": SCOPES,
+    }
+    return corpus_page(request, corpus, f"evaluations/new_{kind}.html", "methods", **context)
 
 
-@login_required
 def evaluation(request: HttpRequest, evaluation: int) -> HttpResponse:
     found = access.owned(user_of(request), Evaluation, evaluation, Right.RESEARCH)
     result = evaluations.result_for(found, user_of(request))
@@ -106,13 +96,3 @@ def evaluation(request: HttpRequest, evaluation: int) -> HttpResponse:
         return corpus_page(request, found.corpus, "evaluations/result.html", "methods", **context)
     context |= results.VIEWS[found.kind](found, result, request.GET)
     return corpus_page(request, found.corpus, f"evaluations/{found.kind}.html", "methods", **context)
-
-
-urlpatterns = [
-    path("corpora/<str:name>/methods", methods, name="methods"),
-    *(
-        path(f"corpora/<str:name>/methods/{kind}", new_evaluation, {"kind": kind}, name=f"new-{kind}")
-        for kind in _STARTS
-    ),
-    path("evaluations/<int:evaluation>", evaluation, name="evaluation"),
-]

@@ -1,10 +1,9 @@
 """Upload files, check and correct their preview, read the report, and edit a document's segments."""
 
-from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.db.models import Count, Min, Q
 from django.http import HttpRequest, HttpResponse
-from django.urls import path, reverse
+from django.urls import reverse
 
 from alignment_engine.readers import limits
 from alignment_engine.scales import FOUR_GRADES
@@ -40,7 +39,6 @@ _FILES_PER_PAGE = 25
 _SEGMENTS_PER_PAGE = 200
 
 
-@login_required
 def new(request: HttpRequest, name: str) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.MANAGE)
     latest = list(corpus.imports.order_by("-pk").values_list("pk", flat=True)[:20])
@@ -51,23 +49,19 @@ def new(request: HttpRequest, name: str) -> HttpResponse:
         refused=Count("files", filter=Q(files__state=State.REFUSED)),
         waiting=Count("files", filter=Q(files__state__in=[State.WAITING, State.READY])),
     )
-    return corpus_page(
-        request,
-        corpus,
-        "importing/new.html",
-        "import",
-        pairs="pairs" in request.GET,
-        cuts=CUTS,
-        campaigns=corpus.campaigns.filter(task__in=task_types.having(task_types.Feature.IMPORT)).values_list(
-            "name", flat=True
-        ),
-        earlier=earlier.filter(total__gt=0).select_related("actor").order_by("-pk"),
-        limit=limits.FILE_BYTES,
-        limit_text=limits.megabytes(limits.FILE_BYTES),
-    )
+    context = {
+        "pairs": "pairs" in request.GET,
+        "cuts": CUTS,
+        "campaigns": corpus.campaigns.filter(
+            task__in=task_types.having(task_types.Feature.IMPORT)
+        ).values_list("name", flat=True),
+        "earlier": earlier.filter(total__gt=0).select_related("actor").order_by("-pk"),
+        "limit": limits.FILE_BYTES,
+        "limit_text": limits.megabytes(limits.FILE_BYTES),
+    }
+    return corpus_page(request, corpus, "importing/new.html", "import", **context)
 
 
-@login_required
 def report(request: HttpRequest, pk: int) -> HttpResponse:
     batch = access.owned(user_of(request), Import, pk, Right.MANAGE)
     job, counts = uploads.latest_job(batch), uploads.counts(batch)
@@ -82,22 +76,18 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
     for file in page:
         file.report["message"] = in_page_words(file.report.get("message", ""))
         file.report["warnings"] = list(map(in_page_words, file.report.get("warnings", [])))
-    return corpus_page(
-        request,
-        batch.corpus,
-        "importing/report.html",
-        "import",
-        batch=batch,
-        job=job if job and job.state != Job.State.DONE else None,
-        busy=bool(job and job.is_unfinished),
-        due=counts[State.WAITING] + counts[State.READY],
-        stored=counts[State.IMPORTED] + counts[State.DUPLICATE],
-        refused=counts[State.REFUSED],
-        has_campaign=campaign is not None,
-        filters=[(value, title, counts[value]) for value, title in _STATES.items() if counts[value]],
-        state=state if counts[state] else "",
-        page=page,
-        files=[
+    context = {
+        "batch": batch,
+        "job": job if job and job.state != Job.State.DONE else None,
+        "busy": bool(job and job.is_unfinished),
+        "due": counts[State.WAITING] + counts[State.READY],
+        "stored": counts[State.IMPORTED] + counts[State.DUPLICATE],
+        "refused": counts[State.REFUSED],
+        "has_campaign": campaign is not None,
+        "filters": [(value, title, counts[value]) for value, title in _STATES.items() if counts[value]],
+        "state": state if counts[state] else "",
+        "page": page,
+        "files": [
             (
                 file,
                 _STATES[State(file.state)],
@@ -105,11 +95,11 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
             )
             for file in page
         ],
-        encodings=_ENCODINGS,
-    )
+        "encodings": _ENCODINGS,
+    }
+    return corpus_page(request, batch.corpus, "importing/report.html", "import", **context)
 
 
-@login_required
 def edit(request: HttpRequest, pk: int) -> HttpResponse:
     document = access.owned(user_of(request), Document, pk, Right.MANAGE)
     current = document.segments.exclude(state=Segment.State.REPLACED).order_by("position", "pk")
@@ -127,10 +117,3 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
         cuts=CUTS,
         base=reverse("api:split-segment", args=[document.corpus.name]).removesuffix("/split"),
     )
-
-
-urlpatterns = [
-    path("corpora/<str:name>/import", new, name="import"),
-    path("imports/<int:pk>", report, name="import-report"),
-    path("documents/<int:pk>/edit", edit, name="document-edit"),
-]

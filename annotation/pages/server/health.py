@@ -1,12 +1,13 @@
 """Health checks, which need no login."""
 
+from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError, InterfaceError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.urls import path
 
 from annotation.services.jobs import workers
 
 
+@login_not_required
 def healthz(request: HttpRequest, needs_worker: bool = False) -> HttpResponse:
     """Labelling goes on without a worker, so its absence fails only the check that asks for one."""
     try:
@@ -16,9 +17,3 @@ def healthz(request: HttpRequest, needs_worker: bool = False) -> HttpResponse:
         return JsonResponse({"status": "down", "database": "unreachable", "workers": None}, status=503)
     body = {"status": "ok" if alive else "degraded", "database": "ok", "workers": alive}
     return JsonResponse(body, status=503 if needs_worker and not alive else 200)
-
-
-urlpatterns = [
-    path("healthz", healthz, name="healthz"),
-    path("healthz/workers", healthz, {"needs_worker": True}, name="healthz-workers"),
-]

@@ -1,0 +1,83 @@
+"""The pages' addresses."""
+
+from django.urls import path
+
+from annotation.models import Evaluation
+from annotation.pages import choices, exports, labelling, ordering, runs, side_by_side, training
+from annotation.pages.accounts import accounts, people
+from annotation.pages.agreement import agreement, annotators, compare_campaigns
+from annotation.pages.campaigns import campaigns, guidelines
+from annotation.pages.corpora import corpora, documents
+from annotation.pages.evaluations import evaluations, predictions
+from annotation.pages.importing import uploads
+from annotation.pages.server import api_docs, backups, health
+
+CORPUS, CAMPAIGN = "corpora/<str:name>", "campaigns/<str:name>"
+
+urlpatterns = [
+    # Accounts
+    path("login", accounts.login, name="login"),
+    path("logout", accounts.logout, name="logout"),
+    path("join/<str:secret>", accounts.join, name="join"),
+    path("account", accounts.account, name="account"),
+    path(f"{CORPUS}/people", people.members, name="people"),
+    path(f"{CORPUS}/log", people.log, name="log"),
+    path("server", people.server, name="server"),
+    # Corpora
+    path("", corpora.home, name="home"),
+    path(CORPUS, corpora.corpus, name="corpus"),
+    path(f"{CORPUS}/documents", documents.browse, name="documents"),
+    path("documents/<int:pk>", documents.document, name="document"),
+    # Importing
+    path(f"{CORPUS}/import", uploads.new, name="import"),
+    path("imports/<int:pk>", uploads.report, name="import-report"),
+    path("documents/<int:pk>/edit", uploads.edit, name="document-edit"),
+    # Runs
+    path(f"{CORPUS}/runs", runs.run_list, name="runs"),
+    path("runs/<int:run>", runs.run_page, name="run"),
+    # Campaigns
+    path(f"{CORPUS}/new-campaign", campaigns.new_campaign, name="new-campaign"),
+    path(CAMPAIGN, campaigns.overview, name="campaign"),
+    path(f"{CAMPAIGN}/settings", campaigns.campaign_settings, name="campaign-settings"),
+    path(f"{CAMPAIGN}/guidelines", guidelines.guidelines_page, name="guidelines"),
+    # Labelling
+    path(f"{CAMPAIGN}/label", labelling.label, name="label"),
+    path(f"{CAMPAIGN}/history", labelling.history, name="history"),
+    path(f"{CAMPAIGN}/adjudicate", labelling.adjudicate, name="adjudicate"),
+    path(f"{CAMPAIGN}/choose", labelling.choose, name="choose"),
+    path(f"{CAMPAIGN}/settle", labelling.settle, name="settle"),
+    # Side by side
+    path(f"{CAMPAIGN}/compare", side_by_side.compare, name="compare"),
+    path(f"{CAMPAIGN}/reader", side_by_side.reader, name="reader"),
+    # Choices
+    path(f"{CORPUS}/new-choice-campaign", choices.new_choice_campaign, name="new-choice-campaign"),
+    # Training
+    path(f"{CAMPAIGN}/known-pairs", training.known_pairs, name="known-pairs"),
+    # Agreement
+    path(f"{CAMPAIGN}/agreement", agreement.campaign_report, name="agreement"),
+    path("ratings", agreement.ratings, name="ratings"),
+    path(f"{CAMPAIGN}/quality", annotators.team_page, name="quality"),
+    path(f"{CAMPAIGN}/annotators/<str:username>", annotators.annotator, name="annotator"),
+    path(f"{CAMPAIGN}/other-campaigns", compare_campaigns.other_campaigns, name="other-campaigns"),
+    # Ordering
+    path(f"{CAMPAIGN}/recall", ordering.recall_page, name="recall"),
+    path(f"{CORPUS}/replays", ordering.replays_page, name="replays"),
+    # Evaluations
+    path(f"{CORPUS}/methods", evaluations.methods, name="methods"),
+    *(
+        path(f"{CORPUS}/methods/{kind}", evaluations.new_evaluation, {"kind": kind}, name=f"new-{kind}")
+        for kind in Evaluation.Kind.values
+    ),
+    path("evaluations/<int:evaluation>", evaluations.evaluation, name="evaluation"),
+    path(f"{CAMPAIGN}/predictions", predictions.model_scores, name="model-scores"),
+    # Exports
+    path(f"{CORPUS}/export", exports.corpus_export, name="corpus-export"),
+    path(f"{CORPUS}/export/file", exports.export_file, name="export-file"),
+    path(f"{CORPUS}/releases/<int:number>", exports.release, name="release"),
+    path(f"{CAMPAIGN}/export", exports.campaign_export, name="export"),
+    # Server
+    path("api/docs", api_docs.api_docs, name="api-docs"),
+    path("server/backup", backups.backup, name="backup"),
+    path("healthz", health.healthz, name="healthz"),
+    path("healthz/workers", health.healthz, {"needs_worker": True}, name="healthz-workers"),
+]
