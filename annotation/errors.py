@@ -4,7 +4,10 @@ from typing import Any
 
 
 class Refused(Exception):
-    """The message says what was wrong, where, and what to do."""
+    """The message says what was wrong, where, and what to do, in words that suit the browser too.
+
+    The detail `option` names an option that would help. A command adds its flag to the message.
+    """
 
     status = 400
     code = "invalid"

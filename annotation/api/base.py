@@ -9,7 +9,8 @@ from rest_framework import serializers
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation.models import User
+from annotation import access
+from annotation.models import Campaign, Corpus, User
 from annotation.services.db import paging
 from annotation.services.db.paging import MAX_ROW_ID
 
@@ -18,6 +19,15 @@ class Endpoint(APIView):
     @property
     def user(self) -> User:
         return cast(User, self.request.user)
+
+    def corpus(self, name: str, right: access.Right) -> Corpus:
+        return access.corpus(self.user, name, right)
+
+    def campaign(self, name: str, right: access.Right) -> Campaign:
+        return access.campaign(self.user, name, right)
+
+    def owned(self, model: type[access.M], pk: int, right: access.Right) -> access.M:
+        return access.owned(self.user, model, pk, right)
 
     def body(self, serializer: type[serializers.Serializer], *, partial: bool = False) -> dict[str, Any]:
         """The validated body. An unknown key is refused, or a misspelt option would pass as a default."""

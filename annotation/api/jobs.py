@@ -5,7 +5,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint
 from annotation.models import Job
@@ -25,13 +24,13 @@ class JobStatus(serializers.Serializer):
 class JobView(Endpoint):
     @extend_schema(responses=JobStatus)
     def get(self, request: Request, job: int) -> Response:
-        return Response(workers.status(access.owned(self.user, Job, job, Right.RESEARCH)))
+        return Response(workers.status(self.owned(Job, job, Right.RESEARCH)))
 
 
 class CancelJobView(Endpoint):
     @extend_schema(request=None, responses=JobStatus)
     def post(self, request: Request, job: int) -> Response:
-        row = access.owned(self.user, Job, job, Right.MANAGE)
+        row = self.owned(Job, job, Right.MANAGE)
         jobs.cancel(row=row, actor=self.user)
         return Response(workers.status(row))
 
@@ -39,6 +38,6 @@ class CancelJobView(Endpoint):
 class RetryJobView(Endpoint):
     @extend_schema(request=None, responses=JobStatus)
     def post(self, request: Request, job: int) -> Response:
-        row = access.owned(self.user, Job, job, Right.MANAGE)
+        row = self.owned(Job, job, Right.MANAGE)
         jobs.retry(row=row, actor=self.user)
         return Response(workers.status(row))

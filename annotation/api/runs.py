@@ -5,8 +5,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from alignment_engine import defaults
 from alignment_engine.candidates.scope import SCOPES
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.models import Run
@@ -14,17 +14,17 @@ from annotation.services.runs import runs
 
 
 class Cut(serializers.Serializer):
-    threshold = serializers.FloatField(min_value=0, max_value=1, default=0.3)
+    threshold = serializers.FloatField(min_value=0, max_value=1, default=defaults.DEFAULT_THRESHOLD)
     per_segment = serializers.IntegerField(min_value=1, max_value=100_000, allow_null=True, default=None)
 
 
 class RunParameters(Cut):
-    scope = serializers.ChoiceField(SCOPES, default=SCOPES[0])
+    scope = serializers.ChoiceField(SCOPES, default=defaults.DEFAULT_SCOPE)
     modalities = serializers.ListField(child=serializers.CharField(allow_blank=True), default=list)
     min_words = serializers.IntegerField(min_value=0, max_value=100_000, default=0)
-    method = serializers.CharField(default="svsm")
-    weight = serializers.CharField(default="tf")
-    metric = serializers.CharField(default="cosine")
+    method = serializers.CharField(default=defaults.DEFAULT_METHOD)
+    weight = serializers.CharField(default=defaults.DEFAULT_WEIGHT)
+    metric = serializers.CharField(default=defaults.DEFAULT_METRIC)
     model = serializers.CharField(allow_blank=True, default="", help_text="For the method `embeddings`.")
     seed = serializers.IntegerField(min_value=0, max_value=2**31 - 1, default=0)
 
@@ -53,12 +53,12 @@ class RunSerializer(RunParameters):
 class RunsView(Endpoint):
     @extend_schema(parameters=[PageQuery], responses=paged(RunSerializer))
     def get(self, request: Request, name: str) -> Response:
-        return self.page(access.corpus(self.user, name, Right.RESEARCH).runs.defer("inputs"), RunSerializer)
+        return self.page(self.corpus(name, Right.RESEARCH).runs.defer("inputs"), RunSerializer)
 
     @extend_schema(request=NewRun, responses={201: RunSerializer})
     def post(self, request: Request, name: str) -> Response:
         """Start scoring the corpus as it is now."""
-        corpus = access.corpus(self.user, name, Right.MANAGE)
+        corpus = self.corpus(name, Right.MANAGE)
         body = self.body(NewRun)
         count_first = body.pop("count_first")
         run = runs.start(run=runs.prepare(corpus=corpus, **body), count_first=count_first, actor=self.user)
@@ -68,12 +68,12 @@ class RunsView(Endpoint):
 class RunView(Endpoint):
     @extend_schema(responses=RunSerializer)
     def get(self, request: Request, run: int) -> Response:
-        return Response(RunSerializer(access.owned(self.user, Run, run, Right.RESEARCH)).data)
+        return Response(RunSerializer(self.owned(Run, run, Right.RESEARCH)).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, run: int) -> Response:
         """Stop and remove a run that no campaign uses."""
-        runs.remove(run=access.owned(self.user, Run, run, Right.MANAGE), actor=self.user)
+        runs.remove(run=self.owned(Run, run, Right.MANAGE), actor=self.user)
         return Response(status=204)
 
 
@@ -81,10 +81,6 @@ class ConfirmRunView(Endpoint):
     @extend_schema(request=Cut, responses=RunSerializer)
     def post(self, request: Request, run: int) -> Response:
         """Write a counted run's candidates. A field that is left out stays as the run has it."""
-        counted = access.owned(self.user, Run, run, Right.MANAGE)
-        cut = {
-            "threshold": counted.threshold,
-            "per_segment": counted.per_segment,
-            **self.body(Cut, partial=True),
-        }
-        return Response(RunSerializer(runs.confirm(run=counted, actor=self.user, **cut)).data)
+        found = self.owned(Run, run, Right.MANAGE)
+        cut = self.body(Cut, partial=True)
+        return Response(RunSerializer(runs.confirm(run=found, actor=self.user, **cut)).data)

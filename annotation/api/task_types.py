@@ -5,7 +5,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, page_body
 from annotation.api.campaigns.campaigns import CampaignSerializer, GoldRules
@@ -64,7 +63,7 @@ class SourcesCampaignsView(Endpoint):
     @extend_schema(request=NewSourcesCampaign, responses={201: CampaignSerializer})
     def post(self, request: Request, name: str) -> Response:
         """Open a campaign in which annotators choose each slide region's sources."""
-        corpus = access.corpus(self.user, name, Right.MANAGE)
+        corpus = self.corpus(name, Right.MANAGE)
         body = self.body(NewSourcesCampaign)
         setup = sources.setup(corpus, body.pop("source"), body.pop("targets"))
         campaign = campaigns.create_on_segments(corpus=corpus, setup=setup, actor=self.user, **body)
@@ -75,7 +74,7 @@ class TopicsCampaignsView(Endpoint):
     @extend_schema(request=NewTopicsCampaign, responses={201: CampaignSerializer})
     def post(self, request: Request, name: str) -> Response:
         """Open a campaign in which annotators give each segment its sub-topics."""
-        corpus = access.corpus(self.user, name, Right.MANAGE)
+        corpus = self.corpus(name, Right.MANAGE)
         body = self.body(NewTopicsCampaign)
         setup = topics.setup(corpus, *map(body.pop, ("topics", "several", "modalities", "group")))
         campaign = campaigns.create_on_segments(corpus=corpus, setup=setup, actor=self.user, **body)
@@ -86,13 +85,13 @@ class TopicsView(Endpoint):
     @extend_schema(responses=Topics)
     def get(self, request: Request, name: str) -> Response:
         """The topics that annotators choose from."""
-        campaign = access.campaign(self.user, name, Right.ENTER)
+        campaign = self.campaign(name, Right.ENTER)
         return Response({"topics": topics.listed(campaign)})
 
     @extend_schema(request=Topics, responses=Topics)
     def post(self, request: Request, name: str) -> Response:
         """Add topics. None can be removed, as labels may use it."""
-        campaign = access.campaign(self.user, name, Right.MANAGE)
+        campaign = self.campaign(name, Right.MANAGE)
         campaign = topics.add(campaign=campaign, actor=self.user, **self.body(Topics))
         return Response({"topics": topics.listed(campaign)})
 
@@ -101,7 +100,7 @@ class QuestionView(Endpoint):
     @extend_schema(responses=Question)
     def get(self, request: Request, name: str, pair: int) -> Response:
         """What is shown around the segment that a claimed pair asks about."""
-        campaign = access.campaign(self.user, name, Right.ENTER)
+        campaign = self.campaign(name, Right.ENTER)
         return Response(
             {**context.of_segment(campaign=campaign, pair_id=pair), "topics": topics.listed(campaign)}
         )
@@ -111,7 +110,7 @@ class OfferedSourcesView(Endpoint):
     @extend_schema(parameters=[SourcesQuery], responses=OfferedSources)
     def get(self, request: Request, name: str) -> Response:
         """The segments of a group that can be chosen as sources, in reading order."""
-        campaign, query = access.campaign(self.user, name, Right.ENTER), self.query(SourcesQuery)
+        campaign, query = self.campaign(name, Right.ENTER), self.query(SourcesQuery)
         after = query["after"]  # an offset, since no row id follows the reading order
         offered = sources.offered(campaign, query["group"]).values_list("pk", flat=True)[after:]
         page = paging.first(offered, paging.MAX_PAGE_SIZE, key=lambda _: after + paging.MAX_PAGE_SIZE)

@@ -5,7 +5,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.api.labelling.questions import Side
@@ -59,12 +58,12 @@ class QualityRulesView(Endpoint):
     @extend_schema(responses=QualityRules)
     def get(self, request: Request, name: str) -> Response:
         """The pass mark and the check rate."""
-        return Response(QualityRules(access.campaign(self.user, name, Right.MANAGE)).data)
+        return Response(QualityRules(self.campaign(name, Right.MANAGE)).data)
 
     @extend_schema(request=QualityRules, responses=QualityRules)
     def patch(self, request: Request, name: str) -> Response:
         """Set the pass mark or the check rate."""
-        campaign = access.campaign(self.user, name, Right.MANAGE)
+        campaign = self.campaign(name, Right.MANAGE)
         rules = self.body(QualityRules, partial=True)
         return Response(
             QualityRules(known_answers.set_rules(campaign=campaign, actor=self.user, **rules)).data
@@ -75,7 +74,7 @@ class OwnTrainingView(Endpoint):
     @extend_schema(responses=TrainingRound)
     def get(self, request: Request, name: str) -> Response:
         """Where you are in the training round. After `failed`, claims are empty until an admin decides."""
-        campaign = access.campaign(self.user, name, Right.LABEL)
+        campaign = self.campaign(name, Right.LABEL)
         return Response(training.round_of(campaign, self.user.pk).summary())
 
 
@@ -83,14 +82,14 @@ class KnownPairsView(Endpoint):
     @extend_schema(parameters=[PageQuery], responses=paged(KnownPair), operation_id="list_known_pairs")
     def get(self, request: Request, name: str) -> Response:
         """The training and check pairs, with their answers."""
-        campaign = access.campaign(self.user, name, Right.MANAGE)
+        campaign = self.campaign(name, Right.MANAGE)
         rows = campaign.known_answers.filter(is_active=True).select_related("pair")
         return self.page_with(rows, lambda found: known_answers.shown(campaign, found, self.user))
 
     @extend_schema(request=NewKnownPair, responses={201: KnownPair})
     def post(self, request: Request, name: str) -> Response:
         """Add a training or check pair by its segments' ids."""
-        campaign = access.campaign(self.user, name, Right.MANAGE)
+        campaign = self.campaign(name, Right.MANAGE)
         known = known_answers.add(campaign=campaign, actor=self.user, **self.body(NewKnownPair))
         return Response(known_answers.shown(campaign, [known], self.user)[0], status=201)
 
@@ -99,9 +98,9 @@ class PickKnownPairsView(Endpoint):
     @extend_schema(request=PickFromGold, responses={201: paged(KnownPair)})
     def post(self, request: Request, name: str) -> Response:
         """Pick training or check pairs at random from gold, with each label in turn."""
-        campaign = access.campaign(self.user, name, Right.MANAGE)
+        campaign = self.campaign(name, Right.MANAGE)
         body = self.body(PickFromGold)
-        source = access.campaign(self.user, body.pop("campaign", name), Right.MANAGE)
+        source = self.campaign(body.pop("campaign", name), Right.MANAGE)
         picked = known_answers.pick(campaign=campaign, source=source, actor=self.user, **body)
         return Response(
             {"results": known_answers.shown(campaign, picked, self.user), "next": None}, status=201
@@ -112,7 +111,7 @@ class KnownPairView(Endpoint):
     @extend_schema(request=RightAnswer, responses=KnownPair)
     def patch(self, request: Request, name: str, known: int) -> Response:
         """Correct a training or check pair's label or explanation."""
-        campaign = access.campaign(self.user, name, Right.MANAGE)
+        campaign = self.campaign(name, Right.MANAGE)
         values = self.body(RightAnswer, partial=True)
         changed = known_answers.change(campaign=campaign, known_id=known, actor=self.user, **values)
         return Response(known_answers.shown(campaign, [changed], self.user)[0])
@@ -120,6 +119,6 @@ class KnownPairView(Endpoint):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, name: str, known: int) -> Response:
         """Withdraw a training or check pair. Answers to it stay stored, and are no longer scored."""
-        campaign = access.campaign(self.user, name, Right.MANAGE)
+        campaign = self.campaign(name, Right.MANAGE)
         known_answers.withdraw(campaign=campaign, known_id=known, actor=self.user)
         return Response(status=204)

@@ -9,7 +9,7 @@ from django.db import transaction
 
 from annotation.demo import annotators
 from annotation.demo.readings import ANNOTATORS, NewsLabels
-from annotation.models import Campaign, Corpus, Evaluation, Job, Run, Segment
+from annotation.models import Campaign, Corpus, Evaluation, Job, Segment
 from annotation.services.campaigns import campaigns, guidelines
 from annotation.services.corpora import corpora
 from annotation.services.evaluations import evaluations
@@ -36,7 +36,7 @@ def load() -> None:
         name=CORPUS, description=_DESCRIPTION
     )
     local_files.import_paths(corpus=corpus, paths=[folder / "news"])
-    if not corpus.runs.filter(state=Run.State.READY).exists():
+    if not runs.ready(corpus).exists():
         runs.start(run=runs.prepare(corpus=corpus, per_segment=5), count_first=False)
         _finish_jobs(corpus)
     readings = NewsLabels(folder)

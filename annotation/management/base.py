@@ -31,6 +31,7 @@ class Command(BaseCommand):
         parser = super().create_parser(prog_name, subcommand, **kwargs)
         if self.reports:
             parser.add_argument("--json", action="store_true", help="print the result as JSON")
+        self.flags = {flag.dest: flag.option_strings[0] for flag in parser._actions if flag.option_strings}
         return parser
 
     def execute(self, *args: Any, **options: Any) -> Any:
@@ -40,7 +41,9 @@ class Command(BaseCommand):
             if self.needs_database:
                 database.prepare()
             return super().execute(*args, **options)
-        except (Refused, InputError) as error:
+        except Refused as error:
+            raise CommandError(self.with_flag(str(error), error.details.get("option", ""))) from error
+        except InputError as error:
             raise CommandError(str(error)) from error
         except (DatabaseError, InterfaceError) as error:
             raise CommandError(f"The database failed: {error}") from error
@@ -54,6 +57,10 @@ class Command(BaseCommand):
             ) from error
         except KeyboardInterrupt:
             raise CommandError("Interrupted.", returncode=130) from None
+
+    def with_flag(self, message: str, option: str) -> str:
+        """Add the flag of the option that a refusal names, if this command has one."""
+        return f"{message} See {self.flags[option]}." if option in self.flags else message
 
     def report(self, result: Any, text: str) -> None:
         self.stdout.write(json.dumps(result, ensure_ascii=False, indent=2) if self.as_json else text)

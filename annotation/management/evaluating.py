@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
+from alignment_engine.defaults import DEFAULT_LANGUAGE
 from alignment_engine.evaluation.tables import TABLES, as_text, flat
 from alignment_engine.writers.tables import write_table
 from annotation.errors import Refused
@@ -19,6 +20,8 @@ from annotation.services.server import database
 if TYPE_CHECKING:
     from alignment_engine.evaluation.kinds import Result
     from alignment_engine.evaluation.uploads import NamedFile
+
+Options = dict[str, Any]
 
 
 def names(text: str) -> list[str]:
@@ -36,11 +39,16 @@ class Command(base.Command):
         parser.add_argument(
             "segments", nargs="*", type=Path, metavar="SEGMENTS", help="files or folders; no database is used"
         )
-        parser.add_argument("--language", help="of the files (default en)")
+        parser.add_argument("--language", help=f"of the files (default {DEFAULT_LANGUAGE})")
         parser.add_argument("--encoding", help="of the files, if it is guessed wrongly")
         parser.add_argument("--corpus", help="use a stored corpus, and keep the result on its Methods page")
         parser.add_argument("--campaign", help="the same, scored against this campaign's gold")
         parser.add_argument("--gold", type=Path, metavar="FILE", help=self.gold_help)
+        if self.kind in ("sweep", "slides"):
+            about = "your system's segment_a, segment_b and score; may be repeated"
+            parser.add_argument(
+                "--scores", type=Path, action="append", default=[], metavar="FILE", help=about
+            )
         if len(TABLES[self.kind]) > 1:
             parser.add_argument("--table", choices=list(TABLES[self.kind]), help="print this table as CSV")
         if self.kind != "clustering":
@@ -53,7 +61,7 @@ class Command(base.Command):
                 help="what the gold does not list (default: not-aligned for a file, unknown for a campaign)",
             )
 
-    def show(self, result: "Result", options: dict[str, Any]) -> None:
+    def show(self, result: "Result", options: Options) -> None:
         """Print the result for a person."""
         raise NotImplementedError
 
@@ -66,7 +74,8 @@ class Command(base.Command):
         chosen = {f.name: options[f.name] for f in fields(KINDS[self.kind]) if options[f.name] is not None}
         gold = NamedFile(options["gold"].name, options["gold"].read_bytes()) if options["gold"] else None
         scores = [NamedFile(path.name, path.read_bytes()) for path in options.get("scores", ())]
-        result = (self._on_files if options["segments"] else self._stored)(chosen, gold, scores, options)
+        evaluate = self._on_files if options["segments"] else self._on_corpus
+        result = evaluate(chosen, gold, scores, options)
         for warning in result["warnings"]:
             self.say(f"Warning: {warning}")
         if self.as_json:
@@ -77,18 +86,14 @@ class Command(base.Command):
             self.show(result, options)
 
     def _on_files(
-        self,
-        chosen: dict[str, Any],
-        gold: "NamedFile | None",
-        scores: list["NamedFile"],
-        options: dict[str, Any],
+        self, chosen: Options, gold: "NamedFile | None", scores: list["NamedFile"], options: Options
     ) -> "Result":
         from alignment_engine.evaluation.kinds import KINDS
         from alignment_engine.evaluation.uploads import inputs_from
         from alignment_engine.readers.files import read_segments
         from alignment_engine.text import check_language
 
-        language = check_language(options["language"] or "en")
+        language = check_language(options["language"] or DEFAULT_LANGUAGE)
         with warnings.catch_warnings(record=True) as notes:
             warnings.simplefilter("always", UserWarning)
             segments = read_segments(options["segments"], language=language, encoding=options["encoding"])
@@ -102,12 +107,8 @@ class Command(base.Command):
         plan.check(inputs)
         return plan.run(inputs, lambda share: self.say_progress(lambda: f"{plan}: {share:.0%}"))
 
-    def _stored(
-        self,
-        chosen: dict[str, Any],
-        gold: "NamedFile | None",
-        scores: list["NamedFile"],
-        options: dict[str, Any],
+    def _on_corpus(
+        self, chosen: Options, gold: "NamedFile | None", scores: list["NamedFile"], options: Options
     ) -> "Result":
         from annotation.services.evaluations import evaluations
 
@@ -118,10 +119,9 @@ class Command(base.Command):
             )
         database.prepare()
         campaign = campaigns.named(options["campaign"]) if options["campaign"] else None
+        corpus = campaign.corpus if campaign and not options["corpus"] else corpora.named(options["corpus"])
         evaluation = evaluations.start(
-            corpus=campaign.corpus
-            if campaign and not options["corpus"]
-            else corpora.named(options["corpus"]),
+            corpus=corpus,
             kind=self.kind,
             options=chosen,
             campaign=campaign,

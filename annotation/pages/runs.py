@@ -8,17 +8,17 @@ from annotation import access, charts
 from annotation.access import Right
 from annotation.models import Run
 from annotation.pages.base import corpus_page, user_of
+from annotation.services.corpora import search
 from annotation.services.gold import pace
 from annotation.services.runs import runs
 
 
 def run_list(request: HttpRequest, name: str) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.RESEARCH)
-    modalities = corpus.documents.exclude(modality="").order_by("modality").values_list("modality", flat=True)
     context = {
         "runs": corpus.runs.defer("inputs", "score_histogram").order_by("-pk"),
         "has_segments": corpus.segments.active().exists(),
-        "modalities": modalities.distinct()[:40],
+        "modalities": search.values_of(corpus, "modality", 40),
         "choices": {"method": METHODS, "weight": WEIGHTS, "metric": list(METRICS)},
     }
     return corpus_page(request, corpus, "runs/list.html", "runs", **context)

@@ -3,14 +3,14 @@
 from django.urls import path
 
 from annotation.models import Evaluation
-from annotation.pages import choices, exports, labelling, ordering, runs, side_by_side, training
+from annotation.pages import exports, labelling, ordering, runs, side_by_side, training
 from annotation.pages.accounts import accounts, people
 from annotation.pages.agreement import agreement, annotators, compare_campaigns
 from annotation.pages.campaigns import campaigns, guidelines
 from annotation.pages.corpora import corpora, documents
 from annotation.pages.evaluations import evaluations, predictions
 from annotation.pages.importing import uploads
-from annotation.pages.server import api_docs, backups, health
+from annotation.pages.server import health, server
 
 CORPUS, CAMPAIGN = "corpora/<str:name>", "campaigns/<str:name>"
 
@@ -22,7 +22,6 @@ urlpatterns = [
     path("account", accounts.account, name="account"),
     path(f"{CORPUS}/people", people.members, name="people"),
     path(f"{CORPUS}/log", people.log, name="log"),
-    path("server", people.server, name="server"),
     # Corpora
     path("", corpora.home, name="home"),
     path(CORPUS, corpora.corpus, name="corpus"),
@@ -36,6 +35,7 @@ urlpatterns = [
     path(f"{CORPUS}/runs", runs.run_list, name="runs"),
     path("runs/<int:run>", runs.run_page, name="run"),
     # Campaigns
+    path(f"{CORPUS}/new-choice-campaign", campaigns.new_choice_campaign, name="new-choice-campaign"),
     path(f"{CORPUS}/new-campaign", campaigns.new_campaign, name="new-campaign"),
     path(CAMPAIGN, campaigns.overview, name="campaign"),
     path(f"{CAMPAIGN}/settings", campaigns.campaign_settings, name="campaign-settings"),
@@ -49,8 +49,6 @@ urlpatterns = [
     # Side by side
     path(f"{CAMPAIGN}/compare", side_by_side.compare, name="compare"),
     path(f"{CAMPAIGN}/reader", side_by_side.reader, name="reader"),
-    # Choices
-    path(f"{CORPUS}/new-choice-campaign", choices.new_choice_campaign, name="new-choice-campaign"),
     # Training
     path(f"{CAMPAIGN}/known-pairs", training.known_pairs, name="known-pairs"),
     # Agreement
@@ -76,8 +74,9 @@ urlpatterns = [
     path(f"{CORPUS}/releases/<int:number>", exports.release, name="release"),
     path(f"{CAMPAIGN}/export", exports.campaign_export, name="export"),
     # Server
-    path("api/docs", api_docs.api_docs, name="api-docs"),
-    path("server/backup", backups.backup, name="backup"),
+    path("server", server.server, name="server"),
+    path("api/docs", server.api_docs, name="api-docs"),
+    path("server/backup", server.backup, name="backup"),
     path("healthz", health.healthz, name="healthz"),
     path("healthz/workers", health.healthz, {"needs_worker": True}, name="healthz-workers"),
 ]

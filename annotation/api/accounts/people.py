@@ -6,7 +6,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.models import Invitation, Role
@@ -56,7 +55,7 @@ def link_to(request: Request, secret_path: str) -> Response:
 class MembersView(Endpoint):
     @extend_schema(responses=Member(many=True))
     def get(self, request: Request, name: str) -> Response:
-        members = people.members(access.corpus(self.user, name, Right.MANAGE))
+        members = people.members(self.corpus(name, Right.MANAGE))
         return Response([{"name": user.username, "roles": roles} for user, roles in members.items()])
 
 
@@ -64,7 +63,7 @@ class MemberView(Endpoint):
     @extend_schema(request=Roles, responses=Member)
     def put(self, request: Request, name: str, username: str) -> Response:
         """Set a member's roles. With none they leave the corpus, and their labels stay."""
-        corpus = access.corpus(self.user, name, Right.MANAGE)
+        corpus = self.corpus(name, Right.MANAGE)
         user, roles = people.member(corpus, username), set(self.body(Roles)["roles"])
         people.set_roles(user=user, corpus=corpus, roles=roles, actor=self.user)
         return Response({"name": user.username, "roles": sorted(roles)})
@@ -74,7 +73,7 @@ class MemberPasswordView(Endpoint):
     @extend_schema(request=None, responses={201: SecretLink})
     def post(self, request: Request, name: str, username: str) -> Response:
         """A link with which this member sets a new password."""
-        corpus = access.corpus(self.user, name, Right.MANAGE)
+        corpus = self.corpus(name, Right.MANAGE)
         user = people.member(corpus, username)
         return link_to(request, invitations.password_path(user=user, corpus=corpus, actor=self.user))
 
@@ -83,12 +82,12 @@ class InvitationsView(Endpoint):
     @extend_schema(parameters=[PageQuery], responses=paged(InvitationSerializer))
     def get(self, request: Request, name: str) -> Response:
         """The invitations that can still be used."""
-        corpus = access.corpus(self.user, name, Right.MANAGE)
+        corpus = self.corpus(name, Right.MANAGE)
         return self.page(invitations.usable().filter(corpus=corpus), InvitationSerializer)
 
     @extend_schema(request=NewInvitation, responses={201: SecretLink})
     def post(self, request: Request, name: str) -> Response:
-        corpus = access.corpus(self.user, name, Right.MANAGE)
+        corpus = self.corpus(name, Right.MANAGE)
         return link_to(
             request, invitations.join_path(corpus=corpus, actor=self.user, **self.body(NewInvitation))
         )
@@ -97,9 +96,7 @@ class InvitationsView(Endpoint):
 class InvitationView(Endpoint):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, invitation: int) -> Response:
-        invitations.withdraw(
-            invitation=access.owned(self.user, Invitation, invitation, Right.MANAGE), actor=self.user
-        )
+        invitations.withdraw(invitation=self.owned(Invitation, invitation, Right.MANAGE), actor=self.user)
         return Response(status=204)
 
 
@@ -107,6 +104,4 @@ class LogView(Endpoint):
     @extend_schema(parameters=[PageQuery], responses=paged(LogEntry))
     def get(self, request: Request, name: str) -> Response:
         """What admins did in this corpus."""
-        return self.page(
-            access.corpus(self.user, name, Right.MANAGE).actions.select_related("actor"), LogEntry
-        )
+        return self.page(self.corpus(name, Right.MANAGE).actions.select_related("actor"), LogEntry)

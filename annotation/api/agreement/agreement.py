@@ -6,7 +6,6 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint
 from annotation.services.agreement import agreement
@@ -70,12 +69,12 @@ class AgreementView(Endpoint):
     @extend_schema(responses=_ANSWERS)
     def get(self, request: Request, name: str) -> Response:
         """The report. A large campaign's is made by a job, at most every ten minutes; 202 until its first."""
-        return _answer(agreement.latest(campaign=access.campaign(self.user, name, Right.RESEARCH)))
+        return _answer(agreement.latest(campaign=self.campaign(name, Right.RESEARCH)))
 
     @extend_schema(request=None, responses=_ANSWERS)
     def post(self, request: Request, name: str) -> Response:
         """Start renewing the report now, if labels have arrived since it was made."""
-        campaign = access.campaign(self.user, name, Right.RESEARCH)
+        campaign = self.campaign(name, Right.RESEARCH)
         return _answer(agreement.latest(campaign=campaign, at_once=True))
 
 

@@ -5,7 +5,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, paged
 from annotation.api.training import TrainingRound
@@ -45,7 +44,7 @@ class AnnotatorsView(Endpoint):
     @extend_schema(responses=paged(AnnotatorSummary), operation_id="list_annotators")
     def get(self, request: Request, name: str) -> Response:
         """Each annotator's pace, training, check accuracy and recent agreement with the others."""
-        campaign = access.campaign(self.user, name, Right.MANAGE)
+        campaign = self.campaign(name, Right.MANAGE)
         return Response({"results": annotators.summaries(campaign), "next": None})
 
 
@@ -53,13 +52,13 @@ class AnnotatorView(Endpoint):
     @extend_schema(responses=AnnotatorProfile)
     def get(self, request: Request, name: str, username: str) -> Response:
         """One annotator, with their label mix and their drift over time."""
-        campaign = access.campaign(self.user, name, Right.MANAGE)
+        campaign = self.campaign(name, Right.MANAGE)
         return Response(annotators.profile(campaign, team.named(campaign, username)))
 
     @extend_schema(request=SetAside, responses=SetAside)
     def patch(self, request: Request, name: str, username: str) -> Response:
         """Set their labels aside, which reopens their pairs, or bring the labels back."""
-        campaign = access.campaign(self.user, name, Right.MANAGE)
+        campaign = self.campaign(name, Right.MANAGE)
         body = self.body(SetAside)
         annotator = team.named(campaign, username)
         team.set_aside(campaign=campaign, annotator=annotator, aside=body["is_set_aside"], actor=self.user)
@@ -70,7 +69,7 @@ class TrainingDecisionView(Endpoint):
     @extend_schema(request=TrainingDecision, responses=TrainingRound)
     def post(self, request: Request, name: str, username: str) -> Response:
         """Let them take the training round again, or let them pass without it."""
-        campaign = access.campaign(self.user, name, Right.MANAGE)
+        campaign = self.campaign(name, Right.MANAGE)
         annotator = team.named(campaign, username)
         decide = training.retry if self.body(TrainingDecision)["decision"] == "retry" else training.waive
         decide(campaign=campaign, annotator=annotator, actor=self.user)

@@ -7,7 +7,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.services.agreement import compare_campaigns
@@ -32,7 +31,7 @@ class CompareCampaignsView(Endpoint):
     @extend_schema(responses=CampaignComparison)
     def get(self, request: Request, name: str, other: str) -> Response:
         """Two campaigns' gold on the pairs that both have decided, and what each cost."""
-        first, second = (access.campaign(self.user, each, Right.RESEARCH) for each in (name, other))
+        first, second = (self.campaign(each, Right.RESEARCH) for each in (name, other))
         return Response(compare_campaigns.compare(first, second))
 
 
@@ -40,6 +39,6 @@ class DifferingPairsView(Endpoint):
     @extend_schema(parameters=[PageQuery], responses=paged(DifferingPair))
     def get(self, request: Request, name: str, other: str) -> Response:
         """The pairs on which two campaigns' gold differs."""
-        first, second = (access.campaign(self.user, each, Right.RESEARCH) for each in (name, other))
+        first, second = (self.campaign(each, Right.RESEARCH) for each in (name, other))
         rows: Any = compare_campaigns.differing(first, second, self.user)
         return self.page(rows, DifferingPair)

@@ -7,10 +7,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, paged
-from annotation.errors import NotFound
 from annotation.models import Campaign, Scheme
 from annotation.models.campaigns import DEFAULT_LEASE_SECONDS, DEFAULT_OVERLAP
 from annotation.models.schemes import NAMED_SCALES
@@ -68,19 +66,16 @@ class CampaignSerializer(Rules):
 class CampaignsView(Endpoint):
     @extend_schema(parameters=[PageQuery], responses=paged(CampaignSerializer))
     def get(self, request: Request, name: str) -> Response:
-        return self.page(access.corpus(self.user, name, Right.ENTER).campaigns.all(), CampaignSerializer)
+        return self.page(self.corpus(name, Right.ENTER).campaigns.all(), CampaignSerializer)
 
     @extend_schema(request=NewCampaign, responses={201: CampaignSerializer})
     def post(self, request: Request, name: str) -> Response:
         """Open a campaign on a run's candidates."""
-        corpus = access.corpus(self.user, name, Right.MANAGE)
+        corpus = self.corpus(name, Right.MANAGE)
         body: dict[str, Any] = self.body(NewCampaign)
         scale = body.pop("scale", NAMED_SCALES[body["scheme"]])
         body["scheme"] = Scheme.of_scale(scale, body.pop("aligned_from"))
-        run_id = body.pop("run", None)
-        run = corpus.runs.filter(pk=run_id).first() if run_id else runs.latest(corpus)
-        if run is None:
-            raise NotFound(f"The corpus {corpus.name} has no run {run_id}.")
+        run = runs.numbered_or_latest(corpus, body.pop("run", None))
         campaign = campaigns.create(corpus=corpus, run=run, actor=self.user, **body)
         return Response(CampaignSerializer(campaign).data, status=201)
 
@@ -88,19 +83,19 @@ class CampaignsView(Endpoint):
 class CampaignView(Endpoint):
     @extend_schema(responses=CampaignSerializer)
     def get(self, request: Request, name: str) -> Response:
-        return Response(CampaignSerializer(access.campaign(self.user, name, Right.ENTER)).data)
+        return Response(CampaignSerializer(self.campaign(name, Right.ENTER)).data)
 
     @extend_schema(request=Rules, responses=CampaignSerializer)
     def patch(self, request: Request, name: str) -> Response:
         """Change rules. A higher overlap reopens finished pairs, and a new policy decides the gold anew."""
-        campaign = access.campaign(self.user, name, Right.MANAGE)
+        campaign = self.campaign(name, Right.MANAGE)
         changed = campaigns.change(campaign=campaign, actor=self.user, **self.body(Rules, partial=True))
         return Response(CampaignSerializer(changed).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, name: str) -> Response:
         """Remove a campaign that holds no label."""
-        campaigns.remove(campaign=access.campaign(self.user, name, Right.MANAGE), actor=self.user)
+        campaigns.remove(campaign=self.campaign(name, Right.MANAGE), actor=self.user)
         return Response(status=204)
 
 
@@ -108,5 +103,5 @@ class ProgressView(Endpoint):
     @extend_schema(responses={200: dict})
     def get(self, request: Request, name: str) -> Response:
         """Counts of judgments, gold and disputes, overall and per band, with the team's pace."""
-        campaign = access.campaign(self.user, name, Right.RESEARCH)
+        campaign = self.campaign(name, Right.RESEARCH)
         return Response({**progress.summary(campaign), "warning": team.warning(campaign)})

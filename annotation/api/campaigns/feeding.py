@@ -5,7 +5,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint
 from annotation.services.campaigns import feeding
@@ -31,5 +30,5 @@ class FeedView(Endpoint):
     @extend_schema(request=Feed, responses=Fed)
     def post(self, request: Request, name: str) -> Response:
         """Queue this campaign's aligned pairs in another. Repeat it as more arrive."""
-        source = access.campaign(self.user, name, Right.MANAGE)
+        source = self.campaign(name, Right.MANAGE)
         return Response(feeding.feed(source=source, actor=self.user, **self.body(Feed)))

@@ -5,7 +5,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.services.campaigns import guidelines
@@ -35,13 +34,13 @@ class GuidelinesView(Endpoint):
     @extend_schema(responses=GuidelinesVersion)
     def get(self, request: Request, name: str) -> Response:
         """The guidelines in force."""
-        campaign = access.campaign(self.user, name, Right.ENTER)
+        campaign = self.campaign(name, Right.ENTER)
         return Response(GuidelinesVersion(guidelines.version(campaign)).data)
 
     @extend_schema(request=NewGuidelines, responses={200: GuidelinesVersion, 201: GuidelinesVersion})
     def post(self, request: Request, name: str) -> Response:
         """Publish the next version. A field left out stays as it is; 200 means that nothing changed."""
-        campaign = access.campaign(self.user, name, Right.MANAGE)
+        campaign = self.campaign(name, Right.MANAGE)
         stored = guidelines.publish(campaign=campaign, actor=self.user, **self.body(NewGuidelines))
         is_new = stored.version != campaign.guidelines_version
         return Response(GuidelinesVersion(stored).data, status=201 if is_new else 200)
@@ -51,5 +50,5 @@ class GuidelinesVersionsView(Endpoint):
     @extend_schema(parameters=[PageQuery], responses=paged(GuidelinesVersion))
     def get(self, request: Request, name: str) -> Response:
         """Every version, oldest first."""
-        rows = access.campaign(self.user, name, Right.ENTER).guidelines.all()
+        rows = self.campaign(name, Right.ENTER).guidelines.all()
         return self.page(rows, GuidelinesVersion)

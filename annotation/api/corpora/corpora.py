@@ -5,6 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from alignment_engine.defaults import DEFAULT_LANGUAGE
 from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, paged
@@ -17,7 +18,7 @@ class CorpusDescription(serializers.Serializer):
 
 class CorpusSerializer(serializers.Serializer):
     name = serializers.CharField()
-    language = serializers.CharField(default="en")
+    language = serializers.CharField(default=DEFAULT_LANGUAGE)
     description = serializers.CharField(allow_blank=True, max_length=10_000, default="")
     created = serializers.DateTimeField(read_only=True)
 
@@ -39,16 +40,16 @@ class CorporaView(Endpoint):
 class CorpusView(Endpoint):
     @extend_schema(responses=CorpusSerializer)
     def get(self, request: Request, name: str) -> Response:
-        return Response(CorpusSerializer(access.corpus(self.user, name, Right.ENTER)).data)
+        return Response(CorpusSerializer(self.corpus(name, Right.ENTER)).data)
 
     @extend_schema(request=CorpusDescription, responses=CorpusSerializer)
     def patch(self, request: Request, name: str) -> Response:
-        corpus = access.corpus(self.user, name, Right.MANAGE)
+        corpus = self.corpus(name, Right.MANAGE)
         corpora.describe(corpus=corpus, actor=self.user, **self.body(CorpusDescription))
         return Response(CorpusSerializer(corpus).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, name: str) -> Response:
         """Remove a corpus that has no campaign."""
-        corpora.remove(corpus=access.corpus(self.user, name, Right.MANAGE), actor=self.user)
+        corpora.remove(corpus=self.corpus(name, Right.MANAGE), actor=self.user)
         return Response(status=204)

@@ -2,19 +2,15 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, page_body, paged
-from annotation.errors import NotFound
 from annotation.models import Document, Segment
 from annotation.services.corpora import search
-from annotation.services.db import paging
 
 
 class SearchQuery(PageQuery):
@@ -66,7 +62,7 @@ class DocumentsView(Endpoint):
     @extend_schema(parameters=[SearchQuery], responses=paged(ListedDocument))
     def get(self, request: Request, name: str) -> Response:
         """The corpus's documents. `q` searches their names."""
-        corpus, query = access.corpus(self.user, name, Right.RESEARCH), self.query(SearchQuery)
+        corpus, query = self.corpus(name, Right.RESEARCH), self.query(SearchQuery)
         found = search.documents(corpus=corpus, **_filters(query))
         return self.page(found, ListedDocument)
 
@@ -75,7 +71,7 @@ class SegmentsView(Endpoint):
     @extend_schema(parameters=[SearchQuery], responses=paged(FoundSegment))
     def get(self, request: Request, name: str) -> Response:
         """The corpus's segments. `q` searches their texts, or is one's id."""
-        corpus, query = access.corpus(self.user, name, Right.RESEARCH), self.query(SearchQuery)
+        corpus, query = self.corpus(name, Right.RESEARCH), self.query(SearchQuery)
 
         def show(rows: list[Segment]) -> list[dict[str, Any]]:
             listed = ListedSegment(rows, many=True).data
@@ -88,7 +84,7 @@ class DocumentView(Endpoint):
     @extend_schema(responses=ListedDocument)
     def get(self, request: Request, document: int) -> Response:
         """One document."""
-        found = access.owned(self.user, Document, document, Right.RESEARCH)
+        found = self.owned(Document, document, Right.RESEARCH)
         return Response(ListedDocument(search.described(Document.objects.all()).get(pk=found.pk)).data)
 
 
@@ -96,12 +92,6 @@ class DocumentSegmentsView(Endpoint):
     @extend_schema(parameters=[PageQuery], responses=paged(ListedSegment))
     def get(self, request: Request, document: int) -> Response:
         """The document's segments in reading order, the excluded ones included."""
-        found, query = access.owned(self.user, Document, document, Right.RESEARCH), self.query(PageQuery)
-        rows: QuerySet[Segment] = found.segments.exclude(state=Segment.State.REPLACED).in_reading_order()
-        if query["after"]:
-            last = found.segments.filter(pk=query["after"]).first()
-            if last is None:
-                raise NotFound("`after` is not in this document. Pass the `next` of the page before.")
-            rows = search.from_segment(rows, last).exclude(pk=last.pk)
-        page = paging.first(rows, query["limit"])
+        found, query = self.owned(Document, document, Right.RESEARCH), self.query(PageQuery)
+        page = search.page_of_document(found, **query)
         return Response(page_body(page, lambda shown: ListedSegment(shown, many=True).data))

@@ -6,7 +6,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from alignment_engine.readers.records import SEGMENTATIONS
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint
 from annotation.models import Document, Segment
@@ -50,7 +49,7 @@ def _edited(segments: list[Segment]) -> Response:
 class SplitSegmentView(Endpoint):
     @extend_schema(request=SegmentSplit, responses=EditedSegments)
     def post(self, request: Request, name: str) -> Response:
-        found, body = access.corpus(self.user, name, Right.MANAGE), self.body(SegmentSplit)
+        found, body = self.corpus(name, Right.MANAGE), self.body(SegmentSplit)
         [segment] = segment_edits.find(found, [body["segment"]])
         return _edited(segment_edits.split(segment=segment, offsets=body["offsets"], actor=self.user))
 
@@ -58,7 +57,7 @@ class SplitSegmentView(Endpoint):
 class MergeSegmentsView(Endpoint):
     @extend_schema(request=SegmentIds, responses=EditedSegments)
     def post(self, request: Request, name: str) -> Response:
-        found = access.corpus(self.user, name, Right.MANAGE)
+        found = self.corpus(name, Right.MANAGE)
         segments = segment_edits.find(found, self.body(SegmentIds)["segments"])
         return _edited(segment_edits.merge(segments=segments, actor=self.user))
 
@@ -68,7 +67,7 @@ class ExcludeSegmentsView(Endpoint):
 
     @extend_schema(request=SegmentIds, responses=EditedSegments)
     def post(self, request: Request, name: str) -> Response:
-        found = access.corpus(self.user, name, Right.MANAGE)
+        found = self.corpus(name, Right.MANAGE)
         segments = segment_edits.find(found, self.body(SegmentIds)["segments"])
         return _edited(
             segment_edits.set_excluded(
@@ -85,7 +84,7 @@ class CutDocumentView(Endpoint):
     @extend_schema(request=DocumentCut, responses=EditedSegments)
     def post(self, request: Request, document: int) -> Response:
         """Cut the document again as it was imported. Labels stay with their old segments."""
-        found = access.owned(self.user, Document, document, Right.MANAGE)
+        found = self.owned(Document, document, Right.MANAGE)
         return _edited(
             segment_edits.cut_again(document=found, how=self.body(DocumentCut)["segment"], actor=self.user)
         )
@@ -95,12 +94,12 @@ class RemoveDocumentView(Endpoint):
     @extend_schema(request=None, responses=DocumentRemoval)
     def post(self, request: Request, document: int) -> Response:
         """Delete the document, or exclude its segments if a run or a campaign may use them."""
-        found = access.owned(self.user, Document, document, Right.MANAGE)
+        found = self.owned(Document, document, Right.MANAGE)
         return Response({"deleted": documents.remove(document=found, actor=self.user)})
 
 
 class RestoreDocumentView(Endpoint):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, document: int) -> Response:
-        documents.restore(document=access.owned(self.user, Document, document, Right.MANAGE), actor=self.user)
+        documents.restore(document=self.owned(Document, document, Right.MANAGE), actor=self.user)
         return Response(status=204)

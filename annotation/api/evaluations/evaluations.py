@@ -10,6 +10,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from alignment_engine import defaults
 from alignment_engine.candidates.scope import SCOPES
 from alignment_engine.evaluation.tables import flat
 from alignment_engine.evaluation.uploads import NamedFile
@@ -71,8 +72,8 @@ class NewAlignment(_WithPairGold):
     scope = serializers.ChoiceField(SCOPES, required=False)
     threshold = serializers.FloatField(required=False, allow_null=True)
     source = _name("A modality, each of whose segments gets at most one link.")  # type: ignore[assignment]
-    weight = _name("Default tf.")
-    metric = _name("Default cosine.")
+    weight = _name(f"Default {defaults.DEFAULT_WEIGHT}.")
+    metric = _name(f"Default {defaults.DEFAULT_METRIC}.")
     model = _name("For the method embeddings.")
 
 
@@ -98,7 +99,7 @@ class NewClustering(_WithGold):
     )
     method = _name("Default lsa.")
     weight = _name("Default tf*idf.")
-    metric = _name("Default cosine.")
+    metric = _name(f"Default {defaults.DEFAULT_METRIC}.")
     group = _name("Only this group's segments.")
     sigma = serializers.FloatField(required=False)
     exponent = serializers.FloatField(required=False, allow_null=True)
@@ -127,14 +128,10 @@ class EvaluationTableQuery(serializers.Serializer):
 
 def _status(evaluation: Evaluation) -> dict[str, Any]:
     job = evaluations.jobs_of(evaluation).last()
-    return {
-        **{
-            name: getattr(evaluation, name)
-            for name in ("id", "kind", "title", "options", "summary", "created")
-        },
-        "gold": evaluation.gold_name,
-        "job": workers.status(job) if job else None,
+    own = {
+        name: getattr(evaluation, name) for name in ("id", "kind", "title", "options", "summary", "created")
     }
+    return {**own, "gold": evaluation.gold_name, "job": workers.status(job) if job else None}
 
 
 def _read(file: UploadedFile) -> NamedFile:
@@ -149,13 +146,13 @@ class _Start(Endpoint):
     parser_classes = (StrictJSONParser, MultiPartParser)
 
     def start(self, name: str, kind: str, shape: type[serializers.Serializer]) -> Response:
-        corpus = access.corpus(self.user, name, Right.RESEARCH)
+        corpus = self.corpus(name, Right.RESEARCH)
         body = self.body(shape)
         campaign, gold, scale = body.pop("campaign", None), body.pop("gold", None), body.pop("scale", "")
         evaluation = evaluations.start(
             corpus=corpus,
             kind=kind,
-            campaign=access.campaign(self.user, campaign, Right.RESEARCH) if campaign else None,
+            campaign=self.campaign(campaign, Right.RESEARCH) if campaign else None,
             gold=_read(gold) if gold else None,
             scores=[_read(file) for file in body.pop("scores", ())],
             unlisted=body.pop("unlisted", None),
@@ -198,7 +195,7 @@ class EvaluationsView(Endpoint):
     @extend_schema(parameters=[PageQuery], responses=paged(EvaluationStatus))
     def get(self, request: Request, name: str) -> Response:
         """The corpus's alignments, sweeps, slide evaluations and clusterings."""
-        rows = access.corpus(self.user, name, Right.RESEARCH).evaluations.defer("result")
+        rows = self.corpus(name, Right.RESEARCH).evaluations.defer("result")
         return self.page_with(rows, lambda found: list(map(_status, found)))
 
 
@@ -206,13 +203,13 @@ class EvaluationView(Endpoint):
     @extend_schema(responses=EvaluationResult)
     def get(self, request: Request, evaluation: int) -> Response:
         """One of them, with its result once the job is done."""
-        found = access.owned(self.user, Evaluation, evaluation, Right.RESEARCH)
+        found = self.owned(Evaluation, evaluation, Right.RESEARCH)
         return Response({**_status(found), "result": evaluations.result_for(found, self.user)})
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, evaluation: int) -> Response:
         """Remove one that you started, and stop its job. An admin may remove any."""
-        found = access.owned(self.user, Evaluation, evaluation, Right.RESEARCH)
+        found = self.owned(Evaluation, evaluation, Right.RESEARCH)
         is_admin = access.rights(self.user, found.corpus_id)["manage"]
         evaluations.remove(evaluation=found, actor=self.user, is_admin=is_admin)
         return Response(status=204)
@@ -222,7 +219,7 @@ class EvaluationTableView(Endpoint):
     @extend_schema(parameters=[EvaluationTableQuery], responses={(200, "text/csv"): str})
     def get(self, request: Request, evaluation: int, table: str) -> StreamingHttpResponse:
         """A table of the result, such as links, ranking, thresholds, curves, accuracy or clusters."""
-        found = access.owned(self.user, Evaluation, evaluation, Right.RESEARCH)
+        found = self.owned(Evaluation, evaluation, Right.RESEARCH)
         name = self.query(EvaluationTableQuery)["format"]
         if (result := evaluations.result_for(found, self.user)) is None:
             raise Conflict("There is no result yet. Wait until the job is done.")

@@ -5,7 +5,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, paged
 from annotation.services.evaluations import predictions
@@ -31,7 +30,7 @@ class ModelScoresView(Endpoint):
     @extend_schema(responses=paged(ModelScore))
     def get(self, request: Request, name: str) -> Response:
         """Each model's imported predictions, scored against the people's gold."""
-        campaign = access.campaign(self.user, name, Right.RESEARCH)
+        campaign = self.campaign(name, Right.RESEARCH)
         return Response({"results": predictions.scores(campaign), "next": None})
 
 
@@ -39,6 +38,6 @@ class RemovePredictionsView(Endpoint):
     @extend_schema(request=ModelName, responses={204: None})
     def post(self, request: Request, name: str) -> Response:
         """Remove one model's predictions."""
-        campaign = access.campaign(self.user, name, Right.MANAGE)
+        campaign = self.campaign(name, Right.MANAGE)
         predictions.remove(campaign=campaign, actor=self.user, **self.body(ModelName))
         return Response(status=204)

@@ -7,7 +7,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery
 from annotation.downloads import download
@@ -44,7 +43,7 @@ class ExportView(Endpoint):
     @extend_schema(parameters=[ExportQuery], responses={(200, "*/*"): OpenApiTypes.BINARY})
     def get(self, request: Request, name: str) -> StreamingHttpResponse:
         """Download a table, a data set or the report."""
-        corpus = access.corpus(self.user, name, Right.RESEARCH)
+        corpus = self.corpus(name, Right.RESEARCH)
         export = exports.prepare(corpus=corpus, actor=self.user, **self.query(ExportQuery))
         return download(export.stream(), export.file_name, export.content_type)
 
@@ -56,5 +55,5 @@ class TableRowsView(Endpoint):
     )
     def get(self, request: Request, name: str, table: str) -> Response:
         """Page through a table. No row comes twice while labels arrive."""
-        corpus = access.corpus(self.user, name, Right.RESEARCH)
+        corpus = self.corpus(name, Right.RESEARCH)
         return Response(exports.page(corpus=corpus, table=table, actor=self.user, **self.query(RowsQuery)))

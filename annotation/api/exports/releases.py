@@ -5,7 +5,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint
 from annotation.api.jobs import JobStatus
@@ -51,13 +50,13 @@ class ReleasesView(Endpoint):
     @extend_schema(responses=ReleaseList)
     def get(self, request: Request, name: str) -> Response:
         """List the releases, latest first."""
-        corpus = access.corpus(self.user, name, Right.RESEARCH)
+        corpus = self.corpus(name, Right.RESEARCH)
         return Response({"results": [releases.summary(release) for release in releases.listed(corpus)]})
 
     @extend_schema(request=NewRelease, responses={202: JobStatus})
     def post(self, request: Request, name: str) -> Response:
         """Start a job. When it is done, its result holds the release's number."""
-        corpus = access.corpus(self.user, name, Right.RESEARCH)
+        corpus = self.corpus(name, Right.RESEARCH)
         about = self.body(NewRelease)
         campaign = campaign_facts.only_campaign(corpus, about.pop("campaign", ""))
         return Response(
@@ -69,7 +68,7 @@ class ReleaseView(Endpoint):
     @extend_schema(responses=ReleaseSummary)
     def get(self, request: Request, name: str, number: int) -> Response:
         """A release and its checksums."""
-        corpus = access.corpus(self.user, name, Right.RESEARCH)
+        corpus = self.corpus(name, Right.RESEARCH)
         return Response(releases.summary(releases.numbered(corpus, number)))
 
 
@@ -77,6 +76,6 @@ class ReleaseDiffView(Endpoint):
     @extend_schema(parameters=[DiffQuery], responses=ReleaseDiff)
     def get(self, request: Request, name: str, number: int, other: int) -> Response:
         """The gold pairs that were added, removed or relabelled from one release to another."""
-        corpus = access.corpus(self.user, name, Right.RESEARCH)
+        corpus = self.corpus(name, Right.RESEARCH)
         old, new = releases.numbered(corpus, number), releases.numbered(corpus, other)
         return Response(releases.diff(old, new, viewer=self.user, **self.query(DiffQuery)))

@@ -7,6 +7,7 @@ from rest_framework import serializers
 from alignment_engine.readers.records import SEGMENTATIONS
 from annotation.api.jobs import JobStatus
 from annotation.models import Campaign, ImportFile
+from annotation.services.campaigns import campaigns
 
 
 def _text(help_text: str, *, trim: bool = True) -> serializers.CharField:
@@ -43,7 +44,7 @@ class ImportOptions(serializers.Serializer):
         child=serializers.CharField(), required=False, help_text="Of a new campaign."
     )
     overlap = serializers.IntegerField(
-        min_value=1, max_value=100, required=False, help_text="Of a new campaign."
+        min_value=1, max_value=campaigns.MAX_OVERLAP, required=False, help_text="Of a new campaign."
     )
     policy = serializers.ChoiceField(Campaign.Policy.values, required=False, help_text="Of a new campaign.")
 
@@ -105,7 +106,8 @@ class FileReport(serializers.Serializer):
     found_labels = serializers.ListField(child=serializers.CharField())
     added = serializers.DictField(child=serializers.IntegerField(), help_text="In a preview, what would be.")
     present = serializers.IntegerField(help_text="Segments or labels that were there before.")
-    prefix = serializers.CharField(allow_blank=True, help_text="One that would settle a clash of ids.")
+    prefix = serializers.CharField(allow_blank=True, help_text="One that would resolve a clash of ids.")
+    option = serializers.CharField(allow_blank=True, help_text="One that would help a refused file.")
     warnings = serializers.ListField(child=serializers.CharField())
     sample = serializers.ListField(child=serializers.DictField(), help_text="The first segments or pairs.")
 

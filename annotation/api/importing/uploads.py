@@ -8,7 +8,6 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.api.importing import serializers as shapes
@@ -39,13 +38,13 @@ def _report(file: ImportFile) -> dict[str, Any]:
 class ImportsView(Endpoint):
     @extend_schema(parameters=[PageQuery], responses=paged(shapes.ImportStatus))
     def get(self, request: Request, name: str) -> Response:
-        imports = access.corpus(self.user, name, Right.MANAGE).imports.all()
+        imports = self.corpus(name, Right.MANAGE).imports.all()
         return self.page_with(imports, lambda found: list(map(_status, found)))
 
     @extend_schema(request=shapes.NewImport, responses={201: shapes.ImportStatus})
     def post(self, request: Request, name: str) -> Response:
         """Begin an import. Then upload its files, and ask for a preview or to store them."""
-        found, body = access.corpus(self.user, name, Right.MANAGE), self.body(shapes.NewImport)
+        found, body = self.corpus(name, Right.MANAGE), self.body(shapes.NewImport)
         batch = uploads.begin(
             corpus=found, options=body.get("options", {}), campaign=body["campaign"], actor=self.user
         )
@@ -55,19 +54,19 @@ class ImportsView(Endpoint):
 class ImportView(Endpoint):
     @extend_schema(responses=shapes.ImportStatus)
     def get(self, request: Request, batch: int) -> Response:
-        return Response(_status(access.owned(self.user, Import, batch, Right.MANAGE)))
+        return Response(_status(self.owned(Import, batch, Right.MANAGE)))
 
     @extend_schema(request=shapes.ImportCorrection, responses=shapes.ImportStatus)
     def patch(self, request: Request, batch: int) -> Response:
         """Replace the options for the files that are not yet imported."""
-        found = access.owned(self.user, Import, batch, Right.MANAGE)
+        found = self.owned(Import, batch, Right.MANAGE)
         uploads.correct(batch=found, **self.body(shapes.ImportCorrection))
         return Response(_status(found))
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, batch: int) -> Response:
         """Discard the files that are not imported."""
-        uploads.discard(batch=access.owned(self.user, Import, batch, Right.MANAGE))
+        uploads.discard(batch=self.owned(Import, batch, Right.MANAGE))
         return Response(status=204)
 
 
@@ -76,13 +75,13 @@ class ImportFilesView(Endpoint):
 
     @extend_schema(parameters=[PageQuery], responses=paged(shapes.FileReport))
     def get(self, request: Request, batch: int) -> Response:
-        files = access.owned(self.user, Import, batch, Right.MANAGE).files.all()
+        files = self.owned(Import, batch, Right.MANAGE).files.all()
         return self.page_with(files, lambda found: list(map(_report, found)))
 
     @extend_schema(request=shapes.Upload, responses={204: None})
     def post(self, request: Request, batch: int) -> Response:
         """Upload files or archives. Sending a file again changes nothing."""
-        found = access.owned(self.user, Import, batch, Right.MANAGE)
+        found = self.owned(Import, batch, Right.MANAGE)
         files, too_large = request.FILES.getlist("files"), request.POST.getlist("too_large")
         names = request.POST.getlist("names") or [file.name for file in files]
         if not (files or too_large) or len(names) != len(files):
@@ -98,13 +97,13 @@ class ImportFileView(Endpoint):
     @extend_schema(request=shapes.FileCorrection, responses=shapes.FileReport)
     def patch(self, request: Request, batch: int, file: int) -> Response:
         """Replace this file's own options, which outrank those of the import."""
-        found = access.owned(self.user, Import, batch, Right.MANAGE)
+        found = self.owned(Import, batch, Right.MANAGE)
         uploads.correct(batch=found, file=uploads.file_of(found, file), **self.body(shapes.FileCorrection))
         return Response(_report(uploads.file_of(found, file)))
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, batch: int, file: int) -> Response:
-        found = access.owned(self.user, Import, batch, Right.MANAGE)
+        found = self.owned(Import, batch, Right.MANAGE)
         uploads.drop_file(batch=found, file=uploads.file_of(found, file))
         return Response(status=204)
 
@@ -113,7 +112,7 @@ class PreviewImportView(Endpoint):
     @extend_schema(request=None, responses={202: shapes.ImportStatus})
     def post(self, request: Request, batch: int) -> Response:
         """Read the files that are new or corrected, and store nothing."""
-        found = access.owned(self.user, Import, batch, Right.MANAGE)
+        found = self.owned(Import, batch, Right.MANAGE)
         uploads.start(batch=found, store=False, actor=self.user)
         return Response(_status(found), status=202)
 
@@ -122,7 +121,7 @@ class StoreImportView(Endpoint):
     @extend_schema(request=None, responses={202: shapes.ImportStatus})
     def post(self, request: Request, batch: int) -> Response:
         """Import every file that is not refused, each whole or not at all."""
-        found = access.owned(self.user, Import, batch, Right.MANAGE)
+        found = self.owned(Import, batch, Right.MANAGE)
         uploads.start(batch=found, store=True, actor=self.user)
         return Response(_status(found), status=202)
 
@@ -131,7 +130,5 @@ class PredictionsView(Endpoint):
     @extend_schema(parameters=[PageQuery], responses=paged(shapes.ImportedPrediction))
     def get(self, request: Request, name: str) -> Response:
         """Models' labels from imported files. They never count in agreement or gold."""
-        rows = access.campaign(self.user, name, Right.RESEARCH).predictions.select_related(
-            "segment_a", "segment_b"
-        )
+        rows = self.campaign(name, Right.RESEARCH).predictions.select_related("segment_a", "segment_b")
         return self.page(rows, shapes.ImportedPrediction)

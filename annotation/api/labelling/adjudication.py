@@ -5,7 +5,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import PageQuery, page_body
 from annotation.api.labelling.outbox import OutboxEndpoint
@@ -66,7 +65,7 @@ class AdjudicationsView(OutboxEndpoint):
     @extend_schema(parameters=[CaseQuery], responses=CasePage)
     def get(self, request: Request, name: str) -> Response:
         """Disputed, skipped or settled pairs, with everyone's labels and comments."""
-        campaign = access.campaign(self.user, name, Right.ADJUDICATE)
+        campaign = self.campaign(name, Right.ADJUDICATE)
         query = self.query(CaseQuery)
         which = query.pop("list")
         page = cases.page(campaign=campaign, viewer=self.user, which=which, **query)
@@ -75,7 +74,7 @@ class AdjudicationsView(OutboxEndpoint):
     @extend_schema(request=NewAdjudication, responses={200: StoredAdjudication, 201: StoredAdjudication})
     def post(self, request: Request, name: str) -> Response:
         """Rule on a pair. 200 means stored before; 409, that its labels or its ruling have changed."""
-        campaign = access.campaign(self.user, name, Right.ADJUDICATE)
+        campaign = self.campaign(name, Right.ADJUDICATE)
         body = self.body(NewAdjudication)
         ruling, is_new = adjudication.submit(
             campaign=campaign, adjudicator=self.user, pair_id=body.pop("pair"), **body

@@ -5,7 +5,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint
 from annotation.api.labelling.questions import Side
@@ -31,6 +30,6 @@ class PairContextView(Endpoint):
     @extend_schema(parameters=[ContextQuery], responses=PairContext)
     def get(self, request: Request, name: str, pk: int) -> Response:
         """The segments before and after each side. An annotator may ask about their own pairs only."""
-        campaign = access.campaign(self.user, name, Right.ENTER)
+        campaign = self.campaign(name, Right.ENTER)
         query = self.query(ContextQuery)
         return Response(context.of_pair(campaign=campaign, user=self.user, pair_id=pk, **query))

@@ -5,7 +5,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import PageQuery, page_body, paged
 from annotation.api.labelling.judgments import HeldPair
@@ -26,6 +25,6 @@ class HistoryView(OutboxEndpoint):
     @extend_schema(parameters=[HistoryQuery], responses=paged(OwnPair))
     def get(self, request: Request, name: str) -> Response:
         """The pairs that you labelled or skipped, newest first. To revise one, send another judgment."""
-        campaign = access.campaign(self.user, name, Right.LABEL)
+        campaign = self.campaign(name, Right.LABEL)
         page = history.page(campaign=campaign, annotator=self.user, **self.query(HistoryQuery))
         return Response(page_body(page, list))

@@ -5,7 +5,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import access
 from annotation.access import Right
 from annotation.api.labelling.outbox import OutboxEndpoint
 from annotation.api.labelling.questions import SidedPair
@@ -62,7 +61,7 @@ class ClaimView(OutboxEndpoint):
     @extend_schema(request=Claim, responses=Claimed)
     def post(self, request: Request, name: str) -> Response:
         """The pairs that you hold, topped up to `count`. This also renews their leases."""
-        campaign = access.campaign(self.user, name, Right.LABEL)
+        campaign = self.campaign(name, Right.LABEL)
         held = queue.claim(campaign=campaign, annotator=self.user, **self.body(Claim))
         return Response(
             {
@@ -79,7 +78,7 @@ class ReleaseHeldView(OutboxEndpoint):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, name: str) -> Response:
         """Give back the pairs that you hold, so that others need not wait for the leases to end."""
-        queue.give_back(campaign=access.campaign(self.user, name, Right.LABEL), annotator=self.user)
+        queue.give_back(campaign=self.campaign(name, Right.LABEL), annotator=self.user)
         return Response(status=204)
 
 
@@ -87,7 +86,7 @@ class JudgmentsView(OutboxEndpoint):
     @extend_schema(request=NewJudgment, responses={200: StoredJudgment, 201: StoredJudgment})
     def post(self, request: Request, name: str) -> Response:
         """Label, skip or undo. 200 means stored before; 409, a reused request id or a stale revision."""
-        campaign = access.campaign(self.user, name, Right.LABEL)
+        campaign = self.campaign(name, Right.LABEL)
         body = self.body(NewJudgment)
         judgment, is_new = judgments.submit(
             campaign=campaign, annotator=self.user, pair_id=body.pop("pair"), **body

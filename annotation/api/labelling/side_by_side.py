@@ -7,7 +7,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint
 from annotation.api.labelling.outbox import OutboxEndpoint
@@ -101,14 +100,14 @@ class LinksView(OutboxEndpoint):
     @extend_schema(parameters=[DocumentsQuery], responses=LinkedDocuments)
     def get(self, request: Request, name: str) -> Response:
         """Two documents of one group, with your own labels."""
-        campaign = access.campaign(self.user, name, Right.LABEL)
+        campaign = self.campaign(name, Right.LABEL)
         view = side_by_side.own(campaign=campaign, annotator=self.user, **self.query(DocumentsQuery))
         return Response(shown(view, campaign.aligned_labels))
 
     @extend_schema(request=NewLinks, responses={200: StoredLinks, 201: StoredLinks})
     def post(self, request: Request, name: str) -> Response:
         """Label each left segment with each right one. 200 means stored before; 409, as for judgments."""
-        campaign = access.campaign(self.user, name, Right.LABEL)
+        campaign = self.campaign(name, Right.LABEL)
         added = links.add(campaign=campaign, annotator=self.user, **self.body(NewLinks))
         stored = [_link(a.key, b.key, judgment.label, judgment.revision) for a, b, judgment in added.links]
         return Response({"links": stored}, status=201 if added.is_new else 200)
@@ -118,6 +117,6 @@ class GoldLinksView(Endpoint):
     @extend_schema(parameters=[DocumentsQuery], responses=LinkedDocuments)
     def get(self, request: Request, name: str) -> Response:
         """Two documents of one group, with their aligned gold."""
-        campaign = access.campaign(self.user, name, Right.RESEARCH)
+        campaign = self.campaign(name, Right.RESEARCH)
         view = side_by_side.gold(campaign=campaign, user=self.user, **self.query(DocumentsQuery))
         return Response(shown(view, campaign.aligned_labels))

@@ -5,7 +5,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.api.jobs import JobStatus
@@ -77,7 +76,7 @@ class RecallView(Endpoint):
     @extend_schema(responses=RecallFigures)
     def get(self, request: Request, name: str) -> Response:
         """Pairs found against judgments spent, the recent yield, hours, and the latest audit's estimate."""
-        campaign = access.campaign(self.user, name, Right.RESEARCH)
+        campaign = self.campaign(name, Right.RESEARCH)
         task_types.of(campaign).require(task_types.Feature.ORDERING)
         return Response(recall.report(campaign))
 
@@ -86,14 +85,14 @@ class AuditsView(Endpoint):
     @extend_schema(parameters=[PageQuery], responses=paged(AuditStatus))
     def get(self, request: Request, name: str) -> Response:
         """The campaign's audits, and how far each has come."""
-        campaign = access.campaign(self.user, name, Right.RESEARCH)
+        campaign = self.campaign(name, Right.RESEARCH)
         rows = campaign.audits.select_related("batch")
         return self.page_with(rows, lambda found: [audits.status(campaign, a) for a in found])
 
     @extend_schema(request=NewAudit, responses={202: JobStatus})
     def post(self, request: Request, name: str) -> Response:
         """Add a random sample of the unjudged pairs to the queue. A job draws it."""
-        campaign = access.campaign(self.user, name, Right.MANAGE)
+        campaign = self.campaign(name, Right.MANAGE)
         job = audits.start(campaign=campaign, actor=self.user, **self.body(NewAudit))
         return Response(workers.status(job), status=202)
 
@@ -102,7 +101,7 @@ class StopAuditView(Endpoint):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, name: str) -> Response:
         """Take the rest of the audit out of the queue. Its labels so far still count."""
-        audits.stop(campaign=access.campaign(self.user, name, Right.MANAGE), actor=self.user)
+        audits.stop(campaign=self.campaign(name, Right.MANAGE), actor=self.user)
         return Response(status=204)
 
 
@@ -110,7 +109,7 @@ class AuditPairsView(Endpoint):
     @extend_schema(parameters=[PageQuery], responses=paged(SampledPair))
     def get(self, request: Request, name: str, audit: int) -> Response:
         """An audit's pairs, each with its selection probability."""
-        campaign = access.campaign(self.user, name, Right.RESEARCH)
+        campaign = self.campaign(name, Right.RESEARCH)
         if not campaign.audits.filter(pk=audit).exists():
             raise NotFound(f"The campaign {name} has no audit {audit}.")
         rows = AuditPair.objects.filter(audit_id=audit).select_related("segment_a", "segment_b")
@@ -121,5 +120,5 @@ class RerankView(Endpoint):
     @extend_schema(request=None, responses={202: JobStatus})
     def post(self, request: Request, name: str) -> Response:
         """Rank an adaptive campaign's remaining pairs now, rather than after the next labels."""
-        job = adaptive.rerank_now(campaign=access.campaign(self.user, name, Right.MANAGE))
+        job = adaptive.rerank_now(campaign=self.campaign(name, Right.MANAGE))
         return Response(workers.status(job), status=202)

@@ -8,8 +8,8 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from alignment_engine import defaults
 from alignment_engine.candidates.scope import SCOPES
-from annotation import access
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.models import Campaign, Replay
@@ -21,7 +21,7 @@ class NewReplay(serializers.Serializer):
     gold = serializers.FileField()
     order = serializers.ChoiceField(Campaign.Order.values, required=False, help_text="Both, unless given.")
     language = serializers.CharField(required=False, help_text="The corpus's, unless given.")
-    scope = serializers.ChoiceField(SCOPES, default=SCOPES[0])
+    scope = serializers.ChoiceField(SCOPES, default=defaults.DEFAULT_SCOPE)
     error_rate = serializers.FloatField(min_value=0, max_value=0.99, default=0)
     seed = serializers.IntegerField(min_value=0, max_value=2**31 - 1, default=0)
 
@@ -46,13 +46,13 @@ class ReplaysView(Endpoint):
     @extend_schema(parameters=[PageQuery], responses=paged(StoredReplay))
     def get(self, request: Request, name: str) -> Response:
         """The replays that were uploaded here, with their results."""
-        rows = access.corpus(self.user, name, Right.RESEARCH).replays.defer("segments", "gold")
+        rows = self.corpus(name, Right.RESEARCH).replays.defer("segments", "gold")
         return self.page_with(rows, lambda found: [_replay(row) for row in found])
 
     @extend_schema(request=NewReplay, responses={202: StoredReplay})
     def post(self, request: Request, name: str) -> Response:
         """Play an uploaded gold file as the annotator, and count the judgments that each order needs."""
-        corpus = access.corpus(self.user, name, Right.RESEARCH)
+        corpus = self.corpus(name, Right.RESEARCH)
         body = self.body(NewReplay)
         segments, gold = (body.pop(part) for part in ("segments", "gold"))
         if order := body.pop("order", None):

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from alignment_engine import defaults
 from alignment_engine.candidates.scope import SCOPES
 from annotation.management import evaluating
 
@@ -16,13 +17,15 @@ class Command(evaluating.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
             "--method",
-            default="best",
+            default=defaults.DEFAULT_ALIGNER,
             help="best, svsm, vsm, lsa, pca, ica, embeddings, or slides-a to slides-d",
         )
-        parser.add_argument("--scope", choices=SCOPES, default=SCOPES[0])
+        parser.add_argument("--scope", choices=SCOPES, default=defaults.DEFAULT_SCOPE)
         parser.add_argument("--threshold", type=float, metavar="T", help="the lowest score to keep")
         parser.add_argument("--source", metavar="MODALITY", help="give each of its segments at most one link")
-        parser.add_argument("--weight", help="for a scoring method, such as tf (the default) or bintf*idf")
+        parser.add_argument(
+            "--weight", help=f"such as logtf or bintf*idf (default {defaults.DEFAULT_WEIGHT})"
+        )
         parser.add_argument("--metric", help="cosine (the default), chord, jaccard, dice or kullback-leibler")
         parser.add_argument("--model", help="for embeddings: a model's name or folder")
         parser.add_argument("--wordnet", type=Path, metavar="FOLDER", help="for slides-b and slides-d")

@@ -1,28 +1,18 @@
-from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 from django.utils import timezone
 
-from alignment_engine.readers.decoding import decode
 from annotation.errors import Conflict
-from annotation.management import base
+from annotation.management import base, campaign_flags
 from annotation.models import Campaign, Job, Scheme
+from annotation.models.campaigns import DEFAULT_LEASE_SECONDS
 from annotation.models.schemes import NAMED_SCALES
 from annotation.services.campaigns import campaigns, team
 from annotation.services.corpora import corpora
 from annotation.services.runs import runs
 
-_RULES = (
-    "overlap",
-    "overlap_share",
-    "order",
-    "policy",
-    "lease_seconds",
-    "highlight",
-    "embeddings",
-    "is_open",
-)
+_RULES = (*campaign_flags.RULES, "order", "lease_seconds", "highlight", "embeddings", "is_open")
 
 
 class Command(base.Command):
@@ -30,18 +20,16 @@ class Command(base.Command):
     reports = True
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("corpus")
-        parser.add_argument("name")
-        parser.add_argument("--overlap", type=int, help="annotators per pair (default 2)")
-        parser.add_argument(
-            "--overlap-share", type=float, help="the share of pairs that get it (default 1); others get one"
-        )
+        campaign_flags.add(parser, "pair")
         parser.add_argument("--order", choices=Campaign.Order.values, help="default bands")
         parser.add_argument("--embeddings", metavar="MODEL", help="a further signal for the adaptive order")
         parser.add_argument(
-            "--policy", choices=Campaign.Policy.values, help="what makes gold (default unanimous)"
+            "--lease",
+            type=int,
+            dest="lease_seconds",
+            metavar="SECONDS",
+            help=f"default {DEFAULT_LEASE_SECONDS}",
         )
-        parser.add_argument("--lease", type=int, dest="lease_seconds", metavar="SECONDS", help="default 900")
         parser.add_argument(
             "--highlight", action="store_const", const=True, help="mark the words that both sides share"
         )
@@ -56,7 +44,6 @@ class Command(base.Command):
             metavar="GRADE",
             help="the lowest aligned grade (default 1)",
         )
-        parser.add_argument("--guidelines", type=Path, metavar="FILE", help="Markdown")
         parser.add_argument(
             "--change", action="store_true", help="change the rules of a campaign that exists"
         )
@@ -65,36 +52,25 @@ class Command(base.Command):
         )
         parser.add_argument("--reopen", action="store_const", const=True, dest="is_open")
 
-    def handle(self, *, corpus: str, name: str, scale: str, guidelines: Path | None, **options: Any) -> None:
+    def handle(self, *, corpus: str, name: str, scale: str, **options: Any) -> None:
         owner, started = corpora.named(corpus), timezone.now()
-        rules = {rule: options[rule] for rule in _RULES if options[rule] is not None}
+        rules = campaign_flags.given(options, owner, _RULES)
         if options["change"]:
-            campaign = campaigns.named(name)
-            if campaign.corpus != owner:
-                raise Conflict(f"The campaign {name} belongs to the corpus {campaign.corpus}, not {owner}.")
-            if guidelines or scale != "graded" or options["aligned_from"] != 1:
+            campaign = campaign_flags.existing(owner, name)
+            if options["guidelines"] or scale != "graded" or options["aligned_from"] != 1:
                 raise Conflict("A scale cannot change, and guidelines are edited on the campaign's page.")
             campaign = campaigns.change(campaign=campaign, actor=None, **rules)
         else:
+            scheme = Scheme.of_scale(NAMED_SCALES.get(scale) or scale.split(","), options["aligned_from"])
             campaign = campaigns.create(
-                corpus=owner,
-                name=name,
-                run=runs.latest(owner),
-                scheme=Scheme.of_scale(NAMED_SCALES.get(scale) or scale.split(","), options["aligned_from"]),
-                guidelines=decode(guidelines.read_bytes(), guidelines.name, language=owner.language).text
-                if guidelines
-                else "",
-                **rules,
+                corpus=owner, name=name, run=runs.latest(owner), scheme=scheme, **rules
             )
         self.follow(Job.objects.filter(subject=campaign.subject, created__gte=started))
         if warning := team.warning(campaign):
             self.say(warning)
+        stored = {rule: getattr(campaign, rule) for rule in _RULES}
         self.report(
-            {
-                "name": campaign.name,
-                "run": campaign.run_id,
-                **{rule: getattr(campaign, rule) for rule in _RULES},
-            },
+            {"name": campaign.name, "run": campaign.run_id, **stored},
             f"The campaign {campaign.name} is {'open' if campaign.is_open else 'closed'}, "
             f"in {campaign.order} order with an overlap of {campaign.overlap}.",
         )

@@ -2,25 +2,13 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from alignment_engine import defaults
 from alignment_engine.candidates.scope import SCOPES
 from annotation.errors import Refused
 from annotation.management import base
 from annotation.services.corpora import corpora
 from annotation.services.gold import pace
 from annotation.services.runs import runs, scoring
-
-_PARAMETERS = (
-    "scope",
-    "threshold",
-    "per_segment",
-    "method",
-    "weight",
-    "metric",
-    "model",
-    "min_words",
-    "modalities",
-    "seed",
-)
 
 
 class Command(base.Command):
@@ -29,14 +17,18 @@ class Command(base.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("corpus")
-        parser.add_argument("--scope", choices=SCOPES, default=SCOPES[0])
-        parser.add_argument("--threshold", type=float, default=0.3)
+        parser.add_argument("--scope", choices=SCOPES, default=defaults.DEFAULT_SCOPE)
+        parser.add_argument("--threshold", type=float, default=defaults.DEFAULT_THRESHOLD)
         parser.add_argument(
             "--per-segment", type=int, metavar="K", help="keep a pair if it is among either side's K best"
         )
-        parser.add_argument("--method", default="svsm", help="svsm, vsm, lsa, pca, ica or embeddings")
-        parser.add_argument("--weight", default="tf", help="such as tf, logtf or bintf*idf")
-        parser.add_argument("--metric", default="cosine")
+        parser.add_argument(
+            "--method", default=defaults.DEFAULT_METHOD, help="svsm, vsm, lsa, pca, ica or embeddings"
+        )
+        parser.add_argument(
+            "--weight", default=defaults.DEFAULT_WEIGHT, help="such as tf, logtf or bintf*idf"
+        )
+        parser.add_argument("--metric", default=defaults.DEFAULT_METRIC)
         parser.add_argument("--model", default="", help="for embeddings: a model's name or folder")
         parser.add_argument("--min-words", type=int, default=0, help="leave out shorter segments")
         parser.add_argument(
@@ -50,7 +42,7 @@ class Command(base.Command):
         parser.add_argument("--dry-run", action="store_true", help="count, and write nothing")
 
     def handle(self, *, corpus: str, dry_run: bool, **options: Any) -> None:
-        run = runs.prepare(corpus=corpora.named(corpus), **{name: options[name] for name in _PARAMETERS})
+        run = runs.prepare(corpus=corpora.named(corpus), **{name: options[name] for name in runs.PARAMETERS})
         self.say(f"Scoring {run.pair_count:,} pairs of {run.segment_count:,} segments.")
         if dry_run:
             run.band_counts = scoring.count_bands(run)

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from alignment_engine import defaults
 from annotation.management import evaluating
 
 
@@ -17,7 +18,7 @@ class Command(evaluating.Command):
         parser.add_argument("-k", "--k", type=int, help="how many clusters (default: as many as gold topics)")
         parser.add_argument("--method", help="lsa (the default), svsm, vsm, pca, ica or embeddings")
         parser.add_argument("--weight", help="default tf*idf")
-        parser.add_argument("--metric", help="default cosine")
+        parser.add_argument("--metric", help=f"default {defaults.DEFAULT_METRIC}")
         parser.add_argument("--group", help="only this group's segments")
         parser.add_argument("--sigma", type=float, help="for spectral (default 0.5)")
         parser.add_argument("--exponent", type=float, help="for c-means and fanny; above 1")

@@ -3,28 +3,13 @@ from argparse import ArgumentParser
 from dataclasses import asdict
 from typing import Any
 
+from alignment_engine.defaults import DEFAULT_LANGUAGE
 from alignment_engine.readers.records import SEGMENTATIONS
 from annotation.errors import Refused
 from annotation.management import base
 from annotation.models import Campaign
 from annotation.services.importing import import_options, local_files
 from annotation.services.importing.reports import Report, State, counted
-
-_PLAIN_OPTIONS = (
-    *(
-        "modality",
-        "group",
-        "encoding",
-        "segment",
-        "format",
-        "prefix",
-        "group_by_folder",
-        "header",
-        "delimiter",
-        "sheet",
-    ),
-    *("annotator", "model", "question", "separator", "overlap", "policy"),
-)
 
 
 class Command(base.Command):
@@ -34,7 +19,7 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("corpus", metavar="CORPUS")
         parser.add_argument("paths", nargs="+", metavar="PATH")
-        parser.add_argument("--language", help="of a new corpus (default: en)")
+        parser.add_argument("--language", help=f"of a new corpus (default: {DEFAULT_LANGUAGE})")
         parser.add_argument("--modality", metavar="NAME", help="such as written, speech or slides")
         parser.add_argument("--group", metavar="NAME", help="the documents' topic; pairs never cross groups")
         parser.add_argument("--group-by-folder", action="store_true", help="make each subfolder a group")
@@ -47,7 +32,12 @@ class Command(base.Command):
         )
         tables = parser.add_argument_group("tables")
         tables.add_argument(
-            "--column", action="append", default=[], metavar="OURS=THEIRS", help="as in text=Body"
+            "--column",
+            dest="columns",
+            action="append",
+            default=[],
+            metavar="OURS=THEIRS",
+            help="as in text=Body",
         )
         tables.add_argument(
             "--no-header", dest="header", action="store_false", default=None, help="row 1 is data"
@@ -59,10 +49,20 @@ class Command(base.Command):
             "--pairs", default="", metavar="CAMPAIGN", help="the files hold pairs for this campaign"
         )
         pairs.add_argument(
-            "--label", action="append", default=[], metavar="THEIRS=OURS", help="as in yes=similar"
+            "--label",
+            dest="labels",
+            action="append",
+            default=[],
+            metavar="THEIRS=OURS",
+            help="as in yes=similar",
         )
         pairs.add_argument(
-            "--person", action="append", default=[], metavar="THEIRS=OURS", help="rename an annotator"
+            "--person",
+            dest="people",
+            action="append",
+            default=[],
+            metavar="THEIRS=OURS",
+            help="rename an annotator",
         )
         pairs.add_argument(
             "--annotator", metavar="NAME", help="who gave the labels, if the file does not say"
@@ -76,12 +76,10 @@ class Command(base.Command):
 
     def handle(self, *args: Any, **given: Any) -> None:
         gc.set_threshold(100_000)  # the collector would keep walking the segments, which hold no cycles
-        options = {name: given[name] for name in _PLAIN_OPTIONS} | {
-            "columns": import_options.assignments(given["column"], "--column"),
-            "labels": import_options.assignments(given["label"], "--label"),
-            "people": import_options.assignments(given["person"], "--person"),
-            "scale": import_options.scale(given["scale"]),
-        }
+        options = {name: given[name] for name in import_options.OPTIONS}
+        for name in ("columns", "labels", "people"):
+            options[name] = _assignments(given[name], self.flags[name])
+        options["scale"] = list(map(str.strip, given["scale"].split(","))) if given["scale"].strip() else []
         reports = local_files.import_paths(
             corpus=local_files.destination(name=given["corpus"], language=given["language"]),
             paths=given["paths"],
@@ -100,10 +98,21 @@ class Command(base.Command):
         for warning in report.warnings:
             self.say(f"Warning: {warning}")
         if report.state == State.REFUSED:
-            self.say(f"Refused: {report.message}")
+            self.say(f"Refused: {self.with_flag(report.message, report.option)}")
         elif not self.as_json:
             detected = ", ".join(filter(None, (report.format, report.encoding, report.modality)))
             self.stdout.write(f"{report.name}{detected and f' ({detected})'}: {report.message}")
             for row in report.sample if preview else ():
                 parts = [row["segment_id"], row["text"]] if "text" in row else [row["left"], row["right"]]
                 self.stdout.write("    " + "  |  ".join(" ".join(part.split())[:120] for part in parts))
+
+
+def _assignments(lines: list[str], flag: str) -> dict[str, str]:
+    """Lines such as "text=Body" as a mapping."""
+    found = {}
+    for line in filter(str.strip, lines):
+        name, equals, value = line.partition("=")
+        if not equals:
+            raise Refused(f"{line!r} in {flag} needs an equals sign, as in one=other.")
+        found[name.strip()] = value.strip()
+    return found

@@ -6,6 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
+from alignment_engine import defaults
 from alignment_engine.candidates.scope import SCOPES
 from annotation.management import base
 
@@ -18,8 +19,8 @@ class Command(base.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folder", type=Path, help="it holds segments.csv and gold.csv")
         parser.add_argument("--order", choices=["adaptive", "bands"], help="default: adaptive, then bands")
-        parser.add_argument("--language", default="en")
-        parser.add_argument("--scope", choices=SCOPES, default=SCOPES[0])
+        parser.add_argument("--language", default=defaults.DEFAULT_LANGUAGE)
+        parser.add_argument("--scope", choices=SCOPES, default=defaults.DEFAULT_SCOPE)
         parser.add_argument(
             "--error-rate",
             type=float,

@@ -16,14 +16,6 @@ class Command(evaluating.Command):
         parser.add_argument("--source", metavar="MODALITY", help="whose segments get a link (default slides)")
         parser.add_argument("--aligners", type=evaluating.names, help="default slides-a,...,slides-d,best")
         parser.add_argument("--wordnet", type=Path, metavar="FOLDER", help="for slides-b and slides-d")
-        parser.add_argument(
-            "--scores",
-            type=Path,
-            action="append",
-            default=[],
-            metavar="FILE",
-            help="your system's segment_a, segment_b and score; may be repeated",
-        )
         super().add_arguments(parser)
 
     def show(self, result: dict[str, Any], options: dict[str, Any]) -> None:

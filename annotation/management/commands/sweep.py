@@ -1,8 +1,8 @@
-from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
+from alignment_engine import defaults
 from alignment_engine.candidates.scope import SCOPES
 from annotation.management import evaluating
 from annotation.management.evaluating import names
@@ -20,15 +20,7 @@ class Command(evaluating.Command):
         parser.add_argument(
             "--metrics", type=names, help="default cosine,chord,jaccard; also dice and kullback-leibler"
         )
-        parser.add_argument("--scope", choices=SCOPES, default=SCOPES[0])
-        parser.add_argument(
-            "--scores",
-            type=Path,
-            action="append",
-            default=[],
-            metavar="FILE",
-            help="your system's segment_a, segment_b and score; may be repeated",
-        )
+        parser.add_argument("--scope", choices=SCOPES, default=defaults.DEFAULT_SCOPE)
         parser.add_argument("--seed", type=int)
         super().add_arguments(parser)
 

@@ -1,23 +1,22 @@
-"""A corpus's people and log, and the server's."""
+"""A corpus's people, and its log of what admins did."""
 
 from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 
 from annotation import access
 from annotation.access import Right
-from annotation.models import AdminAction, Job, Role, User
+from annotation.models import AdminAction, Role
 from annotation.pages.base import corpus_page, number_in, user_of
 from annotation.services.accounts import invitations, people
 from annotation.services.db import paging
-from annotation.services.jobs import workers
 
 _ENTRIES = 50
 
 
-def _entries(request: HttpRequest, actions: QuerySet[AdminAction]) -> dict[str, Any]:
+def log_page(request: HttpRequest, actions: QuerySet[AdminAction]) -> dict[str, Any]:
+    """One page of the log, newest first."""
     if before := number_in(request, "before"):
         actions = actions.filter(pk__lt=before)
     page = paging.first(actions.select_related("actor", "corpus").order_by("-pk"), _ENTRIES)
@@ -33,17 +32,4 @@ def members(request: HttpRequest, name: str) -> HttpResponse:
 
 def log(request: HttpRequest, name: str) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.MANAGE)
-    return corpus_page(request, corpus, "accounts/log.html", "log", **_entries(request, corpus.actions.all()))
-
-
-def server(request: HttpRequest) -> HttpResponse:
-    access.server_admin(user_of(request))
-    troubled = Job.objects.filter(state__in=[Job.State.FAILED, *Job.UNFINISHED]).defer("result")
-    context = {
-        "accounts": User.objects.order_by("username"),
-        "workers": workers.alive(),
-        "no_worker": workers.missing_message(),
-        "jobs": troubled.select_related("corpus").order_by("-pk")[:20],
-        **_entries(request, AdminAction.objects.all()),
-    }
-    return render(request, "server/server.html", context)
+    return corpus_page(request, corpus, "accounts/log.html", "log", **log_page(request, corpus.actions.all()))

@@ -4,12 +4,14 @@ from django.http import HttpRequest, HttpResponse
 
 from annotation import access, charts
 from annotation.access import Right
-from annotation.models import Campaign, Job, Run
+from annotation.models import Campaign, Job
 from annotation.pages.base import campaign_page, corpus_page, number_in, user_of
 from annotation.services.campaigns import progress, team
+from annotation.services.corpora import search
 from annotation.services.gold import pace
 from annotation.services.labelling import own_progress
 from annotation.services.ordering import recall
+from annotation.services.runs import runs
 from annotation.templatetags.display import label
 
 LONG_HOURS = 8  # of labelling for one annotator; beyond it, the form recommends the adaptive order
@@ -17,11 +19,19 @@ LONG_HOURS = 8  # of labelling for one annotator; beyond it, the form recommends
 
 def new_campaign(request: HttpRequest, name: str) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.MANAGE)
-    ready = corpus.runs.filter(state=Run.State.READY).defer("inputs", "score_histogram").order_by("pk")
+    ready = runs.ready(corpus)
     run = ready.filter(pk=number_in(request, "run")).first() or ready.last()
     hours = pace.of(campaign__corpus=corpus).hours(run.candidate_count if run else 0)
     context = {"run": run, "rules": Campaign(), "hours": hours, "is_long": hours > LONG_HOURS}
     return corpus_page(request, corpus, "campaigns/new.html", "corpus", **context)
+
+
+def new_choice_campaign(request: HttpRequest, name: str) -> HttpResponse:
+    """The form for a campaign of sources or topics."""
+    corpus = access.corpus(user_of(request), name, Right.MANAGE)
+    modalities = sorted(corpus.documents.values_list("modality", flat=True).distinct())
+    context = {"modalities": modalities, "groups": search.values_of(corpus, "group")}
+    return corpus_page(request, corpus, "task_types/new.html", "corpus", **context)
 
 
 def overview(request: HttpRequest, name: str) -> HttpResponse:

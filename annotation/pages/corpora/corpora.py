@@ -7,8 +7,9 @@ from django.shortcuts import render
 from alignment_engine.text import LANGUAGES
 from annotation import access
 from annotation.access import Right
-from annotation.models import Campaign, Corpus, Pair, Role, Run
+from annotation.models import Campaign, Corpus, Pair, Role
 from annotation.pages.base import corpus_page, user_of
+from annotation.services.runs import runs
 
 
 def _campaigns(corpus: Corpus) -> QuerySet[Campaign]:
@@ -41,10 +42,7 @@ def corpus(request: HttpRequest, name: str) -> HttpResponse:
     context = {
         "totals": totals,
         "language": LANGUAGES[corpus.language],
-        "run": corpus.runs.filter(state=Run.State.READY)
-        .defer("inputs", "score_histogram")
-        .order_by("pk")
-        .last(),
+        "run": runs.ready(corpus).last(),
         "campaigns": _campaigns(corpus),
         "has_team": corpus.memberships.filter(role=Role.ANNOTATOR).exists(),
     }

@@ -45,8 +45,7 @@ def browse(request: HttpRequest, name: str) -> HttpResponse:
 
 
 def _facet(corpus: Corpus, key: str, chosen: str) -> tuple[str, list[str], str, bool] | None:
-    values = corpus.documents.exclude(**{key: ""}).order_by(key).values_list(key, flat=True).distinct()
-    choices = list(values[: _MOST_CHOICES + 1])
+    choices = search.values_of(corpus, key, _MOST_CHOICES + 1)
     return (key, choices, chosen, len(choices) > _MOST_CHOICES) if choices else None
 
 

@@ -20,6 +20,7 @@ from annotation.models import Evaluation, Job
 from annotation.pages.base import corpus_page, user_of
 from annotation.pages.evaluations import results
 from annotation.services import task_types
+from annotation.services.corpora import search
 from annotation.services.evaluations import evaluations
 
 _IN_THE_TITLE = ("algorithm", "method", "weight", "metric", "model")
@@ -57,7 +58,6 @@ def new_evaluation(request: HttpRequest, name: str, kind: str) -> HttpResponse:
     campaigns = list(corpus.campaigns.filter(task__in=task_types.scoring(kind)).order_by("-pk"))
     # A campaign that was made for this kind of evaluation comes first.
     campaigns.sort(key=lambda campaign: not task_types.of(campaign).evaluation_options(kind))
-    named = corpus.documents.values_list
     context = {
         "kind": kind,
         "title": title,
@@ -65,8 +65,8 @@ def new_evaluation(request: HttpRequest, name: str, kind: str) -> HttpResponse:
         "next": reverse("evaluation", args=[0]).removesuffix("0") + "{id}",
         "question": question,
         "campaigns": campaigns,
-        "modalities": sorted(filter(None, named("modality", flat=True).distinct())),
-        "groups": sorted(filter(None, named("group", flat=True).distinct()[:1000])),
+        "modalities": search.values_of(corpus, "modality"),
+        "groups": search.values_of(corpus, "group"),
         "aligners": ALIGNERS,
         "methods": METHODS,
         "weights": WEIGHTS,

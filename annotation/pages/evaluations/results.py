@@ -12,6 +12,7 @@ from alignment_engine.evaluation.tables import outcome, parts
 from alignment_engine.text import terms, words
 from annotation import charts
 from annotation.models import Evaluation, Segment
+from annotation.services.db import bulk
 
 Data = dict[str, Any]
 
@@ -25,9 +26,8 @@ _ORDERS: dict[str, Callable[[Data], float]] = {
 
 
 def _segments(evaluation: Evaluation, ids: Iterable[str | None]) -> dict[str, Segment]:
-    wanted = sorted(set(filter(None, ids)))
     stored = Segment.objects.filter(corpus=evaluation.corpus_id).select_related("document")
-    chunks = (stored.filter(key__in=wanted[first : first + 5000]) for first in range(0, len(wanted), 5000))
+    chunks = (stored.filter(key__in=keys) for keys in bulk.chunks(set(filter(None, ids))))
     return {segment.key: segment for chunk in chunks for segment in chunk}
 
 

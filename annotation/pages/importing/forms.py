@@ -34,7 +34,7 @@ _OFFERED_FOR_PAIRS = (
 )
 _MOST_CHOICES = 200
 
-# Messages name the command's options. On a page they name its fields instead.
+# The engine's readers name the command's flags. On a page they name its fields instead.
 _OPTION = re.compile(
     r'(?:as in )?--(?P<name>[a-z-]+)(?: "(?P<quoted>[^"=]*)=[^"]*"| (?P<plain>\w+)=\w*| text\b)?'
 )

@@ -5,6 +5,7 @@ import shutil
 from django.conf import settings
 from django.db import IntegrityError, transaction
 
+from alignment_engine.defaults import DEFAULT_LANGUAGE
 from alignment_engine.text import check_language
 from annotation.errors import Conflict, NotFound
 from annotation.models import Corpus, User
@@ -12,7 +13,9 @@ from annotation.services import actions
 from annotation.services.names import checked_name
 
 
-def create(*, name: str, language: str = "en", description: str = "", actor: User | None = None) -> Corpus:
+def create(
+    *, name: str, language: str = DEFAULT_LANGUAGE, description: str = "", actor: User | None = None
+) -> Corpus:
     name = checked_name(name, "corpus")
     try:
         with transaction.atomic():

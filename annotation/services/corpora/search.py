@@ -12,8 +12,9 @@ from functools import cache
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Left
 
-from annotation.errors import Refused
+from annotation.errors import NotFound, Refused
 from annotation.models import Corpus, Document, Segment
+from annotation.services.db import paging
 
 MAX_QUERY_LENGTH = 200
 _LAST_CASED = 0x1E943
@@ -23,6 +24,12 @@ _TERM = re.compile(r'["“„]([^"“”]+)["“”]|(\S+)')
 def documents(*, corpus: Corpus, q: str = "", group: str = "", modality: str = "") -> QuerySet[Document]:
     """Those whose name holds every term of `q`. An empty filter lets all through."""
     return described(_filtered(corpus, group, modality).filter(_holds("name", q)))
+
+
+def values_of(corpus: Corpus, field: str, limit: int = 1000) -> list[str]:
+    """The groups or the modalities that the corpus's documents name, in order."""
+    named = corpus.documents.exclude(**{field: ""}).order_by(field)
+    return list(named.values_list(field, flat=True).distinct()[:limit])
 
 
 def described(found: QuerySet[Document]) -> QuerySet[Document]:
@@ -110,3 +117,13 @@ def _forms() -> dict[str, list[str]]:
         if character.casefold() != character or character in "ı’":
             forms[_fold(character)].append(character)
     return dict(forms)
+
+
+def page_of_document(document: Document, after: int, limit: int) -> paging.Page[Segment]:
+    """The document's segments in reading order, past the row id `after`. Replaced ones are left out."""
+    rows: QuerySet[Segment] = document.segments.exclude(state=Segment.State.REPLACED).in_reading_order()
+    if after:
+        if (last := document.segments.filter(pk=after).first()) is None:
+            raise NotFound("`after` is not in this document. Pass the `next` of the page before.")
+        rows = from_segment(rows, last).exclude(pk=last.pk)
+    return paging.first(rows, limit)

@@ -33,23 +33,33 @@ def _score(campaign: Campaign, model: str) -> dict[str, Any]:
     scored = [row for row in rows.values_list("gold", "label", "score").iterator(5000) if row[0]]
     cells = Counter((gold, label) for gold, label, _ in scored if label)
     aligned = campaign.aligned_labels
-    binary = matrices.on_alignment(cells, aligned, aligned)
-    hits, missed, wrong = binary["both"], binary["only_first"], binary["only_second"]
+    scored_by_number = [(gold in aligned, score) for gold, _, score in scored if score is not None]
     return {
         "with_gold": len(scored),
         "labels": matrices.agreement(cells, campaign.scale),
-        "precision": hits / (hits + wrong) if hits + wrong else None,
-        "recall": hits / (hits + missed) if hits + missed else None,
-        "f1": 2 * hits / (2 * hits + missed + wrong) if hits + missed + wrong else None,
-        "auc": _auc([(score, gold in aligned) for gold, _, score in scored if score is not None]),
+        **_alignment_scores(cells, aligned),
+        "auc": _auc(scored_by_number),
         "matrix": matrices.matrix(cells, campaign.scale, campaign.scale),
     }
 
 
-def _auc(scored: list[tuple[float, bool]]) -> float | None:
-    """The chance that an aligned pair outscores another pair. A tie counts half."""
-    yes, no = (np.sort([score for score, aligned in scored if aligned == kind]) for kind in (True, False))
-    if not len(yes) or not len(no):
-        return None
-    below = np.searchsorted(no, yes, side="left") + np.searchsorted(no, yes, side="right")
-    return float(below.sum() / (2 * len(yes) * len(no)))
+def _alignment_scores(cells: Counter[tuple[str, str]], aligned: list[str]) -> dict[str, float | None]:
+    """Precision, recall and F1 on aligned or not, from the count of each (gold, predicted) label."""
+    from sklearn.metrics import precision_recall_fscore_support  # slow to import
+
+    values = [np.nan] * 3
+    if cells:
+        truth, predicted = np.isin(list(cells), aligned).T
+        *values, _ = precision_recall_fscore_support(
+            truth, predicted, sample_weight=list(cells.values()), average="binary", zero_division=np.nan
+        )
+    named = zip(("precision", "recall", "f1"), values, strict=True)
+    return {name: None if np.isnan(value) else float(value) for name, value in named}
+
+
+def _auc(scored: list[tuple[bool, float]]) -> float | None:
+    """The area under the ROC curve, from each pair's alignment and score. It needs pairs of both kinds."""
+    from sklearn.metrics import roc_auc_score
+
+    truth = [is_aligned for is_aligned, _ in scored]
+    return float(roc_auc_score(truth, [score for _, score in scored])) if len(set(truth)) == 2 else None

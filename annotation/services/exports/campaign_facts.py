@@ -12,9 +12,9 @@ from annotation.services import task_types
 from annotation.services.agreement import agreement
 from annotation.services.exports import export_rows
 from annotation.services.ordering import audits
+from annotation.services.runs import runs
 
 _RULES = ("name", "overlap", "overlap_share", "policy", "order", "highlight")
-_PARAMETERS = ("method", "model", "weight", "metric", "scope", "modalities", "threshold", "per_segment")
 
 
 def campaigns_named(corpus: Corpus, name: str) -> list[Campaign]:
@@ -34,7 +34,7 @@ def only_campaign(corpus: Corpus, name: str) -> Campaign:
         raise Conflict(f"{corpus.name} has no campaign yet. Open one and label some pairs first.")
     if len(campaigns) > 1:
         names = ", ".join(campaign.name for campaign in campaigns)
-        raise Refused(f"{corpus.name} has several campaigns. Choose one (--campaign): {names}.")
+        raise Refused(f"{corpus.name} has several campaigns. Choose one: {names}.", option="campaign")
     return campaigns[0]
 
 
@@ -93,7 +93,7 @@ def _sizes(corpus: Corpus) -> dict[str, Any]:
 
 
 def _run(run: Run) -> dict[str, Any]:
-    parameters = {name: getattr(run, name) for name in (*_PARAMETERS, "min_words", "seed")}
+    parameters = {name: getattr(run, name) for name in runs.PARAMETERS}
     return {**parameters, "pairs": run.pair_count, "candidates": run.candidate_count}
 
 

@@ -80,7 +80,7 @@ def prepare(
     elif len(chosen) > 1 and table in ("gold", "judgments"):
         names = ", ".join(one.name for one in chosen)
         warnings.append(
-            f"This holds every campaign ({names}), so a pair may come twice. --campaign picks one."
+            f"This holds every campaign ({names}), so a pair may come twice. Name a campaign to pick one."
         )
     _record_shown(chosen, table, format, actor)
 
@@ -142,7 +142,7 @@ def _check(table: str, format: str, release: int | None, standoff: bool) -> None
     if standoff and (format == ARCHIVE or (format in DATASET_FORMATS and DATASET_FORMATS[format].needs_text)):
         raise Refused(f"The format {format} always holds text. For stand-off, choose a table, qrels or TEI.")
     if format == ARCHIVE and release is None:
-        raise Refused("The format release needs a release's number (--release).")
+        raise Refused("The format release needs a release's number.", option="release")
     if table == "candidates" and release is not None:
         raise Refused("A release holds no candidates. Export them without naming a release.")
 
@@ -165,7 +165,7 @@ def _record_shown(campaigns: list[Campaign], table: str, format: str, viewer: Us
 
 def _run(corpus: Corpus, campaigns: list[Campaign], number: int | None) -> Run:
     if number is not None:
-        if found := corpus.runs.filter(pk=number, state=Run.State.READY).first():
+        if found := runs.ready(corpus).filter(pk=number).first():
             return found
         raise NotFound(f"{corpus.name} has no finished run {number}.")
     if not campaigns:

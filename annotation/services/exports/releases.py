@@ -44,18 +44,14 @@ def start(
     if not tallies.gold(campaign):
         raise Conflict(f"{campaign.name} has no gold yet. Label or adjudicate some pairs first.")
     actions.record(actor, campaign.corpus_id, f"Made a release of {campaign.name}" + " with names" * names)
+    about = {"notes": notes.strip(), "licence": licence.strip(), "citation": citation.strip()}
     return jobs.enqueue(
         freeze,
         corpus_id=campaign.corpus_id,
         title=f"Release of {campaign.name}",
         subject=subject(campaign.corpus),
         campaign_id=campaign.pk,
-        about={
-            "notes": notes.strip(),
-            "licence": licence.strip(),
-            "citation": citation.strip(),
-            "has_names": names,
-        },
+        about={**about, "has_names": names},
     )
 
 
@@ -94,16 +90,9 @@ def freeze(work: jobs.Work, campaign_id: int, about: dict[str, Any]) -> None:
 
 
 def _fresh_files(campaign: Campaign, facts: dict[str, Any], names: bool) -> Iterator[File]:
-    gold: Iterator[dict[str, Any]]
-    judgments: Iterator[dict[str, Any]]
-    gold, judgments, segments = (
-        (row for _, row in rows)
-        for rows in (
-            export_rows.gold([campaign]),
-            export_rows.judgments([campaign]),
-            export_rows.segments(campaign.corpus),
-        )
-    )
+    gold: Iterator[Row] = (row for _, row in export_rows.gold([campaign]))
+    judgments: Iterator[Row] = (row for _, row in export_rows.judgments([campaign]))
+    segments = (row for _, row in export_rows.segments(campaign.corpus))
     if not names:
         gold, judgments = (export_rows.pseudonymous(campaign.corpus, rows) for rows in (gold, judgments))
     offsets = ["start_a", "end_a", "start_b", "end_b"]  # for a stand-off copy
@@ -211,12 +200,8 @@ def diff(old: Release, new: Release, limit: int | None = None, *, viewer: User |
 
     for row in rows(new, "gold"):
         was = before.pop(_pair(row), None)
-        note(
-            "added" if was is None else "unchanged" if was == row["label"] else "changed",
-            row,
-            was,
-            row["label"],
-        )
+        kind = "added" if was is None else "unchanged" if was == row["label"] else "changed"
+        note(kind, row, was, row["label"])
     for row in rows(old, "gold") if before else ():
         if _pair(row) in before:
             note("removed", row, row["label"], None)

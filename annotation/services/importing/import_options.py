@@ -1,9 +1,10 @@
 """An import's options. The command, the API and the pages all give them as one plain mapping."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
+from alignment_engine.defaults import DEFAULT_LANGUAGE
 from alignment_engine.readers.decoding import check_encoding, is_damaged
 from alignment_engine.readers.detection import TABLE_FORMATS, format_names
 from alignment_engine.readers.options import SEGMENT_COLUMNS, ReadOptions
@@ -13,18 +14,21 @@ from annotation.errors import Refused
 
 Options = dict[str, Any]
 
-TEXT_OPTIONS = ("segment", "group_by_folder")
-PAIR_OPTIONS = (
-    "labels",
-    "people",
-    "question",
-    "separator",
-    "annotator",
-    "model",
-    "scale",
-    "overlap",
-    "policy",
+SHARED_OPTIONS = (
+    "modality",
+    "group",
+    "encoding",
+    "format",
+    "prefix",
+    "columns",
+    "header",
+    "delimiter",
+    "sheet",
 )
+TEXT_OPTIONS = ("segment", "group_by_folder")
+CAMPAIGN_OPTIONS = ("scale", "overlap", "policy")  # of a new campaign, and so of the whole import
+PAIR_OPTIONS = ("labels", "people", "question", "separator", "annotator", "model", *CAMPAIGN_OPTIONS)
+OPTIONS = (*SHARED_OPTIONS, *TEXT_OPTIONS, *PAIR_OPTIONS)
 
 
 def formats(*, pairs: bool) -> list[str]:
@@ -40,8 +44,10 @@ def checked(options: Mapping[str, Any], *, pairs: bool) -> Options:
     given = {name: value for name, value in options.items() if value is not None}
     for name in TEXT_OPTIONS if pairs else PAIR_OPTIONS:
         if given.pop(name, None) not in (None, False, "", "auto", {}, []):
-            needs = "texts, not for pairs" if pairs else "ready-made pairs, so it needs --pairs CAMPAIGN"
-            raise Refused(f"The option {name!r} is for {needs}.")
+            needs = (
+                "texts, not for pairs" if pairs else "ready-made pairs, so it needs a campaign to put them in"
+            )
+            raise Refused(f"The option {name!r} is for {needs}.", option="" if pairs else "pairs")
     for name, value in given.items():
         texts = [*value, *value.values()] if isinstance(value, dict) else [value]
         if any(isinstance(text, str) and is_damaged(text) for text in texts):
@@ -52,7 +58,7 @@ def checked(options: Mapping[str, Any], *, pairs: bool) -> Options:
         raise Refused(
             f"Unknown format {given['format']!r}. Choose one of: {', '.join(formats(pairs=pairs))}."
         )
-    read_options("en", given).layout(columns(pairs=pairs))
+    read_options(DEFAULT_LANGUAGE, given).layout(columns(pairs=pairs))
     return given
 
 
@@ -64,21 +70,5 @@ def pair_options(campaign: str, scale: list[str], options: Options) -> PairOptio
     return PairOptions(**_among(PairOptions, options | {"scale": scale, "campaign": campaign}))
 
 
-def assignments(lines: Iterable[str], option: str) -> dict[str, str]:
-    """Lines such as "text=Body" as a mapping."""
-    found = {}
-    for line in filter(str.strip, lines):
-        name, equals, value = line.partition("=")
-        if not equals:
-            raise Refused(f"{line!r} in {option} needs an equals sign, as in one=other.")
-        found[name.strip()] = value.strip()
-    return found
-
-
 def _among(record: type[ReadOptions | PairOptions], options: Options) -> Options:
     return {field.name: options[field.name] for field in fields(record) if field.name in options}
-
-
-def scale(text: str) -> list[str]:
-    """Labels such as "no,yes" as a list."""
-    return [label.strip() for label in text.split(",")] if text.strip() else []

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from django.db import transaction
 
+from alignment_engine.defaults import DEFAULT_LANGUAGE
 from alignment_engine.readers.pairs.files import PairFile, read_pairs
 from alignment_engine.readers.sources import PathLike, Source, walk
 from alignment_engine.text import check_language
@@ -25,11 +26,12 @@ def destination(*, name: str, language: str | None) -> Corpus:
     name = checked_name(name, "corpus")
     corpus = Corpus.objects.filter(name=name).first()
     if corpus is None:
-        return Corpus(pk=_UNSAVED, name=name, language=check_language(language or "en"))
+        return Corpus(pk=_UNSAVED, name=name, language=check_language(language or DEFAULT_LANGUAGE))
     if language and check_language(language) != corpus.language:
         raise Conflict(
             f"The corpus {name} is in the language {corpus.language!r}, and a corpus has only one. "
-            "Leave out --language, or import into another corpus."
+            "Name no language, or import into another corpus.",
+            option="language",
         )
     return corpus
 

@@ -11,6 +11,7 @@ from alignment_engine.readers.tabular.rows import listing
 from alignment_engine.scales import FOUR_GRADES
 from annotation.errors import Conflict, Refused
 from annotation.models import Campaign, Corpus, Role, Scheme, User
+from annotation.models.campaigns import DEFAULT_OVERLAP
 from annotation.services import task_types
 from annotation.services.accounts import people
 from annotation.services.campaigns import campaigns
@@ -33,7 +34,8 @@ def target(*, corpus: Corpus, name: str, options: Options) -> Campaign:
     if campaign.corpus_id != corpus.pk or campaign.task not in task_types.having(task_types.Feature.IMPORT):
         raise Conflict(f"The name {name!r} belongs to a campaign of another corpus or task. Choose another.")
     if options.get("scale") not in (None, [], campaign.scale):
-        raise Conflict(f"{name} keeps its scale: {', '.join(campaign.scale)}. Map labels to it with --label.")
+        scale = ", ".join(campaign.scale)
+        raise Conflict(f"{name} keeps its scale: {scale}. Map the file's labels to it.", option="labels")
     return campaign
 
 
@@ -48,7 +50,7 @@ def rules_for(readings: Sequence[PairReading], options: Options) -> Options:
         )
     sizes = Counter(len(names) for names in labellers.values() if names)
     shared = [size for size, _ in sizes.most_common() if size > 1]
-    overlap = min(shared[0], campaigns.MAX_OVERLAP) if shared else 1 if sizes else 2
+    overlap = min(shared[0], campaigns.MAX_OVERLAP) if shared else 1 if sizes else DEFAULT_OVERLAP
     by_vote = any(pair.gold and pair.gold.decided_by == "majority" for pair in listed)
     policy = Campaign.Policy.MAJORITY if by_vote else Campaign.Policy.UNANIMOUS
     return {"overlap": options.get("overlap") or overlap, "policy": options.get("policy") or policy}
@@ -94,8 +96,7 @@ def take(
             if campaign.pk is None:
                 report.warnings.append(_opened(campaign.name, rules, "will be"))
     except Refused as error:
-        report.message, report.prefix = str(error), error.details.get("prefix", "")
-        return report
+        return report.refuse(error)
     report.warnings += [*matched.plan.warnings[:20], *_likely_slips(reading.name, set(names.values()))]
     labelled = _by_pair(matched, names, report)
     counts = Counter(
@@ -144,19 +145,17 @@ def _user_names(
     try:
         names = {by: people.checked_username(renamed.get(by, by) or GOLD_AUTHOR) for by in found}
     except Refused as error:
-        raise Refused(f"{reading.name}: {error} Rename the annotator with --person THEIRS=OURS.") from None
+        raise Refused(f"{reading.name}: {error} Rename the annotator.", option="people") from None
     if actor and not actor.is_server_admin:
         # Otherwise any corpus's admin could put labels under a stranger's name, and enrol their account.
         others = User.objects.exclude(memberships__corpus=corpus.pk).exclude(username=GOLD_AUTHOR)
-        strangers = [
-            n
-            for chunk in chunks(names.values())
-            for n in others.filter(username__in=chunk).values_list("username", flat=True)
-        ]
+        stored = others.values_list("username", flat=True)
+        strangers = [name for chunk in chunks(names.values()) for name in stored.filter(username__in=chunk)]
         if strangers:
             raise Conflict(
                 f"{reading.name}: the accounts {listing(map(repr, strangers))} have no role in this corpus. "
-                "Invite them first, or give those annotators other names with --person THEIRS=OURS."
+                "Invite them first, or rename those annotators.",
+                option="people",
             )
     return names
 
@@ -166,7 +165,7 @@ def _likely_slips(file_name: str, names: set[str]) -> Iterator[str]:
     spellings: dict[str, str] = {}
     for name in sorted(names):
         if (first := spellings.setdefault(name.casefold().rstrip("."), name)) != name:
-            yield f"{file_name}: {first!r} and {name!r} count as two people. If they are one, use --person."
+            yield f"{file_name}: {first!r} and {name!r} count as two people. If they are one, rename one."
 
 
 def _enrol(

@@ -87,10 +87,11 @@ def present_ids(corpus: Corpus, file_name: str, texts: dict[str, str]) -> set[st
                 clashes.append(key)
     if clashes:
         prefix = _unused_prefix(corpus, file_name)
+        which = "this id" if len(clashes) == 1 else "these ids"
         raise Conflict(
-            f"{file_name}: the corpus already uses {'this id' if len(clashes) == 1 else 'these ids'} for "
-            "other "
-            f"text: {listing(map(repr, clashes), 3)}. Import it with --prefix {prefix} to keep both.",
+            f"{file_name}: the corpus already uses {which} for other text: {listing(map(repr, clashes), 3)}. "
+            f"Import it with the prefix {prefix} to keep both.",
+            option="prefix",
             code="id_clash",
             prefix=prefix,
         )

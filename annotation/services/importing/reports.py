@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from annotation.errors import Refused
 from annotation.models import ImportFile
 
 State = ImportFile.State
@@ -24,9 +25,15 @@ class Report:
     found_labels: list[str] = field(default_factory=list)
     added: dict[str, int] = field(default_factory=dict)  # documents, segments, pairs, judgments and so on
     present: int = 0  # segments or labels that were there before
-    prefix: str = ""  # one that would settle a clash of ids
+    prefix: str = ""  # one that would resolve a clash of ids
+    option: str = ""  # for a refused file, an option that would help
     warnings: list[str] = field(default_factory=list)
     sample: list[dict[str, Any]] = field(default_factory=list)
+
+    def refuse(self, error: Refused) -> "Report":
+        self.state, self.message = State.REFUSED, str(error)
+        self.prefix, self.option = error.details.get("prefix", ""), error.details.get("option", "")
+        return self
 
     def conclude(self, *, stored: bool, unit: str) -> "Report":
         """Set the state and the message from the counts. `unit` is what `present` counts."""

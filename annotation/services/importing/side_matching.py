@@ -68,7 +68,8 @@ class _Matcher:
             if side.text and _plain(first.setdefault(side.segment_id, side).text) != _plain(side.text):
                 raise Refused(
                     f"{pair.where}: the id {side.segment_id!r} stood for another text earlier in the file. "
-                    "Correct it, or go by the texts alone with --column segment_a= --column segment_b="
+                    "Correct it, or go by the texts alone: choose no column for segment_a and segment_b.",
+                    option="columns",
                 )
         plans.present_ids(corpus, self.name, {key: side.text for key, side in first.items()})
         stored = Segment.objects.filter(corpus=corpus).values_list("key", "document__group")

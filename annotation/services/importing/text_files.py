@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from django.db import connection, transaction
 
+from alignment_engine.defaults import DEFAULT_LANGUAGE
 from alignment_engine.errors import InputError
 from alignment_engine.readers.files import read_source
 from alignment_engine.readers.reading import Reading
@@ -92,8 +93,7 @@ def take(
                 documents.add(corpus=corpus, source=reading.name, plan=plan)
             record(_describe(report, reading, plan, store))
     except Refused as error:
-        report.message, report.prefix = str(error), error.details.get("prefix", "")
-        record(report)
+        record(report.refuse(error))
     return report
 
 
@@ -136,4 +136,4 @@ def _earlier_imports(corpus: Corpus, source: Source, options: Options, batch_id:
 
 def _group(options: Options, file_name: str) -> str:
     given = {name: value for name, value in options.items() if value is not None}
-    return read_options("en", given).group_of(file_name)
+    return read_options(DEFAULT_LANGUAGE, given).group_of(file_name)

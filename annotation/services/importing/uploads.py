@@ -26,7 +26,6 @@ from annotation.services.names import checked_name
 KEPT = timedelta(days=7)  # how long a file waits to be imported or corrected
 
 _PIECE_BYTES = 4 * limits.MEGABYTE
-_WHOLE_IMPORT = ("scale", "overlap", "policy")
 
 
 def begin(*, corpus: Corpus, options: Options, campaign: str = "", actor: User | None) -> Import:
@@ -56,11 +55,8 @@ def add(*, batch: Import, name: str, stream: IO[bytes] | None) -> None:
             continue
         file = ImportFile(batch=batch, name=source.name, size=len(source.data), digest=digest)
         if source.skipped or source.error:
-            report = (
-                text_files.skipped(source.name)
-                if source.skipped
-                else Report(source.name, State.REFUSED, source.error)
-            )
+            refused = Report(source.name, State.REFUSED, source.error)
+            report = text_files.skipped(source.name) if source.skipped else refused
             file.state, file.report = report.state, asdict(report)
         with transaction.atomic():
             file.save()
@@ -102,7 +98,7 @@ def correct(*, batch: Import, options: Options, file: ImportFile | None = None, 
             batch.save(update_fields=["options"])
             files.update(state=State.WAITING)
             return
-        if shared := [name for name in _WHOLE_IMPORT if name in options]:
+        if shared := [name for name in import_options.CAMPAIGN_OPTIONS if name in options]:
             raise Refused(f"The option {shared[0]!r} belongs to the whole import, not to one file.")
         if not files.filter(pk=file.pk).exists():
             raise Conflict(f"{file.name} is imported already, or its upload is gone. Add it again.")

@@ -8,18 +8,31 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 
+from alignment_engine import defaults
 from alignment_engine.candidates.scope import count_pairs, group_members, sides
 from alignment_engine.candidates.search import Plan, check_plan
 from alignment_engine.records import Segment as Record
 from alignment_engine.scoring.methods import Method
 from alignment_engine.text import words
-from annotation.errors import Conflict, Refused
+from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Corpus, Job, Run, User
 from annotation.services import actions
 from annotation.services.corpora import segments
 from annotation.services.jobs import jobs
 from annotation.services.runs import candidates, scoring
 
+PARAMETERS = (
+    "method",
+    "model",
+    "weight",
+    "metric",
+    "scope",
+    "modalities",
+    "threshold",
+    "per_segment",
+    "min_words",
+    "seed",
+)
 _SPLIT_FROM = 50_000_000  # pairs
 _PAIRS_PER_PART = 250_000_000
 _MAX_PARTS = 16
@@ -28,14 +41,14 @@ _MAX_PARTS = 16
 def prepare(
     *,
     corpus: Corpus,
-    method: str = "svsm",
-    weight: str = "tf",
-    metric: str = "cosine",
+    method: str = defaults.DEFAULT_METHOD,
+    weight: str = defaults.DEFAULT_WEIGHT,
+    metric: str = defaults.DEFAULT_METRIC,
     model: str = "",
-    scope: str = "cross-document",
+    scope: str = defaults.DEFAULT_SCOPE,
     modalities: Sequence[str] = (),
     min_words: int = 0,
-    threshold: float = 0.3,
+    threshold: float = defaults.DEFAULT_THRESHOLD,
     per_segment: int | None = None,
     seed: int = 0,
 ) -> Run:
@@ -108,19 +121,16 @@ def start(*, run: Run, count_first: bool, actor: User | None = None) -> Run:
 
 
 @transaction.atomic
-def confirm(*, run: Run, threshold: float, per_segment: int | None, actor: User | None) -> Run:
-    """Write the candidates of a counted run."""
+def confirm(*, run: Run, actor: User | None, **cut: Any) -> Run:
+    """Write the candidates of a counted run, with another `threshold` or `per_segment` if one is given."""
     run = Run.objects.select_for_update().get(pk=run.pk)
     if run.state != Run.State.COUNTED:
         raise Conflict(f"Run {run.pk} is {run.state}. Only a counted run waits to be confirmed.")
+    threshold, per_segment = cut.get("threshold", run.threshold), cut.get("per_segment", run.per_segment)
     run.threshold, run.per_segment, run.state = threshold, per_segment, Run.State.SCORING
-    scoring.plan_of(run)
-    histogram = (
-        run.score_histogram["capped"].get(str(per_segment))
-        if per_segment
-        else run.score_histogram["histogram"]
-    )
-    if histogram:
+    scoring.plan_of(run)  # refuses a bad threshold or cap
+    counts = run.score_histogram
+    if histogram := counts["capped"].get(str(per_segment)) if per_segment else counts["histogram"]:
         scoring.check_count(sum(histogram[round(threshold * 100) :]))
     run.save(update_fields=["threshold", "per_segment", "state"])
     _enqueue_parts(run, scoring.score_part)
@@ -140,10 +150,21 @@ def jobs_of(run: Run) -> QuerySet[Job]:
     return Job.objects.filter(subject=run.subject)
 
 
+def ready(corpus: Corpus) -> QuerySet[Run]:
+    """The corpus's finished runs, oldest first. Their large fields load only when they are used."""
+    return corpus.runs.filter(state=Run.State.READY).defer("inputs", "score_histogram").order_by("pk")
+
+
 def latest(corpus: Corpus) -> Run:
-    run = corpus.runs.filter(state=Run.State.READY).order_by("pk").last()
-    if run is None:
+    if (run := ready(corpus).last()) is None:
         raise Refused(f"The corpus {corpus.name} has no candidates yet. Start a run: `goldalign candidates`.")
+    return run
+
+
+def numbered_or_latest(corpus: Corpus, number: int | None) -> Run:
+    run = corpus.runs.filter(pk=number).first() if number else latest(corpus)
+    if run is None:
+        raise NotFound(f"The corpus {corpus.name} has no run {number}.")
     return run
 
 

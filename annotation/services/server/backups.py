@@ -87,7 +87,8 @@ def _make_room(replace: bool) -> Path | None:
             if not replace:
                 raise Conflict(
                     "This server has people or corpora already, so nothing was changed. Restore on an empty "
-                    "server, or choose to replace everything here (--replace).",
+                    "server, or choose to replace everything here.",
+                    option="replace",
                     code="not_empty",
                 )
             earlier_data = settings.HOME / "backups" / f"before-restore-{timezone.now():%Y%m%d-%H%M%S-%f}.zip"

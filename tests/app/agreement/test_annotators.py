@@ -5,7 +5,7 @@ from tests.cast import S, X
 
 
 def test_a_profile_has_pace_mix_agreement_and_drift(campaign, admin, ann, bob, monkeypatch):
-    monkeypatch.setattr(annotators, "_STRETCH", 2)
+    monkeypatch.setattr(annotators, "_MIN_PERIOD_LABELS", 2)
     for pair, label, seconds in zip(ann.claim(campaign, 4), (S, X, S, S), (9, 7, 2, 2), strict=True):
         ann.judge(campaign, pair, label, seconds=seconds)
     bob.label(campaign, S, X, X, X)

@@ -69,7 +69,7 @@ def test_a_restore_brings_back_every_row_and_work_goes_on(study):
 def test_existing_data_is_replaced_only_when_asked_and_is_saved_first(study):
     data = backup()
     corpora.create(name="later")
-    with pytest.raises(Conflict, match="--replace"):
+    with pytest.raises(Conflict, match="replace everything"):
         restore(data, replace=False)
     assert Corpus.objects.count() == 2
     saved = restore(data).earlier_data.read_bytes()
