@@ -11,7 +11,7 @@ import dj_database_url
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
-LOG_BYTES = 8 * 2**20  # SQLite's write-ahead log is cut back to this
+MAX_WAL_BYTES = 8 * 2**20  # SQLite's write-ahead log is cut back to this
 NO_CHECKPOINTS = "PRAGMA wal_autocheckpoint=0"  # `services.db.checkpoints` then makes them
 
 
@@ -39,7 +39,7 @@ def bundled(name: str) -> Path:
 
 
 def has_wal_reset_bug(version: tuple[int, ...]) -> bool:
-    """It was fixed in SQLite 3.51.3, and in two older branches."""
+    """Whether this SQLite can lose commits in a checkpoint. 3.51.3 and two older branches have the fix."""
     return not (version >= (3, 51, 3) or (3, 50, 7) <= version < (3, 51) or (3, 44, 6) <= version < (3, 45))
 
 
@@ -47,7 +47,7 @@ def database(folder: Path) -> dict[str, Any]:
     url = os.environ.get("DATABASE_URL")
     if not url:
         # FULL: an acknowledged label survives a power cut.
-        pragmas = ["PRAGMA synchronous=FULL", f"PRAGMA journal_size_limit={LOG_BYTES}"]
+        pragmas = ["PRAGMA synchronous=FULL", f"PRAGMA journal_size_limit={MAX_WAL_BYTES}"]
         if has_wal_reset_bug(sqlite3.sqlite_version_info):
             pragmas.append(NO_CHECKPOINTS)
         return {
@@ -71,7 +71,7 @@ def database(folder: Path) -> dict[str, Any]:
         raise ImproperlyConfigured(f"DATABASE_URL cannot be read. It must look like {form}.") from None
     if not config.get("NAME"):
         raise ImproperlyConfigured(f"DATABASE_URL names no database. It must look like {form}.")
-    # Only the queries under `rows.prepared` are ever prepared.
+    # Only the queries under `raw_sql.prepared` are ever prepared.
     config["OPTIONS"] = {"connect_timeout": 5, "prepare_threshold": 5, **config.get("OPTIONS", {})}
     return config
 

@@ -54,7 +54,7 @@ class Endpoint(APIView):
 
 @cache
 def _validator(serializer: type[serializers.Serializer], partial: bool) -> serializers.Serializer:
-    """Building a serializer's fields costs more than a query, and `run_validation` keeps no state."""
+    """One serializer for all requests: building its fields is slow, and `run_validation` keeps no state."""
     return serializer(partial=partial)
 
 

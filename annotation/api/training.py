@@ -1,4 +1,4 @@
-"""Training and check pairs, and their rules. An annotator may read only their own standing."""
+"""Training and check pairs, and their rules. An annotator may read only their own training round."""
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import transaction
 
 from annotation.demo import annotators
-from annotation.demo.readings import ANNOTATORS, talk_links, talk_topics
+from annotation.demo.labels import ANNOTATORS, talk_links, talk_topics
 from annotation.models import Campaign, Corpus
 from annotation.services.campaigns import campaigns
 from annotation.services.corpora import corpora, segments

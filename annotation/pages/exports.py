@@ -14,7 +14,7 @@ from annotation.pages.base import campaign_page, corpus_page, number_in, user_of
 from annotation.services.exports import exports, releases
 
 _FORMATS = {"table_formats": TABLE_FORMATS, "dataset_formats": DATASET_FORMATS}
-_SHOWN_CHANGES = 50
+_MAX_CHANGES = 50
 
 
 def _overview(corpus: Corpus, campaigns: list[Campaign]) -> dict[str, Any]:
@@ -47,7 +47,7 @@ def release(request: HttpRequest, name: str, number: int) -> HttpResponse:
     shown = releases.numbered(corpus, number)
     since = number_in(request, "since", number - 1)
     older = releases.numbered(corpus, since) if since else None
-    diff = older and releases.diff(older, shown, _SHOWN_CHANGES, viewer=user_of(request))
+    diff = older and releases.diff(older, shown, _MAX_CHANGES, viewer=user_of(request))
     kinds = [("changed", "Relabelled"), ("added", "Added"), ("removed", "Removed")]
     context = {
         **_FORMATS,

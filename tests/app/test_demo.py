@@ -8,7 +8,7 @@ from alignment_engine import read_segments
 from alignment_engine.agreement.ratings import FOUR_GRADES
 from alignment_engine.agreement.report import agreement_report, count_patterns
 from annotation.demo import talk
-from annotation.demo.readings import ANNOTATORS, NewsLabels, talk_links, talk_topics
+from annotation.demo.labels import ANNOTATORS, NewsLabels, talk_links, talk_topics
 from annotation.models import Campaign
 
 DEMO = Path(__file__).parents[2] / "fixtures" / "demo"

@@ -66,7 +66,7 @@ def test_a_cancelled_run_leaves_no_candidates_and_can_be_tried_again(job, admin,
 
 
 def test_a_job_that_keeps_killing_its_worker_fails_visibly_and_can_be_tried_again(job, admin):
-    Job.objects.update(state="running", attempt=jobs.ATTEMPTS, lease_ends=PAST)
+    Job.objects.update(state="running", attempt=jobs.MAX_ATTEMPTS, lease_ends=PAST)
     jobs.execute(job.pk)
     status = admin.get(f"jobs/{job.pk}").json()
     assert status["state"] == "failed" and "worker died" in status["error"]

@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from annotation.environment import LOG_BYTES, has_wal_reset_bug
+from annotation.environment import MAX_WAL_BYTES, has_wal_reset_bug
 from tests.cast import need
 from tests.servers import until
 from tests.sites import MANAGE, Site, table
@@ -97,7 +97,7 @@ def test_the_embedded_worker_shares_a_relative_home_trims_the_log_and_ends_with_
         assert (
             site.ready(site.root.post("corpora/large/runs", threshold=0)["id"])["candidate_count"] == 735_000
         )
-        until(lambda: (tmp_path / "home" / "goldalign.sqlite3-wal").stat().st_size <= LOG_BYTES)
+        until(lambda: (tmp_path / "home" / "goldalign.sqlite3-wal").stat().st_size <= MAX_WAL_BYTES)
         [(name,)] = site.sql("SELECT name FROM annotation_worker")
         worker = int(name.rpartition(":")[2])
         assert is_running(worker)

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation import access
-from annotation.api.accounts.people import LogEntry, SecretLink, link_to
+from annotation.api.accounts.people import LogEntry, SecretLink, secret_link_response
 from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.models import AdminAction, User
 from annotation.services.accounts import invitations, people
@@ -93,7 +93,7 @@ class AccountPasswordView(Endpoint):
     @extend_schema(request=None, responses={201: SecretLink})
     def post(self, request: Request, username: str) -> Response:
         """A link with which this person sets a new password."""
-        return link_to(
+        return secret_link_response(
             request, invitations.password_path(user=access.account(self.user, username), actor=self.user)
         )
 

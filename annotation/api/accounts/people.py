@@ -45,7 +45,7 @@ class LogEntry(serializers.Serializer):
     created = serializers.DateTimeField()
 
 
-def link_to(request: Request, secret_path: str) -> Response:
+def secret_link_response(request: Request, secret_path: str) -> Response:
     link = (
         settings.PUBLIC_URL + secret_path if settings.PUBLIC_URL else request.build_absolute_uri(secret_path)
     )
@@ -75,7 +75,9 @@ class MemberPasswordView(Endpoint):
         """A link with which this member sets a new password."""
         corpus = self.corpus(name, Right.MANAGE)
         user = people.member(corpus, username)
-        return link_to(request, invitations.password_path(user=user, corpus=corpus, actor=self.user))
+        return secret_link_response(
+            request, invitations.password_path(user=user, corpus=corpus, actor=self.user)
+        )
 
 
 class InvitationsView(Endpoint):
@@ -88,7 +90,7 @@ class InvitationsView(Endpoint):
     @extend_schema(request=NewInvitation, responses={201: SecretLink})
     def post(self, request: Request, name: str) -> Response:
         corpus = self.corpus(name, Right.MANAGE)
-        return link_to(
+        return secret_link_response(
             request, invitations.join_path(corpus=corpus, actor=self.user, **self.body(NewInvitation))
         )
 

@@ -54,10 +54,10 @@ class RatingsFile(serializers.Serializer):
     scale = serializers.CharField(default="", allow_blank=True, help_text="lowest,...,highest")
 
 
-_ANSWERS = {200: CampaignAgreement, 202: AwaitedAgreement}
+_RESPONSES = {200: CampaignAgreement, 202: AwaitedAgreement}
 
 
-def _answer(latest: agreement.Latest) -> Response:
+def _response(latest: agreement.Latest) -> Response:
     job = latest.job.pk if latest.job else None
     if latest.stored is None:
         return Response({"job": job}, status=202)
@@ -66,16 +66,16 @@ def _answer(latest: agreement.Latest) -> Response:
 
 
 class AgreementView(Endpoint):
-    @extend_schema(responses=_ANSWERS)
+    @extend_schema(responses=_RESPONSES)
     def get(self, request: Request, name: str) -> Response:
         """The report. A large campaign's is made by a job, at most every ten minutes; 202 until its first."""
-        return _answer(agreement.latest(campaign=self.campaign(name, Right.RESEARCH)))
+        return _response(agreement.latest(campaign=self.campaign(name, Right.RESEARCH)))
 
-    @extend_schema(request=None, responses=_ANSWERS)
+    @extend_schema(request=None, responses=_RESPONSES)
     def post(self, request: Request, name: str) -> Response:
         """Start renewing the report now, if labels have arrived since it was made."""
         campaign = self.campaign(name, Right.RESEARCH)
-        return _answer(agreement.latest(campaign=campaign, at_once=True))
+        return _response(agreement.latest(campaign=campaign, at_once=True))
 
 
 class RatingsView(Endpoint):

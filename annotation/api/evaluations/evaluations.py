@@ -29,24 +29,24 @@ from annotation.services.jobs import workers
 MAX_FILE_BYTES = 200 * 2**20
 
 
-class _Several(serializers.ListField):
+class _FormList(serializers.ListField):
     """A form sends an empty value for "none", and for a file input that was left alone."""
 
     def to_internal_value(self, data: Any) -> list[Any]:
         return super().to_internal_value([x for x in data if x != ""] if isinstance(data, list) else data)
 
 
-def _name(help_text: str) -> serializers.CharField:
+def _text(help_text: str) -> serializers.CharField:
     return serializers.CharField(required=False, help_text=help_text)
 
 
-def _names(help_text: str) -> _Several:
-    return _Several(child=serializers.CharField(), required=False, max_length=50, help_text=help_text)
+def _names(help_text: str) -> _FormList:
+    return _FormList(child=serializers.CharField(), required=False, max_length=50, help_text=help_text)
 
 
-def _scores() -> _Several:
+def _scores() -> _FormList:
     help_text = "Your systems: tables of segment_a, segment_b and score."
-    return _Several(child=serializers.FileField(), required=False, max_length=20, help_text=help_text)
+    return _FormList(child=serializers.FileField(), required=False, max_length=20, help_text=help_text)
 
 
 def _seed() -> serializers.IntegerField:
@@ -54,7 +54,7 @@ def _seed() -> serializers.IntegerField:
 
 
 class _WithGold(serializers.Serializer):
-    campaign = _name("Score against this campaign's gold.")
+    campaign = _text("Score against this campaign's gold.")
     gold = serializers.FileField(required=False, help_text="Or against this table; send multipart form data.")
 
 
@@ -64,17 +64,17 @@ class _WithPairGold(_WithGold):
         required=False,
         help_text="What the gold does not list. Default: not-aligned for a file, unknown for a campaign.",
     )
-    scale = _name("The gold file's own labels, as lowest,...,highest.")
+    scale = _text("The gold file's own labels, as lowest,...,highest.")
 
 
 class NewAlignment(_WithPairGold):
-    method = _name("best (the default), a scoring method, or slides-a to slides-d.")
+    method = _text("best (the default), a scoring method, or slides-a to slides-d.")
     scope = serializers.ChoiceField(SCOPES, required=False)
     threshold = serializers.FloatField(required=False, allow_null=True)
-    source = _name("A modality, each of whose segments gets at most one link.")  # type: ignore[assignment]
-    weight = _name(f"Default {defaults.DEFAULT_WEIGHT}.")
-    metric = _name(f"Default {defaults.DEFAULT_METRIC}.")
-    model = _name("For the method embeddings.")
+    source = _text("A modality, each of whose segments gets at most one link.")  # type: ignore[assignment]
+    weight = _text(f"Default {defaults.DEFAULT_WEIGHT}.")
+    metric = _text(f"Default {defaults.DEFAULT_METRIC}.")
+    model = _text("For the method embeddings.")
 
 
 class NewSweep(_WithPairGold):
@@ -87,20 +87,20 @@ class NewSweep(_WithPairGold):
 
 
 class NewSlideEvaluation(_WithPairGold):
-    source = _name("The modality whose segments get a link. Default slides.")  # type: ignore[assignment]
+    source = _text("The modality whose segments get a link. Default slides.")  # type: ignore[assignment]
     aligners = _names("Default slides-a to slides-d, and best.")
     scores = _scores()
 
 
 class NewClustering(_WithGold):
-    algorithm = _name("c-means (the default), fanny, spectral, single, complete or average.")
+    algorithm = _text("c-means (the default), fanny, spectral, single, complete or average.")
     k = serializers.IntegerField(
         required=False, allow_null=True, help_text="Default: as many as gold topics."
     )
-    method = _name("Default lsa.")
-    weight = _name("Default tf*idf.")
-    metric = _name(f"Default {defaults.DEFAULT_METRIC}.")
-    group = _name("Only this group's segments.")
+    method = _text("Default lsa.")
+    weight = _text("Default tf*idf.")
+    metric = _text(f"Default {defaults.DEFAULT_METRIC}.")
+    group = _text("Only this group's segments.")
     sigma = serializers.FloatField(required=False)
     exponent = serializers.FloatField(required=False, allow_null=True)
     delta = serializers.FloatField(required=False, allow_null=True)
@@ -142,12 +142,12 @@ def _read(file: UploadedFile) -> NamedFile:
     return NamedFile(file.name or "The table", file.read())
 
 
-class _Start(Endpoint):
+class _StartView(Endpoint):
     parser_classes = (StrictJSONParser, MultiPartParser)
 
-    def start(self, name: str, kind: str, shape: type[serializers.Serializer]) -> Response:
+    def start(self, name: str, kind: str, serializer: type[serializers.Serializer]) -> Response:
         corpus = self.corpus(name, Right.RESEARCH)
-        body = self.body(shape)
+        body = self.body(serializer)
         campaign, gold, scale = body.pop("campaign", None), body.pop("gold", None), body.pop("scale", "")
         evaluation = evaluations.start(
             corpus=corpus,
@@ -163,28 +163,28 @@ class _Start(Endpoint):
         return Response(_status(evaluation), status=202)
 
 
-class AlignmentsView(_Start):
+class AlignmentsView(_StartView):
     @extend_schema(request=NewAlignment, responses={202: EvaluationStatus})
     def post(self, request: Request, name: str) -> Response:
         """Start linking the corpus's segments automatically."""
         return self.start(name, Evaluation.Kind.ALIGNMENT, NewAlignment)
 
 
-class SweepsView(_Start):
+class SweepsView(_StartView):
     @extend_schema(request=NewSweep, responses={202: EvaluationStatus})
     def post(self, request: Request, name: str) -> Response:
         """Start ranking scoring methods, and your own scores, against gold."""
         return self.start(name, Evaluation.Kind.SWEEP, NewSweep)
 
 
-class SlideEvaluationsView(_Start):
+class SlideEvaluationsView(_StartView):
     @extend_schema(request=NewSlideEvaluation, responses={202: EvaluationStatus})
     def post(self, request: Request, name: str) -> Response:
         """Start comparing slide aligners against gold."""
         return self.start(name, Evaluation.Kind.SLIDES, NewSlideEvaluation)
 
 
-class ClusteringsView(_Start):
+class ClusteringsView(_StartView):
     @extend_schema(request=NewClustering, responses={202: EvaluationStatus})
     def post(self, request: Request, name: str) -> Response:
         """Start sorting the corpus's segments into sub-topics."""

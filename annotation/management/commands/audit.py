@@ -41,10 +41,10 @@ class Command(base.Command):
         latest = found.audits.select_related("batch").order_by("pk").last()
         status = audits.status(found, latest) if latest else None
         estimate = audits.latest_estimate(found)
-        self.report({"audit": status, "estimate": estimate}, _worded(status, estimate))
+        self.report({"audit": status, "estimate": estimate}, _as_text(status, estimate))
 
 
-def _worded(status: dict[str, Any] | None, estimate: dict[str, Any] | None) -> str:
+def _as_text(status: dict[str, Any] | None, estimate: dict[str, Any] | None) -> str:
     if status is None:
         return "This campaign has no audit. Add one with --draw."
     progress = (

@@ -9,7 +9,7 @@ from annotation.errors import Refused
 from annotation.management import base
 from annotation.models import Campaign
 from annotation.services.importing import import_options, local_files
-from annotation.services.importing.reports import Report, State, counted
+from annotation.services.importing.reports import Report, State, with_noun
 
 
 class Command(base.Command):
@@ -81,7 +81,7 @@ class Command(base.Command):
             options[name] = _assignments(given[name], self.flags[name])
         options["scale"] = list(map(str.strip, given["scale"].split(","))) if given["scale"].strip() else []
         reports = local_files.import_paths(
-            corpus=local_files.destination(name=given["corpus"], language=given["language"]),
+            corpus=local_files.corpus_for(name=given["corpus"], language=given["language"]),
             paths=given["paths"],
             options=options,
             campaign=given["pairs"],
@@ -92,7 +92,7 @@ class Command(base.Command):
             self.report({"files": [asdict(report) for report in reports]}, "")
         if refused := sum(report.state == State.REFUSED for report in reports):
             others = " The others went through." if refused < len(reports) and not given["dry_run"] else ""
-            raise Refused(f"Nothing was stored from {counted(refused, 'refused files')}.{others}")
+            raise Refused(f"Nothing was stored from {with_noun(refused, 'refused files')}.{others}")
 
     def _show(self, report: Report, *, preview: bool) -> None:
         for warning in report.warnings:

@@ -45,7 +45,7 @@ class Command(base.Command):
 
             vectors = embed([segment.text for segment in segments], embeddings, settings.CACHE)
 
-        def tell(judged: int, found: int) -> None:
+        def show_progress(judged: int, found: int) -> None:
             self.say_progress(lambda: f"{found:,} of {len(gold):,} gold pairs after {judged:,} judgments")
 
         result = replay(
@@ -53,7 +53,7 @@ class Command(base.Command):
             gold,
             orders=[order] if order else ORDERS,
             embeddings=vectors,
-            progress=tell,
+            progress=show_progress,
             **{name: options[name] for name in ("language", "scope", "error_rate", "seed")},
         )
         if result.out_of_scope:

@@ -61,7 +61,7 @@ class Command(base.Command):
 
 
 def _keep_temporary_files_at_home() -> None:
-    """Large uploads are spooled to disk, and the system's folder may be small or shared."""
+    """Spool large uploads in the home folder, since the system's may be small or shared."""
     folder = settings.HOME / "tmp"
     folder.mkdir(exist_ok=True)
     tempfile.tempdir = os.environ["TMPDIR"] = str(folder)

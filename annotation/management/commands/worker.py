@@ -41,7 +41,7 @@ class Command(base.Command):
             workers.beat()
 
         @worker_ready.connect(weak=False)
-        def keep_watch(**signal: Any) -> None:
+        def start_background_loops(**signal: Any) -> None:
             poller.repeat(beat, workers.BEAT_SECONDS)
             poller.repeat(workers.announce_waiting, 1)
             self.say("The goldalign worker is ready.")

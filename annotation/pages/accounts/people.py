@@ -12,14 +12,14 @@ from annotation.pages.base import corpus_page, number_in, user_of
 from annotation.services.accounts import invitations, people
 from annotation.services.db import paging
 
-_ENTRIES = 50
+_LOG_PAGE_SIZE = 50
 
 
 def log_page(request: HttpRequest, actions: QuerySet[AdminAction]) -> dict[str, Any]:
     """One page of the log, newest first."""
     if before := number_in(request, "before"):
         actions = actions.filter(pk__lt=before)
-    page = paging.first(actions.select_related("actor", "corpus").order_by("-pk"), _ENTRIES)
+    page = paging.first(actions.select_related("actor", "corpus").order_by("-pk"), _LOG_PAGE_SIZE)
     return {"entries": page.rows, "before": page.next}
 
 

@@ -28,7 +28,7 @@ def campaign_report(request: HttpRequest, name: str) -> HttpResponse:
 
 
 def ratings(request: HttpRequest) -> HttpResponse:
-    """Nothing is stored, so there is no address to go on to: the form comes back here with its report."""
+    """Report on an uploaded ratings file. Nothing is stored, so the form posts to this page."""
     context: dict[str, Any] = {"scale": request.POST.get("scale", "")}
     if file := request.FILES.get("file"):
         try:

@@ -10,7 +10,7 @@ from annotation.pages.base import quality_page, user_of
 from annotation.services import task_types
 from annotation.services.agreement import compare_campaigns
 
-_DIFFERENCES_SHOWN = 50
+_MAX_DIFFERENCES = 50
 
 
 def other_campaigns(request: HttpRequest, name: str) -> HttpResponse:
@@ -26,6 +26,6 @@ def other_campaigns(request: HttpRequest, name: str) -> HttpResponse:
         other = access.campaign(user, chosen, Right.RESEARCH)
         context |= {"other": other, "comparison": compare_campaigns.compare(campaign, other)}
         context["differing"] = compare_campaigns.differing(campaign, other, user).order_by("pk")[
-            :_DIFFERENCES_SHOWN
+            :_MAX_DIFFERENCES
         ]
     return quality_page(request, campaign, "agreement/compare_campaigns.html", "other-campaigns", **context)

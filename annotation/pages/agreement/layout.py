@@ -10,9 +10,9 @@ from annotation import charts
 Report = dict[str, Any]
 
 NO_BAND = "No band"
-MOST_PAIRS = 100
-_PLOTTED_PAIRS = 15
-_LARGEST_MATRIX = 12
+_MAX_LISTED_PAIRS = 100
+_MAX_PLOTTED_PAIRS = 15
+_MAX_MATRIX_LABELS = 12
 _COHEN = ("kappa", "kappa_linear", "kappa_quadratic")
 _TEAM = ("fleiss_kappa", "alpha_nominal", "alpha_ordinal", "ac1", "raw_agreement")
 # On two labels, weights change nothing.
@@ -20,7 +20,7 @@ _WEIGHTED = ("kappa_linear", "kappa_quadratic", "alpha_ordinal")
 
 
 def lay_out(report: Report, *, unit: str) -> dict[str, Any]:
-    """`unit` is what was rated, in the plural."""
+    """Arrange a report for its template. `unit` is what was rated, in the plural."""
     is_graded = len(report["scale"]) > 2
     binary = report["binary"] if is_graded else None
     keys = [
@@ -28,8 +28,10 @@ def lay_out(report: Report, *, unit: str) -> dict[str, Any]:
         for key in (*_COHEN, *_TEAM)
         if _statistic(report, key) is not None and (is_graded or key not in _WEIGHTED)
     ]
-    lead = "alpha_ordinal" if is_graded and report["alpha_ordinal"]["value"] is not None else "alpha_nominal"
-    headline = [key for key in (lead, "kappa", "fleiss_kappa", "raw_agreement") if key in keys]
+    main_key = (
+        "alpha_ordinal" if is_graded and report["alpha_ordinal"]["value"] is not None else "alpha_nominal"
+    )
+    headline = [key for key in (main_key, "kappa", "fleiss_kappa", "raw_agreement") if key in keys]
     return {
         "report": report,
         "unit": unit,
@@ -40,14 +42,14 @@ def lay_out(report: Report, *, unit: str) -> dict[str, Any]:
         "plot": _overall_plot(report, keys),
         "matrix": _matrix(report["scale"], report["confusion"]),
         "binary_matrix": binary and _matrix(binary["scale"], binary["confusion"]),
-        "per_label": [(label, _words("per_label", one)) for label, one in report["per_label"].items()],
-        "bands": _bands(report["bands"], keys, lead, bool(binary)) if report.get("bands") else None,
+        "per_label": [(label, _formatted("per_label", one)) for label, one in report["per_label"].items()],
+        "bands": _bands(report["bands"], keys, main_key, bool(binary)) if report.get("bands") else None,
         "pairs": _pairs(report, binary, _COHEN if is_graded else _COHEN[:1]),
     }
 
 
 def _statistic(part: Report, key: str) -> Report | None:
-    """Cohen's kappa describes a whole team only when just two of them share items."""
+    """Look up a statistic. Cohen's kappa stands for the team only if just two people share items."""
     if key in part:
         return part[key]
     sharing = [pair for pair in part["pairs"] if pair["n"]]
@@ -56,10 +58,10 @@ def _statistic(part: Report, key: str) -> Report | None:
 
 def _cell(part: Report, key: str) -> dict[str, Any] | None:
     statistic = _statistic(part, key)
-    return statistic and _words(key, statistic)
+    return statistic and _formatted(key, statistic)
 
 
-def _words(key: str, statistic: Report) -> dict[str, Any]:
+def _formatted(key: str, statistic: Report) -> dict[str, Any]:
     value, low, high = statistic["value"], statistic["low"], statistic["high"]
     return {
         "value": figure(key, value),
@@ -71,11 +73,11 @@ def _words(key: str, statistic: Report) -> dict[str, Any]:
 
 
 def _matrix(scale: Sequence[str], counts: Sequence[Sequence[int]]) -> dict[str, Any] | None:
-    if len(scale) > _LARGEST_MATRIX:
+    if len(scale) > _MAX_MATRIX_LABELS:
         return None
-    most = max(1, *map(max, counts))
+    largest = max(1, *map(max, counts))
     # The root keeps rare confusions visible beside one label that dominates.
-    rows = [[(count, math.ceil(4 * math.sqrt(count / most))) for count in row] for row in counts]
+    rows = [[(count, math.ceil(4 * math.sqrt(count / largest))) for count in row] for row in counts]
     return {"scale": scale, "rows": list(zip(scale, rows, strict=True))}
 
 
@@ -97,9 +99,11 @@ def _plot(title: str, key: str, parts: dict[str, Report]) -> str:
     return charts.intervals(title, rows, f"{MEANINGS[key].title}, with its 95% interval")
 
 
-def _bands(bands: list[Report], keys: list[str], lead: str, has_binary: bool) -> dict[str, Any]:
+def _bands(bands: list[Report], keys: list[str], main_key: str, has_binary: bool) -> dict[str, Any]:
     named = {band["band"] or NO_BAND: band for band in bands if band["n"]}
-    keys = [key for key in keys if key in ("kappa", "kappa_linear", "fleiss_kappa", lead, "raw_agreement")]
+    keys = [
+        key for key in keys if key in ("kappa", "kappa_linear", "fleiss_kappa", main_key, "raw_agreement")
+    ]
     rows = [
         (name, [_cell(band, key) for key in keys] + [_cell(band["binary"], "alpha_nominal")] * has_binary)
         for name, band in named.items()
@@ -107,13 +111,13 @@ def _bands(bands: list[Report], keys: list[str], lead: str, has_binary: bool) ->
     return {
         "titles": [MEANINGS[key].title for key in keys] + ["Aligned or not, alpha"] * has_binary,
         "rows": rows,
-        "plot": _plot("Agreement per band", lead, named),
+        "plot": _plot("Agreement per band", main_key, named),
     }
 
 
 def _pairs(report: Report, binary: Report | None, keys: Sequence[str]) -> dict[str, Any]:
     sharing = [index for index, pair in enumerate(report["pairs"]) if pair["n"]]
-    shown = sorted(sorted(sharing, key=lambda index: -report["pairs"][index]["n"])[:MOST_PAIRS])
+    shown = sorted(sorted(sharing, key=lambda index: -report["pairs"][index]["n"])[:_MAX_LISTED_PAIRS])
     rows = []
     for index in shown:
         pair = report["pairs"][index]
@@ -126,7 +130,7 @@ def _pairs(report: Report, binary: Report | None, keys: Sequence[str]) -> dict[s
         + ["Aligned or not, kappa"] * bool(binary),
         "meanings": [MEANINGS[key] for key in keys],
         "rows": rows,
-        "plot": 1 < len(plotted) <= _PLOTTED_PAIRS
+        "plot": 1 < len(plotted) <= _MAX_PLOTTED_PAIRS
         and _plot("Agreement per annotator pair", "kappa", plotted),
         "left_out": len(sharing) - len(shown),
         "apart": len(report["pairs"]) - len(sharing),

@@ -39,7 +39,7 @@ def overview(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user, name, Right.ENTER)
     summary = progress.summary(campaign)
     by_label = {label(name): count for name, count in summary["labels"].items()}
-    troubled = Job.objects.filter(subject=campaign.subject, is_quick=False).order_by("pk").last()
+    job = Job.objects.filter(subject=campaign.subject, is_quick=False).order_by("pk").last()
     context = {
         "summary": summary,
         "estimate": recall.report(campaign)["estimate"] if campaign.audits.exists() else None,
@@ -47,7 +47,7 @@ def overview(request: HttpRequest, name: str) -> HttpResponse:
         "warning": team.warning(campaign),
         "team": campaign.participants.select_related("annotator").order_by("annotator__username"),
         "chart": charts.bars("Gold pairs per label", by_label, "Label", "Gold pairs"),
-        "job": troubled if troubled and troubled.state != Job.State.DONE else None,
+        "job": job if job and job.state != Job.State.DONE else None,
     }
     return campaign_page(request, campaign, "campaigns/overview.html", "campaign", **context)
 

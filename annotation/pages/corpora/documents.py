@@ -16,12 +16,12 @@ from annotation.services import task_types
 from annotation.services.corpora import search
 from annotation.services.db import paging
 
-LISTED = 50
+_PAGE_SIZE = 50
 SEGMENTS_PER_PAGE = 200
-_NAMED = 10  # documents above a search's segments
-_CONTEXT = 20  # segments above the one that a link names
-_MOST_CHOICES = 300
-_EXCERPT = 600
+_MAX_NAME_MATCHES = 10  # documents above a search's segments
+_CONTEXT_SEGMENTS = 20  # segments above the one that a link names
+_MAX_CHOICES = 300
+_EXCERPT_LENGTH = 600
 
 
 def browse(request: HttpRequest, name: str) -> HttpResponse:
@@ -30,8 +30,8 @@ def browse(request: HttpRequest, name: str) -> HttpResponse:
     q = filters["q"] = request.GET.get("q", "").strip()
     after = number_in(request, "after")
     documents = search.documents(corpus=corpus, **filters)
-    page = paging.by_row_id(search.segments(corpus=corpus, **filters) if q else documents, after, LISTED)
-    named = documents.order_by("pk")[: 0 if after else _NAMED] if q else page.rows
+    page = paging.by_row_id(search.segments(corpus=corpus, **filters) if q else documents, after, _PAGE_SIZE)
+    named = documents.order_by("pk")[: 0 if after else _MAX_NAME_MATCHES] if q else page.rows
     context = {
         "is_empty": not corpus.documents.exists(),
         "filters": filters,
@@ -45,21 +45,25 @@ def browse(request: HttpRequest, name: str) -> HttpResponse:
 
 
 def _facet(corpus: Corpus, key: str, chosen: str) -> tuple[str, list[str], str, bool] | None:
-    choices = search.values_of(corpus, key, _MOST_CHOICES + 1)
-    return (key, choices, chosen, len(choices) > _MOST_CHOICES) if choices else None
+    choices = search.values_of(corpus, key, _MAX_CHOICES + 1)
+    return (key, choices, chosen, len(choices) > _MAX_CHOICES) if choices else None
 
 
 def _excerpt(text: str, q: str) -> str:
-    if len(text) <= _EXCERPT:
+    if len(text) <= _EXCERPT_LENGTH:
         return text
     first = next(iter(search.matches(text, q)), (0, 0))[0]
-    start = max(0, min(first - _EXCERPT // 3, len(text) - _EXCERPT))
-    return "…" * (start > 0) + text[start : start + _EXCERPT] + "…" * (start + _EXCERPT < len(text))
+    start = max(0, min(first - _EXCERPT_LENGTH // 3, len(text) - _EXCERPT_LENGTH))
+    return (
+        "…" * (start > 0)
+        + text[start : start + _EXCERPT_LENGTH]
+        + "…" * (start + _EXCERPT_LENGTH < len(text))
+    )
 
 
 def _paragraph(text: str, q: str, corpus: Corpus) -> SafeString:
-    """In the direction of most letters: "auto" would follow a Latin name that opens an Arabic sentence."""
-    kinds = Counter(map(unicodedata.bidirectional, text[:_EXCERPT]))
+    """Mark up a text in the direction of most of its letters: "auto" would follow only the first word."""
+    kinds = Counter(map(unicodedata.bidirectional, text[:_EXCERPT_LENGTH]))
     direction = "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "auto"
     template = '<p class="text" dir="{}" lang="{}">{}</p>'
     return format_html(template, direction, corpus.language, _marked(text, q))
@@ -83,7 +87,7 @@ def document(request: HttpRequest, pk: int) -> HttpResponse:
     current = document.segments.exclude(pk__in=replaced).in_reading_order()
     first = current.filter(pk=number_in(request, "start")).first()
     if chosen:
-        first = [chosen, *search.before_segment(current, chosen)[:_CONTEXT]][-1]
+        first = [chosen, *search.before_segment(current, chosen)[:_CONTEXT_SEGMENTS]][-1]
     rows = list((search.from_segment(current, first) if first else current)[: SEGMENTS_PER_PAGE + 1])
     earlier = list(search.before_segment(current, first).only("pk")[:SEGMENTS_PER_PAGE]) if first else []
     campaigns = document.corpus.campaigns.filter(

@@ -23,9 +23,9 @@ from annotation.services import task_types
 from annotation.services.corpora import search
 from annotation.services.evaluations import evaluations
 
-_IN_THE_TITLE = ("algorithm", "method", "weight", "metric", "model")
+_OPTIONS_IN_TITLE = ("algorithm", "method", "weight", "metric", "model")
 # A kind's title, its API route and what it answers.
-_STARTS = {
+_FORMS = {
     "sweep": (
         "Rank methods",
         "api:sweeps",
@@ -44,7 +44,7 @@ def methods(request: HttpRequest, name: str) -> HttpResponse:
     subjects = [row.subject for row in page]
     states = dict(Job.objects.filter(subject__in=subjects).values_list("subject", "state"))
     context = {
-        "starts": [(kind, title, question) for kind, (title, _, question) in _STARTS.items()],
+        "starts": [(kind, title, question) for kind, (title, _, question) in _FORMS.items()],
         "page": page,
         "rows": [(row, states.get(row.subject, "")) for row in page],
         "has_segments": corpus.segments.exists(),
@@ -54,7 +54,7 @@ def methods(request: HttpRequest, name: str) -> HttpResponse:
 
 def new_evaluation(request: HttpRequest, name: str, kind: str) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.RESEARCH)
-    title, route, question = _STARTS[kind]
+    title, route, question = _FORMS[kind]
     campaigns = list(corpus.campaigns.filter(task__in=task_types.scoring(kind)).order_by("-pk"))
     # A campaign that was made for this kind of evaluation comes first.
     campaigns.sort(key=lambda campaign: not task_types.of(campaign).evaluation_options(kind))
@@ -71,7 +71,7 @@ def new_evaluation(request: HttpRequest, name: str, kind: str) -> HttpResponse:
         "methods": METHODS,
         "weights": WEIGHTS,
         "metrics": METRICS,
-        "usual_metrics": THESIS_METRICS,
+        "default_metrics": THESIS_METRICS,
         "scopes": SCOPES,
     }
     return corpus_page(request, corpus, f"evaluations/new_{kind}.html", "methods", **context)
@@ -80,7 +80,7 @@ def new_evaluation(request: HttpRequest, name: str, kind: str) -> HttpResponse:
 def evaluation(request: HttpRequest, evaluation: int) -> HttpResponse:
     found = access.owned(user_of(request), Evaluation, evaluation, Right.RESEARCH)
     result = evaluations.result_for(found, user_of(request))
-    usual = vars(KINDS[found.kind]())
+    defaults = vars(KINDS[found.kind]())
     context: dict[str, Any] = {
         "evaluation": found,
         "result": result,
@@ -88,7 +88,7 @@ def evaluation(request: HttpRequest, evaluation: int) -> HttpResponse:
         "options": [
             (name, value)
             for name, value in found.options.items()
-            if value != usual.get(name) and not isinstance(value, list) and name not in _IN_THE_TITLE
+            if value != defaults.get(name) and not isinstance(value, list) and name not in _OPTIONS_IN_TITLE
         ],
     }
     if result is None:

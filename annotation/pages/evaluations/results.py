@@ -16,8 +16,8 @@ from annotation.services.db import bulk
 
 Data = dict[str, Any]
 
-_MOST_LINES = 6
-_SAMPLE = 30  # of a cluster's most typical segments, whose words describe it
+_MAX_LINES = 6
+_SAMPLE_SIZE = 30  # of a cluster's most typical segments, whose words describe it
 _ORDERS: dict[str, Callable[[Data], float]] = {
     "f": lambda row: -row["table"]["best"]["f"],
     "map": lambda row: -row["map"],
@@ -61,9 +61,9 @@ def _sweep(evaluation: Evaluation, result: Data, query: QueryDict) -> Data:
         }
     # The top few are usually one representation under near-equal weights, and their lines would coincide.
     leaders = {row["method"]["name"]: row for row in reversed(results) if row["method"]}
-    own = [row for row in results if not row["method"]][: max(3, _MOST_LINES - len(leaders))]
+    own = [row for row in results if not row["method"]][: max(3, _MAX_LINES - len(leaders))]
     drawn = [*own, *(row for row in results if any(row is leader for leader in leaders.values()))][
-        :_MOST_LINES
+        :_MAX_LINES
     ]
     f_series = {row["name"]: _by_threshold(row["curve"]["f"]) for row in drawn}
     return {
@@ -140,20 +140,24 @@ def _clustering(evaluation: Evaluation, result: Data, query: QueryDict) -> Data:
     clusters, topics = result["clusters"], result["topics"]
     chosen = next((one for one in clusters if str(one["cluster"]) == query.get("cluster")), clusters[0])
     page = Paginator(chosen["members"], 50).get_page(query.get("page"))
-    samples = [[member["segment_id"] for member in one["members"][:_SAMPLE]] for one in clusters]
+    samples = [[member["segment_id"] for member in one["members"][:_SAMPLE_SIZE]] for one in clusters]
     segments = _segments(
         evaluation, [*(key for keys in samples for key in keys), *(m["segment_id"] for m in page)]
     )
     texts = [[segments[key].text for key in keys if key in segments] for keys in samples]
     matched = {row["cluster"]: row for row in (result["scores"] or {}).get("matching", ())}
-    held = Counter(topic for member in chosen["members"] for topic in topics.get(member["segment_id"], ()))
+    topic_counts = Counter(
+        topic for member in chosen["members"] for topic in topics.get(member["segment_id"], ())
+    )
     return {
         "clusters": [
-            {**one, "words": telling, "match": matched.get(one["cluster"])}
-            for one, telling in zip(clusters, _telling_words(texts, evaluation.corpus.language), strict=True)
+            {**one, "words": top_words, "match": matched.get(one["cluster"])}
+            for one, top_words in zip(
+                clusters, _distinctive_words(texts, evaluation.corpus.language), strict=True
+            )
         ],
         "chosen": chosen,
-        "held": held.most_common(8),
+        "held": topic_counts.most_common(8),
         "page": page,
         "members": [
             (segments.get(m["segment_id"]), m["membership"], topics.get(m["segment_id"], ())) for m in page
@@ -161,7 +165,7 @@ def _clustering(evaluation: Evaluation, result: Data, query: QueryDict) -> Data:
     }
 
 
-def _telling_words(clusters: list[list[str]], language: str) -> list[list[str]]:
+def _distinctive_words(clusters: list[list[str]], language: str) -> list[list[str]]:
     """For each cluster, the words that are frequent in it and rare in the others."""
     spelling: dict[str, str] = {}
     counts: list[Counter[str]] = []

@@ -32,13 +32,13 @@ _OFFERED_FOR_PAIRS = (
     "group",
     "item",
 )
-_MOST_CHOICES = 200
+_MAX_CHOICES = 200
 
 # The engine's readers name the command's flags. On a page they name its fields instead.
-_OPTION = re.compile(
+_FLAG = re.compile(
     r'(?:as in )?--(?P<name>[a-z-]+)(?: "(?P<quoted>[^"=]*)=[^"]*"| (?P<plain>\w+)=\w*| text\b)?'
 )
-_FIELDS = {
+_FIELD_FOR_FLAG = {
     "encoding": "“Encoding”",
     "format": "“Format”",
     "prefix": "the prefix",
@@ -59,11 +59,11 @@ def in_page_words(message: str) -> str:
     def field(found: re.Match[str]) -> str:
         if found["name"] == "column" and (column := found["quoted"] or found["plain"]):
             name = f"“Column for {column}”"
-        elif (name := _FIELDS.get(found["name"], "")) == "":
+        elif (name := _FIELD_FOR_FLAG.get(found["name"], "")) == "":
             return found[0]
         return f"in {name}" if found[0].startswith("as in") else name
 
-    return _OPTION.sub(field, message).replace("” “", "” and “")
+    return _FLAG.sub(field, message).replace("” “", "” and “")
 
 
 def _text(label: str, hint: str = "") -> forms.CharField:
@@ -74,8 +74,8 @@ def _choice(label: str, choices: list[tuple[str, str]]) -> forms.ChoiceField:
     return forms.ChoiceField(label=label, required=False, choices=choices)
 
 
-def _same(names: Any) -> list[tuple[str, str]]:
-    return [(name, name[:60]) for name in list(names)[:_MOST_CHOICES]]
+def _as_choices(names: Any) -> list[tuple[str, str]]:
+    return [(name, name[:60]) for name in list(names)[:_MAX_CHOICES]]
 
 
 class FileForm(forms.Form):
@@ -94,7 +94,7 @@ class FileForm(forms.Form):
                 report, options, _OFFERED_FOR_PAIRS if pairs else import_options.columns(pairs=False)
             )
         self.fields["format"] = _choice(
-            "Format", [("", detected["format"]), *_same(import_options.formats(pairs=pairs))]
+            "Format", [("", detected["format"]), *_as_choices(import_options.formats(pairs=pairs))]
         )
         self.fields["encoding"] = _text("Encoding", detected["encoding"])
         self.fields["encoding"].widget.attrs["list"] = "encodings"
@@ -104,7 +104,7 @@ class FileForm(forms.Form):
         self.fields["group"] = _text("Group", "None")
         self.fields["prefix"] = _text("Prefix for ids", "None")
         if report.get("format", "") in ("", "csv", "tsv"):
-            self.fields["delimiter"] = _choice("Separator", [("", "Detect"), *_same(DELIMITERS)])
+            self.fields["delimiter"] = _choice("Separator", [("", "Detect"), *_as_choices(DELIMITERS)])
         if report.get("format", "") in ("", "xlsx", "xls", "ods"):
             self.fields["sheet"] = _text("Sheet", "All with these columns")
         if scale is not None:
@@ -123,7 +123,7 @@ class FileForm(forms.Form):
             used = report["used_columns"].get(column)
             choices = [
                 ("", f"Detected: {used[:60]}" if used else "Not found"),
-                *_same(report["columns"]),
+                *_as_choices(report["columns"]),
                 (_NO_COLUMN, "None"),
             ]
             self.fields[f"columns:{column}"] = _choice(f"Column for {column}", choices)
@@ -132,7 +132,7 @@ class FileForm(forms.Form):
 
     def _add_labels(self, found: list[str], options: Options, scale: list[str]) -> None:
         for label in found:
-            choices = [("", "By its name"), *_same(scale), (_NO_COLUMN, "Leave out")]
+            choices = [("", "By its name"), *_as_choices(scale), (_NO_COLUMN, "Leave out")]
             self.fields[f"labels:{label}"] = _choice(f"“{label[:40]}” means", choices)
             if label in options.get("labels", {}):
                 self.initial[f"labels:{label}"] = options["labels"][label] or _NO_COLUMN

@@ -63,21 +63,21 @@ def new(request: HttpRequest, name: str) -> HttpResponse:
 
 
 def report(request: HttpRequest, pk: int) -> HttpResponse:
-    batch = access.owned(user_of(request), Import, pk, Right.MANAGE)
-    job, counts = uploads.latest_job(batch), uploads.counts(batch)
+    import_ = access.owned(user_of(request), Import, pk, Right.MANAGE)
+    job, counts = uploads.latest_job(import_), uploads.counts(import_)
     state = request.GET.get("state", "")
-    files = batch.files.filter(state=state) if counts[state] else batch.files.all()
+    files = import_.files.filter(state=state) if counts[state] else import_.files.all()
     page = Paginator(files.order_by("pk"), _FILES_PER_PAGE).get_page(request.GET.get("page"))
-    campaign = batch.corpus.campaigns.filter(name=batch.campaign).first()
-    scale = campaign.scale if campaign else batch.options.get("scale") or list(FOUR_GRADES)
+    campaign = import_.corpus.campaigns.filter(name=import_.campaign).first()
+    scale = campaign.scale if campaign else import_.options.get("scale") or list(FOUR_GRADES)
     correctable = set(
-        uploads.correctable(batch).filter(pk__in=[file.pk for file in page]).values_list("pk", flat=True)
+        uploads.correctable(import_).filter(pk__in=[file.pk for file in page]).values_list("pk", flat=True)
     )
     for file in page:
         file.report["message"] = in_page_words(file.report.get("message", ""))
         file.report["warnings"] = list(map(in_page_words, file.report.get("warnings", [])))
     context = {
-        "batch": batch,
+        "import": import_,
         "job": job if job and job.state != Job.State.DONE else None,
         "busy": bool(job and job.is_unfinished),
         "due": counts[State.WAITING] + counts[State.READY],
@@ -91,13 +91,13 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
             (
                 file,
                 _STATES[State(file.state)],
-                FileForm(file, scale if batch.campaign else None) if file.pk in correctable else None,
+                FileForm(file, scale if import_.campaign else None) if file.pk in correctable else None,
             )
             for file in page
         ],
         "encodings": _ENCODINGS,
     }
-    return corpus_page(request, batch.corpus, "importing/report.html", "import", **context)
+    return corpus_page(request, import_.corpus, "importing/report.html", "import", **context)
 
 
 def edit(request: HttpRequest, pk: int) -> HttpResponse:

@@ -9,7 +9,7 @@ from annotation.services.jobs import workers
 
 @login_not_required
 def healthz(request: HttpRequest, needs_worker: bool = False) -> HttpResponse:
-    """Labelling goes on without a worker, so its absence fails only the check that asks for one."""
+    """Report on the database and the workers. Only `needs_worker` makes a missing worker a failure."""
     try:
         alive = workers.alive()
     except (DatabaseError, InterfaceError):

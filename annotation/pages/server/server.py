@@ -12,12 +12,12 @@ from annotation.services.jobs import workers
 
 def server(request: HttpRequest) -> HttpResponse:
     access.server_admin(user_of(request))
-    troubled = Job.objects.filter(state__in=[Job.State.FAILED, *Job.UNFINISHED]).defer("result")
+    not_done = Job.objects.filter(state__in=[Job.State.FAILED, *Job.UNFINISHED]).defer("result")
     context = {
         "accounts": User.objects.order_by("username"),
         "workers": workers.alive(),
         "no_worker": workers.missing_message(),
-        "jobs": troubled.select_related("corpus").order_by("-pk")[:20],
+        "jobs": not_done.select_related("corpus").order_by("-pk")[:20],
         **log_page(request, AdminAction.objects.all()),
     }
     return render(request, "server/server.html", context)

@@ -1,1 +1,1 @@
-"""People, and their ways in."""
+"""Accounts, roles, logins, invitations and API tokens."""

@@ -10,8 +10,9 @@ from annotation.errors import Refused, Throttled
 from annotation.models import LoginFailure, User
 
 WINDOW_MINUTES = 10
-# A lab shares one address, and a stranger must not lock a colleague out, so only the first is tight.
-LIMITS = {("username", "address"): 5, ("username",): 30, ("address",): 100}
+# Wrong passwords allowed in the window, by what the attempts share. The last two limits are high, because
+# a lab shares one address, and a stranger must not be able to lock someone out.
+MAX_FAILURES = {("username", "address"): 5, ("username",): 30, ("address",): 100}
 
 
 def check(*, username: str, password: str, address: str) -> User:
@@ -19,7 +20,7 @@ def check(*, username: str, password: str, address: str) -> User:
     attempt = {"username": username.replace("\0", "")[:150], "address": address[:64]}
     with transaction.atomic():
         LoginFailure.objects.filter(created__lt=timezone.now() - timedelta(minutes=WINDOW_MINUTES)).delete()
-        for fields, limit in LIMITS.items():
+        for fields, limit in MAX_FAILURES.items():
             if LoginFailure.objects.filter(**{field: attempt[field] for field in fields}).count() >= limit:
                 raise Throttled(f"Too many wrong passwords. Try again in {WINDOW_MINUTES} minutes.")
         # Counted before the slow check, so that guesses sent at once cannot all slip under the limit.

@@ -15,7 +15,7 @@ from annotation.services.names import checked_name
 
 
 def digest(secret: str) -> str:
-    """Our secrets are long and random, so a fast hash is enough."""
+    """Hash a token or link for storage. Our secrets are long and random, so a fast hash is enough."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
@@ -24,7 +24,7 @@ def checked_username(username: str) -> str:
 
 
 def create(*, username: str, password: str | None = None, **flags: bool) -> User:
-    """With no password, the person cannot log in until they follow a password link."""
+    """Create an account. With no password, the person cannot log in until they follow a password link."""
     user = User(username=checked_username(username), **flags)
     if password is None:
         user.set_unusable_password()
@@ -81,7 +81,7 @@ def grant(*, user: User, corpus: Corpus, role: str, actor: User | None) -> None:
 
 
 def set_roles(*, user: User, corpus: Corpus, roles: set[str], actor: User | None) -> None:
-    """With no roles left, the person leaves the corpus. Their labels stay."""
+    """Replace a person's roles. With no roles left, the person leaves the corpus. Their labels stay."""
     if user == actor and not user.is_server_admin and Role.ADMIN not in roles:
         raise Conflict("You cannot take the admin role from yourself. Ask another admin.")
     with transaction.atomic():
@@ -113,7 +113,7 @@ def change_account(*, user: User, actor: User | None, **flags: bool) -> User:
 
 
 def check_may_reset(actor: User, user: User) -> None:
-    """A password link hands over the account, so the actor must already hold every right that it has."""
+    """Refuse unless the actor holds every right of the user, since a password link gives the account."""
     if actor.is_server_admin:
         return
     administered = actor.memberships.filter(role=Role.ADMIN).values("corpus")
@@ -125,7 +125,7 @@ def check_may_reset(actor: User, user: User) -> None:
 
 @transaction.atomic
 def issue_token(*, user: User, name: str, actor: User | None) -> tuple[Token, str]:
-    """The token, and its secret, which is never shown again."""
+    """Make a token, and return it with its secret, which is never shown again."""
     secret = secrets.token_hex(24)
     actions.record(actor, None, f"Made an API token for {user.username}")
     return Token.objects.create(user=user, name=name, digest=digest(secret)), secret
@@ -133,7 +133,7 @@ def issue_token(*, user: User, name: str, actor: User | None) -> tuple[Token, st
 
 @transaction.atomic
 def revoke_tokens(*, user: User, token_id: int | None, actor: User | None) -> None:
-    """One token, or with no id all of them."""
+    """Revoke one token, or with no id all of them."""
     tokens = user.tokens.all() if token_id is None else user.tokens.filter(pk=token_id)
     count, _ = tokens.delete()
     if token_id is not None and not count:

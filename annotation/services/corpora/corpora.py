@@ -29,7 +29,7 @@ def create(
 
 
 def named(name: str) -> Corpus:
-    """For commands, which need no authorisation."""
+    """Find a corpus for a command, which needs no authorisation."""
     corpus = Corpus.objects.filter(name=checked_name(name, "corpus")).first()
     if corpus is None:
         known = ", ".join(Corpus.objects.order_by("name").values_list("name", flat=True)[:20])

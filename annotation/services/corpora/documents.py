@@ -20,7 +20,7 @@ from annotation.services.corpora import segment_ids
 from annotation.services.db import bulk
 from annotation.services.db.bulk import chunks
 
-Key = tuple[str, str, str]  # a document's name, group and modality
+DocumentKey = tuple[str, str, str]  # a document's name, group and modality
 
 _as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -31,7 +31,7 @@ class Plan:
 
     new: list[Record] = field(default_factory=list)  # with their final ids and document names
     present: int = 0  # segments of the file that the corpus has already
-    uncut: dict[str, Uncut] = field(default_factory=dict)  # by final name
+    stored: dict[str, Uncut] = field(default_factory=dict)  # by final name
     uncut_rows: list[Record] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -83,7 +83,7 @@ def add(*, corpus: Corpus, source: str, plan: Plan) -> None:
     bulk.insert(
         Segment, ("corpus_id", "document_id", "key", "position", "text", "place", "metadata", "state"), rows()
     )
-    _keep_uncut(plan, row_ids, existing)
+    _store_sources(plan, row_ids, existing)
 
 
 def stored_block(block: Block | Record | Segment) -> dict[str, Any]:
@@ -119,12 +119,12 @@ def restore(*, document: Document, actor: User | None) -> None:
         actions.record(actor, document.corpus_id, f"Restored the document {document.name}")
 
 
-def _key(segment: Record) -> Key:
+def _key(segment: Record) -> DocumentKey:
     return segment.document, segment.group, segment.modality
 
 
-def _find(corpus: Corpus, keys: list[Key]) -> dict[Key, int]:
-    found: dict[Key, int] = {}
+def _find(corpus: Corpus, keys: list[DocumentKey]) -> dict[DocumentKey, int]:
+    found: dict[DocumentKey, int] = {}
     for chunk in chunks(keys):
         named = Document.objects.filter(corpus=corpus, name__in={key[0] for key in chunk})
         stored = {
@@ -135,15 +135,15 @@ def _find(corpus: Corpus, keys: list[Key]) -> dict[Key, int]:
     return found
 
 
-def _keep_uncut(plan: Plan, row_ids: dict[Key, int], existing: dict[Key, int]) -> None:
-    """Rows that were not cut are their own originals, until the document's first edit copies them."""
+def _store_sources(plan: Plan, row_ids: dict[DocumentKey, int], existing: dict[DocumentKey, int]) -> None:
+    """Keep the uncut texts, to cut them again later. Uncut rows are copied only at their first edit."""
     rows: dict[int, list[Record]] = defaultdict(list)
     for row in plan.uncut_rows or (plan.new if existing else ()):
         rows[row_ids[_key(row)]].append(row)
     for chunk in chunks(existing.values()):
-        for uncut in SourceDocument.objects.filter(document__in=chunk):
-            uncut.blocks += map(stored_block, rows[uncut.pk])
-            uncut.save(update_fields=["blocks"])
+        for stored in SourceDocument.objects.filter(document__in=chunk):
+            stored.blocks += map(stored_block, rows[stored.pk])
+            stored.save(update_fields=["blocks"])
 
     def fresh() -> Iterator[tuple[int, str, str]]:
         for key, pk in row_ids.items():

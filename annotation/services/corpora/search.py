@@ -17,13 +17,13 @@ from annotation.models import Corpus, Document, Segment
 from annotation.services.db import paging
 
 MAX_QUERY_LENGTH = 200
-_LAST_CASED = 0x1E943
+_LAST_CASED_CODE_POINT = 0x1E943
 _TERM = re.compile(r'["“„]([^"“”]+)["“”]|(\S+)')
 
 
 def documents(*, corpus: Corpus, q: str = "", group: str = "", modality: str = "") -> QuerySet[Document]:
     """Those whose name holds every term of `q`. An empty filter lets all through."""
-    return described(_filtered(corpus, group, modality).filter(_holds("name", q)))
+    return described(_filtered(corpus, group, modality).filter(_contains_terms("name", q)))
 
 
 def values_of(corpus: Corpus, field: str, limit: int = 1000) -> list[str]:
@@ -46,7 +46,7 @@ def segments(*, corpus: Corpus, q: str = "", group: str = "", modality: str = ""
     found = Segment.objects.filter(corpus=corpus).select_related("document")
     if group or modality:
         found = found.filter(document__in=_filtered(corpus, group, modality))
-    return found.filter((_holds("text", q) & ~Q(state=Segment.State.REPLACED)) | Q(key=q.strip()))
+    return found.filter((_contains_terms("text", q) & ~Q(state=Segment.State.REPLACED)) | Q(key=q.strip()))
 
 
 def matches(text: str, q: str) -> list[tuple[int, int]]:
@@ -66,7 +66,7 @@ def from_segment(segments: QuerySet[Segment], first: Segment) -> QuerySet[Segmen
 
 
 def before_segment(segments: QuerySet[Segment], first: Segment) -> QuerySet[Segment]:
-    """The others, nearest first."""
+    """Of one document's segments, those before `first`, nearest first."""
     earlier = segments.filter(position__lte=first.position).exclude(position=first.position, pk__gte=first.pk)
     return earlier.order_by("-position", "-pk")
 
@@ -76,12 +76,12 @@ def _filtered(corpus: Corpus, group: str, modality: str) -> QuerySet[Document]:
     return corpus.documents.filter(**{field: value for field, value in wanted.items() if value})
 
 
-def _holds(field: str, q: str) -> Q:
+def _contains_terms(field: str, q: str) -> Q:
     return Q(*((f"{field}__regex", term) for term in _expressions(q)))
 
 
 def _expressions(q: str) -> list[str]:
-    """One for each word or quoted phrase, in the syntax that Python and PostgreSQL share."""
+    """A pattern for each word or quoted phrase, in the syntax that Python and PostgreSQL share."""
     if len(q) > MAX_QUERY_LENGTH:
         raise Refused(f"The search has {len(q):,} characters. Shorten it to {MAX_QUERY_LENGTH}.")
     terms = ((phrase or word).split() for phrase, word in _TERM.findall(_fold(q)))
@@ -95,8 +95,8 @@ def _fold(text: str) -> str:
 
 
 def _spellings(word: str) -> str:
-    """Some letters fold to several, as ß does to ss, and so stand for them together."""
-    forms, parts = _forms(), []
+    """A pattern for the word in any letter case. Some letters fold to several, as ß does to ss."""
+    forms, parts = _case_variants(), []
     while word:
         piece = next((word[:size] for size in (3, 2) if word[:size] in forms), word[0])
         choices = {piece, *forms.get(piece, [])}
@@ -110,10 +110,10 @@ def _spellings(word: str) -> str:
 
 
 @cache
-def _forms() -> dict[str, list[str]]:
+def _case_variants() -> dict[str, list[str]]:
     """The other characters that fold to each text."""
     forms = defaultdict(list)
-    for character in map(chr, range(_LAST_CASED + 1)):
+    for character in map(chr, range(_LAST_CASED_CODE_POINT + 1)):
         if character.casefold() != character or character in "ı’":
             forms[_fold(character)].append(character)
     return dict(forms)

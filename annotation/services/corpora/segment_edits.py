@@ -77,7 +77,7 @@ def merge(*, segments: Sequence[Segment], actor: User | None) -> list[Segment]:
 def set_excluded(
     *, corpus: Corpus, segments: Sequence[Segment], excluded: bool, actor: User | None
 ) -> list[Segment]:
-    """An excluded segment enters no run and no new pair. Its labels stay."""
+    """Exclude or restore segments. An excluded one enters no run and no new pair, and keeps its labels."""
     documents.lock(corpus)
     for segment in segments:
         _refresh(segment)
@@ -93,23 +93,23 @@ def cut_again(*, document: Document, how: str, actor: User | None) -> list[Segme
     """Cut the document as it was imported, which also undoes splits and merges."""
     options = ReadOptions(language=document.corpus.language, segment=how)
     with _editing(document, []):
-        uncut = SourceDocument.objects.get(document=document)
+        source = SourceDocument.objects.get(document=document)
         current = list(document.segments.exclude(state=State.REPLACED).in_reading_order())
         if not current:
             raise Refused(f"{document.name} has no segments to cut.")
         excluded = [segment for segment in current if segment.state == State.EXCLUDED]
         actions.record(actor, document.corpus_id, f"Cut the document {document.name} again, by {how}")
-        return _replace(document, current, list(_pieces(document, uncut, options)), excluded)
+        return _replace(document, current, list(_pieces(document, source, options)), excluded)
 
 
-def _pieces(document: Document, uncut: SourceDocument, options: ReadOptions) -> Iterator[Piece]:
-    if uncut.kind == SourceDocument.ROWS:
-        rows = [Record("", b["text"], "", place=b["place"], metadata=b["metadata"]) for b in uncut.blocks]
+def _pieces(document: Document, source: SourceDocument, options: ReadOptions) -> Iterator[Piece]:
+    if source.kind == SourceDocument.ROWS:
+        rows = [Record("", b["text"], "", place=b["place"], metadata=b["metadata"]) for b in source.blocks]
         for row in rows if options.segment == "auto" else cut_rows(rows, options):
             yield row.text, row.place, row.metadata
         return
-    blocks = [Block(b["text"], b["place"], tuple(map(tuple, b.get("parts", ())))) for b in uncut.blocks]
-    for block in cut(Uncut(blocks, uncut.kind), options.segment, options.language):
+    blocks = [Block(b["text"], b["place"], tuple(map(tuple, b.get("parts", ())))) for b in source.blocks]
+    for block in cut(Uncut(blocks, source.kind), options.segment, options.language):
         yield block.text, block.place, document.metadata
 
 
@@ -165,7 +165,7 @@ def _replace(
 
 
 def _located(text: str, place: Place) -> Place:
-    """A row has no offsets of its own, so its pieces count from the start of its cell."""
+    """The place with offsets. A row has none of its own, so its pieces count from the start of its cell."""
     return {"start": 0, "end": len(text), **place} if "line" in place else place
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from django.db import DatabaseError, connection, transaction
 
-from annotation.environment import LOG_BYTES, NO_CHECKPOINTS
+from annotation.environment import MAX_WAL_BYTES, NO_CHECKPOINTS
 from annotation.services.db import locks
 
 logger = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ def _watch(database: str) -> None:
     while True:
         time.sleep(0.5)
         try:
-            if log.exists() and log.stat().st_size > LOG_BYTES:
+            if log.exists() and log.stat().st_size > MAX_WAL_BYTES:
                 _checkpoint(database)
         except (DatabaseError, sqlite3.Error, OSError) as error:
             logger.info("A checkpoint was put off: %s", error)

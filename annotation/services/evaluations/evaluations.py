@@ -144,7 +144,7 @@ def jobs_of(evaluation: Evaluation) -> QuerySet[Job]:
 
 @transaction.atomic
 def remove(*, evaluation: Evaluation, actor: User | None, is_admin: bool = False) -> None:
-    """This also stops its job, which finds its row gone."""
+    """Remove an evaluation. Its job then finds its row gone, and stops."""
     if actor and evaluation.author_id != actor.pk and not is_admin:
         raise Forbidden("Only the person who started this, or an admin, may remove it.")
     jobs_of(evaluation).delete()

@@ -8,7 +8,7 @@ from annotation.services.gold import tallies
 
 
 def of_campaign(campaign: Campaign, ids: set[str]) -> Reference:
-    """`ids` are the segments in use. Gold about any other is left out, with a warning."""
+    """The gold about the segments in `ids`. Gold about any other is left out, with a warning."""
     task = task_types.of(campaign)
     gold, stale = Reference(judged_only=True, origin=_origin(campaign)), 0
     decided = list(campaign.gold_pairs.values_list("segment_a__key", "segment_b__key", "label"))

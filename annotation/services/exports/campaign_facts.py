@@ -28,7 +28,7 @@ def campaigns_named(corpus: Corpus, name: str) -> list[Campaign]:
 
 
 def only_campaign(corpus: Corpus, name: str) -> Campaign:
-    """A data set has one scale and one label per pair, which several campaigns cannot promise."""
+    """The named campaign, or the only one. A data set needs one scale and one label per pair."""
     campaigns = campaigns_named(corpus, name)
     if not campaigns:
         raise Conflict(f"{corpus.name} has no campaign yet. Open one and label some pairs first.")
@@ -39,7 +39,7 @@ def only_campaign(corpus: Corpus, name: str) -> Campaign:
 
 
 def outline(campaign: Campaign) -> dict[str, Any]:
-    """The part of a study that costs nothing to gather."""
+    """The facts that need no counting: the corpus, and the rules and scale of the campaign."""
     corpus, scheme = campaign.corpus, task_types.of(campaign).summary_scheme
     return {
         "corpus": {"name": corpus.name, "language": corpus.language, "description": corpus.description},
@@ -53,7 +53,7 @@ def outline(campaign: Campaign) -> dict[str, Any]:
 
 
 def describe(campaign: Campaign, *, names: bool = False) -> dict[str, Any]:
-    """Call it inside a snapshot, so that the figures fit each other and the rows."""
+    """Gather all the facts. Call it inside a snapshot, so that the figures fit each other and the rows."""
     study = outline(campaign)
     study["corpus"] |= _sizes(campaign.corpus)
     if not campaign.scale:  # its labels are lists, which have no grades to count

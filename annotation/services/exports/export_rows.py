@@ -1,7 +1,7 @@
 """The rows of the four exported tables.
 
-Each row comes with its place in the table, from which a later call can go on. Rows are fetched by key and
-never by offset, so the last page costs what the first does, and no row comes twice while labels arrive.
+Each row comes with a cursor, from which a later call can go on. Rows are fetched by key and never by
+offset, so the last page costs what the first does, and no row comes twice while labels arrive.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -24,11 +24,11 @@ from annotation.models import (
 from annotation.services import task_types
 from annotation.services.runs import candidates
 
-Place = tuple[int, int, int]
-Rows = Iterator[tuple[Place, dict[str, Any]]]
+Cursor = tuple[int, int, int]
+Rows = Iterator[tuple[Cursor, dict[str, Any]]]
 
-START: Place = (0, 0, 0)
-FETCH = 1000  # rows per query
+START: Cursor = (0, 0, 0)
+FETCH_SIZE = 1000  # rows per query
 
 _SIDES = {
     f"{name}_{side}": f"segment_{side}__{field}"
@@ -66,7 +66,7 @@ def exported_segments(corpus: Corpus) -> QuerySet[Segment]:
     return corpus.segments.filter(Q(state=Segment.State.ACTIVE) | as_a | as_b | in_answer)
 
 
-def segments(corpus: Corpus, after: Place = START, fetch: int = FETCH) -> Rows:
+def segments(corpus: Corpus, after: Cursor = START, fetch: int = FETCH_SIZE) -> Rows:
     query = exported_segments(corpus).order_by("document_id", "position", "pk")
     names = {"group": F("document__group"), "modality": F("document__modality"), "name": F("document__name")}
     fields = ("pk", "document_id", "position", "key", "text", "state", "place", "metadata")
@@ -82,7 +82,7 @@ def segments(corpus: Corpus, after: Place = START, fetch: int = FETCH) -> Rows:
             return
 
 
-def run_candidates(run: Run, after: Place = START, fetch: int = FETCH) -> Rows:
+def run_candidates(run: Run, after: Cursor = START, fetch: int = FETCH_SIZE) -> Rows:
     if run.candidates is None:
         return
     keys: dict[int, str] = {}
@@ -96,7 +96,7 @@ def run_candidates(run: Run, after: Place = START, fetch: int = FETCH) -> Rows:
             yield (0, 0, pair.position + 1), row
 
 
-def gold(campaigns: Sequence[Campaign], after: Place = START, fetch: int = FETCH) -> Rows:
+def gold(campaigns: Sequence[Campaign], after: Cursor = START, fetch: int = FETCH_SIZE) -> Rows:
     query = Pair.objects.filter(status=Pair.Status.GOLD, purpose=Pair.Purpose.WORK)
     for campaign, page in _pages(query, _GOLD, campaigns, after, fetch):
         grades = {label: grade for grade, label in enumerate(campaign.scale)}
@@ -119,7 +119,7 @@ def gold(campaigns: Sequence[Campaign], after: Place = START, fetch: int = FETCH
             yield (0, campaign.pk, pk), row
 
 
-def judgments(campaigns: Sequence[Campaign], after: Place = START, fetch: int = FETCH) -> Rows:
+def judgments(campaigns: Sequence[Campaign], after: Cursor = START, fetch: int = FETCH_SIZE) -> Rows:
     """Current labels on the campaign's own pairs. Answers to training and check pairs are not data."""
     query = Assignment.objects.filter(state=Assignment.State.LABELLED, pair__purpose=Pair.Purpose.WORK)
     for campaign, page in _pages(query, _JUDGMENTS, campaigns, after, fetch):
@@ -135,19 +135,19 @@ def judgments(campaigns: Sequence[Campaign], after: Place = START, fetch: int = 
         given = {row[name] for row in page.values() for name in ("label", "blind_label") if row[name]}
         answers = task_types.of(campaign).decode_all(given)
         for pk, row in page.items():
-            counted, is_set_aside = row.pop("seat") is not None, row.pop("is_set_aside")
+            is_counted, is_set_aside = row.pop("seat") is not None, row.pop("is_set_aside")
             row.update(
                 label=answers[row["label"]],
                 blind_label=answers.get(row["blind_label"]),
-                counted=counted,
-                standing="counted" if counted else "set_aside" if is_set_aside else "extra",
+                counted=is_counted,
+                standing="counted" if is_counted else "set_aside" if is_set_aside else "extra",
                 campaign=campaign.name,
             )
             yield (0, campaign.pk, pk), row
 
 
 def _pages(
-    query: QuerySet[Any], fields: Mapping[str, str], campaigns: Sequence[Campaign], after: Place, fetch: int
+    query: QuerySet[Any], fields: Mapping[str, str], campaigns: Sequence[Campaign], after: Cursor, fetch: int
 ) -> Iterator[tuple[Campaign, dict[int, dict[str, Any]]]]:
     for campaign in sorted(campaigns, key=lambda campaign: campaign.pk):
         if campaign.pk < after[1]:
@@ -163,7 +163,7 @@ def _pages(
 
 
 def pseudonyms(corpus: Corpus) -> dict[str, str]:
-    """By user name. They follow the order in which people joined, so every release has the same ones."""
+    """A pseudonym for each user name, numbered in order of joining, so that releases agree on them."""
     people = Participant.objects.filter(campaign__corpus=corpus).values_list("annotator__username")
     ordered = people.annotate(first=Min("pk")).order_by("first")
     return {name: f"annotator-{number}" for number, (name, _) in enumerate(ordered, 1)}

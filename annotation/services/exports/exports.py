@@ -36,7 +36,7 @@ class Export:
     warnings: list[str] = field(default_factory=list)
 
     def stream(self) -> Iterator[bytes]:
-        """A folder comes as a ZIP."""
+        """Yield the bytes of the file, or of the folder as a ZIP."""
         with snapshot():
             if self.files:
                 yield from zipped(self.files())
@@ -92,7 +92,7 @@ def prepare(
         scored = _run(corpus, chosen if campaign else [], run) if table == "candidates" else None
         rows = _table_rows(corpus, chosen, scored, frozen, pseudonyms)
         known = TABLE_FORMATS[format]
-        content = partial(_table, format, table, partial(rows, table), standoff)
+        content = partial(_table_bytes, format, table, partial(rows, table), standoff)
         return Export(f"{stem}-{table}.{known.extension}", known.content_type, content, warnings=warnings)
 
     whole = DATASET_FORMATS[format]
@@ -123,7 +123,7 @@ def page(
     chosen = campaign_facts.campaigns_named(corpus, campaign)
     scored = _run(corpus, chosen if campaign else [], run) if table == "candidates" else None
     _record_shown(chosen, table, "jsonl", actor)
-    rows = _live(table, corpus, chosen, scored, _place(after), limit + 1)
+    rows = _live_rows(table, corpus, chosen, scored, _parse_cursor(after), limit + 1)
     found = paging.first(rows, limit, key=lambda row: ".".join(map(str, row[0])))
     columns = [*COLUMNS[table], *["metadata"] * (table == "segments")]
     return {
@@ -175,19 +175,19 @@ def _run(corpus: Corpus, campaigns: list[Campaign], number: int | None) -> Run:
     return campaigns[0].run
 
 
-def _place(after: str) -> export_rows.Place:
+def _parse_cursor(after: str) -> export_rows.Cursor:
     parts = after.split(".") if after else ["0"] * 3
     if len(parts) != 3 or not all(part.isascii() and part.isdigit() and len(part) < 16 for part in parts):
         raise Refused("`after` must be the `next` of an earlier page.")
     return int(parts[0]), int(parts[1]), int(parts[2])
 
 
-def _live(
+def _live_rows(
     table: str,
     corpus: Corpus,
     campaigns: list[Campaign],
     run: Run | None,
-    after: export_rows.Place,
+    after: export_rows.Cursor,
     fetch: int,
 ) -> export_rows.Rows:
     if run:
@@ -201,13 +201,18 @@ def _table_rows(
     corpus: Corpus, campaigns: list[Campaign], run: Run | None, frozen: Release | None, pseudonyms: bool
 ) -> Callable[[str], Iterator[Row]]:
     def live(table: str) -> Iterator[Row]:
-        rows = (row for _, row in _live(table, corpus, campaigns, run, export_rows.START, export_rows.FETCH))
+        rows = (
+            row
+            for _, row in _live_rows(table, corpus, campaigns, run, export_rows.START, export_rows.FETCH_SIZE)
+        )
         return export_rows.pseudonymous(corpus, rows) if pseudonyms else rows
 
     return partial(releases.rows, frozen) if frozen else live
 
 
-def _table(format: str, table: str, rows: Callable[[], Iterator[Row]], standoff: bool) -> Iterator[bytes]:
+def _table_bytes(
+    format: str, table: str, rows: Callable[[], Iterator[Row]], standoff: bool
+) -> Iterator[bytes]:
     if standoff:
         return write_table(format, list(columns_of(table, standoff)), map(with_checksums, rows()))
     if table == "segments":

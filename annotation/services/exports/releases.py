@@ -70,7 +70,7 @@ def freeze(work: jobs.Work, campaign_id: int, about: dict[str, Any]) -> None:
             created = timezone.now()
             counts = tallies.gold(campaign), tallies.aligned(campaign)
             facts = campaign_facts.describe(campaign, names=about["has_names"])
-            save_folder(folder, checksummed(_fresh_files(campaign, facts, about["has_names"]), checksums))
+            save_folder(folder, checksummed(_current_files(campaign, facts, about["has_names"]), checksums))
         with transaction.atomic():
             Release.objects.filter(pk=work.job.checkpoint.get("draft"), number=None).delete()
             release = Release.objects.create(
@@ -89,7 +89,7 @@ def freeze(work: jobs.Work, campaign_id: int, about: dict[str, Any]) -> None:
             release.save()
 
 
-def _fresh_files(campaign: Campaign, facts: dict[str, Any], names: bool) -> Iterator[File]:
+def _current_files(campaign: Campaign, facts: dict[str, Any], names: bool) -> Iterator[File]:
     gold: Iterator[Row] = (row for _, row in export_rows.gold([campaign]))
     judgments: Iterator[Row] = (row for _, row in export_rows.judgments([campaign]))
     segments = (row for _, row in export_rows.segments(campaign.corpus))
@@ -192,7 +192,7 @@ def diff(old: Release, new: Release, limit: int | None = None, *, viewer: User |
     counts = dict.fromkeys(("added", "removed", "changed", "unchanged"), 0)
     lists: dict[str, list[dict[str, Any]]] = {"added": [], "removed": [], "changed": []}
 
-    def note(kind: str, row: Row, was: Any, now: Any) -> None:
+    def record_change(kind: str, row: Row, was: Any, now: Any) -> None:
         counts[kind] += 1
         if kind in lists and (limit is None or counts[kind] <= limit):
             pair = {name: row[name] for name in ("segment_a", "segment_b", "text_a", "text_b")}
@@ -201,10 +201,10 @@ def diff(old: Release, new: Release, limit: int | None = None, *, viewer: User |
     for row in rows(new, "gold"):
         was = before.pop(_pair(row), None)
         kind = "added" if was is None else "unchanged" if was == row["label"] else "changed"
-        note(kind, row, was, row["label"])
+        record_change(kind, row, was, row["label"])
     for row in rows(old, "gold") if before else ():
         if _pair(row) in before:
-            note("removed", row, row["label"], None)
+            record_change("removed", row, row["label"], None)
     return {"old": old.number, "new": new.number, "counts": counts, **lists}
 
 

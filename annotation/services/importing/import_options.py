@@ -63,12 +63,12 @@ def checked(options: Mapping[str, Any], *, pairs: bool) -> Options:
 
 
 def read_options(language: str, options: Options) -> ReadOptions:
-    return ReadOptions(language=language, **_among(ReadOptions, options))
+    return ReadOptions(language=language, **_fields_of(ReadOptions, options))
 
 
 def pair_options(campaign: str, scale: list[str], options: Options) -> PairOptions:
-    return PairOptions(**_among(PairOptions, options | {"scale": scale, "campaign": campaign}))
+    return PairOptions(**_fields_of(PairOptions, options | {"scale": scale, "campaign": campaign}))
 
 
-def _among(record: type[ReadOptions | PairOptions], options: Options) -> Options:
+def _fields_of(record: type[ReadOptions | PairOptions], options: Options) -> Options:
     return {field.name: options[field.name] for field in fields(record) if field.name in options}

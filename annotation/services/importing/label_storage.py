@@ -22,12 +22,12 @@ from annotation.services.labelling import adjudication, judgments
 from annotation.services.ordering import adaptive
 
 _PAIR_BATCH_SIZE = 50
-# A writer that waits for SQLite looks again every 0.1 s, and would miss the gaps between our transactions.
+# We pause now and then to let labels in: a writer that waits for SQLite retries only every 0.1 s.
 _CHUNKS_PER_PAUSE, _PAUSE = 4, 0.11
 
 
 @dataclass(slots=True)
-class Labelled:
+class PairLabels:
     """All that one file says about one pair."""
 
     left: str
@@ -39,7 +39,7 @@ class Labelled:
 
 def store(
     campaign: Campaign,
-    labelled: list[Labelled],
+    labelled: list[PairLabels],
     users: dict[str, User],
     counts: Counter[str],
     progress: Callable[[float], object],
@@ -66,7 +66,12 @@ def store(
 
 
 def _store_labels(
-    campaign: Campaign, left: int, right: int, listed: Labelled, users: dict[str, User], counts: Counter[str]
+    campaign: Campaign,
+    left: int,
+    right: int,
+    listed: PairLabels,
+    users: dict[str, User],
+    counts: Counter[str],
 ) -> None:
     pair = pairs.find(campaign, left, right)
     own = {assignment.annotator_id: assignment for assignment in pair.assignments.all()} if pair else {}
@@ -102,14 +107,14 @@ def _store_judgment(campaign: Campaign, pair: Pair, annotator: User, answer: Ans
 
 
 def _store_gold(campaign: Campaign, pair: Pair, answer: Answer, author: User) -> str:
-    """Gold that follows from the labels needs nothing stored. Any other becomes an adjudication."""
+    """Store gold as an adjudication unless it follows from the labels. Return the count to raise."""
     assignments: list[Assignment] = list(pair.assignments.order_by("pk"))
     if (
         answer.decided_by == "single"
         and pair.status == Pair.Status.OPEN
         and len(seats.counted(assignments)) == 1
     ):
-        pair.lot = 1.0  # outside any overlap share, as it was at home
+        pair.lot = 1.0  # outside any overlap share, so that one label makes it gold
         pair.save(update_fields=["lot"])
         campaign.version += 1
         gold.refresh(campaign, pair, assignments)
@@ -126,7 +131,7 @@ def _store_gold(campaign: Campaign, pair: Pair, answer: Answer, author: User) ->
 
 
 def _store_predictions(
-    campaign: Campaign, left: int, right: int, listed: Labelled, counts: Counter[str]
+    campaign: Campaign, left: int, right: int, listed: PairLabels, counts: Counter[str]
 ) -> None:
     for model, answer in listed.predictions.items():
         _, is_new = Prediction.objects.update_or_create(

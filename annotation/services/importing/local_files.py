@@ -15,13 +15,13 @@ from annotation.services import actions
 from annotation.services.corpora import corpora, documents
 from annotation.services.importing import import_options, pair_files, text_files
 from annotation.services.importing.import_options import Options
-from annotation.services.importing.reports import Report, State, counted
+from annotation.services.importing.reports import Report, State, with_noun
 from annotation.services.names import checked_name
 
 _UNSAVED = 0  # a row id that nothing has, so that a corpus can be queried before it is created
 
 
-def destination(*, name: str, language: str | None) -> Corpus:
+def corpus_for(*, name: str, language: str | None) -> Corpus:
     """The corpus of that name. A new one is saved only with its first file, so a refusal leaves nothing."""
     name = checked_name(name, "corpus")
     corpus = Corpus.objects.filter(name=name).first()
@@ -58,11 +58,11 @@ def import_paths(
             yield source
 
     if campaign:
-        results = take_pairs(
+        results = import_pair_files(
             corpus, campaign, ((source, options) for source in sources()), options, store=store
         )
     else:
-        results = enumerate(_take_texts(corpus, source, options, store) for source in sources())
+        results = enumerate(_import_texts(corpus, source, options, store) for source in sources())
     reports = []
     for position, report in results:
         files[position].state, files[position].report = report.state, asdict(report)
@@ -72,15 +72,15 @@ def import_paths(
         raise Refused(f"There is no file with text in {', '.join(map(str, paths))}.")
     if store and any(report.state == State.IMPORTED for report in reports):
         with transaction.atomic():
-            batch = Import.objects.create(corpus=corpus, campaign=campaign, options=options)
+            import_ = Import.objects.create(corpus=corpus, campaign=campaign, options=options)
             for file in files:
-                file.batch = batch
+                file.batch = import_
             ImportFile.objects.bulk_create(files, batch_size=200)
-            log(batch, reports, actor=None)
+            record_action(import_, reports, actor=None)
     return reports
 
 
-def take_pairs(
+def import_pair_files(
     corpus: Corpus,
     campaign: str,
     files: Iterable[tuple[Source, Options]],
@@ -92,7 +92,7 @@ def take_pairs(
     progress: Callable[[float], object] = lambda share: None,
 ) -> Iterator[tuple[int, Report]]:
     """Each file's position and report. Gold comes last, as it rests on the judgments in the other files."""
-    scale = pair_files.target(corpus=corpus, name=campaign, options=options).scale
+    scale = pair_files.campaign_for(corpus=corpus, name=campaign, options=options).scale
     own_options = []
 
     def requests() -> Iterator[PairFile]:
@@ -114,8 +114,8 @@ def take_pairs(
         if not (reading.pairs or reading.error):
             yield position, text_files.skipped(reading.name)
             continue
-        is_new = store and not reading.error and _save(corpus)
-        report = pair_files.take(
+        is_new = store and not reading.error and _create_if_new(corpus)
+        report = pair_files.import_file(
             corpus=corpus,
             campaign_name=campaign,
             reading=reading,
@@ -126,30 +126,30 @@ def take_pairs(
             progress=lambda share, done=done: progress((done + share) / len(order)),  # type: ignore[misc]
         )
         if is_new and report.state == State.REFUSED:
-            _unsave(corpus)
+            _delete_if_empty(corpus)
         yield position, report
 
 
-def log(batch: Import, reports: Sequence[Report], *, actor: User | None) -> None:
+def record_action(import_: Import, reports: Sequence[Report], *, actor: User | None) -> None:
     if names := [report.name for report in reports if report.state == State.IMPORTED]:
-        what = names[0] if len(names) == 1 else counted(len(names), "files")
+        what = names[0] if len(names) == 1 else with_noun(len(names), "files")
         actions.record(
-            actor, batch.corpus_id, f"Imported {what}" + (batch.campaign and f" into {batch.campaign}")
+            actor, import_.corpus_id, f"Imported {what}" + (import_.campaign and f" into {import_.campaign}")
         )
 
 
-def _take_texts(corpus: Corpus, source: Source, options: Options, store: bool) -> Report:
+def _import_texts(corpus: Corpus, source: Source, options: Options, store: bool) -> Report:
     reading = text_files.read(corpus=corpus, source=source, options=options)
     if isinstance(reading, Report):
         return reading
-    is_new = store and _save(corpus)
-    report = text_files.take(corpus=corpus, name=source.name, reading=reading, store=store)
+    is_new = store and _create_if_new(corpus)
+    report = text_files.import_file(corpus=corpus, name=source.name, reading=reading, store=store)
     if is_new and report.state == State.REFUSED:
-        _unsave(corpus)
+        _delete_if_empty(corpus)
     return report
 
 
-def _save(corpus: Corpus) -> bool:
+def _create_if_new(corpus: Corpus) -> bool:
     """Create the corpus if it is still unsaved, and say whether this call did."""
     if corpus.pk != _UNSAVED:
         return False
@@ -162,7 +162,7 @@ def _save(corpus: Corpus) -> bool:
 
 
 @transaction.atomic
-def _unsave(corpus: Corpus) -> None:
+def _delete_if_empty(corpus: Corpus) -> None:
     documents.lock(corpus)
     if not corpus.documents.exists():
         corpus.actions.all().delete()

@@ -19,13 +19,13 @@ from annotation.services.corpora import documents
 from annotation.services.db.bulk import chunks
 from annotation.services.importing import label_storage, side_matching
 from annotation.services.importing.import_options import Options
-from annotation.services.importing.label_storage import Labelled
-from annotation.services.importing.reports import SAMPLE, Report, State, counted, excerpt
+from annotation.services.importing.label_storage import PairLabels
+from annotation.services.importing.reports import SAMPLE_SIZE, Report, State, excerpt, with_noun
 
 GOLD_AUTHOR = "imported-gold"  # stands in for an adjudicator whom the file does not name
 
 
-def target(*, corpus: Corpus, name: str, options: Options) -> Campaign:
+def campaign_for(*, corpus: Corpus, name: str, options: Options) -> Campaign:
     """The campaign of that name, or an unsaved one with the scale that it would get."""
     campaign = Campaign.objects.filter(name=name).first()
     if campaign is None:
@@ -40,7 +40,7 @@ def target(*, corpus: Corpus, name: str, options: Options) -> Campaign:
 
 
 def rules_for(readings: Sequence[PairReading], options: Options) -> Options:
-    """The overlap and policy under which the files' labels give the gold that they gave at home."""
+    """The overlap and policy under which the files' labels give the same gold as where they were made."""
     labellers: dict[frozenset[str], set[str]] = defaultdict(set)
     listed = [pair for reading in readings for pair in reading.pairs]
     for pair in listed:
@@ -56,7 +56,7 @@ def rules_for(readings: Sequence[PairReading], options: Options) -> Options:
     return {"overlap": options.get("overlap") or overlap, "policy": options.get("policy") or policy}
 
 
-def take(
+def import_file(
     *,
     corpus: Corpus,
     campaign_name: str,
@@ -73,7 +73,7 @@ def take(
     if reading.error:
         return report
     try:
-        campaign = target(corpus=corpus, name=campaign_name, options=options)
+        campaign = campaign_for(corpus=corpus, name=campaign_name, options=options)
         names = _user_names(corpus, reading, options.get("people", {}), actor)
         if store:
             with transaction.atomic():
@@ -90,14 +90,17 @@ def take(
                         actor=actor,
                         **rules,
                     )
-                    report.warnings.append(_opened(campaign.name, rules, "was"))
+                    report.warnings.append(_new_campaign_note(campaign.name, rules, "was"))
         else:
             matched = side_matching.match(corpus=corpus, reading=reading)
             if campaign.pk is None:
-                report.warnings.append(_opened(campaign.name, rules, "will be"))
+                report.warnings.append(_new_campaign_note(campaign.name, rules, "will be"))
     except Refused as error:
         return report.refuse(error)
-    report.warnings += [*matched.plan.warnings[:20], *_likely_slips(reading.name, set(names.values()))]
+    report.warnings += [
+        *matched.plan.warnings[:20],
+        *_similar_name_warnings(reading.name, set(names.values())),
+    ]
     labelled = _by_pair(matched, names, report)
     counts = Counter(
         {"pairs": 0, "judgments": 0, "gold labels": 0, "predictions": 0, "segments": len(matched.plan.new)}
@@ -112,7 +115,7 @@ def take(
             counts["gold labels"] += pair.gold is not None
     if kept := counts.pop("kept", 0):
         report.warnings.append(
-            f"{reading.name}: {counted(kept, 'labels')} given on this server outranked the file's."
+            f"{reading.name}: {with_noun(kept, 'labels')} given on this server outranked the file's."
         )
     report.present = counts.pop("present", 0)
     report.added = {noun.replace(" ", "_"): number for noun, number in counts.items()}
@@ -125,12 +128,12 @@ def take(
                 for x in (*pair.judgments, *pair.predictions, *filter(None, [pair.gold]))
             ],
         }
-        for pair, a, b in matched.pairs[:SAMPLE]
+        for pair, a, b in matched.pairs[:SAMPLE_SIZE]
     ]
     return report.conclude(stored=store, unit="labels")
 
 
-def _opened(name: str, rules: Options, verb: str) -> str:
+def _new_campaign_note(name: str, rules: Options, verb: str) -> str:
     return (
         f"The campaign {name} {verb} opened with an overlap of {rules['overlap']} and the {rules['policy']} "
         "policy for gold. Both can be changed later."
@@ -160,8 +163,8 @@ def _user_names(
     return names
 
 
-def _likely_slips(file_name: str, names: set[str]) -> Iterator[str]:
-    """One person under two names would be compared with themselves in kappa."""
+def _similar_name_warnings(file_name: str, names: set[str]) -> Iterator[str]:
+    """Warn of names that differ only in case or a full stop: kappa would treat them as two people."""
     spellings: dict[str, str] = {}
     for name in sorted(names):
         if (first := spellings.setdefault(name.casefold().rstrip("."), name)) != name:
@@ -171,7 +174,7 @@ def _likely_slips(file_name: str, names: set[str]) -> Iterator[str]:
 def _enrol(
     corpus: Corpus, reading: PairReading, names: dict[str, str], actor: User | None
 ) -> dict[str, User]:
-    """New accounts have no password, so nobody can use one until an admin sends its link."""
+    """Find or create each account, and give it a role. A new one has no password until an admin acts."""
     annotators = {names[answer.by] for pair in reading.pairs for answer in pair.judgments}
     models = {names[answer.by] for pair in reading.pairs for answer in pair.judgments if answer.by_model}
     users = {}
@@ -185,11 +188,11 @@ def _enrol(
     return users
 
 
-def _by_pair(matched: side_matching.Matched, names: dict[str, str], report: Report) -> list[Labelled]:
-    found: dict[frozenset[str], Labelled] = {}
+def _by_pair(matched: side_matching.Matched, names: dict[str, str], report: Report) -> list[PairLabels]:
+    found: dict[frozenset[str], PairLabels] = {}
     revised = []
     for listed, a, b in matched.pairs:
-        pair = found.setdefault(frozenset((a, b)), Labelled(a, b))
+        pair = found.setdefault(frozenset((a, b)), PairLabels(a, b))
         for answer in listed.judgments:
             earlier = pair.judgments.setdefault(names[answer.by], answer)
             if earlier.label != answer.label:

@@ -105,7 +105,7 @@ def _texts(documents: Iterable[int]) -> Iterator[tuple[int, str]]:
 
 
 def _present_documents(corpus: Corpus, reading: Reading, made: dict[str, list[Record]]) -> Iterator[str]:
-    """A document is there whole, or it is a new one."""
+    """The ids of segments that were imported before. A document counts only if all its texts are there."""
     about = Document.objects.filter(corpus=corpus).values_list("pk", "name", "group")
     rows = {
         *about.filter(source=reading.name),
@@ -123,7 +123,7 @@ def _present_documents(corpus: Corpus, reading: Reading, made: dict[str, list[Re
 
 
 def _present_rows(corpus: Corpus, reading: Reading, made: dict[str, list[Record]]) -> Iterator[str]:
-    """Rows have no ids to go by, so a table that has grown since its last import is matched by its texts."""
+    """The ids of rows that were imported before, matched by text, since the table may have grown."""
     about = Document.objects.filter(corpus=corpus).values_list("pk", "name", "group", "source")
     # A row that is its own document is named by its position, which changes as rows are added.
     units: dict[tuple[str, str], list[Record]] = defaultdict(list)
@@ -164,11 +164,11 @@ def names_in_use(corpus: Corpus, names: Iterable[str]) -> list[str]:
 def free_names(corpus: Corpus, names: list[str], in_file: list[str]) -> dict[str, str]:
     free: dict[str, str] = {}
     for number in count(2):
-        wishes = {name: f"{name} ({number})" for name in names if name not in free}
-        if not wishes:
+        proposed = {name: f"{name} ({number})" for name in names if name not in free}
+        if not proposed:
             break
-        used = {*names_in_use(corpus, wishes.values()), *in_file}
-        free |= {name: wish for name, wish in wishes.items() if wish not in used}
+        used = {*names_in_use(corpus, proposed.values()), *in_file}
+        free |= {name: new_name for name, new_name in proposed.items() if new_name not in used}
     return free
 
 

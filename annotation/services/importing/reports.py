@@ -8,7 +8,7 @@ from annotation.models import ImportFile
 
 State = ImportFile.State
 
-SAMPLE = 5
+SAMPLE_SIZE = 5
 _SAMPLE_LENGTH = 400
 
 
@@ -42,15 +42,15 @@ class Report:
             self.message = self.message or "Already imported, so nothing was added."
             return self
         self.state = State.IMPORTED if stored else State.READY
-        added = ", ".join(counted(number, noun) for noun, number in self.added.items() if number)
+        added = ", ".join(with_noun(number, noun) for noun, number in self.added.items() if number)
         self.message = f"{'Added' if stored else 'Will add'} {added}."
         if self.present:
             verb = "was" if self.present == 1 else "were"
-            self.message += f" {counted(self.present, unit)} {verb} already imported."
+            self.message += f" {with_noun(self.present, unit)} {verb} already imported."
         return self
 
 
-def counted(number: int, plural: str) -> str:
+def with_noun(number: int, plural: str) -> str:
     noun = plural.replace("_", " ")
     return f"{number:,} {noun.removesuffix('s') if number == 1 else noun}"
 

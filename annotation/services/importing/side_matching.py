@@ -21,7 +21,7 @@ class Matched:
 
 
 def match(*, corpus: Corpus, reading: PairReading) -> Matched:
-    """A text with no id is the corpus's segment with that text, so people's files meet in one pair."""
+    """Find each side's segment. One with no id is matched by text, so that people's files share pairs."""
     matcher = _Matcher(corpus, reading)
     found = []
     for number, pair in enumerate(reading.pairs, 1):
@@ -30,7 +30,7 @@ def match(*, corpus: Corpus, reading: PairReading) -> Matched:
                 f"{pair.where}: both sides are one segment, so the pair was left out."
             )
         else:
-            found.append((pair, *matcher.both(pair, number)))
+            found.append((pair, *matcher.match_sides(pair, number)))
     new = list(matcher.new.values())
     plans.check_names(reading.name, (n for s in new for n in (s.segment_id, s.document, s.group, s.modality)))
     made = [segment.document for segment in new if segment.segment_id == segment.document in matcher.made]
@@ -54,18 +54,20 @@ class _Matcher:
         self.group_of: dict[str, str] = {}
         self.by_text: dict[str, list[str]] = defaultdict(list)
         sides = [(pair, side) for pair in reading.pairs for side in (pair.a, pair.b)]
-        self._know_ids(corpus, [(pair, side) for pair, side in sides if side.segment_id])
-        if wanted := {_plain(side.text) for _, side in sides if not side.segment_id}:
+        self._load_ids(corpus, [(pair, side) for pair, side in sides if side.segment_id])
+        if wanted := {_normalised(side.text) for _, side in sides if not side.segment_id}:
             stored = Segment.objects.filter(corpus=corpus).order_by("pk")
             for key, text, group in stored.values_list("key", "text", "document__group").iterator(2000):
-                if _plain(text) in wanted:
-                    self.by_text[_plain(text)].append(key)
+                if _normalised(text) in wanted:
+                    self.by_text[_normalised(text)].append(key)
                     self.group_of[key] = group
 
-    def _know_ids(self, corpus: Corpus, sides: list[tuple[ListedPair, Side]]) -> None:
+    def _load_ids(self, corpus: Corpus, sides: list[tuple[ListedPair, Side]]) -> None:
         first: dict[str, Side] = {}
         for pair, side in sides:
-            if side.text and _plain(first.setdefault(side.segment_id, side).text) != _plain(side.text):
+            if side.text and _normalised(first.setdefault(side.segment_id, side).text) != _normalised(
+                side.text
+            ):
                 raise Refused(
                     f"{pair.where}: the id {side.segment_id!r} stood for another text earlier in the file. "
                     "Correct it, or go by the texts alone: choose no column for segment_a and segment_b.",
@@ -86,7 +88,7 @@ class _Matcher:
                 )
             self._add(first[side.segment_id])
 
-    def both(self, pair: ListedPair, number: int) -> tuple[str, str]:
+    def match_sides(self, pair: ListedPair, number: int) -> tuple[str, str]:
         lefts, rights = self._choices(pair.a), self._choices(pair.b)
         for a in lefts:
             for b in rights:
@@ -103,16 +105,16 @@ class _Matcher:
     def _choices(self, side: Side) -> list[str]:
         if side.segment_id:
             return [side.segment_id]
-        return [key for key in self.by_text[_plain(side.text)] if side.group in ("", self.group_of[key])]
+        return [key for key in self.by_text[_normalised(side.text)] if side.group in ("", self.group_of[key])]
 
-    def _in_group(self, side: Side, choices: list[str], group: str, stand_in: str, other: str) -> str:
+    def _in_group(self, side: Side, choices: list[str], group: str, temporary_id: str, other: str) -> str:
         for key in choices:
             if key != other and self.group_of[key] == group:
                 return key
-        self.made.add(stand_in)
-        self.by_text[_plain(side.text)].append(stand_in)
-        self._add(replace(side, segment_id=stand_in, group=group))
-        return stand_in
+        self.made.add(temporary_id)
+        self.by_text[_normalised(side.text)].append(temporary_id)
+        self._add(replace(side, segment_id=temporary_id, group=group))
+        return temporary_id
 
     def _add(self, side: Side) -> None:
         key = side.segment_id
@@ -120,5 +122,5 @@ class _Matcher:
         self.group_of[key] = side.group
 
 
-def _plain(text: str) -> str:
+def _normalised(text: str) -> str:
     return " ".join(normalize("NFC", text).split())

@@ -19,12 +19,12 @@ from annotation.models import Corpus, ImportFile, Segment
 from annotation.services.corpora import documents
 from annotation.services.importing import plans
 from annotation.services.importing.import_options import Options, read_options
-from annotation.services.importing.reports import SAMPLE, Report, State, excerpt
+from annotation.services.importing.reports import SAMPLE_SIZE, Report, State, excerpt
 
 logger = logging.getLogger(__name__)
 
 # With any of these changed, the same bytes give other documents.
-_IDENTITY = ("prefix", "columns", "sheet", "encoding", "format")
+_IDENTIFYING_OPTIONS = ("prefix", "columns", "sheet", "encoding", "format")
 
 
 def digest(source: Source) -> str:
@@ -35,11 +35,11 @@ def skipped(name: str) -> Report:
     return Report(name, State.SKIPPED, "Left out, as it is not a text.")
 
 
-def read(*, corpus: Corpus, source: Source, options: Options, batch_id: int = 0) -> Reading | Report:
+def read(*, corpus: Corpus, source: Source, options: Options, import_id: int = 0) -> Reading | Report:
     """The file's segments, or the report of a file that has none to give."""
     if source.skipped:
         return skipped(source.name)
-    earlier = next(_earlier_imports(corpus, source, options, batch_id), None)
+    earlier = next(_earlier_imports(corpus, source, options, import_id), None)
     if earlier and ((earlier.batch.options | earlier.options).get("segment") or "auto") != options.get(
         "segment", "auto"
     ):
@@ -64,7 +64,7 @@ def read(*, corpus: Corpus, source: Source, options: Options, batch_id: int = 0)
         return Report(source.name, State.REFUSED, message)
 
 
-def take(
+def import_file(
     *,
     corpus: Corpus,
     name: str,
@@ -113,22 +113,26 @@ def _describe(report: Report, reading: Reading, plan: documents.Plan, stored: bo
             "place": s.place,
             "text": excerpt(s.text),
         }
-        for s in (plan.new or reading.segments)[:SAMPLE]
+        for s in (plan.new or reading.segments)[:SAMPLE_SIZE]
     ]
     if not plan.new and report.name != reading.name:
         report.message = f"Already imported as {reading.name}, so nothing was added."
     return report.conclude(stored=stored, unit="segments")
 
 
-def _earlier_imports(corpus: Corpus, source: Source, options: Options, batch_id: int) -> Iterator[ImportFile]:
+def _earlier_imports(
+    corpus: Corpus, source: Source, options: Options, import_id: int
+) -> Iterator[ImportFile]:
     """Imports of the same bytes. Two articles may share a text, so a document must share its name too."""
     same = ImportFile.objects.filter(digest=digest(source), state=State.IMPORTED, batch__corpus=corpus.pk)
     for file in (
-        same.filter(batch__campaign="").exclude(batch=batch_id).select_related("batch").order_by("pk")
+        same.filter(batch__campaign="").exclude(batch=import_id).select_related("batch").order_by("pk")
     ):
-        then = file.batch.options | file.options
-        alike = all((then.get(option) or None) == (options.get(option) or None) for option in _IDENTITY)
-        alike = alike and _group(then, file.name) == _group(options, source.name)
+        used = file.batch.options | file.options
+        alike = all(
+            (used.get(option) or None) == (options.get(option) or None) for option in _IDENTIFYING_OPTIONS
+        )
+        alike = alike and _group(used, file.name) == _group(options, source.name)
         is_copy = file.report["columns"] or PurePosixPath(file.name).name == PurePosixPath(source.name).name
         if alike and is_copy and corpus.documents.filter(source=file.name).exists():
             yield file

@@ -19,11 +19,11 @@ from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Corpus, Import, ImportFile, Job, UploadPiece, User
 from annotation.services.importing import import_options, local_files, pair_files, text_files
 from annotation.services.importing.import_options import Options
-from annotation.services.importing.reports import Report, State, counted
+from annotation.services.importing.reports import Report, State, with_noun
 from annotation.services.jobs import jobs
 from annotation.services.names import checked_name
 
-KEPT = timedelta(days=7)  # how long a file waits to be imported or corrected
+UPLOAD_LIFETIME = timedelta(days=7)  # how long a file waits to be imported or corrected
 
 _PIECE_BYTES = 4 * limits.MEGABYTE
 
@@ -32,12 +32,12 @@ def begin(*, corpus: Corpus, options: Options, campaign: str = "", actor: User |
     options = import_options.checked(options, pairs=bool(campaign))
     if campaign:
         campaign = checked_name(campaign, "campaign")
-        pair_files.target(corpus=corpus, name=campaign, options=options)
-    UploadPiece.objects.filter(file__batch__created__lt=timezone.now() - KEPT).delete()
+        pair_files.campaign_for(corpus=corpus, name=campaign, options=options)
+    UploadPiece.objects.filter(file__batch__created__lt=timezone.now() - UPLOAD_LIFETIME).delete()
     return Import.objects.create(corpus=corpus, campaign=campaign, options=options, actor=actor)
 
 
-def add(*, batch: Import, name: str, stream: IO[bytes] | None) -> None:
+def add(*, import_: Import, name: str, stream: IO[bytes] | None) -> None:
     """Keep one uploaded file, or each file in an archive. With no `stream`, it was too large to send."""
     name = clean_name(name).strip("/ ") or "file"
     if is_litter(name):
@@ -51,9 +51,9 @@ def add(*, batch: Import, name: str, stream: IO[bytes] | None) -> None:
         whole = Source(name, stream.read())
     for source in unpack(whole, alone="/" not in name):
         digest = text_files.digest(source)
-        if ImportFile.objects.filter(digest=digest, batch=batch, name=source.name).exists():
+        if ImportFile.objects.filter(digest=digest, batch=import_, name=source.name).exists():
             continue
-        file = ImportFile(batch=batch, name=source.name, size=len(source.data), digest=digest)
+        file = ImportFile(batch=import_, name=source.name, size=len(source.data), digest=digest)
         if source.skipped or source.error:
             refused = Report(source.name, State.REFUSED, source.error)
             report = text_files.skipped(source.name) if source.skipped else refused
@@ -64,38 +64,40 @@ def add(*, batch: Import, name: str, stream: IO[bytes] | None) -> None:
                 UploadPiece.objects.create(file=file, data=source.data[start : start + _PIECE_BYTES])
 
 
-def file_of(batch: Import, file_id: int) -> ImportFile:
-    if (file := batch.files.filter(pk=file_id).first()) is None:
-        raise NotFound(f"Import {batch.pk} has no file {file_id}.")
+def file_of(import_: Import, file_id: int) -> ImportFile:
+    if (file := import_.files.filter(pk=file_id).first()) is None:
+        raise NotFound(f"Import {import_.pk} has no file {file_id}.")
     return file
 
 
-def latest_job(batch: Import) -> Job | None:
-    return Job.objects.filter(subject=batch.subject).order_by("pk").last()
+def latest_job(import_: Import) -> Job | None:
+    return Job.objects.filter(subject=import_.subject).order_by("pk").last()
 
 
-def counts(batch: Import) -> Counter[str]:
-    return Counter(dict(batch.files.values_list("state").annotate(Count("pk"))))
+def counts(import_: Import) -> Counter[str]:
+    return Counter(dict(import_.files.values_list("state").annotate(Count("pk"))))
 
 
-def correctable(batch: Import) -> QuerySet[ImportFile]:
-    return batch.files.filter(state__in=ImportFile.PENDING, pk__in=UploadPiece.objects.values("file"))
+def correctable(import_: Import) -> QuerySet[ImportFile]:
+    return import_.files.filter(state__in=ImportFile.PENDING, pk__in=UploadPiece.objects.values("file"))
 
 
-def correct(*, batch: Import, options: Options, file: ImportFile | None = None, alike: bool = False) -> None:
+def correct(
+    *, import_: Import, options: Options, file: ImportFile | None = None, alike: bool = False
+) -> None:
     """Replace the options of the import, or the corrections to one file or to all files in its format."""
-    options = import_options.checked(options, pairs=bool(batch.campaign))
-    with _idle(batch):
-        files = correctable(batch)
+    options = import_options.checked(options, pairs=bool(import_.campaign))
+    with _locked_while_idle(import_):
+        files = correctable(import_)
         if file is None:
-            if batch.campaign:
-                pair_files.target(corpus=batch.corpus, name=batch.campaign, options=options)
+            if import_.campaign:
+                pair_files.campaign_for(corpus=import_.corpus, name=import_.campaign, options=options)
             # Imported files keep the options that they had, by which a second copy is recognised.
-            for done in batch.files.filter(state=State.IMPORTED):
-                done.options = dict.fromkeys(options) | batch.options | done.options
+            for done in import_.files.filter(state=State.IMPORTED):
+                done.options = dict.fromkeys(options) | import_.options | done.options
                 done.save(update_fields=["options"])
-            batch.options = options
-            batch.save(update_fields=["options"])
+            import_.options = options
+            import_.save(update_fields=["options"])
             files.update(state=State.WAITING)
             return
         if shared := [name for name in import_options.CAMPAIGN_OPTIONS if name in options]:
@@ -106,109 +108,125 @@ def correct(*, batch: Import, options: Options, file: ImportFile | None = None, 
         (same | files.filter(pk=file.pk)).update(options=options, state=State.WAITING)
 
 
-def drop_file(*, batch: Import, file: ImportFile) -> None:
-    with _idle(batch):
-        if not batch.files.filter(pk=file.pk).exclude(state=State.IMPORTED).delete()[0]:
+def drop_file(*, import_: Import, file: ImportFile) -> None:
+    with _locked_while_idle(import_):
+        if not import_.files.filter(pk=file.pk).exclude(state=State.IMPORTED).delete()[0]:
             raise Conflict(f"{file.name} is imported already. Remove its documents instead.")
 
 
-def discard(*, batch: Import) -> None:
+def discard(*, import_: Import) -> None:
     """Throw away the files that are not imported, and the import itself if none is."""
-    with _idle(batch):
-        batch.files.exclude(state=State.IMPORTED).delete()
-        UploadPiece.objects.filter(file__batch=batch).delete()
-        if not batch.files.exists():
-            Job.objects.filter(subject=batch.subject).delete()
-            batch.delete()
+    with _locked_while_idle(import_):
+        import_.files.exclude(state=State.IMPORTED).delete()
+        UploadPiece.objects.filter(file__batch=import_).delete()
+        if not import_.files.exists():
+            Job.objects.filter(subject=import_.subject).delete()
+            import_.delete()
 
 
-def start(*, batch: Import, store: bool, actor: User | None) -> Job:
+def start(*, import_: Import, store: bool, actor: User | None) -> Job:
     """Queue the preview of the waiting files, or with `store` the import of all that are not refused."""
-    with _idle(batch):
-        if not batch.files.exists():
+    with _locked_while_idle(import_):
+        if not import_.files.exists():
             raise Refused("This import has no files. Add one first.")
-        number = batch.files.filter(state__in=_due(store)).count()
-        title = f"{'Importing' if store else 'Reading'} {counted(number, 'files')}"
-        arguments: Options = {"import_id": batch.pk, "store": store, "actor_id": actor.pk if actor else None}
+        number = import_.files.filter(state__in=_states_to_process(store)).count()
+        title = f"{'Importing' if store else 'Reading'} {with_noun(number, 'files')}"
+        arguments: Options = {
+            "import_id": import_.pk,
+            "store": store,
+            "actor_id": actor.pk if actor else None,
+        }
         return jobs.enqueue(
-            process, corpus_id=batch.corpus_id, title=title, subject=batch.subject, **arguments
+            process, corpus_id=import_.corpus_id, title=title, subject=import_.subject, **arguments
         )
 
 
 def process(work: jobs.Work, import_id: int, store: bool, actor_id: int | None) -> None:
-    batch = Import.objects.select_related("corpus").get(pk=import_id)
+    import_ = Import.objects.select_related("corpus").get(pk=import_id)
     actor = User.objects.filter(pk=actor_id).first() if actor_id else None
-    reports = list((_pairs if batch.campaign else _texts)(work, batch, store, actor))
+    reports = list((_process_pairs if import_.campaign else _process_texts)(work, import_, store, actor))
     with work.finishing():
-        local_files.log(batch, reports, actor=actor)
+        local_files.record_action(import_, reports, actor=actor)
         # A file of labels that was refused may still need the file that holds its texts.
-        if store and not (batch.campaign and batch.files.filter(state=State.REFUSED).exists()):
-            UploadPiece.objects.filter(file__batch=batch).exclude(file__state__in=ImportFile.PENDING).delete()
+        if store and not (import_.campaign and import_.files.filter(state=State.REFUSED).exists()):
+            UploadPiece.objects.filter(file__batch=import_).exclude(
+                file__state__in=ImportFile.PENDING
+            ).delete()
 
 
-def _texts(work: jobs.Work, batch: Import, store: bool, actor: User | None) -> Iterator[Report]:
-    files = list(batch.files.filter(state__in=_due(store)).defer("report").order_by("pk"))
+def _process_texts(work: jobs.Work, import_: Import, store: bool, actor: User | None) -> Iterator[Report]:
+    files = list(import_.files.filter(state__in=_states_to_process(store)).defer("report").order_by("pk"))
     for done, file in enumerate(files):
         work.progress(done / len(files))
-        options = batch.options | file.options
-        found = text_files.read(corpus=batch.corpus, source=_source(file), options=options, batch_id=batch.pk)
+        options = import_.options | file.options
+        found = text_files.read(
+            corpus=import_.corpus, source=_source(file), options=options, import_id=import_.pk
+        )
         work.progress((done + 0.5) / len(files))
-        record = partial(_record, work, file)
+        record = partial(_save_report, work, file)
         if isinstance(found, Report):
             record(found)
         else:
-            found = text_files.take(
-                corpus=batch.corpus, name=file.name, reading=found, store=store, record=record
+            found = text_files.import_file(
+                corpus=import_.corpus, name=file.name, reading=found, store=store, record=record
             )
         yield found
 
 
-def _pairs(work: jobs.Work, batch: Import, store: bool, actor: User | None) -> Iterator[Report]:
-    files = list(batch.files.filter(pk__in=UploadPiece.objects.values("file")).order_by("pk"))
-    sources = ((_source(file), batch.options | file.options) for file in files)
+def _process_pairs(work: jobs.Work, import_: Import, store: bool, actor: User | None) -> Iterator[Report]:
+    files = list(import_.files.filter(pk__in=UploadPiece.objects.values("file")).order_by("pk"))
+    sources = ((_source(file), import_.options | file.options) for file in files)
     # A preview looks at refused files again, since one file can supply what another lacked.
     wanted = {
-        n for n, file in enumerate(files) if file.state in (_due(True) if store else ImportFile.PENDING)
+        n
+        for n, file in enumerate(files)
+        if file.state in (_states_to_process(True) if store else ImportFile.PENDING)
     }
-    results = local_files.take_pairs(
-        batch.corpus,
-        batch.campaign,
+    results = local_files.import_pair_files(
+        import_.corpus,
+        import_.campaign,
         sources,
-        batch.options,
+        import_.options,
         store=store,
         only=wanted,
         actor=actor,
         progress=work.progress,
     )
     for position, report in results:
-        _record(work, files[position], report)
+        _save_report(work, files[position], report)
         yield report
-    for file in batch.files.filter(state__in=_due(store)).exclude(pk__in=[file.pk for file in files]):
-        _record(work, file, Report(file.name, State.REFUSED, _source(file).error or f"{file.name} is empty."))
+    for file in import_.files.filter(state__in=_states_to_process(store)).exclude(
+        pk__in=[file.pk for file in files]
+    ):
+        _save_report(
+            work, file, Report(file.name, State.REFUSED, _source(file).error or f"{file.name} is empty.")
+        )
 
 
 @transaction.atomic
-def _record(work: jobs.Work, file: ImportFile, report: Report) -> None:
+def _save_report(work: jobs.Work, file: ImportFile, report: Report) -> None:
     work.save_checkpoint(file=file.pk)  # stops a worker whose job was cancelled or passed to another
     file.state, file.report = report.state, asdict(report)
     file.save(update_fields=["state", "report"])
 
 
-def _due(store: bool) -> list[str]:
+def _states_to_process(store: bool) -> list[str]:
     return [State.WAITING, State.READY] if store else [State.WAITING]
 
 
 def _source(file: ImportFile) -> Source:
     data = b"".join(file.pieces.order_by("pk").values_list("data", flat=True).iterator(4))
     if len(data) != file.size:
-        return Source(file.name, error=f"{file.name} waited for more than {KEPT.days} days. Add it again.")
+        return Source(
+            file.name, error=f"{file.name} waited for more than {UPLOAD_LIFETIME.days} days. Add it again."
+        )
     return Source(file.name, data)
 
 
 @contextmanager
-def _idle(batch: Import) -> Iterator[None]:
+def _locked_while_idle(import_: Import) -> Iterator[None]:
     with transaction.atomic():
-        Import.objects.select_for_update(no_key=True).get(pk=batch.pk)
-        if Job.objects.filter(subject=batch.subject, state__in=Job.UNFINISHED).exists():
+        Import.objects.select_for_update(no_key=True).get(pk=import_.pk)
+        if Job.objects.filter(subject=import_.subject, state__in=Job.UNFINISHED).exists():
             raise Conflict("This import is being worked on. Wait for that, or cancel it.", code="busy")
         yield

@@ -27,7 +27,7 @@ from annotation.services.jobs.kinds import function_of, kind_of
 
 logger = logging.getLogger(__name__)
 
-ATTEMPTS = 3
+MAX_ATTEMPTS = 3
 
 
 class Stopped(Exception):
@@ -50,7 +50,7 @@ class Work:
             raise Stopped
 
     def save_checkpoint(self, **checkpoint: Any) -> None:
-        """For a later attempt to find in `work.job.checkpoint`. Call it in the step's own transaction."""
+        """Save values for a later attempt, in `work.job.checkpoint`. Call it in the step's transaction."""
         self._update(checkpoint=checkpoint)
         self.job.checkpoint = checkpoint
 
@@ -90,7 +90,7 @@ def enqueue(
     once: bool = False,
     **arguments: Any,
 ) -> Job:
-    """With `once`, a job of this kind that still waits for the same subject is returned instead."""
+    """Queue a job. With `once`, return instead one of this kind that still waits for the same subject."""
     if once and (waiting := of(function, subject).filter(state=Job.State.QUEUED).first()):
         return waiting
     row = Job.objects.create(
@@ -100,7 +100,7 @@ def enqueue(
         subject=subject,
         arguments=arguments,
         is_quick=quick,
-        last_attempt=ATTEMPTS,
+        last_attempt=MAX_ATTEMPTS,
     )
     transaction.on_commit(partial(announce, row.pk))
     return row
@@ -132,7 +132,9 @@ def execute(job_id: int) -> bool:
             return False
         work = Work(Job.objects.get(pk=job_id))
     if work.job.attempt > work.job.last_attempt:
-        _fail(work, f"Its worker died {ATTEMPTS} times, perhaps for lack of memory. See the worker's log.")
+        _fail(
+            work, f"Its worker died {MAX_ATTEMPTS} times, perhaps for lack of memory. See the worker's log."
+        )
         return True
     over = threading.Event()
     threading.Thread(target=work.keep_lease, args=[over], daemon=True).start()
@@ -196,7 +198,11 @@ def retry(*, row: Job, actor: User | None) -> None:
         raise Conflict("Only a failed or cancelled job can be tried again.")
     for part in stopped:
         Job.objects.filter(pk=part.pk, state=part.state).update(
-            state=Job.State.QUEUED, last_attempt=F("attempt") + ATTEMPTS, error="", progress=0, finished=None
+            state=Job.State.QUEUED,
+            last_attempt=F("attempt") + MAX_ATTEMPTS,
+            error="",
+            progress=0,
+            finished=None,
         )
         transaction.on_commit(partial(announce, part.pk))
     actions.record(actor, row.corpus_id, f"Tried again: {row.title}")

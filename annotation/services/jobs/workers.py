@@ -12,7 +12,7 @@ from annotation.models import Job, Worker
 from annotation.services.jobs import jobs
 
 BEAT_SECONDS = 3
-_SILENCE = timedelta(seconds=5 * BEAT_SECONDS)
+_MAX_SILENCE = timedelta(seconds=5 * BEAT_SECONDS)
 
 
 def beat() -> None:
@@ -24,12 +24,12 @@ def beat() -> None:
 
 
 def alive() -> int:
-    return Worker.objects.filter(seen__gte=timezone.now() - _SILENCE).count()
+    return Worker.objects.filter(seen__gte=timezone.now() - _MAX_SILENCE).count()
 
 
 def is_alive_here() -> bool:
     here = Worker.objects.filter(name__startswith=f"{socket.gethostname()}:")
-    return here.filter(seen__gte=timezone.now() - _SILENCE).exists()
+    return here.filter(seen__gte=timezone.now() - _MAX_SILENCE).exists()
 
 
 def missing_message() -> str:
@@ -51,14 +51,14 @@ def status(row: Job) -> dict[str, Any]:
     # State and result come from one read, or a job that had just finished could show no result.
     parts = list(jobs.siblings(row)) or [row]
     order = [Job.State.FAILED, Job.State.CANCELLED, Job.State.RUNNING, Job.State.QUEUED, Job.State.DONE]
-    telling = min(parts, key=lambda part: order.index(Job.State(part.state)))
-    stalled = telling.is_unfinished and not alive()
+    decisive = min(parts, key=lambda part: order.index(Job.State(part.state)))
+    stalled = decisive.is_unfinished and not alive()
     return {
         "id": row.pk,
         "title": row.title,
-        "state": telling.state,
+        "state": decisive.state,
         "progress": sum(part.progress for part in parts) / len(parts),
-        "error": telling.error,
+        "error": decisive.error,
         "warning": missing_message() if stalled else "",
-        "result": telling.result,
+        "result": decisive.result,
     }

@@ -33,7 +33,7 @@ PARAMETERS = (
     "min_words",
     "seed",
 )
-_SPLIT_FROM = 50_000_000  # pairs
+_MIN_PAIRS_TO_SPLIT = 50_000_000  # pairs
 _PAIRS_PER_PART = 250_000_000
 _MAX_PARTS = 16
 
@@ -85,8 +85,8 @@ def prepare(
 
 
 def _parts(pair_count: int) -> int:
-    """Each part prepares the texts anew, so a run is split only where workers can share it, and coarsely."""
-    if not settings.REDIS_URL or pair_count < _SPLIT_FROM:
+    """How many jobs share the run. Each prepares the texts anew, so only large runs on Celery split."""
+    if not settings.REDIS_URL or pair_count < _MIN_PAIRS_TO_SPLIT:
         return 1
     return min(2 * math.ceil(pair_count / (2 * _PAIRS_PER_PART)), _MAX_PARTS)
 

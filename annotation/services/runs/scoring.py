@@ -19,7 +19,7 @@ from annotation.services.jobs import jobs
 from annotation.services.runs import candidates
 
 MAX_CANDIDATES = 50_000_000
-_PIECE = 2**20
+_PIECE_BYTES = 2**20
 
 
 def method_of(run: Run) -> Method:
@@ -51,24 +51,24 @@ def count_bands(run: Run) -> list[int]:
 def count_part(work: jobs.Work, run_id: int, part: int) -> None:
     run = Run.objects.get(pk=run_id)
     records = list(segments.inputs(run).values())
-    counted = engine.survey_part(
+    counts = engine.survey_part(
         records, plan_of(run), part, run.parts, work.progress, cache_dir=settings.CACHE
     )
     if run.parts == 1:
-        _save_survey(work, run, [counted])
+        _save_histogram(work, run, [counts])
     else:
-        _hand_in(work, run, part, counted, gather_counts)
+        _store_part(work, run, part, counts, gather_counts)
 
 
 def gather_counts(work: jobs.Work, run_id: int) -> None:
     run = Run.objects.get(pk=run_id)
-    _save_survey(work, run, _handed_in(run, count_part))
+    _save_histogram(work, run, _stored_parts(run, count_part))
 
 
-def _save_survey(work: jobs.Work, run: Run, parts: Iterable[bytes]) -> None:
-    survey = engine.add_surveys(parts, plan_of(run))
+def _save_histogram(work: jobs.Work, run: Run, parts: Iterable[bytes]) -> None:
+    histogram = engine.add_surveys(parts, plan_of(run))
     with _finishing(work, run):
-        Run.objects.filter(pk=run.pk).update(score_histogram=survey, state=Run.State.COUNTED)
+        Run.objects.filter(pk=run.pk).update(score_histogram=histogram, state=Run.State.COUNTED)
 
 
 def score_part(work: jobs.Work, run_id: int, part: int) -> None:
@@ -86,12 +86,12 @@ def score_part(work: jobs.Work, run_id: int, part: int) -> None:
         return
     scored, packed = join(chunks), io.BytesIO()
     np.savez(packed, a=scored.a, b=scored.b, score=scored.score)
-    _hand_in(work, run, part, packed.getvalue(), gather_candidates)
+    _store_part(work, run, part, packed.getvalue(), gather_candidates)
 
 
 def gather_candidates(work: jobs.Work, run_id: int) -> None:
     run = Run.objects.get(pk=run_id)
-    arrays = (np.load(io.BytesIO(packed)) for packed in _handed_in(run, score_part))
+    arrays = (np.load(io.BytesIO(packed)) for packed in _stored_parts(run, score_part))
     _save_candidates(work, run, [Scored(part["a"], part["b"], part["score"]) for part in arrays], 0)
 
 
@@ -132,10 +132,10 @@ def _finishing(work: jobs.Work, run: Run) -> Iterator[None]:
         yield
 
 
-def _hand_in(work: jobs.Work, run: Run, part: int, data: bytes, gather: Callable[..., Any]) -> None:
-    for start in range(0, len(data), _PIECE):
+def _store_part(work: jobs.Work, run: Run, part: int, data: bytes, gather: Callable[..., Any]) -> None:
+    for start in range(0, len(data), _PIECE_BYTES):
         RunPart.objects.create(
-            run=run, part=part, attempt=work.job.attempt, data=data[start : start + _PIECE]
+            run=run, part=part, attempt=work.job.attempt, data=data[start : start + _PIECE_BYTES]
         )
     with work.finishing():
         # Under this lock, exactly one of two parts that finish together sees that it is the last.
@@ -145,7 +145,7 @@ def _hand_in(work: jobs.Work, run: Run, part: int, data: bytes, gather: Callable
             jobs.enqueue(gather, corpus_id=run.corpus_id, title=title, subject=run.subject, run_id=run.pk)
 
 
-def _handed_in(run: Run, function: Callable[..., Any]) -> Iterator[bytes]:
+def _stored_parts(run: Run, function: Callable[..., Any]) -> Iterator[bytes]:
     """Each part's result, from the attempt that finished it. A killed attempt may have left pieces too."""
     for done in jobs.of(function, run.subject):
         pieces = RunPart.objects.filter(run=run, part=done.arguments["part"], attempt=done.attempt)

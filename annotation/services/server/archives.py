@@ -29,10 +29,10 @@ MANIFEST = "manifest.json"
 
 Model = type[models.Model]
 
-_PASSING = {"Worker", "LoginFailure"}  # true of one server at one moment, and of no other
+_TRANSIENT_MODELS = {"Worker", "LoginFailure"}  # they describe a running server, so backups omit them
 _BATCH_BYTES = 2**20
 # What `zipfile` raises for a file that is cut short or has wrong bytes in it.
-_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError)
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError)
 
 
 def tables(apps: Apps) -> list[Model]:
@@ -41,7 +41,7 @@ def tables(apps: Apps) -> list[Model]:
     seen: set[Model] = set()
 
     def visit(model: Model) -> None:
-        if model not in seen and model.__name__ not in _PASSING:
+        if model not in seen and model.__name__ not in _TRANSIENT_MODELS:
             seen.add(model)
             for field in model._meta.concrete_fields:
                 if isinstance(field, models.ForeignKey):
@@ -73,13 +73,13 @@ def _lines(model: Model) -> Iterator[bytes]:
     fields = model._meta.concrete_fields
     has_blobs = any(isinstance(field, models.BinaryField) for field in fields)
     rows = model._base_manager.order_by("pk").values_list(*(field.attname for field in fields))
-    encode = json.JSONEncoder(default=_plain, separators=(",", ":")).encode
+    encode = json.JSONEncoder(default=_to_json, separators=(",", ":")).encode
     size = 10 if has_blobs else 1000
     for chunk in bulk.chunks(rows.iterator(chunk_size=size), size):
         yield "".join(encode(row) + "\n" for row in chunk).encode()
 
 
-def _plain(value: Any) -> str:
+def _to_json(value: Any) -> str:
     if isinstance(value, bytes | memoryview):
         return base64.b64encode(value).decode()
     return value.isoformat() if hasattr(value, "isoformat") else str(value)
@@ -94,7 +94,7 @@ class Archive:
             self._zip = zipfile.ZipFile(file)
             manifest = json.loads(self._zip.read(MANIFEST))
             version = manifest["goldalign_backup"]
-        except (*_UNREADABLE, TypeError):
+        except (*_ZIP_ERRORS, TypeError):
             raise self._damaged("it is cut short, or is not a goldalign backup") from None
         if version != FORMAT:
             raise self.too_new()
@@ -115,7 +115,7 @@ class Archive:
         try:
             with self._zip.open(path) as member:
                 return hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[call-overload]
-        except _UNREADABLE:
+        except _ZIP_ERRORS:
             raise self._damaged(f"{path} is missing or cannot be read") from None
 
     def too_new(self) -> Refused:

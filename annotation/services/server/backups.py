@@ -56,7 +56,7 @@ def save(path: Path) -> None:
 
 
 def restore(*, file: IO[bytes], name: str, replace: bool = False, actor: User | None = None) -> Restored:
-    """All or nothing. Existing data is replaced only with `replace`, and is then backed up first."""
+    """Load a backup, whole or not at all. With `replace`, existing data is backed up and replaced."""
     archive = archives.Archive(file, name)
     if not archive.migrations <= database.known_migrations():
         raise archive.too_new()
@@ -65,7 +65,7 @@ def restore(*, file: IO[bytes], name: str, replace: bool = False, actor: User | 
         if archive.migrations != database.known_migrations():
             archive = stack.enter_context(_upgraded(archive))
         with transaction.atomic():
-            earlier_data = _make_room(replace)
+            earlier_data = _empty_database(replace)
             archive.load(apps)
             # The actor's row is gone, and its id may now be someone else's.
             by = f" by {actor.username}" if actor else ""
@@ -74,7 +74,7 @@ def restore(*, file: IO[bytes], name: str, replace: bool = False, actor: User | 
     return Restored(made, counts[0], counts[1], counts[2], earlier_data)
 
 
-def _make_room(replace: bool) -> Path | None:
+def _empty_database(replace: bool) -> Path | None:
     connection = connections["default"]
     names = [Session._meta.db_table, *(model._meta.db_table for model in reversed(archives.tables(apps)))]
     with connection.cursor() as cursor:
@@ -104,11 +104,11 @@ def _upgraded(archive: archives.Archive) -> Iterator[archives.Archive]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "upgraded.zip")
         with _scratch_database(Path(folder, "scratch.sqlite3")):
-            then = ("annotation", max(archive.migrations))
+            old_version = ("annotation", max(archive.migrations))
             executor = MigrationExecutor(connections["default"])
-            executor.migrate([then])
+            executor.migrate([old_version])
             with transaction.atomic():
-                archive.load(executor.loader.project_state(then).apps)
+                archive.load(executor.loader.project_state(old_version).apps)
             executor = MigrationExecutor(connections["default"])
             executor.migrate(executor.loader.graph.leaf_nodes())
             save(path)
@@ -118,7 +118,7 @@ def _upgraded(archive: archives.Archive) -> Iterator[archives.Archive]:
 
 @contextmanager
 def _scratch_database(path: Path) -> Iterator[None]:
-    """For this thread it stands in for the real one, so no migration can touch real data by mistake."""
+    """Point this thread at a temporary database, so that no migration can touch real data."""
     real = connections["default"]
     scratch = ConnectionHandler({"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": str(path)}})
     connections["default"] = scratch["default"]

@@ -21,7 +21,7 @@ _MIGRATION_LOCK = 0x676F6C64  # any number that other applications on the server
 def prepare() -> None:
     try:
         if _missing_migrations():
-            with _alone():
+            with _migration_lock():
                 if missing := _missing_migrations():
                     _migrate(missing)
     except DatabaseError as error:
@@ -59,8 +59,8 @@ def _missing_migrations() -> set[tuple[str, str]]:
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
-    """The web server and the workers start together, and only one may migrate."""
+def _migration_lock() -> Iterator[None]:
+    """Let only one process migrate, since the web server and the workers start together."""
     if connection.vendor == "sqlite":
         from filelock import FileLock  # needed only on the rare start that migrates
 

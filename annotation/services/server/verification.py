@@ -15,7 +15,7 @@ from annotation.services.db import raw_sql
 from annotation.services.db.snapshots import snapshot
 from annotation.services.exports import releases
 from annotation.services.runs import candidates
-from annotation.services.server import label_rules
+from annotation.services.server import campaign_checks
 
 MAX_PROBLEMS = 1000
 
@@ -49,7 +49,7 @@ def _problems() -> Iterator[str]:
     for run in Run.objects.order_by("pk").iterator(chunk_size=10):
         yield from (f"Run {run.pk}: {problem}." for problem in _run_problems(run))
     for campaign in Campaign.objects.order_by("pk"):
-        for problems in (_queue_problems(campaign), label_rules.problems(campaign)):
+        for problems in (_queue_problems(campaign), campaign_checks.problems(campaign)):
             yield from (f"Campaign {campaign.name}: {problem}." for problem in problems)
     yield from releases.problems()
 

@@ -20,7 +20,7 @@ FILES = {
 def document(request, tmp_path):
     path = tmp_path / request.param
     path.write_text(FILES[request.param], encoding="utf-8")
-    local_files.import_paths(corpus=local_files.destination(name="news", language=None), paths=[path])
+    local_files.import_paths(corpus=local_files.corpus_for(name="news", language=None), paths=[path])
     return Document.objects.get()
 
 

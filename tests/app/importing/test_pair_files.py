@@ -24,7 +24,7 @@ def bring(tmp_path):
     def bring(files, campaign="pilot", store=True, **options):
         for name, text in files.items():
             (tmp_path / name).write_text(text, encoding="utf-8")
-        corpus = local_files.destination(name="news", language=None)
+        corpus = local_files.corpus_for(name="news", language=None)
         paths = [tmp_path / name for name in files]
         return local_files.import_paths(
             corpus=corpus, paths=paths, options=options, campaign=campaign, store=store

@@ -68,7 +68,7 @@ def test_an_export_gives_the_same_campaign_on_an_empty_server(
         exports.prepare(corpus=campaign.corpus, table=path.stem, format=format).save(path)
 
     call_command("flush", interactive=False)
-    corpus = local_files.destination(name="moved", language=None)
+    corpus = local_files.corpus_for(name="moved", language=None)
     local_files.import_paths(corpus=corpus, paths=paths[:1])
     local_files.import_paths(corpus=corpus, paths=paths[1:], campaign="pilot")
     assert state() == before

@@ -16,7 +16,7 @@ def bring(tmp_path):
         for name, text in files.items():
             (tmp_path / name).parent.mkdir(exist_ok=True)
             (tmp_path / name).write_text(text, encoding="utf-8")
-        corpus = local_files.destination(name="news", language=None)
+        corpus = local_files.corpus_for(name="news", language=None)
         paths = [tmp_path / name for name in files]
         return local_files.import_paths(corpus=corpus, paths=paths, options=options, store=store)
 
@@ -99,7 +99,7 @@ def test_a_table_that_has_grown_adds_only_its_new_rows(bring, header):
 def test_a_file_is_known_again_outside_its_folder_but_not_in_another_group(bring, tmp_path):
     (tmp_path / "flood").mkdir()
     (tmp_path / "flood/a.txt").write_text(ARTICLE)
-    corpus = local_files.destination(name="news", language=None)
+    corpus = local_files.corpus_for(name="news", language=None)
     local_files.import_paths(corpus=corpus, paths=[tmp_path], options={"group_by_folder": True})
     assert [bring({"a.txt": ARTICLE}, group=group)[0].state for group in ("flood", "fire")] == [
         "duplicate",
@@ -138,7 +138,7 @@ def test_the_ids_of_a_deleted_document_are_not_used_again(bring):
 def test_a_corpus_keeps_its_language(bring):
     bring({"a.txt": ARTICLE})
     with pytest.raises(Conflict, match="language 'en'"):
-        local_files.destination(name="news", language="de")
+        local_files.corpus_for(name="news", language="de")
 
 
 @pytest.mark.parametrize(

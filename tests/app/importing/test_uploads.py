@@ -95,7 +95,7 @@ def test_a_job_cancelled_while_it_reads_stores_nothing(admin, monkeypatch):
 
 def test_an_old_upload_is_cleared_and_says_so(admin):
     url = upload(admin, {"a.txt": b"One."})
-    Import.objects.update(created=timezone.now() - uploads.KEPT - timedelta(hours=1))
+    Import.objects.update(created=timezone.now() - uploads.UPLOAD_LIFETIME - timedelta(hours=1))
     admin.post("corpora/storm/imports")
     assert "Add it again" in reports(admin, url, "store")[0]["message"]
 

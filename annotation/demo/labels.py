@@ -14,7 +14,7 @@ class NewsLabels:
 
     def __init__(self, folder: Path) -> None:
         self._readings = _rows(folder / "news-readings.csv")
-        self._said: set[str] = set()
+        self._used_comments: set[str] = set()
 
     def label(self, annotator: str, text_a: str, text_b: str) -> str:
         a, b = self._facts(annotator, text_a), self._facts(annotator, text_b)
@@ -29,8 +29,8 @@ class NewsLabels:
             return ""
         for reading in self._readings:
             doubt, passage = reading["comment"], reading["passage"]
-            if doubt and doubt not in self._said and (passage in text_a or passage in text_b):
-                self._said.add(doubt)
+            if doubt and doubt not in self._used_comments and (passage in text_a or passage in text_b):
+                self._used_comments.add(doubt)
                 return doubt
         return ""
 

@@ -23,7 +23,9 @@ History = list[tuple[int, str, str, str]]  # each judgment's revision, action, l
 def problems(campaign: Campaign) -> Iterator[str]:
     people = {p.annotator_id: p for p in campaign.participants.select_related("annotator")}
     # While a job applies new rules, some pairs rightly still follow the old ones.
-    is_settled = not jobs.of(reapply.continue_reapplying, campaign.subject).filter(state__in=Job.UNFINISHED)
+    rules_are_applied = not jobs.of(reapply.continue_reapplying, campaign.subject).filter(
+        state__in=Job.UNFINISHED
+    )
     recounted: Counter[tuple[int, str, str, str] | None] = Counter()
     totals: Counter[tuple[int, str]] = Counter()
     work = 0
@@ -38,7 +40,7 @@ def problems(campaign: Campaign) -> Iterator[str]:
             found += _vacancy_problems(campaign, pair, assignments, people)
             if pair.adjudication_id != latest.get(pair.pk):
                 found.append("does not follow its latest adjudication")
-            if is_settled:
+            if rules_are_applied:
                 found += _outcome_problems(campaign, pair, assignments)
             yield from (f"pair {pair.pk} {problem}" for problem in found)
             recounted[tallies.key_of(campaign, pair)] += 1
@@ -75,7 +77,7 @@ def _histories(assignment_ids: list[int]) -> dict[int, History]:
 def _assignment_problems(campaign: Campaign, pair: Pair, own: Assignment, history: History) -> Iterator[str]:
     _, action, label, comment = history[-1] if history else (0, Action.UNDO, "", own.comment)
     given = {label for _, _, label, _ in history}
-    may_sit = own.state in (State.HELD, State.LABELLED) and not own.is_set_aside
+    may_have_seat = own.state in (State.HELD, State.LABELLED) and not own.is_set_aside
     is_work = pair.purpose == Pair.Purpose.WORK
     broken = {
         "is in another campaign": own.campaign_id != campaign.pk,
@@ -86,8 +88,8 @@ def _assignment_problems(campaign: Campaign, pair: Pair, own: Assignment, histor
         "has a label outside the scale": bool(own.label) and not task_types.of(campaign).is_valid(own.label),
         "has a blind label that was never given": bool(own.blind_label) and own.blind_label not in given,
         "has a lease exactly when it should not": (own.lease_ends is not None) != (own.state == State.HELD),
-        "has a seat that it may not have": own.seat is not None and not (may_sit and is_work),
-        "is held without a seat": own.seat is None and own.state == State.HELD and may_sit and is_work,
+        "has a seat that it may not have": own.seat is not None and not (may_have_seat and is_work),
+        "is held without a seat": own.seat is None and own.state == State.HELD and may_have_seat and is_work,
     }
     yield from (f"has assignment {own.pk}, which {rule}" for rule, is_broken in broken.items() if is_broken)
 
@@ -111,7 +113,7 @@ def _outcome_problems(campaign: Campaign, pair: Pair, assignments: Sequence[Assi
         yield "has a free seat, but no vacancy" if has_room else "has a vacancy, but no free seat"
     if has_room and any(a.label and a.seat is None and not a.is_set_aside for a in assignments):
         yield "has both a free seat and an extra label"
-    stored, due = (pair.status, pair.label, pair.decided_by), gold.outcome(campaign, pair, assignments)
-    if stored != due:
-        said, meant = (" ".join(filter(None, outcome)) for outcome in (stored, due))
+    stored, expected = (pair.status, pair.label, pair.decided_by), gold.outcome(campaign, pair, assignments)
+    if stored != expected:
+        said, meant = (" ".join(filter(None, outcome)) for outcome in (stored, expected))
         yield f"is stored as '{said}', but its labels make it '{meant}'"
