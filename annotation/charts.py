@@ -1,11 +1,11 @@
 """Plots as inline SVG. They need no script, and `charts.css` colours them for light and dark."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 Point = tuple[float, float]
@@ -64,19 +64,12 @@ def _svg(title: str, parts: Sequence[SafeString], height: float = HEIGHT) -> Saf
     return format_html(template, WIDTH, height, title, mark_safe("".join(parts)))
 
 
-def _y_frame(y: _Axis, left: float, title: str, show: Callable[[float], str] = _short) -> list[SafeString]:
-    parts = [
-        format_html(
-            '<text transform="translate(12 {}) rotate(-90)" text-anchor="middle">{}</text>',
-            (y.first + y.last) / 2,
-            title,
-        )
-    ]
+def _y_frame(y: _Axis, left: float, title: str) -> list[SafeString]:
+    upright = '<text transform="translate(12 {}) rotate(-90)" text-anchor="middle">{}</text>'
+    parts = [format_html(upright, (y.first + y.last) / 2, title)]
     for tick in y.ticks():
-        parts += [
-            _line("grid", left, y(tick), WIDTH - _RIGHT, y(tick)),
-            _text(left - 6, y(tick) + 4, show(tick), "end"),
-        ]
+        parts.append(_line("grid", left, y(tick), WIDTH - _RIGHT, y(tick)))
+        parts.append(_text(left - 6, y(tick) + 4, _short(tick), "end"))
     return parts
 
 
@@ -95,13 +88,8 @@ def lines(
         path = " ".join(f"{x(a)},{y(b)}" for a, b in line)
         parts.append(format_html('<polyline class="{}" points="{}"/>', kind, path))
         if len(line) <= 20:
-            parts.append(
-                format_html_join(
-                    "",
-                    '<circle class="dot series-{}" cx="{}" cy="{}" r="3"/>',
-                    ((number % 6, x(a), y(b)) for a, b in line),
-                )
-            )
+            dot = '<circle class="dot series-{}" cx="{}" cy="{}" r="3"/>'
+            parts += [format_html(dot, number % 6, x(a), y(b)) for a, b in line]
         if len(series) > 1:
             left, top = 62 + number % 2 * 250, HEIGHT + 12 + number // 2 * 20
             parts += [_line(kind, left, top, left + 28, top), _text(left + 34, top + 4, name[:34], "start")]
@@ -119,9 +107,8 @@ def bars(
         shape = '<rect class="bar" x="{}" y="{}" width="{}" height="{}"/>'
         parts.append(format_html(shape, middle - width / 2, y(value), width, round(y.first - y(value), 1)))
         if len(values) <= 12:
-            parts.append(
-                _text(middle, y(value) - 4, _short(float(f"{value:.3g}") if value < 1000 else round(value)))
-            )
+            rounded = float(f"{value:.3g}") if value < 1000 else round(value)
+            parts.append(_text(middle, y(value) - 4, _short(rounded)))
         if number % math.ceil(len(values) / 12) == 0:
             parts.append(_text(middle, y.first + 18, name[: max(int(slot / 6), 7)]))
     return _svg(title, parts)

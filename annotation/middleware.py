@@ -39,7 +39,7 @@ class Guard:
 class LoginRequired(LoginRequiredMiddleware):
     """Guards the pages. The API's views are exempt, since they check tokens and logins themselves."""
 
-    def process_view(self, request: HttpRequest, *view: Any) -> Any:  # type: ignore[override]
+    def process_view(self, request: HttpRequest, *view: Any) -> Any:
         try:
             return super().process_view(request, *view)
         except (OperationalError, InterfaceError) as error:

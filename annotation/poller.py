@@ -10,12 +10,15 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import django
+from django.conf import settings
+from django.db import connection
+
 logger = logging.getLogger(__name__)
 
 
 def repeat(step: Callable[[], object], seconds: float) -> None:
     """Call `step` for ever in a background thread, whatever happens to the database meanwhile."""
-    from django.db import connection
 
     def loop() -> None:
         while True:
@@ -32,8 +35,6 @@ def repeat(step: Callable[[], object], seconds: float) -> None:
 def keep_embedded_worker() -> None:
     """Run jobs in a child process, where they cannot slow requests. Start it again if it dies."""
 
-    from django.conf import settings
-
     def run_child() -> None:
         command = [sys.executable, "-m", __name__]
         # The child starts in another folder, where a relative GOLDALIGN_HOME would mean another home.
@@ -46,8 +47,6 @@ def keep_embedded_worker() -> None:
 
 
 def _embedded_worker() -> None:
-    import django
-
     django.setup()
     from annotation.services.jobs import jobs, workers
 

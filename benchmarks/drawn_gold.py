@@ -7,7 +7,9 @@ import argparse
 from pathlib import Path
 
 from alignment_engine.aligners.align import align
-from alignment_engine.evaluation.sweep import sweep
+from alignment_engine.evaluation.reference import Reference
+from alignment_engine.evaluation.sweep import rank_methods
+from alignment_engine.evaluation.uploads import Inputs
 from benchmarks.aligners import load
 
 CUTS = {
@@ -31,7 +33,7 @@ def main() -> None:
             )
             golds[kind] = {link[:2]: 1 for link in links if frozenset(link[:2]) in corpus.gold}
         for kind, gold in golds.items():
-            warnings = sweep(corpus.segments, gold, language=corpus.language)["warnings"]
+            warnings = rank_methods(Inputs(corpus.segments, corpus.language, Reference(gold)))["warnings"]
             said = next((text.partition(", so")[0] for text in warnings if "drawn" in text), "No warning")
             print(f"{name}, {kind}, {len(gold):,} pairs: {said}", flush=True)
 

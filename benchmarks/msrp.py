@@ -6,7 +6,9 @@ python -m benchmarks.msrp DATA
 import argparse
 from pathlib import Path
 
-from alignment_engine.evaluation.sweep import sweep
+from alignment_engine.evaluation.reference import Reference
+from alignment_engine.evaluation.sweep import rank_methods
+from alignment_engine.evaluation.uploads import Inputs
 from alignment_engine.records import Segment
 from alignment_engine.scoring.methods import Method
 
@@ -23,7 +25,8 @@ def main() -> None:
         grade, _, _, left, right = line.split("\t")
         segments += [Segment(f"a{number}", left, "a"), Segment(f"b{number}", right, "b")]
         gold[f"a{number}", f"b{number}"] = int(grade)
-    report = sweep(segments, gold, [Method(name, "tf*idf") for name in THESIS], judged_only=True)
+    inputs = Inputs(segments, gold=Reference(gold, judged_only=True))
+    report = rank_methods(inputs, [Method(name, "tf*idf") for name in THESIS])
     results = {result["name"].split()[0]: result["overall"]["rows"] for result in report["results"]}
     print("| Method | Thesis F (threshold) | Our F there | Our best F (threshold) |\n|---|---|---|---|")
     for name, (threshold, printed) in THESIS.items():

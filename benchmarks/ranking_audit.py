@@ -17,7 +17,7 @@ from alignment_engine.records import Segment
 from alignment_engine.scoring.methods import similarity
 from benchmarks.ranking import corpora
 
-MOST_BAND_JUDGMENTS = 20_000  # over 100 hours of work, so a real band campaign has stopped by then
+MAX_BAND_JUDGMENTS = 20_000  # over 100 hours of work, so a real band campaign has stopped by then
 
 
 def band_order(segments: list[Segment], language: str) -> list[Pair]:
@@ -27,9 +27,9 @@ def band_order(segments: list[Segment], language: str) -> list[Pair]:
         side = sides(group, "cross-document")
         a, b = np.nonzero(np.triu(side[:, None] != side))
         scores = similarity([segment.text for segment in group], language=language)[a, b]
-        for best in np.argsort(-scores, kind="stable")[:MOST_BAND_JUDGMENTS]:
+        for best in np.argsort(-scores, kind="stable")[:MAX_BAND_JUDGMENTS]:
             scored.append((scores[best], group[a[best]].segment_id, group[b[best]].segment_id))
-    return [(a, b) for _, a, b in sorted(scored, reverse=True)[:MOST_BAND_JUDGMENTS]]
+    return [(a, b) for _, a, b in sorted(scored, reverse=True)[:MAX_BAND_JUDGMENTS]]
 
 
 def label_until(

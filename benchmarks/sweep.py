@@ -14,9 +14,10 @@ from pathlib import Path
 import numpy as np
 
 from alignment_engine import read_segments
-from alignment_engine.evaluation.measures import Evaluation
 from alignment_engine.evaluation.reference import read_gold
-from alignment_engine.evaluation.sweep import THESIS_METHODS, sweep
+from alignment_engine.evaluation.results import Result
+from alignment_engine.evaluation.sweep import THESIS_METHODS, rank_methods
+from alignment_engine.evaluation.uploads import Inputs
 from alignment_engine.scoring.methods import Method
 
 TURNS = 3
@@ -40,13 +41,13 @@ def write_inputs(corpus: Path, size: int, folder: Path) -> None:
             csv.writer(file).writerows(rows)
 
 
-def timed(folder: Path, methods: Sequence[Method], seconds: np.ndarray) -> list[Evaluation]:
+def timed(folder: Path, methods: Sequence[Method], seconds: np.ndarray) -> list[Result]:
     """Adds to `seconds`: a row with the reading of the files and one without, by wall and CPU time."""
     start = np.array([time.perf_counter(), time.process_time()])
     segments = read_segments(folder / "segments.csv")
     gold = read_gold(folder / "gold.csv", {segment.segment_id for segment in segments})
     read = np.array([time.perf_counter(), time.process_time()])
-    results = sweep(segments, gold.pairs, methods)["results"]
+    results = rank_methods(Inputs(segments, gold=gold), methods)["results"]
     seconds += np.array([time.perf_counter(), time.process_time()]) - [start, read]
     return results
 

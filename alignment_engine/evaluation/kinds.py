@@ -12,7 +12,6 @@ from alignment_engine.evaluation.clustering import Clustering
 from alignment_engine.evaluation.results import Result
 from alignment_engine.evaluation.slides import Slides
 from alignment_engine.evaluation.sweep import Sweep
-from alignment_engine.evaluation.uploads import Inputs  # noqa: F401  # TEMPORARY
 
 KINDS: dict[str, type[Alignment | Sweep | Slides | Clustering]] = {
     "alignment": Alignment,

@@ -11,8 +11,6 @@ from alignment_engine.candidates.bands import BINS, TICKS
 from alignment_engine.evaluation.gold import UNSCORED, EvaluatedPairs, Scores
 from alignment_engine.evaluation.results import Result
 
-Evaluation = Result  # TEMPORARY
-
 
 def recall_decrease_rate(recalls: Sequence[float], relative: bool = False) -> float:
     """The mean drop over the first four different recalls, times 100. `relative` divides by the earlier."""

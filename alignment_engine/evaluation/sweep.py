@@ -6,7 +6,7 @@ Methods share the terms and the evaluated pairs, and those of one family share t
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import product, starmap
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from alignment_engine.candidates.bands import BINS
 from alignment_engine.defaults import DEFAULT_SCOPE, DEFAULT_WEIGHT
@@ -15,11 +15,10 @@ from alignment_engine.evaluation.bias import cutoff_warnings, judged_cutoff
 from alignment_engine.evaluation.gold import BYTES_PER_PAIR, EvaluatedPairs
 from alignment_engine.evaluation.measures import measure_scores
 from alignment_engine.evaluation.pair_scores import PairScorer
-from alignment_engine.evaluation.reference import Reference
 from alignment_engine.evaluation.results import Result, ResultTables
 from alignment_engine.evaluation.uploads import Inputs
 from alignment_engine.machine import map_in_threads, memory_limit, thread_count
-from alignment_engine.records import Progress, Segment
+from alignment_engine.records import Progress
 from alignment_engine.scoring.methods import Method, check_fits, fit, memory_needed, space_of
 from alignment_engine.scoring.metrics import KULLBACK_LEIBLER
 from alignment_engine.scoring.representations import REPRESENTATIONS
@@ -184,8 +183,3 @@ def _measure_methods(
     for done, results in enumerate(map_in_threads(measure_family, families.values(), threads), start=1):
         yield from results
         progress(done / len(families))
-
-
-def sweep(segments: list[Segment], gold: Any, methods: Any = THESIS_METHODS, **o: Any) -> Result:  # TEMPORARY
-    gold = Reference(gold, judged_only=o.pop("judged_only", False))  # TEMPORARY
-    return rank_methods(Inputs(segments, gold=gold, **o), methods)  # TEMPORARY

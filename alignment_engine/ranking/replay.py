@@ -43,7 +43,7 @@ def read_folder(folder: str | Path, language: str = DEFAULT_LANGUAGE) -> tuple[l
     segments = read_segments(folder / "segments.csv", language=language)
     known = {segment.segment_id for segment in segments}
     columns = ("segment_a", "segment_b")
-    table = read_table(folder / "gold.csv", columns, optional=("label",), language=language)
+    table = read_table(folder / "gold.csv", columns, optional=("label",))
     gold = []
     for row in table.rows:
         pair = row["segment_a"], row["segment_b"]

@@ -18,7 +18,7 @@ class Decoded(NamedTuple):
     warnings: list[str]
 
 
-def decode(data: bytes, name: str, *, language: str = "", encoding: str | None = None) -> Decoded:
+def decode(data: bytes, name: str, *, encoding: str | None = None) -> Decoded:
     """The text of a file, with Unix line endings and no byte order mark."""
     if encoding:
         check_encoding(encoding)

@@ -117,7 +117,7 @@ def _office_format(name: str, package: zipfile.ZipFile) -> str:
     parts, names = package.infolist(), package.namelist()
     markup = sum(part.file_size for part in parts if not is_not_text(part.filename))
     total = sum(part.file_size for part in parts)
-    for size, limit in ((markup, limits.OFFICE_XML_BYTES), (total, limits.UNPACKED_BYTES)):
+    for size, limit in ((markup, limits.MAX_OFFICE_XML_BYTES), (total, limits.MAX_UNPACKED_BYTES)):
         if size > limit:
             raise InputError(
                 f"{name} unpacks to {limits.megabytes(size)}, over the limit of {limits.megabytes(limit)}. "

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import NamedTuple
 
-from alignment_engine.segmentation.blocks import Document
+from alignment_engine.segmentation.blocks import ParsedDocument
 
 
 class DocumentFormat(NamedTuple):
@@ -16,7 +16,7 @@ class DocumentFormat(NamedTuple):
     arguments: Mapping[str, bool] = {}  # for `read`
 
 
-def read_documents(format: str, content: bytes | str, segmentation: str = "auto") -> list[Document]:
+def read_documents(format: str, content: bytes | str, segmentation: str = "auto") -> list[ParsedDocument]:
     """The documents in `content`. Asking for slides or regions reads a PDF or Markdown as a deck."""
     known = DOCUMENT_FORMATS[format]
     if segmentation in ("region", "slide"):

@@ -16,7 +16,7 @@ from alignment_engine.readers.table_segments import table_segments
 from alignment_engine.readers.tables import parse_table
 from alignment_engine.records import Segment
 from alignment_engine.segmentation import cut
-from alignment_engine.segmentation.blocks import Document
+from alignment_engine.segmentation.blocks import ParsedDocument
 
 
 def read_segments(path: PathLike | Sequence[PathLike], **options: Any) -> list[Segment]:
@@ -96,7 +96,9 @@ def _document_segments(content: DetectedFile, options: ReadOptions) -> Reading:
     return reading
 
 
-def _with_unique_names(documents: list[Document], file_name: str) -> Iterator[tuple[str, Document]]:
+def _with_unique_names(
+    documents: list[ParsedDocument], file_name: str
+) -> Iterator[tuple[str, ParsedDocument]]:
     taken: set[str] = set()
     for number, document in enumerate(documents, 1):
         name = repair(document.name) or (file_name if len(documents) == 1 else f"{file_name}#{number}")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from statistics import mode
 
 from alignment_engine.records import Segment
-from alignment_engine.segmentation.blocks import Document
+from alignment_engine.segmentation.blocks import ParsedDocument
 
 MAX_WARNINGS = 20
 
@@ -20,7 +20,7 @@ class Reading:
     made_ids: set[str] = field(default_factory=set)  # generated, because the file gave none
     made_documents: set[str] = field(default_factory=set)  # the names that come from the file's name
     # Each document before it was cut, so that it can be cut again. Rows that were not cut need no copy.
-    uncut: dict[str, Document] = field(default_factory=dict)
+    uncut: dict[str, ParsedDocument] = field(default_factory=dict)
     uncut_rows: list[Segment] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 

@@ -68,12 +68,12 @@ def load(path: PathLike, name: str | None = None) -> Source:
         with Path(path).open("rb") as stream:
             size = os.fstat(stream.fileno()).st_size
             # A pipe has no size until it is read.
-            data = b"" if size > limits.FILE_BYTES else stream.read(size or limits.FILE_BYTES + 1)
+            data = b"" if size > limits.MAX_FILE_BYTES else stream.read(size or limits.MAX_FILE_BYTES + 1)
     except FileNotFoundError:
         return Source(name, error=f"There is no file {clean_name(str(path))}. Check the path.")
     except OSError as error:
         return Source(name, error=f"{name} cannot be opened: {error.strerror}.")
-    if max(size, len(data)) > limits.FILE_BYTES:
+    if max(size, len(data)) > limits.MAX_FILE_BYTES:
         return Source(name, error=too_large(name))
     return Source(name, data)
 
@@ -83,7 +83,7 @@ def unpack(source: Source, *, alone: bool = True) -> Iterator[Source]:
     return _Unpacker().files(source, 0, "" if alone else f"{source.name}/")
 
 
-def is_litter(name: str) -> bool:
+def is_system_file(name: str) -> bool:
     """Whether an operating system or an editor left this file behind."""
     return any(
         part.lower() in _OS_FILES or (part.startswith((".", "~$")) and part != "..") or part.endswith("~")
@@ -101,7 +101,9 @@ def clean_name(name: str) -> str:
 
 
 def too_large(name: str) -> str:
-    return f"{name} is larger than the limit of {limits.megabytes(limits.FILE_BYTES)}. Split it into parts."
+    return (
+        f"{name} is larger than the limit of {limits.megabytes(limits.MAX_FILE_BYTES)}. Split it into parts."
+    )
 
 
 def open_zip(source: Source) -> ZipFile:
@@ -120,9 +122,9 @@ def _walk_folder(root: Path, prefix: str) -> Iterator[Source]:
     found: list[tuple[str, Path]] = []
     unreadable: list[OSError] = []
     for folder, folders, files in os.walk(root, onerror=unreadable.append):
-        folders[:] = [name for name in folders if not is_litter(name)]
+        folders[:] = [name for name in folders if not is_system_file(name)]
         links = [name for name in folders if Path(folder, name).is_symlink()]
-        paths = (Path(folder, name) for name in files + links if not is_litter(name))
+        paths = (Path(folder, name) for name in files + links if not is_system_file(name))
         found += [(prefix + path.relative_to(root).as_posix(), path) for path in paths]
     for error in unreadable:
         name = clean_name(str(error.filename))
@@ -138,16 +140,16 @@ class _Unpacker:
     """Unpacks one archive and those inside it, counting them all against one limit."""
 
     def __init__(self) -> None:
-        self.bytes_left = limits.UNPACKED_BYTES
-        self.files_left = limits.ARCHIVE_FILES
+        self.bytes_left = limits.MAX_UNPACKED_BYTES
+        self.files_left = limits.MAX_ARCHIVE_FILES
 
     def files(self, source: Source, depth: int, prefix: str) -> Iterator[Source]:
         try:
             archive = _open_archive(source)
             if archive is None and not source.data.startswith(GZIP_SIGNATURE):
                 yield source
-            elif depth >= limits.ARCHIVE_DEPTH:
-                fault = f"archives are nested more than {limits.ARCHIVE_DEPTH} deep"
+            elif depth >= limits.MAX_ARCHIVE_DEPTH:
+                fault = f"archives are nested more than {limits.MAX_ARCHIVE_DEPTH} deep"
                 raise InputError(f"{source.name}: {fault}. Unpack the outer ones.")
             elif archive is None:
                 yield from self.files(self._gunzip(source), depth + 1, prefix)
@@ -158,7 +160,9 @@ class _Unpacker:
 
     def _members(self, archive: ZipFile, name: str, depth: int, prefix: str) -> Iterator[Source]:
         named = ((_member_name(member), member) for member in archive.infolist())
-        members = [(path, member) for path, member in named if not (path.endswith("/") or is_litter(path))]
+        members = [
+            (path, member) for path, member in named if not (path.endswith("/") or is_system_file(path))
+        ]
         if any(member.flag_bits & 1 for _, member in members):
             raise InputError(f"{name} is encrypted. Unpack it with its password, and import the folder.")
         # zipfile never gives more than a member's declared size, so the sum can be trusted.
@@ -173,11 +177,11 @@ class _Unpacker:
     def _gunzip(self, source: Source) -> Source:
         try:
             with gzip.open(io.BytesIO(source.data)) as stream:
-                data = stream.read(limits.FILE_BYTES + 1)
+                data = stream.read(limits.MAX_FILE_BYTES + 1)
         except ZIP_ERRORS:
             raise InputError(f"{source.name} is a damaged gzip file. Download or pack it again.") from None
         self._count(source.name, len(data), 1)
-        if len(data) > limits.FILE_BYTES:
+        if len(data) > limits.MAX_FILE_BYTES:
             raise InputError(too_large(f"{source.name}, unpacked,"))
         return Source(source.name.removesuffix(".gz"), data)
 
@@ -186,8 +190,8 @@ class _Unpacker:
         self.files_left -= files
         if self.bytes_left < 0 or self.files_left < 0:
             raise InputError(
-                f"{name} unpacks to more than the limit of {limits.megabytes(limits.UNPACKED_BYTES)} or "
-                f"{limits.ARCHIVE_FILES:,} files. Unpack it yourself and import the folder, or split it."
+                f"{name} unpacks to more than the limit of {limits.megabytes(limits.MAX_UNPACKED_BYTES)} or "
+                f"{limits.MAX_ARCHIVE_FILES:,} files. Unpack it yourself and import the folder, or split it."
             )
 
 
@@ -209,7 +213,7 @@ def _member_name(member: ZipInfo) -> str:
 
 
 def _read_member(archive: ZipFile, member: ZipInfo, name: str) -> Source:
-    if member.file_size > limits.FILE_BYTES:
+    if member.file_size > limits.MAX_FILE_BYTES:
         return Source(name, error=too_large(name))
     try:
         with archive.open(member) as stream:

@@ -14,7 +14,7 @@ from alignment_engine.readers.options import SEGMENT_COLUMNS, ReadOptions
 from alignment_engine.readers.reading import IdMaker, Reading
 from alignment_engine.readers.tabular.rows import Row, Table, cell_text
 from alignment_engine.records import REGION_TYPES, Place, Segment
-from alignment_engine.segmentation.blocks import Block, Document
+from alignment_engine.segmentation.blocks import Block, ParsedDocument
 from alignment_engine.segmentation.cutting import TOPIC_SEGMENTATIONS, cut
 
 _PLACE_COLUMNS: dict[str, tuple[str, type]] = {
@@ -133,7 +133,7 @@ def cut_rows(rows: list[Segment], options: ReadOptions) -> Iterator[Segment]:
     for run in documents if options.segment in TOPIC_SEGMENTATIONS else ([row] for row in rows):
         # `line` holds the row's index here, since rows of two sheets can have the same line number.
         blocks = [Block(row.text, Place(line=n, start=0, end=len(row.text))) for n, row in enumerate(run)]
-        for piece in cut(Document(blocks, "written"), options.segment, options.language):
+        for piece in cut(ParsedDocument(blocks, "written"), options.segment, options.language):
             row = run[piece.place.get("line", 0)]
             if piece.text.split() == row.text.split():
                 yield row

@@ -20,7 +20,6 @@ def read_table(
     optional: Sequence[str] = (),
     aliases: Mapping[str, Sequence[str]] | None = None,
     name: str | None = None,
-    language: str = "",
 ) -> Table:
     """Read a file, or its bytes, and check that it has the `required` columns.
 

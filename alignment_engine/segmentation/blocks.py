@@ -23,7 +23,7 @@ class Block:
 
 
 @dataclass(slots=True)
-class Document:
+class ParsedDocument:
     """A document as its reader gives it, before it is cut into segments."""
 
     blocks: list[Block]  # in reading order

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 import regex
 
 from alignment_engine.errors import InputError
-from alignment_engine.segmentation.blocks import Block, Document, join, slice_of
+from alignment_engine.segmentation.blocks import Block, ParsedDocument, join, slice_of
 from alignment_engine.text import check_language, sentence_spans, terms
 from alignment_engine.text.sentences import strip_spans
 
@@ -27,7 +27,7 @@ _CJK = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 _BREAKS = [regex.compile(f"(?r){gap}") for gap in (r"[,;:،]\s|[、，；]", r"\s", r".(?!\p{M})")]
 
 
-def cut(document: Document, method: str = "auto", language: str = "en") -> list[Block]:
+def cut(document: ParsedDocument, method: str = "auto", language: str = "en") -> list[Block]:
     """The segments of `document` in reading order, none blank, each with single spaces and its place.
 
     `auto`, `paragraph`, `turn` and `region` all give the format's own units, so that one choice

@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 from annotation import access
 from annotation.models import Campaign, Corpus, User
 from annotation.services.db import paging
-from annotation.services.db.paging import MAX_ROW_ID
+from annotation.services.db.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, MAX_ROW_ID
 
 
 class Endpoint(APIView):
@@ -58,13 +58,16 @@ def _validator(serializer: type[serializers.Serializer], partial: bool) -> seria
     return serializer(partial=partial)
 
 
+class RowId(serializers.IntegerField):
+    """The id of a stored row. A larger number would overflow in the database."""
+
+    def __init__(self, min_value: int = 1, **options: Any) -> None:
+        super().__init__(min_value=min_value, max_value=MAX_ROW_ID, **options)
+
+
 class PageQuery(serializers.Serializer):
-    after = serializers.IntegerField(
-        min_value=0, max_value=MAX_ROW_ID, default=0, help_text="The last `next`."
-    )
-    limit = serializers.IntegerField(
-        min_value=1, max_value=paging.MAX_PAGE_SIZE, default=paging.DEFAULT_PAGE_SIZE
-    )
+    after = RowId(min_value=0, default=0, help_text="The last `next`.")
+    limit = serializers.IntegerField(min_value=1, max_value=MAX_PAGE_SIZE, default=DEFAULT_PAGE_SIZE)
 
 
 def page_body(page: paging.Page[Any], show: Callable[[list[Any]], Any]) -> dict[str, Any]:

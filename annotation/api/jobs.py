@@ -28,7 +28,7 @@ class JobView(Endpoint):
 
 
 class CancelJobView(Endpoint):
-    @extend_schema(request=None, responses=JobStatus)
+    @extend_schema(responses=JobStatus)
     def post(self, request: Request, job: int) -> Response:
         row = self.owned(Job, job, Right.MANAGE)
         jobs.cancel(row=row, actor=self.user)
@@ -36,7 +36,7 @@ class CancelJobView(Endpoint):
 
 
 class RetryJobView(Endpoint):
-    @extend_schema(request=None, responses=JobStatus)
+    @extend_schema(responses=JobStatus)
     def post(self, request: Request, job: int) -> Response:
         row = self.owned(Job, job, Right.MANAGE)
         jobs.retry(row=row, actor=self.user)

@@ -70,7 +70,6 @@ class RunView(Endpoint):
     def get(self, request: Request, run: int) -> Response:
         return Response(RunSerializer(self.owned(Run, run, Right.RESEARCH)).data)
 
-    @extend_schema(responses={204: None})
     def delete(self, request: Request, run: int) -> Response:
         """Stop and remove a run that no campaign uses."""
         runs.remove(run=self.owned(Run, run, Right.MANAGE), actor=self.user)

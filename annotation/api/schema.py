@@ -33,6 +33,12 @@ class Schema(AutoSchema):
     def get_tags(self) -> list[str]:
         return [type(self.view).__module__.rpartition(".")[2]]
 
+    def get_request_serializer(self) -> Any:
+        return None  # a view that takes a body says so with `extend_schema`
+
+    def get_response_serializers(self) -> Any:
+        return {204: None}  # and so does one that returns a body
+
     def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
         refusal = {**self._get_response_for_code(Error, "4XX"), "description": "Refused. Nothing was stored."}
         return {**super()._get_response_bodies(direction), "4XX": refusal}

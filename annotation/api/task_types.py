@@ -101,9 +101,8 @@ class QuestionView(Endpoint):
     def get(self, request: Request, name: str, pair: int) -> Response:
         """What is shown around the segment that a claimed pair asks about."""
         campaign = self.campaign(name, Right.ENTER)
-        return Response(
-            {**context.of_segment(campaign=campaign, pair_id=pair), "topics": topics.listed(campaign)}
-        )
+        shown = context.of_segment(campaign=campaign, pair_id=pair)
+        return Response({**shown, "topics": topics.listed(campaign)})
 
 
 class OfferedSourcesView(Endpoint):

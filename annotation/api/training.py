@@ -65,9 +65,8 @@ class QualityRulesView(Endpoint):
         """Set the pass mark or the check rate."""
         campaign = self.campaign(name, Right.MANAGE)
         rules = self.body(QualityRules, partial=True)
-        return Response(
-            QualityRules(known_answers.set_rules(campaign=campaign, actor=self.user, **rules)).data
-        )
+        changed = known_answers.set_rules(campaign=campaign, actor=self.user, **rules)
+        return Response(QualityRules(changed).data)
 
 
 class OwnTrainingView(Endpoint):
@@ -102,9 +101,8 @@ class PickKnownPairsView(Endpoint):
         body = self.body(PickFromGold)
         source = self.campaign(body.pop("campaign", name), Right.MANAGE)
         picked = known_answers.pick(campaign=campaign, source=source, actor=self.user, **body)
-        return Response(
-            {"results": known_answers.shown(campaign, picked, self.user), "next": None}, status=201
-        )
+        shown = known_answers.shown(campaign, picked, self.user)
+        return Response({"results": shown, "next": None}, status=201)
 
 
 class KnownPairView(Endpoint):
@@ -116,7 +114,6 @@ class KnownPairView(Endpoint):
         changed = known_answers.change(campaign=campaign, known_id=known, actor=self.user, **values)
         return Response(known_answers.shown(campaign, [changed], self.user)[0])
 
-    @extend_schema(responses={204: None})
     def delete(self, request: Request, name: str, known: int) -> Response:
         """Withdraw a training or check pair. Answers to it stay stored, and are no longer scored."""
         campaign = self.campaign(name, Right.MANAGE)

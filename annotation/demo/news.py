@@ -32,9 +32,8 @@ def load() -> None:
     if Campaign.objects.filter(name=CAMPAIGN).exists():
         return
     folder = settings.FIXTURES / "demo"
-    corpus = Corpus.objects.filter(name=CORPUS).first() or corpora.create(
-        name=CORPUS, description=_DESCRIPTION
-    )
+    found = Corpus.objects.filter(name=CORPUS).first()
+    corpus = found or corpora.create(name=CORPUS, description=_DESCRIPTION)
     local_files.import_paths(corpus=corpus, paths=[folder / "news"])
     if not runs.ready(corpus).exists():
         runs.start(run=runs.prepare(corpus=corpus, per_segment=5), count_first=False)

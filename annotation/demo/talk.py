@@ -30,13 +30,11 @@ def load() -> None:
     if Campaign.objects.filter(name__in=[SOURCES, TOPICS]).exists():
         return
     folder = settings.FIXTURES / "demo"
-    corpus = Corpus.objects.filter(name=CORPUS).first() or corpora.create(
-        name=CORPUS, description=_DESCRIPTION
-    )
+    found = Corpus.objects.filter(name=CORPUS).first()
+    corpus = found or corpora.create(name=CORPUS, description=_DESCRIPTION)
     for name in ("paper", "slides"):
-        local_files.import_paths(
-            corpus=corpus, paths=[folder / "talk" / f"{name}.md"], options={"modality": name}
-        )
+        path = folder / "talk" / f"{name}.md"
+        local_files.import_paths(corpus=corpus, paths=[path], options={"modality": name})
     records = list(segments.records(corpus.segments.all().active().in_reading_order()).values())
     links, topics = talk_links(folder, records), talk_topics(folder, records)
     with transaction.atomic():

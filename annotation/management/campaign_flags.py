@@ -22,17 +22,15 @@ def add(parser: CommandParser, unit: str) -> None:
     parser.add_argument(
         "--overlap-share", type=float, help=f"the share of {unit}s that get it (default 1); others get one"
     )
-    parser.add_argument(
-        "--policy", choices=Campaign.Policy.values, help="what makes gold (default unanimous)"
-    )
+    parser.add_argument("--policy", choices=Campaign.Policy.values, help="for gold (default unanimous)")
     parser.add_argument("--guidelines", type=Path, metavar="FILE", help="Markdown")
 
 
-def given(options: dict[str, Any], corpus: Corpus, rules: tuple[str, ...] = RULES) -> dict[str, Any]:
+def given(options: dict[str, Any], rules: tuple[str, ...] = RULES) -> dict[str, Any]:
     """The rules and guidelines that were given, as arguments for the `campaigns` service."""
     found = {rule: options[rule] for rule in rules if options[rule] is not None}
     if path := options["guidelines"]:
-        found["guidelines"] = decode(path.read_bytes(), path.name, language=corpus.language).text
+        found["guidelines"] = decode(path.read_bytes(), path.name).text
     return found
 
 

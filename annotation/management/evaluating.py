@@ -3,23 +3,24 @@
 import warnings
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.conf import settings
 from django.core.management.base import CommandParser
 
 from alignment_engine.defaults import DEFAULT_LANGUAGE
-from alignment_engine.evaluation.tables import TABLES, as_text, flat
-from alignment_engine.writers.tables import write_table
+from alignment_engine.evaluation.kinds import KINDS, TABLES, flat
+from alignment_engine.evaluation.results import Result
+from alignment_engine.evaluation.uploads import NamedFile, inputs_from
+from alignment_engine.readers.files import read_segments
+from alignment_engine.text import check_language
+from alignment_engine.writers.tables import terminal_table, write_table
 from annotation.errors import Refused
 from annotation.management import base
 from annotation.services.campaigns import campaigns
 from annotation.services.corpora import corpora
+from annotation.services.evaluations import evaluations
 from annotation.services.server import database
-
-if TYPE_CHECKING:
-    from alignment_engine.evaluation.kinds import Result
-    from alignment_engine.evaluation.uploads import NamedFile
 
 Options = dict[str, Any]
 
@@ -61,14 +62,11 @@ class Command(base.Command):
                 help="what the gold does not list (default: not-aligned for a file, unknown for a campaign)",
             )
 
-    def show(self, result: "Result", options: Options) -> None:
+    def show(self, result: Result, options: Options) -> None:
         """Print the result for a person."""
         raise NotImplementedError
 
     def handle(self, **options: Any) -> None:
-        from alignment_engine.evaluation.kinds import KINDS
-        from alignment_engine.evaluation.uploads import NamedFile
-
         if bool(options["segments"]) == bool(options["corpus"] or options["campaign"]):
             raise Refused("Give either files of segments, or a stored --corpus or --campaign.")
         chosen = {f.name: options[f.name] for f in fields(KINDS[self.kind]) if options[f.name] is not None}
@@ -86,12 +84,8 @@ class Command(base.Command):
             self.show(result, options)
 
     def _on_files(
-        self, chosen: Options, gold: "NamedFile | None", scores: list["NamedFile"], options: Options
-    ) -> "Result":
-        from alignment_engine.evaluation.kinds import KINDS
-        from alignment_engine.evaluation.uploads import inputs_from
-        from alignment_engine.readers.files import read_segments
-        from alignment_engine.text import check_language
+        self, chosen: Options, gold: "NamedFile | None", scores: list[NamedFile], options: Options
+    ) -> Result:
 
         language = check_language(options["language"] or DEFAULT_LANGUAGE)
         with warnings.catch_warnings(record=True) as notes:
@@ -108,10 +102,8 @@ class Command(base.Command):
         return plan.run(inputs, lambda share: self.say_progress(lambda: f"{plan}: {share:.0%}"))
 
     def _on_corpus(
-        self, chosen: Options, gold: "NamedFile | None", scores: list["NamedFile"], options: Options
-    ) -> "Result":
-        from annotation.services.evaluations import evaluations
-
+        self, chosen: Options, gold: "NamedFile | None", scores: list[NamedFile], options: Options
+    ) -> Result:
         if options["language"] or options["encoding"] or options.get("wordnet"):
             raise Refused(
                 "--language, --encoding and --wordnet are for files. A corpus has its own language, "
@@ -134,9 +126,9 @@ class Command(base.Command):
         evaluation.refresh_from_db()
         return evaluation.result or {}
 
-    def write_csv(self, table: str, result: "Result") -> None:
+    def write_csv(self, table: str, result: Result) -> None:
         for chunk in write_table("csv", *flat(self.kind, table, result)):
             self.stdout.write(chunk.decode(), ending="")
 
-    def text_of(self, table: str, result: "Result") -> str:
-        return as_text(*flat(self.kind, table, result))
+    def text_of(self, table: str, result: Result) -> str:
+        return terminal_table(*flat(self.kind, table, result))

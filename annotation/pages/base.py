@@ -67,9 +67,8 @@ def campaign_page(
     tabs = _usable(CAMPAIGN_TABS, can, task)
     frame = {"corpus": campaign.corpus, "campaign": campaign, "can": can, "tabs": tabs, "tab": tab}
     frame |= {"task": task, "tab_owner": campaign.name}
-    frame["models"] = list(
-        campaign.participants.filter(annotator__is_model=True).values_list("annotator__username", flat=True)
-    )
+    models = campaign.participants.filter(annotator__is_model=True)
+    frame["models"] = list(models.values_list("annotator__username", flat=True))
     return render(request, template, {**frame, **context})
 
 
@@ -79,9 +78,8 @@ def quality_page(
     """A campaign's page under its Quality tab."""
     can = access.rights(user_of(request), campaign.corpus_id)
     sections = _usable(QUALITY_SECTIONS, can, task_types.of(campaign))
-    return campaign_page(
-        request, campaign, template, "quality", sections=sections, section=section, **context
-    )
+    context |= {"sections": sections, "section": section}
+    return campaign_page(request, campaign, template, "quality", **context)
 
 
 def _usable(

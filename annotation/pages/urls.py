@@ -3,13 +3,14 @@
 from django.urls import path
 
 from annotation.models import Evaluation
-from annotation.pages import exports, labelling, ordering, runs, side_by_side, training
+from annotation.pages import exports, ordering, runs, training
 from annotation.pages.accounts import accounts, people
 from annotation.pages.agreement import agreement, annotators, compare_campaigns
 from annotation.pages.campaigns import campaigns, guidelines
 from annotation.pages.corpora import corpora, documents
 from annotation.pages.evaluations import evaluations, predictions
 from annotation.pages.importing import uploads
+from annotation.pages.labelling import side_by_side, workspace
 from annotation.pages.server import health, server
 
 CORPUS, CAMPAIGN = "corpora/<str:name>", "campaigns/<str:name>"
@@ -41,11 +42,11 @@ urlpatterns = [
     path(f"{CAMPAIGN}/settings", campaigns.campaign_settings, name="campaign-settings"),
     path(f"{CAMPAIGN}/guidelines", guidelines.guidelines_page, name="guidelines"),
     # Labelling
-    path(f"{CAMPAIGN}/label", labelling.label, name="label"),
-    path(f"{CAMPAIGN}/history", labelling.history, name="history"),
-    path(f"{CAMPAIGN}/adjudicate", labelling.adjudicate, name="adjudicate"),
-    path(f"{CAMPAIGN}/choose", labelling.choose, name="choose"),
-    path(f"{CAMPAIGN}/settle", labelling.settle, name="settle"),
+    path(f"{CAMPAIGN}/label", workspace.label, name="label"),
+    path(f"{CAMPAIGN}/history", workspace.history, name="history"),
+    path(f"{CAMPAIGN}/adjudicate", workspace.adjudicate, name="adjudicate"),
+    path(f"{CAMPAIGN}/choose", workspace.choose, name="choose"),
+    path(f"{CAMPAIGN}/settle", workspace.settle, name="settle"),
     # Side by side
     path(f"{CAMPAIGN}/compare", side_by_side.compare, name="compare"),
     path(f"{CAMPAIGN}/reader", side_by_side.reader, name="reader"),

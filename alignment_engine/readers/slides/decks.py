@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from alignment_engine.segmentation.blocks import Block, Document, with_place
+from alignment_engine.segmentation.blocks import Block, ParsedDocument, with_place
 
 _OUTLINE_TITLE = re.compile(
     r"(?:(?:talk|today['’]s|lecture|presentation|course|table of) )?"
@@ -21,7 +21,7 @@ class Region(NamedTuple):
     block: Block
 
 
-def build_deck(slides: list[list[Region]]) -> Document:
+def build_deck(slides: list[list[Region]]) -> ParsedDocument:
     """Number the slides from 1, empty ones too. A title slide is front matter, and an agenda is outline."""
     blocks = []
     for number, slide in enumerate(slides, 1):
@@ -30,7 +30,7 @@ def build_deck(slides: list[list[Region]]) -> Document:
         for kind, block in regions:
             kind = slide_kind or ("bullet" if kind == "item" else kind)
             blocks.append(with_place(block, {"slide": number, "region": kind}))
-    return Document(blocks, "slides")
+    return ParsedDocument(blocks, "slides")
 
 
 def region(kind: str, text: str) -> Region:

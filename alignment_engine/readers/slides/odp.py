@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from alignment_engine.readers.slides.decks import Region, build_deck, region
 from alignment_engine.readers.written.odt import read_body, read_paragraphs
 from alignment_engine.readers.written.xml_trees import Element, attribute
-from alignment_engine.segmentation.blocks import Document
+from alignment_engine.segmentation.blocks import ParsedDocument
 
 _BOILERPLATE = ("header", "footer", "date-time", "page-number")
 
 
-def read(content: bytes) -> list[Document]:
+def read(content: bytes) -> list[ParsedDocument]:
     slides = []
     for page in read_body(content, "ODP").iter("page"):
         regions = [found for shape in page for found in _regions(shape, grouped=False)]

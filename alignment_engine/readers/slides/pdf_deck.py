@@ -7,14 +7,14 @@ from alignment_engine.readers.written.lines import LIST_MARK, ends_sentence
 from alignment_engine.readers.written.pdf_lines import drop_running_heads, main_size, merge_spans
 from alignment_engine.readers.written.pdf_text import Page, Span
 from alignment_engine.readers.written.unwrapping import find_words, group_lines, unwrap
-from alignment_engine.segmentation.blocks import Block, Document
+from alignment_engine.segmentation.blocks import Block, ParsedDocument
 
 _REAL_WORD = regex.compile(r"\p{L}{3}|\p{Lo}{2}")
 # Beamer's triangle comes out as a capital I.
 _TRIANGLE = regex.compile(r"I (?=\p{Lu})")
 
 
-def read_deck(pages: list[Page]) -> Document:
+def read_deck(pages: list[Page]) -> ParsedDocument:
     slides = [merge_spans(spans, 3) for spans in drop_running_heads(pages, slides=True)]
     vocabulary = find_words(line.text for slide in slides for line in slide)
     body_size = main_size(line for slide in slides for line in slide)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from alignment_engine.readers.slides.decks import Region, build_deck, region
 from alignment_engine.readers.written.lines import table_row
 from alignment_engine.readers.written.xml_trees import Element, Package, attribute
-from alignment_engine.segmentation.blocks import Document
+from alignment_engine.segmentation.blocks import ParsedDocument
 
 _BOILERPLATE = ("dt", "ftr", "hdr", "sldNum")
 
 
-def read(content: bytes) -> list[Document]:
+def read(content: bytes) -> list[ParsedDocument]:
     package = Package(content, "PPTX")
     main = next(iter(package.related_parts("", "officeDocument")), "ppt/presentation.xml")
     related = package.relationships(main)

@@ -11,7 +11,7 @@ from alignment_engine.errors import InputError
 from alignment_engine.readers.speech.transcript import speaker_label
 from alignment_engine.readers.speech.turns import Cue, join_cues, parse_seconds, speech_place
 from alignment_engine.readers.written.lines import split_lines
-from alignment_engine.segmentation.blocks import Block, Document
+from alignment_engine.segmentation.blocks import Block, ParsedDocument
 
 _TIME = r"(-?\d{1,4}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,7})?)"
 _TIMING = re.compile(rf"\[?{_TIME}\s*-->\s*{_TIME}(?:\]\s*(?P<words>.*))?")  # Whisper prints brackets
@@ -34,7 +34,7 @@ class _Caption:
     lines: list[str]
 
 
-def read(text: str) -> list[Document]:
+def read(text: str) -> list[ParsedDocument]:
     captions = list(_captions([line.text for line in split_lines(text)]))
     if not captions and text.strip() and not text.lstrip().upper().startswith("WEBVTT"):
         raise InputError(
@@ -42,7 +42,7 @@ def read(text: str) -> list[Document]:
         )
     if _WORD_TIME.search(text) or _are_rolling(captions):
         _drop_repeats(captions)
-    return [Document(join_cues(_cues(captions)), "speech")]
+    return [ParsedDocument(join_cues(_cues(captions)), "speech")]
 
 
 def _captions(lines: list[str]) -> Iterator[_Caption]:

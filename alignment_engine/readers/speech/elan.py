@@ -4,10 +4,10 @@ from alignment_engine.readers.speech.tiers import Tier, is_analysis, is_transcri
 from alignment_engine.readers.speech.turns import parse_seconds, speech_place
 from alignment_engine.readers.written.xml_trees import Element, parse
 from alignment_engine.records import Place
-from alignment_engine.segmentation.blocks import Block, Document
+from alignment_engine.segmentation.blocks import Block, ParsedDocument
 
 
-def read(text: str) -> list[Document]:
+def read(text: str) -> list[ParsedDocument]:
     root = parse(text, "ELAN")
     slots = {
         slot.get("TIME_SLOT_ID"): milliseconds / 1000

@@ -5,7 +5,7 @@ import re
 from alignment_engine.errors import InputError
 from alignment_engine.readers.speech.tiers import Tier, read_tiers
 from alignment_engine.readers.speech.turns import parse_seconds, speech_place
-from alignment_engine.segmentation.blocks import Block, Document
+from alignment_engine.segmentation.blocks import Block, ParsedDocument
 
 _VALUE = re.compile(r'"(?P<string>(?:[^"]++|"")*+)"|![^\r\n]*|(?<![^\s=])(?P<number>-?\d[\d.eE+-]*+)(?!\S)')
 
@@ -33,7 +33,7 @@ class _Values:
         return parse_seconds(self.take("number")) or 0.0
 
 
-def read(text: str) -> list[Document]:
+def read(text: str) -> list[ParsedDocument]:
     values = _Values(text)
     values.string()
     if values.string() != "TextGrid":

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from alignment_engine.readers.speech.turns import join_tiers, speech_place
-from alignment_engine.segmentation.blocks import Block, Document, with_place
+from alignment_engine.segmentation.blocks import Block, ParsedDocument, with_place
 
 # Abbreviations match in one case only, since in the other they are speakers' initials.
 _SENTENCES = re.compile(
@@ -27,7 +27,7 @@ class Tier:
     speaker: str = ""  # where the file gives one apart from the tier's name
 
 
-def read_tiers(tiers: list[Tier]) -> Document:
+def read_tiers(tiers: list[Tier]) -> ParsedDocument:
     """Read turns from each speaker's tiers of sentences, or else of words, leaving out the other tiers."""
     ranked = [(tier, *_speaker_and_rank(tier)) for tier in tiers if any(block.text for block in tier.blocks)]
     best: dict[str, int] = {}
@@ -42,7 +42,7 @@ def read_tiers(tiers: list[Tier]) -> Document:
         else:
             left_out.append(repr(tier.name))
     warning = f"These tiers seem to repeat or analyse the speech, and were left out: {', '.join(left_out)}."
-    return Document(join_tiers(blocks), "speech", warnings=[warning] if left_out else [])
+    return ParsedDocument(join_tiers(blocks), "speech", warnings=[warning] if left_out else [])
 
 
 def is_transcription(name: str) -> bool:

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from alignment_engine.readers.speech.turns import Cue, join_cues, parse_seconds, speech_place
 from alignment_engine.readers.written.xml_trees import Element, parse
-from alignment_engine.segmentation.blocks import Block, Document
+from alignment_engine.segmentation.blocks import Block, ParsedDocument
 
 
-def read(text: str) -> list[Document]:
+def read(text: str) -> list[ParsedDocument]:
     root = parse(text, "Transcriber")
     names = {speaker.get("id", ""): speaker.get("name", "") for speaker in root.iter("Speaker")}
     cues = (cue for turn in root.iter("Turn") for cue in _cues(turn, names))
-    return [Document(join_cues(cues), "speech")]
+    return [ParsedDocument(join_cues(cues), "speech")]
 
 
 def _cues(turn: Element, names: dict[str, str]) -> Iterator[Cue]:

@@ -8,7 +8,7 @@ from alignment_engine.errors import InputError
 from alignment_engine.readers.speech.turns import Cue, join_cues, parse_seconds, speech_place
 from alignment_engine.readers.written.lines import split_lines
 from alignment_engine.records import Place
-from alignment_engine.segmentation.blocks import Block, Document, slice_of, stripped, with_place
+from alignment_engine.segmentation.blocks import Block, ParsedDocument, slice_of, stripped, with_place
 
 _TIME = r"[\[(]?(?P<time>\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?)[\])]?"
 _NAME = (
@@ -26,11 +26,11 @@ _NOT_SPEAKERS = regex.compile(
 )
 
 
-def read(text: str) -> list[Document]:
+def read(text: str) -> list[ParsedDocument]:
     lines = split_lines(text)
     if not any(speaker_label(line.text.strip()) or _TIME_MARK.match(line.text.strip()) for line in lines):
         raise InputError("No line starts with a speaker's name, as in 'Ana: Hello'. Read this file as text.")
-    return [Document(find_turns(lines), "speech")]
+    return [ParsedDocument(find_turns(lines), "speech")]
 
 
 def speaker_label(line: str) -> regex.Match[str] | None:

@@ -5,12 +5,12 @@ from typing import Any
 
 from alignment_engine.errors import InputError
 from alignment_engine.readers.speech.turns import Cue, join_cues, parse_seconds, speech_place
-from alignment_engine.segmentation.blocks import Block, Document
+from alignment_engine.segmentation.blocks import Block, ParsedDocument
 
 _LISTS = ("segments", "transcription", "chunks")
 
 
-def read(text: str) -> list[Document]:
+def read(text: str) -> list[ParsedDocument]:
     try:
         data = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -21,7 +21,7 @@ def read(text: str) -> list[Document]:
     if not isinstance(segments, list):
         raise InputError("This JSON has no list of segments, as Whisper writes. Read it as a JSON table.")
     cues = [_cue(segment, number) for number, segment in enumerate(segments, 1)]
-    return [Document(join_cues(cues), "speech")]
+    return [ParsedDocument(join_cues(cues), "speech")]
 
 
 def _cue(segment: Any, number: int) -> Cue:

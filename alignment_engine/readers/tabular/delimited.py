@@ -22,7 +22,7 @@ _ESCAPED_FORMULA = re.compile(r"'+[=+\-@\t]")
 _UNCLOSED = "a quote that opens in this row is not closed"
 _QUOTING_ADVICE = 'Put double quotes around the whole cell, and write a quote inside it as "".'
 
-csv.field_size_limit(limits.FILE_BYTES)
+csv.field_size_limit(limits.MAX_FILE_BYTES)
 
 
 class _Sample(NamedTuple):

@@ -14,7 +14,7 @@ from alignment_engine.readers.tabular.rows import Row, Table, header_key
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*(\{\s*["}]|"[^\n]*"\s*[,\]]|\]\s*$))')
-_TOO_DEEP = f"the JSON is nested more than {limits.JSON_DEPTH} levels deep. Flatten it."
+_TOO_DEEP = f"the JSON is nested more than {limits.MAX_JSON_DEPTH} levels deep. Flatten it."
 
 
 def looks_like_json(text: str) -> bool:
@@ -117,7 +117,7 @@ def _storable(value: Any, row: Row, depth: int) -> Any:
         return unix_lines(value)
     if isinstance(value, float):
         return value if math.isfinite(value) else None
-    if depth > limits.JSON_DEPTH:
+    if depth > limits.MAX_JSON_DEPTH:
         raise InputError(f"{row.where}: {_TOO_DEEP}")
     if isinstance(value, list):
         return [_storable(item, row, depth + 1) for item in value]

@@ -116,8 +116,9 @@ def _check_sheet_sizes(data: bytes, name: str) -> None:
             width = 0
             for letter in last_column[:8].upper():
                 width = width * 26 + letter - ord("A") + 1
-            if width * last_row > limits.SHEET_CELLS:
+            if width * last_row > limits.MAX_SHEET_CELLS:
                 raise InputError(
                     f"{name}: a sheet reaches column {last_column[:8].decode()} and row {last_row:,}, "
-                    f"over the limit of {limits.SHEET_CELLS:,} cells. Delete stray cells, or save it as CSV."
+                    f"over the limit of {limits.MAX_SHEET_CELLS:,} cells. "
+                    "Delete stray cells, or save it as CSV."
                 )

@@ -5,27 +5,27 @@ from collections.abc import Iterator
 from alignment_engine.readers.speech.transcript import find_turns, is_transcript
 from alignment_engine.readers.written.lines import split_lines, table_row
 from alignment_engine.readers.written.xml_trees import Element, Package, attribute
-from alignment_engine.segmentation.blocks import Block, Document, with_offsets
+from alignment_engine.segmentation.blocks import Block, ParsedDocument, with_offsets
 
 # Deleted text, a second copy kept for old programs, ruby, and properties (which list tab stops).
 _NOT_TEXT = {"del", "moveFrom", "Fallback", "rt", "pPr"}
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "ptab": "\t"}
 
 
-def read(content: bytes) -> list[Document]:
+def read(content: bytes) -> list[ParsedDocument]:
     package = Package(content, "DOCX")
     main = next(iter(package.related_parts("", "officeDocument")), "word/document.xml")
     parts = [main, *package.related_parts(main, "footnotes"), *package.related_parts(main, "endnotes")]
     return [prose_or_transcript([text for part in parts for text in _paragraphs(package.part(part))])]
 
 
-def prose_or_transcript(paragraphs: list[str]) -> Document:
+def prose_or_transcript(paragraphs: list[str]) -> ParsedDocument:
     """Read a word processor's paragraphs as prose, or as turns if they are a typed interview."""
     text = "\n\n".join(paragraphs)
     lines = split_lines(text)
     if is_transcript(lines):
-        return Document(find_turns(lines), "speech")
-    return Document(with_offsets(map(Block, text.split("\n\n"))), "written")
+        return ParsedDocument(find_turns(lines), "speech")
+    return ParsedDocument(with_offsets(map(Block, text.split("\n\n"))), "written")
 
 
 def _paragraphs(parent: Element) -> Iterator[str]:

@@ -13,7 +13,7 @@ from markdown_it.token import Token
 from alignment_engine.readers.slides.decks import Region, build_deck
 from alignment_engine.readers.written import web_page
 from alignment_engine.readers.written.lines import LIST_MARK, ends_sentence
-from alignment_engine.segmentation.blocks import Block, Document, join, stripped
+from alignment_engine.segmentation.blocks import Block, ParsedDocument, join, stripped
 
 _YAML = re.compile(r"\A\s*+---[ \t]*\r?\n[\w\"'-]+:.*?\n(?:---|\.\.\.)[ \t]*(?=\r?\n|\Z)", re.DOTALL)
 _YAML_FIELD = re.compile(r"^(?:title|subtitle|author):[ \t]*+[\"']?([^\s|>\[][^\r\n]*)", re.MULTILINE)
@@ -31,7 +31,7 @@ class _Item(NamedTuple):
     block: Block
 
 
-def read(text: str, slides: bool | None = None) -> list[Document]:
+def read(text: str, slides: bool | None = None) -> list[ParsedDocument]:
     """Read Markdown as a deck or as a paper. If `slides` is None, its settings or its shape decide."""
     title, items = _parse(text)
     if slides is None:
@@ -39,7 +39,7 @@ def read(text: str, slides: bool | None = None) -> list[Document]:
         declared = settings and _DECK_SETTINGS.search(_YAML_FIELD.sub("", settings[0]))
         slides = bool(declared) or _looks_like_slides(items)
     if not slides:
-        return [Document(title + [item.block for item in items if item.block.text], "written")]
+        return [ParsedDocument(title + [item.block for item in items if item.block.text], "written")]
     deck = [[Region("front matter", block) for block in title]] if title else []
     kinds = {"paragraph": "bullet", "item": "item", "figure": "diagram"}
     deck += [[Region(kinds.get(kind, "heading"), block) for kind, block in slide] for slide in _slides(items)]

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from alignment_engine.readers.written.docx import prose_or_transcript
 from alignment_engine.readers.written.lines import table_row
 from alignment_engine.readers.written.xml_trees import Element, Package
-from alignment_engine.segmentation.blocks import Document
+from alignment_engine.segmentation.blocks import ParsedDocument
 
 _NOT_TEXT = {"tracked-changes", "annotation", "note-citation", "table-of-content", "ruby-text"}
 _NOT_TEXT |= {"title", "desc", "binary-data", "page-number", "number"}
 _CHARACTERS = {"s": " ", "tab": "\t", "line-break": "\n"}
 
 
-def read(content: bytes) -> list[Document]:
+def read(content: bytes) -> list[ParsedDocument]:
     return [prose_or_transcript(list(read_paragraphs(read_body(content, "ODT"))))]
 
 

@@ -12,7 +12,7 @@ from alignment_engine.readers.written.lines import LIST_MARK, ends_sentence
 from alignment_engine.readers.written.pdf_lines import drop_running_heads, main_size, merge_spans, order_lines
 from alignment_engine.readers.written.pdf_text import Page, Span, read_pages
 from alignment_engine.readers.written.unwrapping import find_words, group_lines, unwrap
-from alignment_engine.segmentation.blocks import Block, Document
+from alignment_engine.segmentation.blocks import Block, ParsedDocument
 
 _REAL_WORD = regex.compile(r"\p{L}{4}|\p{Lo}{2}")
 _CAPTION = regex.compile(r"(?:Fig\.|Figure|Table|Abb\.|Abbildung|Tabelle|Algorithm) ?\d+[.:]")
@@ -20,7 +20,7 @@ _CAPTION = regex.compile(r"(?:Fig\.|Figure|Table|Abb\.|Abbildung|Tabelle|Algorit
 Paragraph = list[tuple[int, Span]]  # its lines, each with its page
 
 
-def read(content: bytes, slides: bool | None = None) -> list[Document]:
+def read(content: bytes, slides: bool | None = None) -> list[ParsedDocument]:
     """Read a PDF as a deck or as a paper. If `slides` is None, its pages decide."""
     pages = [Page(merge_spans(page.spans, 0.8), page.landscape) for page in read_pages(content)]
     spans = [span for page in pages for span in page.spans]
@@ -39,7 +39,7 @@ def read(content: bytes, slides: bool | None = None) -> list[Document]:
     return [document]
 
 
-def _paper(pages: list[Page]) -> Document:
+def _paper(pages: list[Page]) -> ParsedDocument:
     phrases = drop_running_heads(pages, slides=False)
     lines = [(number, line) for number, page in enumerate(phrases, 1) for line in order_lines(page)]
     vocabulary = find_words(line.text for _, line in lines)
@@ -48,7 +48,7 @@ def _paper(pages: list[Page]) -> Document:
     hyphenated = len(full) < 100 or sum(text.endswith("-") for text in full) > 0.015 * len(full)
     paragraphs = _rejoin(_paragraphs(lines), main_size(line for _, line in lines))
     blocks = ([Block(line.text, {"page": page}) for page, line in paragraph] for paragraph in paragraphs)
-    return Document([unwrap(block, vocabulary, hyphenated=hyphenated) for block in blocks], "written")
+    return ParsedDocument([unwrap(block, vocabulary, hyphenated=hyphenated) for block in blocks], "written")
 
 
 def _paragraphs(lines: Paragraph) -> list[Paragraph]:

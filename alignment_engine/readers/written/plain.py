@@ -8,7 +8,7 @@ import regex
 from alignment_engine.readers.speech import transcript
 from alignment_engine.readers.written.lines import LIST_MARK, ends_sentence, split_lines
 from alignment_engine.readers.written.unwrapping import find_words, group_lines, unwrap
-from alignment_engine.segmentation.blocks import Block, Document, stripped
+from alignment_engine.segmentation.blocks import Block, ParsedDocument, stripped
 
 _MAX_WRAP_WIDTH = 135
 # Lines take far more memory than their text, so a long file is read about this many characters at a time.
@@ -17,7 +17,7 @@ _BLANK_LINE = regex.compile(r"\n\r?\n")
 _BLANK_OR_RULED = regex.compile(r"\s*+(?:[-=_*#~+·•]\s*+){3,}+|[\s\x1a]*+")
 
 
-def read(text: str, prose: bool = False) -> list[Document]:
+def read(text: str, prose: bool = False) -> list[ParsedDocument]:
     """Read a text as a transcript if speakers' names lead its lines, unless it is known to be `prose`."""
     if not prose and transcript.is_transcript(split_lines(text[:_CHUNK_LENGTH])):
         return transcript.read(text)
@@ -28,7 +28,7 @@ def read(text: str, prose: bool = False) -> list[Document]:
         end = gap.end() if gap and len(text) - gap.end() > _CHUNK_LENGTH else len(text)
         blocks += find_paragraphs(split_lines(text[offset:end], offset))
         offset = end
-    return [Document(blocks, "written")]
+    return [ParsedDocument(blocks, "written")]
 
 
 def find_paragraphs(lines: list[Block], *, wrapped: bool = False) -> list[Block]:

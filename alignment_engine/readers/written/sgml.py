@@ -8,7 +8,7 @@ from alignment_engine.readers.written.lines import split_lines
 from alignment_engine.readers.written.plain import find_paragraphs
 from alignment_engine.readers.written.tags import Tag, tokens
 from alignment_engine.records import Place
-from alignment_engine.segmentation.blocks import Block, Document, join, slice_of, stripped, with_place
+from alignment_engine.segmentation.blocks import Block, ParsedDocument, join, slice_of, stripped, with_place
 
 _DOCUMENTS = {"doc", "reuters"}
 _HEADLINES = {"headline", "head", "hl", "title", "ti", "ttl"}
@@ -24,7 +24,7 @@ _SPOKEN_MARKS = re.compile(r"(?<!\S)(?:[{\[][A-Za-z_/]+(?!\S)|[%^](?=\w))")
 Token = Tag | Block
 
 
-def read(text: str) -> list[Document]:
+def read(text: str) -> list[ParsedDocument]:
     documents = map(_document, _split_documents(text))
     return [document for document in documents if document.blocks or document.name]
 
@@ -42,7 +42,7 @@ def _split_documents(text: str) -> Iterator[list[Token]]:
         yield found
 
 
-def _document(found: list[Token]) -> Document:
+def _document(found: list[Token]) -> ParsedDocument:
     tag_names = {token.name for token in found if isinstance(token, Tag)}
     attributes = found[0].attributes if found and isinstance(found[0], Tag) else {}
     fields: dict[str, str] = {}
@@ -81,7 +81,7 @@ def _document(found: list[Token]) -> Document:
     names = (fields.pop("docno", ""), *map(attributes.get, ("id", "docid", "newid")), fields.get("docid"))
     metadata = {key: value for key, value in sorted(fields.items()) if key not in _NOT_METADATA}
     blocks = [block for block in blocks if block.text] + join_cues(cues, whole_turns=True)
-    return Document(blocks, "speech" if cues else "written", next(filter(None, names), ""), metadata)
+    return ParsedDocument(blocks, "speech" if cues else "written", next(filter(None, names), ""), metadata)
 
 
 def _sections(found: list[Token], all_is_body: bool) -> Iterator[tuple[Tag, list[Block], bool]]:

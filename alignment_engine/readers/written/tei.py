@@ -6,7 +6,7 @@ from alignment_engine.readers.speech.turns import Cue, join_cues, parse_seconds,
 from alignment_engine.readers.written.lines import table_row
 from alignment_engine.readers.written.xml_trees import Element, attribute, parse
 from alignment_engine.records import Place
-from alignment_engine.segmentation.blocks import Block, Document, with_offsets
+from alignment_engine.segmentation.blocks import Block, ParsedDocument, with_offsets
 
 _PARAGRAPHS = {"p", "ab", "head", "lg", "item", "note", "bibl", "biblStruct", "titlePart", "byline"}
 _PARAGRAPHS |= {"dateline", "div", "sp", "u", "opener", "closer", "trailer", "figDesc"}
@@ -17,7 +17,7 @@ _UNCORRECTED = ("sic", "orig", "abbr")
 _SPACED = {"l", "s", "seg", "lb", "pb", "cb", "pause", "forename", "surname", "author", "label"}
 
 
-def read(text: str) -> list[Document]:
+def read(text: str) -> list[ParsedDocument]:
     root = parse(text, "TEI")
     members = [member for member in root.iter("TEI", "TEI.2") if member.find("text") is not None] or [root]
     corpus_speakers = _speakers(root.find("teiHeader"))
@@ -28,20 +28,20 @@ def read(text: str) -> list[Document]:
     return documents
 
 
-def _document(member: Element, corpus_speakers: dict[str, str]) -> Document:
+def _document(member: Element, corpus_speakers: dict[str, str]) -> ParsedDocument:
     title = member.find("teiHeader/fileDesc/titleStmt/title")
     metadata = {} if title is None else {"title": " ".join("".join(title.itertext()).split())}
     body = member.find("text")
     if body is None:
-        return Document([], "written")
+        return ParsedDocument([], "written")
     if body.find(".//u") is not None:
         turns = join_cues(_utterances(body, corpus_speakers, _speakers(member)), whole_turns=True)
-        return Document(turns, "speech", metadata=metadata)
+        return ParsedDocument(turns, "speech", metadata=metadata)
     reader = _ParagraphReader()
     for part in (*member.iterfind("teiHeader/profileDesc/abstract"), body):
         reader.walk(part)
         reader.end_paragraph()
-    return Document(with_offsets(reader.blocks), "written", metadata=metadata)
+    return ParsedDocument(with_offsets(reader.blocks), "written", metadata=metadata)
 
 
 class _ParagraphReader:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from alignment_engine.readers.written.tags import Tag, tokens
-from alignment_engine.segmentation.blocks import Block, Document, join, stripped
+from alignment_engine.segmentation.blocks import Block, ParsedDocument, join, stripped
 
 _BLOCK_TAGS = re.compile(
     "address|article|aside|blockquote|body|caption|center|d[dlt]|details|div|fieldset|figcaption|figure|footer"
@@ -24,7 +24,7 @@ _END_TAG_OPTIONAL = ("p", "li", "dd", "dt", "td", "th", "tr", "rt", "rp")
 _LINE_BREAKS = str.maketrans("\r\n", "  ")
 
 
-def read(text: str) -> list[Document]:
+def read(text: str) -> list[ParsedDocument]:
     page = _Page()
     for token in tokens(text):
         if isinstance(token, Block):
@@ -35,7 +35,9 @@ def read(text: str) -> list[Document]:
             page.open(token)
     page.end_paragraph()
     title = " ".join("".join(page.title).split())
-    return [Document(page.main or page.paragraphs, "written", metadata={"title": title} if title else {})]
+    return [
+        ParsedDocument(page.main or page.paragraphs, "written", metadata={"title": title} if title else {})
+    ]
 
 
 @dataclass

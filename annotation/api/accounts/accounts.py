@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation import access
-from annotation.api.accounts.people import LogEntry, SecretLink, secret_link_response
+from annotation.api.accounts.people import LogEntry, SecretLink, link_response
 from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.models import AdminAction, User
 from annotation.services.accounts import invitations, people
@@ -45,7 +45,7 @@ class MeView(Endpoint):
 
 
 class PasswordView(Endpoint):
-    @extend_schema(request=PasswordChange, responses={204: None})
+    @extend_schema(request=PasswordChange)
     def post(self, request: Request) -> Response:
         """Change your password. Your other browsers are logged out."""
         people.change_password(user=self.user, **self.body(PasswordChange))
@@ -66,7 +66,6 @@ class TokensView(Endpoint):
 
 
 class TokenView(Endpoint):
-    @extend_schema(responses={204: None})
     def delete(self, request: Request, token: int) -> Response:
         """Revoke one of your tokens."""
         people.revoke_tokens(user=self.user, token_id=token, actor=self.user)
@@ -90,16 +89,14 @@ class AccountView(Endpoint):
 
 
 class AccountPasswordView(Endpoint):
-    @extend_schema(request=None, responses={201: SecretLink})
+    @extend_schema(responses={201: SecretLink})
     def post(self, request: Request, username: str) -> Response:
         """A link with which this person sets a new password."""
-        return secret_link_response(
-            request, invitations.password_path(user=access.account(self.user, username), actor=self.user)
-        )
+        user = access.account(self.user, username)
+        return link_response(request, invitations.password_path(user=user, actor=self.user))
 
 
 class AccountTokensView(Endpoint):
-    @extend_schema(responses={204: None})
     def delete(self, request: Request, username: str) -> Response:
         """Revoke all of this person's tokens."""
         people.revoke_tokens(user=access.account(self.user, username), token_id=None, actor=self.user)

@@ -45,10 +45,8 @@ class LogEntry(serializers.Serializer):
     created = serializers.DateTimeField()
 
 
-def secret_link_response(request: Request, secret_path: str) -> Response:
-    link = (
-        settings.PUBLIC_URL + secret_path if settings.PUBLIC_URL else request.build_absolute_uri(secret_path)
-    )
+def link_response(request: Request, path: str) -> Response:
+    link = settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
     return Response({"link": link}, status=201)
 
 
@@ -70,14 +68,12 @@ class MemberView(Endpoint):
 
 
 class MemberPasswordView(Endpoint):
-    @extend_schema(request=None, responses={201: SecretLink})
+    @extend_schema(responses={201: SecretLink})
     def post(self, request: Request, name: str, username: str) -> Response:
         """A link with which this member sets a new password."""
         corpus = self.corpus(name, Right.MANAGE)
         user = people.member(corpus, username)
-        return secret_link_response(
-            request, invitations.password_path(user=user, corpus=corpus, actor=self.user)
-        )
+        return link_response(request, invitations.password_path(user=user, corpus=corpus, actor=self.user))
 
 
 class InvitationsView(Endpoint):
@@ -90,13 +86,11 @@ class InvitationsView(Endpoint):
     @extend_schema(request=NewInvitation, responses={201: SecretLink})
     def post(self, request: Request, name: str) -> Response:
         corpus = self.corpus(name, Right.MANAGE)
-        return secret_link_response(
-            request, invitations.join_path(corpus=corpus, actor=self.user, **self.body(NewInvitation))
-        )
+        path = invitations.join_path(corpus=corpus, actor=self.user, **self.body(NewInvitation))
+        return link_response(request, path)
 
 
 class InvitationView(Endpoint):
-    @extend_schema(responses={204: None})
     def delete(self, request: Request, invitation: int) -> Response:
         invitations.withdraw(invitation=self.owned(Invitation, invitation, Right.MANAGE), actor=self.user)
         return Response(status=204)

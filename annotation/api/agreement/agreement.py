@@ -71,7 +71,7 @@ class AgreementView(Endpoint):
         """The report. A large campaign's is made by a job, at most every ten minutes; 202 until its first."""
         return _response(agreement.latest(campaign=self.campaign(name, Right.RESEARCH)))
 
-    @extend_schema(request=None, responses=_RESPONSES)
+    @extend_schema(responses=_RESPONSES)
     def post(self, request: Request, name: str) -> Response:
         """Start renewing the report now, if labels have arrived since it was made."""
         campaign = self.campaign(name, Right.RESEARCH)

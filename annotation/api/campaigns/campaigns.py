@@ -8,13 +8,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.access import Right
-from annotation.api.base import Endpoint, PageQuery, paged
+from annotation.api.base import Endpoint, PageQuery, RowId, paged
 from annotation.models import Campaign, Scheme
 from annotation.models.campaigns import DEFAULT_LEASE_SECONDS, DEFAULT_OVERLAP
 from annotation.models.schemes import NAMED_SCALES
 from annotation.services import task_types
 from annotation.services.campaigns import campaigns, progress, team
-from annotation.services.db.paging import MAX_ROW_ID
 from annotation.services.runs import runs
 
 
@@ -36,9 +35,7 @@ class Rules(GoldRules):
 
 class NewCampaign(Rules):
     name = serializers.CharField()
-    run = serializers.IntegerField(
-        min_value=1, max_value=MAX_ROW_ID, required=False, help_text="Default: the latest."
-    )
+    run = RowId(required=False, help_text="Default: the latest.")
     scheme = serializers.ChoiceField(
         list(NAMED_SCALES), default="graded", help_text="Unless `scale` is given."
     )
@@ -92,7 +89,6 @@ class CampaignView(Endpoint):
         changed = campaigns.change(campaign=campaign, actor=self.user, **self.body(Rules, partial=True))
         return Response(CampaignSerializer(changed).data)
 
-    @extend_schema(responses={204: None})
     def delete(self, request: Request, name: str) -> Response:
         """Remove a campaign that holds no label."""
         campaigns.remove(campaign=self.campaign(name, Right.MANAGE), actor=self.user)

@@ -48,7 +48,6 @@ class CorpusView(Endpoint):
         corpora.describe(corpus=corpus, actor=self.user, **self.body(CorpusDescription))
         return Response(CorpusSerializer(corpus).data)
 
-    @extend_schema(responses={204: None})
     def delete(self, request: Request, name: str) -> Response:
         """Remove a corpus that has no campaign."""
         corpora.remove(corpus=self.corpus(name, Right.MANAGE), actor=self.user)

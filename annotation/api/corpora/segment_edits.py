@@ -5,7 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from alignment_engine.readers.records import SEGMENTATIONS
+from alignment_engine.segmentation.cutting import SEGMENTATIONS
 from annotation.access import Right
 from annotation.api.base import Endpoint
 from annotation.models import Document, Segment
@@ -69,11 +69,8 @@ class ExcludeSegmentsView(Endpoint):
     def post(self, request: Request, name: str) -> Response:
         found = self.corpus(name, Right.MANAGE)
         segments = segment_edits.find(found, self.body(SegmentIds)["segments"])
-        return _edited(
-            segment_edits.set_excluded(
-                corpus=found, segments=segments, excluded=self.excluded, actor=self.user
-            )
-        )
+        segment_edits.set_excluded(segments=segments, excluded=self.excluded, actor=self.user)
+        return _edited(segments)
 
 
 class RestoreSegmentsView(ExcludeSegmentsView):
@@ -85,13 +82,12 @@ class CutDocumentView(Endpoint):
     def post(self, request: Request, document: int) -> Response:
         """Cut the document again as it was imported. Labels stay with their old segments."""
         found = self.owned(Document, document, Right.MANAGE)
-        return _edited(
-            segment_edits.cut_again(document=found, how=self.body(DocumentCut)["segment"], actor=self.user)
-        )
+        how = self.body(DocumentCut)["segment"]
+        return _edited(segment_edits.cut_again(document=found, how=how, actor=self.user))
 
 
 class RemoveDocumentView(Endpoint):
-    @extend_schema(request=None, responses=DocumentRemoval)
+    @extend_schema(responses=DocumentRemoval)
     def post(self, request: Request, document: int) -> Response:
         """Delete the document, or exclude its segments if a run or a campaign may use them."""
         found = self.owned(Document, document, Right.MANAGE)
@@ -99,7 +95,6 @@ class RemoveDocumentView(Endpoint):
 
 
 class RestoreDocumentView(Endpoint):
-    @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, document: int) -> Response:
         documents.restore(document=self.owned(Document, document, Right.MANAGE), actor=self.user)
         return Response(status=204)

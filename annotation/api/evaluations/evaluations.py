@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from alignment_engine import defaults
 from alignment_engine.candidates.scope import SCOPES
-from alignment_engine.evaluation.tables import flat
+from alignment_engine.evaluation.kinds import flat
 from alignment_engine.evaluation.uploads import NamedFile
 from alignment_engine.writers.tables import TABLE_FORMATS, write_table
 from annotation import access
@@ -206,7 +206,6 @@ class EvaluationView(Endpoint):
         found = self.owned(Evaluation, evaluation, Right.RESEARCH)
         return Response({**_status(found), "result": evaluations.result_for(found, self.user)})
 
-    @extend_schema(responses={204: None})
     def delete(self, request: Request, evaluation: int) -> Response:
         """Remove one that you started, and stop its job. An admin may remove any."""
         found = self.owned(Evaluation, evaluation, Right.RESEARCH)

@@ -35,7 +35,7 @@ class ModelScoresView(Endpoint):
 
 
 class RemovePredictionsView(Endpoint):
-    @extend_schema(request=ModelName, responses={204: None})
+    @extend_schema(request=ModelName)
     def post(self, request: Request, name: str) -> Response:
         """Remove one model's predictions."""
         campaign = self.campaign(name, Right.MANAGE)

@@ -8,17 +8,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.access import Right
-from annotation.api.base import Endpoint, PageQuery
+from annotation.api.base import Endpoint, PageQuery, RowId
 from annotation.downloads import download
-from annotation.services.db.paging import MAX_ROW_ID
 from annotation.services.exports import exports
 
 
 class SourceQuery(serializers.Serializer):
     campaign = serializers.CharField(required=False, help_text="Without it, every campaign of the corpus.")
-    run = serializers.IntegerField(
-        required=False, min_value=1, max_value=MAX_ROW_ID, help_text="For candidates."
-    )
+    run = RowId(required=False, help_text="For candidates.")
 
 
 class ExportQuery(SourceQuery):

@@ -59,9 +59,8 @@ class ReleasesView(Endpoint):
         corpus = self.corpus(name, Right.RESEARCH)
         about = self.body(NewRelease)
         campaign = campaign_facts.only_campaign(corpus, about.pop("campaign", ""))
-        return Response(
-            workers.status(releases.start(campaign=campaign, actor=self.user, **about)), status=202
-        )
+        job = releases.start(campaign=campaign, actor=self.user, **about)
+        return Response(workers.status(job), status=202)
 
 
 class ReleaseView(Endpoint):

@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from alignment_engine.readers.records import SEGMENTATIONS
+from alignment_engine.segmentation.cutting import SEGMENTATIONS
 from annotation.api.jobs import JobStatus
 from annotation.models import Campaign, ImportFile
 from annotation.services.campaigns import campaigns
@@ -56,9 +56,7 @@ class ImportOptions(serializers.Serializer):
 
 
 class NewImport(serializers.Serializer):
-    campaign = serializers.CharField(
-        default="", allow_blank=True, help_text="Set if the files hold pairs for it."
-    )
+    campaign = serializers.CharField(default="", allow_blank=True, help_text="For files that hold pairs.")
     options = ImportOptions(required=False)
 
 

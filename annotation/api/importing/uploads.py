@@ -46,9 +46,7 @@ class ImportsView(Endpoint):
     def post(self, request: Request, name: str) -> Response:
         """Begin an import. Then upload its files, and ask for a preview or to store them."""
         found, body = self.corpus(name, Right.MANAGE), self.body(serializers.NewImport)
-        import_ = uploads.begin(
-            corpus=found, options=body.get("options", {}), campaign=body["campaign"], actor=self.user
-        )
+        import_ = uploads.begin(corpus=found, actor=self.user, **{"options": {}, **body})
         return Response(_status(import_), status=201)
 
 
@@ -64,7 +62,6 @@ class ImportView(Endpoint):
         uploads.correct(import_=found, **self.body(serializers.ImportCorrection))
         return Response(_status(found))
 
-    @extend_schema(responses={204: None})
     def delete(self, request: Request, batch: int) -> Response:
         """Discard the files that are not imported."""
         uploads.discard(import_=self.owned(Import, batch, Right.MANAGE))
@@ -79,7 +76,7 @@ class ImportFilesView(Endpoint):
         files = self.owned(Import, batch, Right.MANAGE).files.all()
         return self.page_with(files, lambda found: list(map(_report, found)))
 
-    @extend_schema(request=serializers.Upload, responses={204: None})
+    @extend_schema(request=serializers.Upload)
     def post(self, request: Request, batch: int) -> Response:
         """Upload files or archives. Sending a file again changes nothing."""
         found = self.owned(Import, batch, Right.MANAGE)
@@ -99,12 +96,10 @@ class ImportFileView(Endpoint):
     def patch(self, request: Request, batch: int, file: int) -> Response:
         """Replace this file's own options, which outrank those of the import."""
         found = self.owned(Import, batch, Right.MANAGE)
-        uploads.correct(
-            import_=found, file=uploads.file_of(found, file), **self.body(serializers.FileCorrection)
-        )
+        body = self.body(serializers.FileCorrection)
+        uploads.correct(import_=found, file=uploads.file_of(found, file), **body)
         return Response(_report(uploads.file_of(found, file)))
 
-    @extend_schema(responses={204: None})
     def delete(self, request: Request, batch: int, file: int) -> Response:
         found = self.owned(Import, batch, Right.MANAGE)
         uploads.drop_file(import_=found, file=uploads.file_of(found, file))
@@ -112,7 +107,7 @@ class ImportFileView(Endpoint):
 
 
 class PreviewImportView(Endpoint):
-    @extend_schema(request=None, responses={202: serializers.ImportStatus})
+    @extend_schema(responses={202: serializers.ImportStatus})
     def post(self, request: Request, batch: int) -> Response:
         """Read the files that are new or corrected, and store nothing."""
         found = self.owned(Import, batch, Right.MANAGE)
@@ -121,7 +116,7 @@ class PreviewImportView(Endpoint):
 
 
 class StoreImportView(Endpoint):
-    @extend_schema(request=None, responses={202: serializers.ImportStatus})
+    @extend_schema(responses={202: serializers.ImportStatus})
     def post(self, request: Request, batch: int) -> Response:
         """Import every file that is not refused, each whole or not at all."""
         found = self.owned(Import, batch, Right.MANAGE)

@@ -6,12 +6,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.access import Right
-from annotation.api.base import PageQuery, page_body
+from annotation.api.base import PageQuery, RowId, page_body
 from annotation.api.labelling.outbox import OutboxEndpoint
 from annotation.api.labelling.questions import SidedPair
 from annotation.models import Pair
 from annotation.services import task_types
-from annotation.services.db.paging import MAX_ROW_ID
 from annotation.services.labelling import adjudication, cases
 
 
@@ -47,7 +46,7 @@ class CasePage(serializers.Serializer):
 
 
 class NewAdjudication(serializers.Serializer):
-    pair = serializers.IntegerField(min_value=1, max_value=MAX_ROW_ID)
+    pair = RowId()
     label = serializers.JSONField(allow_null=True, help_text="Null withdraws the ruling.")  # type: ignore[assignment]
     request_id = serializers.UUIDField()
     comment = serializers.CharField(default="", allow_blank=True, max_length=10_000)

@@ -6,11 +6,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.access import Right
+from annotation.api.base import RowId
 from annotation.api.labelling.outbox import OutboxEndpoint
 from annotation.api.labelling.questions import SidedPair
 from annotation.models import Assignment, Judgment, Pair
 from annotation.services import task_types
-from annotation.services.db.paging import MAX_ROW_ID
 from annotation.services.labelling import judgments, own_progress, questions, queue
 from annotation.services.training import checks, training
 
@@ -34,7 +34,7 @@ class Claimed(serializers.Serializer):
 
 
 class NewJudgment(serializers.Serializer):
-    pair = serializers.IntegerField(min_value=1, max_value=MAX_ROW_ID)
+    pair = RowId()
     label = serializers.JSONField(required=False, allow_null=True)  # type: ignore[assignment]
     request_id = serializers.UUIDField()
     action = serializers.ChoiceField(Judgment.Action.values, default="label")
@@ -63,19 +63,17 @@ class ClaimView(OutboxEndpoint):
         """The pairs that you hold, topped up to `count`. This also renews their leases."""
         campaign = self.campaign(name, Right.LABEL)
         held = queue.claim(campaign=campaign, annotator=self.user, **self.body(Claim))
-        return Response(
-            {
-                "pairs": questions.of_assignments(campaign, held),
-                "progress": own_progress.of(campaign, self.user.pk, held),
-                "is_open": campaign.is_open,
-                "guidelines_version": campaign.guidelines_version,
-                "training": None if held else training.round_of(campaign, self.user.pk).summary(),
-            }
-        )
+        claimed = {
+            "pairs": questions.of_assignments(campaign, held),
+            "progress": own_progress.of(campaign, self.user.pk, held),
+            "is_open": campaign.is_open,
+            "guidelines_version": campaign.guidelines_version,
+            "training": None if held else training.round_of(campaign, self.user.pk).summary(),
+        }
+        return Response(claimed)
 
 
 class ReleaseHeldView(OutboxEndpoint):
-    @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, name: str) -> Response:
         """Give back the pairs that you hold, so that others need not wait for the leases to end."""
         queue.give_back(campaign=self.campaign(name, Right.LABEL), annotator=self.user)

@@ -98,7 +98,6 @@ class AuditsView(Endpoint):
 
 
 class StopAuditView(Endpoint):
-    @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, name: str) -> Response:
         """Take the rest of the audit out of the queue. Its labels so far still count."""
         audits.stop(campaign=self.campaign(name, Right.MANAGE), actor=self.user)
@@ -117,7 +116,7 @@ class AuditPairsView(Endpoint):
 
 
 class RerankView(Endpoint):
-    @extend_schema(request=None, responses={202: JobStatus})
+    @extend_schema(responses={202: JobStatus})
     def post(self, request: Request, name: str) -> Response:
         """Rank an adaptive campaign's remaining pairs now, rather than after the next labels."""
         job = adaptive.rerank_now(campaign=self.campaign(name, Right.MANAGE))

@@ -31,7 +31,7 @@ class Command(base.Command):
 
     def handle(self, *, corpus: str, name: str, modality: list[str], **options: Any) -> None:
         owner = corpora.named(corpus)
-        rules = campaign_flags.given(options, owner)
+        rules = campaign_flags.given(options)
         if options["topics"] is None and (options["group"] or options["one_topic"]):
             raise Refused("--group and --one-topic go with --topics.")
         if options["sources_of"] is not None:

@@ -54,7 +54,7 @@ class Command(base.Command):
 
     def handle(self, *, corpus: str, name: str, scale: str, **options: Any) -> None:
         owner, started = corpora.named(corpus), timezone.now()
-        rules = campaign_flags.given(options, owner, _RULES)
+        rules = campaign_flags.given(options, _RULES)
         if options["change"]:
             campaign = campaign_flags.existing(owner, name)
             if options["guidelines"] or scale != "graded" or options["aligned_from"] != 1:

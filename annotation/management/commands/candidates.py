@@ -25,9 +25,7 @@ class Command(base.Command):
         parser.add_argument(
             "--method", default=defaults.DEFAULT_METHOD, help="svsm, vsm, lsa, pca, ica or embeddings"
         )
-        parser.add_argument(
-            "--weight", default=defaults.DEFAULT_WEIGHT, help="such as tf, logtf or bintf*idf"
-        )
+        parser.add_argument("--weight", default=defaults.DEFAULT_WEIGHT, help="such as logtf or bintf*idf")
         parser.add_argument("--metric", default=defaults.DEFAULT_METRIC)
         parser.add_argument("--model", default="", help="for embeddings: a model's name or folder")
         parser.add_argument("--min-words", type=int, default=0, help="leave out shorter segments")
@@ -61,11 +59,5 @@ class Command(base.Command):
             f"{'Would keep' if dry_run else f'Run {run.pk} kept'} {run.candidate_count:,} candidates: "
             f"{hours:,.1f} hours for one annotator, at {team_pace.seconds:.0f} seconds a pair."
         )
-        result = {
-            "run": run.pk,
-            "pairs": run.pair_count,
-            "candidates": run.candidate_count,
-            "bands": run.bands,
-            "hours": hours,
-        }
-        self.report(result, "\n".join(lines))
+        counts = {"pairs": run.pair_count, "candidates": run.candidate_count, "bands": run.bands}
+        self.report({"run": run.pk, **counts, "hours": hours}, "\n".join(lines))

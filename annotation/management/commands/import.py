@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from alignment_engine.defaults import DEFAULT_LANGUAGE
-from alignment_engine.readers.records import SEGMENTATIONS
+from alignment_engine.segmentation.cutting import SEGMENTATIONS
 from annotation.errors import Refused
 from annotation.management import base
 from annotation.models import Campaign

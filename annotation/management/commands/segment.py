@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from alignment_engine.readers.records import SEGMENTATIONS
+from alignment_engine.segmentation.cutting import SEGMENTATIONS
 from annotation.errors import NotFound, Refused
 from annotation.management import base
 from annotation.models import Corpus, Document, Segment
@@ -37,9 +37,7 @@ class Command(base.Command):
             self._show(segment_edits.merge(segments=segments, actor=None))
         elif action != "split":
             self._show(
-                segment_edits.set_excluded(
-                    corpus=corpus, segments=segments, excluded=action == "exclude", actor=None
-                )
+                segment_edits.set_excluded(segments=segments, excluded=action == "exclude", actor=None)
             )
         elif len(segments) > 1 or not (given["at"] or given["before"]):
             raise Refused("Name one segment to split, and say where with --before or --at.")

@@ -31,17 +31,11 @@ def annotator(request: HttpRequest, name: str, username: str) -> HttpResponse:
     }
     shares = {title: line(key, 100) for key, title in titles.items() if line(key)}
     pace = line("median_seconds")
+    unit = f"{min(shares)}, %" if len(shares) == 1 else "%"
     context = {
         "person": person,
         "detailed": annotators.PROFILE_LABELS,
-        "shares_chart": shares
-        and charts.lines(
-            "Shares over time",
-            shares,
-            "Labels given",
-            "%" if len(shares) > 1 else f"{min(shares)}, %",
-            y_max=100,
-        ),
+        "shares_chart": shares and charts.lines("Shares over time", shares, "Labels given", unit, y_max=100),
         "pace_chart": pace
         and charts.lines("Pace over time", {"Pace": pace}, "Labels given", "Median seconds"),
     }

@@ -16,16 +16,12 @@ _MAX_DIFFERENCES = 50
 def other_campaigns(request: HttpRequest, name: str) -> HttpResponse:
     user = user_of(request)
     campaign = access.campaign(user, name, Right.RESEARCH)
-    others = (
-        campaign.corpus.campaigns.filter(task__in=task_types.having(task_types.Feature.COMPARISON))
-        .exclude(pk=campaign.pk)
-        .order_by("name")
-    )
+    tasks = task_types.having(task_types.Feature.COMPARISON)
+    others = campaign.corpus.campaigns.filter(task__in=tasks).exclude(pk=campaign.pk).order_by("name")
     context: dict[str, Any] = {"others": others}
     if chosen := request.GET.get("with"):
         other = access.campaign(user, chosen, Right.RESEARCH)
         context |= {"other": other, "comparison": compare_campaigns.compare(campaign, other)}
-        context["differing"] = compare_campaigns.differing(campaign, other, user).order_by("pk")[
-            :_MAX_DIFFERENCES
-        ]
+        differing = compare_campaigns.differing(campaign, other, user)
+        context["differing"] = differing.order_by("pk")[:_MAX_DIFFERENCES]
     return quality_page(request, campaign, "agreement/compare_campaigns.html", "other-campaigns", **context)

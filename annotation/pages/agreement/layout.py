@@ -28,10 +28,8 @@ def lay_out(report: Report, *, unit: str) -> dict[str, Any]:
         for key in (*_COHEN, *_TEAM)
         if _statistic(report, key) is not None and (is_graded or key not in _WEIGHTED)
     ]
-    main_key = (
-        "alpha_ordinal" if is_graded and report["alpha_ordinal"]["value"] is not None else "alpha_nominal"
-    )
-    headline = [key for key in (main_key, "kappa", "fleiss_kappa", "raw_agreement") if key in keys]
+    main = "alpha_ordinal" if is_graded and report["alpha_ordinal"]["value"] is not None else "alpha_nominal"
+    headline = [key for key in (main, "kappa", "fleiss_kappa", "raw_agreement") if key in keys]
     return {
         "report": report,
         "unit": unit,
@@ -43,7 +41,7 @@ def lay_out(report: Report, *, unit: str) -> dict[str, Any]:
         "matrix": _matrix(report["scale"], report["confusion"]),
         "binary_matrix": binary and _matrix(binary["scale"], binary["confusion"]),
         "per_label": [(label, _formatted("per_label", one)) for label, one in report["per_label"].items()],
-        "bands": _bands(report["bands"], keys, main_key, bool(binary)) if report.get("bands") else None,
+        "bands": _bands(report["bands"], keys, main, bool(binary)) if report.get("bands") else None,
         "pairs": _pairs(report, binary, _COHEN if is_graded else _COHEN[:1]),
     }
 
@@ -99,11 +97,9 @@ def _plot(title: str, key: str, parts: dict[str, Report]) -> str:
     return charts.intervals(title, rows, f"{MEANINGS[key].title}, with its 95% interval")
 
 
-def _bands(bands: list[Report], keys: list[str], main_key: str, has_binary: bool) -> dict[str, Any]:
+def _bands(bands: list[Report], keys: list[str], main: str, has_binary: bool) -> dict[str, Any]:
     named = {band["band"] or NO_BAND: band for band in bands if band["n"]}
-    keys = [
-        key for key in keys if key in ("kappa", "kappa_linear", "fleiss_kappa", main_key, "raw_agreement")
-    ]
+    keys = [key for key in keys if key in ("kappa", "kappa_linear", "fleiss_kappa", main, "raw_agreement")]
     rows = [
         (name, [_cell(band, key) for key in keys] + [_cell(band["binary"], "alpha_nominal")] * has_binary)
         for name, band in named.items()
@@ -111,7 +107,7 @@ def _bands(bands: list[Report], keys: list[str], main_key: str, has_binary: bool
     return {
         "titles": [MEANINGS[key].title for key in keys] + ["Aligned or not, alpha"] * has_binary,
         "rows": rows,
-        "plot": _plot("Agreement per band", main_key, named),
+        "plot": _plot("Agreement per band", main, named),
     }
 
 

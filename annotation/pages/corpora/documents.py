@@ -32,12 +32,13 @@ def browse(request: HttpRequest, name: str) -> HttpResponse:
     documents = search.documents(corpus=corpus, **filters)
     page = paging.by_row_id(search.segments(corpus=corpus, **filters) if q else documents, after, _PAGE_SIZE)
     named = documents.order_by("pk")[: 0 if after else _MAX_NAME_MATCHES] if q else page.rows
+    found = page.rows if q else []
     context = {
         "is_empty": not corpus.documents.exists(),
         "filters": filters,
         "facets": [facet for key in ("group", "modality") if (facet := _facet(corpus, key, filters[key]))],
         "documents": [(document, _marked(document.name, q)) for document in named],
-        "segments": [(row, _paragraph(_excerpt(row.text, q), q, corpus)) for row in page.rows] if q else [],
+        "segments": [(row, _paragraph(_excerpt(row.text, q), q, corpus)) for row in found],
         "after": after,
         "next": page.next,
     }
@@ -90,9 +91,8 @@ def document(request: HttpRequest, pk: int) -> HttpResponse:
         first = [chosen, *search.before_segment(current, chosen)[:_CONTEXT_SEGMENTS]][-1]
     rows = list((search.from_segment(current, first) if first else current)[: SEGMENTS_PER_PAGE + 1])
     earlier = list(search.before_segment(current, first).only("pk")[:SEGMENTS_PER_PAGE]) if first else []
-    campaigns = document.corpus.campaigns.filter(
-        task__in=task_types.having(task_types.Feature.SIDE_BY_SIDE)
-    ).order_by("-pk")
+    tasks = task_types.having(task_types.Feature.SIDE_BY_SIDE)
+    campaigns = document.corpus.campaigns.filter(task__in=tasks).order_by("-pk")
     context: dict[str, Any] = {
         "document": document,
         "entries": list(document.metadata.items()),

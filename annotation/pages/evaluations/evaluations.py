@@ -8,9 +8,8 @@ from django.urls import reverse
 
 from alignment_engine.aligners.align import ALIGNERS
 from alignment_engine.candidates.scope import SCOPES
-from alignment_engine.evaluation.kinds import KINDS
+from alignment_engine.evaluation.kinds import KINDS, TABLES
 from alignment_engine.evaluation.sweep import THESIS_METRICS
-from alignment_engine.evaluation.tables import TABLES
 from alignment_engine.scoring.methods import METHODS
 from alignment_engine.scoring.metrics import METRICS
 from alignment_engine.scoring.weights import WEIGHTS

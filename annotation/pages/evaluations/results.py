@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import Any
 
 from django.core.paginator import Paginator
 from django.http import QueryDict
 
-from alignment_engine.aligners.slide_evaluation import ERRORS
-from alignment_engine.evaluation.tables import outcome, parts
+from alignment_engine.aligners.slide_evaluation import ERRORS, outcome
+from alignment_engine.evaluation.sweep import parts
 from alignment_engine.text import terms, words
 from annotation import charts
 from annotation.models import Evaluation, Segment
@@ -62,9 +63,8 @@ def _sweep(evaluation: Evaluation, result: Data, query: QueryDict) -> Data:
     # The top few are usually one representation under near-equal weights, and their lines would coincide.
     leaders = {row["method"]["name"]: row for row in reversed(results) if row["method"]}
     own = [row for row in results if not row["method"]][: max(3, _MAX_LINES - len(leaders))]
-    drawn = [*own, *(row for row in results if any(row is leader for leader in leaders.values()))][
-        :_MAX_LINES
-    ]
+    best = [row for row in results if any(row is leader for leader in leaders.values())]
+    drawn = [*own, *best][:_MAX_LINES]
     f_series = {row["name"]: _by_threshold(row["curve"]["f"]) for row in drawn}
     return {
         "rows": sorted(rows, key=_ORDERS[order or "f"]),
@@ -86,12 +86,11 @@ def _by_threshold(values: list[float]) -> list[charts.Point]:
 
 
 def _precision_by_recall(rows: list[Data]) -> str:
+    columns = ("recall", "precision", "retrieved")
     series = {
         row["name"]: [
             (recall, precision)
-            for recall, precision, retrieved in zip(
-                *map(row["curve"].get, ("recall", "precision", "retrieved")), strict=True
-            )
+            for recall, precision, retrieved in zip(*map(row["curve"].get, columns), strict=True)
             if retrieved
         ]
         for row in rows
@@ -106,21 +105,15 @@ def _slides(evaluation: Evaluation, result: Data, query: QueryDict) -> Data:
     chosen = query["aligner"] if query.get("aligner") in names else leader
     wrong = [row for row in result["regions"] if outcome(row["links"][chosen], row["gold"]) != "correct"]
     page = Paginator(wrong, 25).get_page(query.get("page"))
-    segments = _segments(
-        evaluation, (key for r in page for key in (r["region"], r["links"][chosen], *r["gold"]))
-    )
+    keys = (key for row in page for key in (row["region"], row["links"][chosen], *row["gold"]))
+    segments = _segments(evaluation, keys)
     reductions = {(row["from"], row["to"]): row for row in result["error_reduction"]}
+    accuracy = {row["aligner"]: row["raw_accuracy"] for row in aligners}
     return {
         "error_meanings": ERRORS,
         "names": names,
         "chosen": chosen,
-        "plot": charts.bars(
-            "Raw accuracy",
-            {r["aligner"]: r["raw_accuracy"] for r in aligners},
-            "Aligner",
-            "Raw accuracy",
-            y_max=1,
-        ),
+        "plot": charts.bars("Raw accuracy", accuracy, "Aligner", "Raw accuracy", y_max=1),
         "by_type": list(zip(*(row["by_region"] for row in aligners), strict=True)),
         "reductions": [(first, [reductions.get((first, second)) for second in names]) for first in names],
         "page": page,
@@ -141,20 +134,14 @@ def _clustering(evaluation: Evaluation, result: Data, query: QueryDict) -> Data:
     chosen = next((one for one in clusters if str(one["cluster"]) == query.get("cluster")), clusters[0])
     page = Paginator(chosen["members"], 50).get_page(query.get("page"))
     samples = [[member["segment_id"] for member in one["members"][:_SAMPLE_SIZE]] for one in clusters]
-    segments = _segments(
-        evaluation, [*(key for keys in samples for key in keys), *(m["segment_id"] for m in page)]
-    )
+    segments = _segments(evaluation, chain(*samples, (member["segment_id"] for member in page)))
     texts = [[segments[key].text for key in keys if key in segments] for keys in samples]
     matched = {row["cluster"]: row for row in (result["scores"] or {}).get("matching", ())}
-    topic_counts = Counter(
-        topic for member in chosen["members"] for topic in topics.get(member["segment_id"], ())
-    )
+    topic_counts = Counter(topic for m in chosen["members"] for topic in topics.get(m["segment_id"], ()))
     return {
         "clusters": [
-            {**one, "words": top_words, "match": matched.get(one["cluster"])}
-            for one, top_words in zip(
-                clusters, _distinctive_words(texts, evaluation.corpus.language), strict=True
-            )
+            {**one, "words": top, "match": matched.get(one["cluster"])}
+            for one, top in zip(clusters, _distinctive_words(texts, evaluation.corpus.language), strict=True)
         ],
         "chosen": chosen,
         "held": topic_counts.most_common(8),

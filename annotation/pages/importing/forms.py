@@ -1,12 +1,12 @@
-"""The form for correcting what was detected in one file. `imports.js` sends it to the API."""
+"""The form for correcting what was detected in one file. `importing.js` sends it to the API."""
 
 import re
 from typing import Any
 
 from django import forms
 
-from alignment_engine.readers.records import SEGMENTATIONS
 from alignment_engine.readers.tabular.delimited import DELIMITERS
+from alignment_engine.segmentation.cutting import SEGMENTATIONS
 from annotation.models import ImportFile
 from annotation.services.importing import import_options
 from annotation.services.importing.import_options import Options
@@ -20,18 +20,9 @@ _CUTS = {
 }
 CUTS = [(how, _CUTS.get(how, f"{how.capitalize()}s")) for how in SEGMENTATIONS]
 
-_NO_COLUMN = "\u2205"  # `imports.js` sends this as an empty string
-_OFFERED_FOR_PAIRS = (
-    "text_a",
-    "text_b",
-    "segment_a",
-    "segment_b",
-    "label",
-    "annotator",
-    "comment",
-    "group",
-    "item",
-)
+_NO_COLUMN = "\u2205"  # `importing.js` sends this as an empty string
+_SIDE_COLUMNS = ("text_a", "text_b", "segment_a", "segment_b")
+_OFFERED_FOR_PAIRS = (*_SIDE_COLUMNS, "label", "annotator", "comment", "group", "item")
 _MAX_CHOICES = 200
 
 # The engine's readers name the command's flags. On a page they name its fields instead.
@@ -74,6 +65,10 @@ def _choice(label: str, choices: list[tuple[str, str]]) -> forms.ChoiceField:
     return forms.ChoiceField(label=label, required=False, choices=choices)
 
 
+def _checkbox(label: str) -> forms.BooleanField:
+    return forms.BooleanField(label=label, required=False)
+
+
 def _as_choices(names: Any) -> list[tuple[str, str]]:
     return [(name, name[:60]) for name in list(names)[:_MAX_CHOICES]]
 
@@ -90,12 +85,10 @@ class FileForm(forms.Form):
             for key in ("format", "encoding", "modality")
         }
         if report.get("columns"):
-            self._add_columns(
-                report, options, _OFFERED_FOR_PAIRS if pairs else import_options.columns(pairs=False)
-            )
-        self.fields["format"] = _choice(
-            "Format", [("", detected["format"]), *_as_choices(import_options.formats(pairs=pairs))]
-        )
+            offered = _OFFERED_FOR_PAIRS if pairs else import_options.columns(pairs=False)
+            self._add_columns(report, options, offered)
+        formats = _as_choices(import_options.formats(pairs=pairs))
+        self.fields["format"] = _choice("Format", [("", detected["format"]), *formats])
         self.fields["encoding"] = _text("Encoding", detected["encoding"])
         self.fields["encoding"].widget.attrs["list"] = "encodings"
         if not pairs:

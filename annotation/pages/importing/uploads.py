@@ -25,16 +25,8 @@ _STATES = {
     State.DUPLICATE: "Already there",
     State.SKIPPED: "Left out",
 }
-_ENCODINGS = (
-    "utf-8",
-    "utf-16",
-    "windows-1252",
-    "windows-1250",
-    "windows-1251",
-    "mac-roman",
-    "shift-jis",
-    "gb18030",
-)
+_CODE_PAGES = ("windows-1252", "windows-1250", "windows-1251")
+_ENCODINGS = ("utf-8", "utf-16", *_CODE_PAGES, "mac-roman", "shift-jis", "gb18030")
 _FILES_PER_PAGE = 25
 _SEGMENTS_PER_PAGE = 200
 
@@ -49,15 +41,14 @@ def new(request: HttpRequest, name: str) -> HttpResponse:
         refused=Count("files", filter=Q(files__state=State.REFUSED)),
         waiting=Count("files", filter=Q(files__state__in=[State.WAITING, State.READY])),
     )
+    importable = corpus.campaigns.filter(task__in=task_types.having(task_types.Feature.IMPORT))
     context = {
         "pairs": "pairs" in request.GET,
         "cuts": CUTS,
-        "campaigns": corpus.campaigns.filter(
-            task__in=task_types.having(task_types.Feature.IMPORT)
-        ).values_list("name", flat=True),
+        "campaigns": importable.values_list("name", flat=True),
         "earlier": earlier.filter(total__gt=0).select_related("actor").order_by("-pk"),
-        "limit": limits.FILE_BYTES,
-        "limit_text": limits.megabytes(limits.FILE_BYTES),
+        "limit": limits.MAX_FILE_BYTES,
+        "limit_text": limits.megabytes(limits.MAX_FILE_BYTES),
     }
     return corpus_page(request, corpus, "importing/new.html", "import", **context)
 
@@ -76,6 +67,7 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
     for file in page:
         file.report["message"] = in_page_words(file.report.get("message", ""))
         file.report["warnings"] = list(map(in_page_words, file.report.get("warnings", [])))
+    forms = {f.pk: FileForm(f, scale if import_.campaign else None) for f in page if f.pk in correctable}
     context = {
         "import": import_,
         "job": job if job and job.state != Job.State.DONE else None,
@@ -87,14 +79,7 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
         "filters": [(value, title, counts[value]) for value, title in _STATES.items() if counts[value]],
         "state": state if counts[state] else "",
         "page": page,
-        "files": [
-            (
-                file,
-                _STATES[State(file.state)],
-                FileForm(file, scale if import_.campaign else None) if file.pk in correctable else None,
-            )
-            for file in page
-        ],
+        "files": [(file, _STATES[State(file.state)], forms.get(file.pk)) for file in page],
         "encodings": _ENCODINGS,
     }
     return corpus_page(request, import_.corpus, "importing/report.html", "import", **context)

@@ -39,9 +39,8 @@ def create(*, username: str, password: str | None = None, **flags: bool) -> User
 
 
 def find_or_create(username: str, *, is_model: bool = False) -> User:
-    return User.objects.filter(username=checked_username(username)).first() or create(
-        username=username, is_model=is_model
-    )
+    found = User.objects.filter(username=checked_username(username)).first()
+    return found or create(username=username, is_model=is_model)
 
 
 def set_password(user: User, password: str) -> None:
@@ -88,9 +87,8 @@ def set_roles(*, user: User, corpus: Corpus, roles: set[str], actor: User | None
         Membership.objects.filter(user=user, corpus=corpus).exclude(role__in=roles).delete()
         for role in roles:
             Membership.objects.get_or_create(user=user, corpus=corpus, role=role)
-        actions.record(
-            actor, corpus.pk, f"Set the roles of {user.username} to {', '.join(sorted(roles)) or 'none'}"
-        )
+        listed = ", ".join(sorted(roles)) or "none"
+        actions.record(actor, corpus.pk, f"Set the roles of {user.username} to {listed}")
     if roles.isdisjoint({Role.ANNOTATOR, Role.ADMIN}):
         for campaign in corpus.campaigns.filter(participants__annotator=user):
             queue.give_back(campaign=campaign, annotator=user)
@@ -103,9 +101,8 @@ def change_account(*, user: User, actor: User | None, **flags: bool) -> User:
         raise Conflict("You cannot lock yourself out. Ask another server admin.")
     for name, value in flags.items():
         setattr(user, name, value)
-        actions.record(
-            actor, None, f"Set {name.removeprefix('is_').replace('_', ' ')} to {value} for {user.username}"
-        )
+        flag = name.removeprefix("is_").replace("_", " ")
+        actions.record(actor, None, f"Set {flag} to {value} for {user.username}")
     user.save(update_fields=list(flags))
     if not user.is_active:
         Invitation.objects.filter(user=user).delete()

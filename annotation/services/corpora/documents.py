@@ -10,9 +10,8 @@ from django.db import connection, transaction
 from django.db.models import Max, ProtectedError
 from django.utils import timezone
 
-from alignment_engine.readers.records import Block
-from alignment_engine.readers.records import Document as Uncut
 from alignment_engine.records import Segment as Record
+from alignment_engine.segmentation.blocks import Block, ParsedDocument
 from annotation.errors import Conflict
 from annotation.models import Corpus, Document, Segment, SourceDocument, User
 from annotation.services import actions
@@ -22,6 +21,8 @@ from annotation.services.db.bulk import chunks
 
 DocumentKey = tuple[str, str, str]  # a document's name, group and modality
 
+_DOCUMENT_COLUMNS = ("corpus_id", "name", "group", "modality", "source", "metadata", "created")
+_SEGMENT_COLUMNS = ("corpus_id", "document_id", "key", "position", "text", "place", "metadata", "state")
 _as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
@@ -31,7 +32,7 @@ class Plan:
 
     new: list[Record] = field(default_factory=list)  # with their final ids and document names
     present: int = 0  # segments of the file that the corpus has already
-    stored: dict[str, Uncut] = field(default_factory=dict)  # by final name
+    uncut: dict[str, ParsedDocument] = field(default_factory=dict)  # by final name
     uncut_rows: list[Record] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -51,20 +52,9 @@ def add(*, corpus: Corpus, source: str, plan: Plan) -> None:
         next_position |= {pk: last + 1 for pk, last in ends}
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     missing = [key for key in keys if key not in existing]
-    bulk.insert(
-        Document,
-        ("corpus_id", "name", "group", "modality", "source", "metadata", "created"),
-        (
-            (
-                corpus.pk,
-                *key,
-                source,
-                _as_json(plan.uncut[key[0]].metadata if key[0] in plan.uncut else {}),
-                now,
-            )
-            for key in missing
-        ),
-    )
+    metadata_of = {name: uncut.metadata for name, uncut in plan.uncut.items()}
+    new_rows = ((corpus.pk, *key, source, _as_json(metadata_of.get(key[0], {})), now) for key in missing)
+    bulk.insert(Document, _DOCUMENT_COLUMNS, new_rows)
     row_ids = existing | _find(corpus, missing)
 
     # Our own export has a state column when it holds segments that were excluded or replaced.
@@ -80,9 +70,7 @@ def add(*, corpus: Corpus, source: str, plan: Plan) -> None:
             own = (segment.segment_id, position, segment.text, _as_json(segment.place), _as_json(metadata))
             yield corpus.pk, pk, *own, state
 
-    bulk.insert(
-        Segment, ("corpus_id", "document_id", "key", "position", "text", "place", "metadata", "state"), rows()
-    )
+    bulk.insert(Segment, _SEGMENT_COLUMNS, rows())
     _store_sources(plan, row_ids, existing)
 
 
@@ -127,10 +115,7 @@ def _find(corpus: Corpus, keys: list[DocumentKey]) -> dict[DocumentKey, int]:
     found: dict[DocumentKey, int] = {}
     for chunk in chunks(keys):
         named = Document.objects.filter(corpus=corpus, name__in={key[0] for key in chunk})
-        stored = {
-            (name, group, modality): pk
-            for pk, name, group, modality in named.values_list("pk", "name", "group", "modality")
-        }
+        stored = {row[1:]: row[0] for row in named.values_list("pk", "name", "group", "modality")}
         found |= {key: stored[key] for key in chunk if key in stored}
     return found
 

@@ -10,13 +10,11 @@ from django.db import transaction
 from django.db.models import F
 
 from alignment_engine.readers.options import ReadOptions
-from alignment_engine.readers.records import Block
-from alignment_engine.readers.records import Document as Uncut
 from alignment_engine.readers.table_segments import cut_rows
 from alignment_engine.records import Place
 from alignment_engine.records import Segment as Record
 from alignment_engine.segmentation import cut
-from alignment_engine.segmentation.blocks import join, slice_of, stripped
+from alignment_engine.segmentation.blocks import Block, ParsedDocument, join, slice_of, stripped
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Corpus, Document, Segment, SourceDocument, User
 from annotation.services import actions
@@ -67,17 +65,15 @@ def merge(*, segments: Sequence[Segment], actor: User | None) -> list[Segment]:
             raise Refused(f"{between.key} stands between these segments. Merge it with them, or exclude it.")
         whole = join([Block(segment.text, segment.place) for segment in ordered])
         metadata = {key: value for segment in reversed(ordered) for key, value in segment.metadata.items()}
-        actions.record(
-            actor, document.corpus_id, f"Merged the segments {ordered[0].key} to {ordered[-1].key}"
-        )
+        action = f"Merged the segments {ordered[0].key} to {ordered[-1].key}"
+        actions.record(actor, document.corpus_id, action)
         return _replace(document, ordered, [(whole.text, whole.place, metadata)])
 
 
 @transaction.atomic
-def set_excluded(
-    *, corpus: Corpus, segments: Sequence[Segment], excluded: bool, actor: User | None
-) -> list[Segment]:
+def set_excluded(*, segments: Sequence[Segment], excluded: bool, actor: User | None) -> list[Segment]:
     """Exclude or restore segments. An excluded one enters no run and no new pair, and keeps its labels."""
+    corpus = segments[0].corpus
     documents.lock(corpus)
     for segment in segments:
         _refresh(segment)
@@ -109,7 +105,7 @@ def _pieces(document: Document, source: SourceDocument, options: ReadOptions) ->
             yield row.text, row.place, row.metadata
         return
     blocks = [Block(b["text"], b["place"], tuple(map(tuple, b.get("parts", ())))) for b in source.blocks]
-    for block in cut(Uncut(blocks, source.kind), options.segment, options.language):
+    for block in cut(ParsedDocument(blocks, source.kind), options.segment, options.language):
         yield block.text, block.place, document.metadata
 
 
@@ -181,10 +177,7 @@ def _is_covered(piece: Segment, excluded: Sequence[Segment]) -> bool:
     for other in excluded:
         there = _located(other.text, other.place)
         same_unit = (here.get("line"), here.get("slide")) == (there.get("line"), there.get("slide"))
-        if (
-            same_unit
-            and there.get("start", 0) < here.get("end", 1)
-            and here.get("start", 0) < there.get("end", 1)
-        ):
+        overlaps = there.get("start", 0) < here.get("end", 1) and here.get("start", 0) < there.get("end", 1)
+        if same_unit and overlaps:
             touched += other.text.split()
     return "".join(piece.text.split()) in "".join(touched)

@@ -15,9 +15,8 @@ def with_fresh_ids(corpus: Corpus, segments: list[Record], made: set[str]) -> li
     last: dict[str, int] = {}
     for names in chunks({segments[n].document for n in ours}):
         last |= RetiredIds.objects.filter(corpus=corpus, document__in=names).values_list("document", "last")
-        if documents := list(
-            Document.objects.filter(corpus=corpus, name__in=names).values_list("pk", flat=True)
-        ):
+        named = Document.objects.filter(corpus=corpus, name__in=names)
+        if documents := list(named.values_list("pk", flat=True)):
             taken.update(Segment.objects.filter(document__in=documents).values_list("key", flat=True))
     while True:
         ids = IdMaker(taken, last)

@@ -8,8 +8,9 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 
-from alignment_engine.evaluation.kinds import KINDS, Inputs, Result
-from alignment_engine.evaluation.uploads import NamedFile, inputs_from
+from alignment_engine.evaluation.kinds import KINDS
+from alignment_engine.evaluation.results import Result
+from alignment_engine.evaluation.uploads import Inputs, NamedFile, inputs_from
 from annotation.errors import Conflict, Forbidden, Refused
 from annotation.models import Campaign, Corpus, Evaluation, EvaluationFile, Job, User
 from annotation.services import actions, task_types

@@ -17,6 +17,7 @@ from annotation.services import task_types
 from annotation.services.db import paging
 from annotation.services.db.snapshots import snapshot
 from annotation.services.exports import campaign_facts, export_rows, releases
+from annotation.services.exports.export_rows import Cursor
 from annotation.services.gold import blindness, tallies
 from annotation.services.runs import runs
 
@@ -126,10 +127,8 @@ def page(
     rows = _live_rows(table, corpus, chosen, scored, _parse_cursor(after), limit + 1)
     found = paging.first(rows, limit, key=lambda row: ".".join(map(str, row[0])))
     columns = [*COLUMNS[table], *["metadata"] * (table == "segments")]
-    return {
-        "results": [{name: row.get(name) for name in columns} for _, row in found.rows],
-        "next": found.next,
-    }
+    results = [{name: row.get(name) for name in columns} for _, row in found.rows]
+    return {"results": results, "next": found.next}
 
 
 def _check(table: str, format: str, release: int | None, standoff: bool) -> None:
@@ -175,7 +174,7 @@ def _run(corpus: Corpus, campaigns: list[Campaign], number: int | None) -> Run:
     return campaigns[0].run
 
 
-def _parse_cursor(after: str) -> export_rows.Cursor:
+def _parse_cursor(after: str) -> Cursor:
     parts = after.split(".") if after else ["0"] * 3
     if len(parts) != 3 or not all(part.isascii() and part.isdigit() and len(part) < 16 for part in parts):
         raise Refused("`after` must be the `next` of an earlier page.")
@@ -183,12 +182,7 @@ def _parse_cursor(after: str) -> export_rows.Cursor:
 
 
 def _live_rows(
-    table: str,
-    corpus: Corpus,
-    campaigns: list[Campaign],
-    run: Run | None,
-    after: export_rows.Cursor,
-    fetch: int,
+    table: str, corpus: Corpus, campaigns: list[Campaign], run: Run | None, after: Cursor, fetch: int
 ) -> export_rows.Rows:
     if run:
         return export_rows.run_candidates(run, after, fetch)
@@ -201,10 +195,8 @@ def _table_rows(
     corpus: Corpus, campaigns: list[Campaign], run: Run | None, frozen: Release | None, pseudonyms: bool
 ) -> Callable[[str], Iterator[Row]]:
     def live(table: str) -> Iterator[Row]:
-        rows = (
-            row
-            for _, row in _live_rows(table, corpus, campaigns, run, export_rows.START, export_rows.FETCH_SIZE)
-        )
+        found = _live_rows(table, corpus, campaigns, run, export_rows.START, export_rows.FETCH_SIZE)
+        rows = (row for _, row in found)
         return export_rows.pseudonymous(corpus, rows) if pseudonyms else rows
 
     return partial(releases.rows, frozen) if frozen else live

@@ -90,8 +90,8 @@ def freeze(work: jobs.Work, campaign_id: int, about: dict[str, Any]) -> None:
 
 
 def _current_files(campaign: Campaign, facts: dict[str, Any], names: bool) -> Iterator[File]:
-    gold: Iterator[Row] = (row for _, row in export_rows.gold([campaign]))
-    judgments: Iterator[Row] = (row for _, row in export_rows.judgments([campaign]))
+    gold: Iterator[dict[str, Any]] = (row for _, row in export_rows.gold([campaign]))
+    judgments: Iterator[dict[str, Any]] = (row for _, row in export_rows.judgments([campaign]))
     segments = (row for _, row in export_rows.segments(campaign.corpus))
     if not names:
         gold, judgments = (export_rows.pseudonymous(campaign.corpus, rows) for rows in (gold, judgments))
@@ -113,9 +113,7 @@ def _store(release: Release, path: Path) -> None:
 
 
 def listed(corpus: Corpus) -> QuerySet[Release]:
-    return (
-        corpus.releases.filter(number__isnull=False).select_related("campaign", "corpus").order_by("-number")
-    )
+    return corpus.releases.exclude(number=None).select_related("campaign", "corpus").order_by("-number")
 
 
 def numbered(corpus: Corpus, number: int) -> Release:

@@ -44,9 +44,8 @@ def store(
     counts: Counter[str],
     progress: Callable[[float], object],
 ) -> None:
-    row_id = side_matching.row_ids(
-        campaign.corpus, {key for pair in labelled for key in (pair.left, pair.right)}
-    )
+    keys = {key for pair in labelled for key in (pair.left, pair.right)}
+    row_id = side_matching.row_ids(campaign.corpus, keys)
     answered = [pair for pair in labelled if pair.judgments or pair.gold or pair.predictions]
     for done, chunk in enumerate(chunks(answered, _PAIR_BATCH_SIZE)):
         progress(done * _PAIR_BATCH_SIZE / len(answered))
@@ -109,11 +108,8 @@ def _store_judgment(campaign: Campaign, pair: Pair, annotator: User, answer: Ans
 def _store_gold(campaign: Campaign, pair: Pair, answer: Answer, author: User) -> str:
     """Store gold as an adjudication unless it follows from the labels. Return the count to raise."""
     assignments: list[Assignment] = list(pair.assignments.order_by("pk"))
-    if (
-        answer.decided_by == "single"
-        and pair.status == Pair.Status.OPEN
-        and len(seats.counted(assignments)) == 1
-    ):
+    has_one_label = len(seats.counted(assignments)) == 1
+    if answer.decided_by == "single" and pair.status == Pair.Status.OPEN and has_one_label:
         pair.lot = 1.0  # outside any overlap share, so that one label makes it gold
         pair.save(update_fields=["lot"])
         campaign.version += 1

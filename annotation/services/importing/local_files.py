@@ -52,15 +52,13 @@ def import_paths(
 
     def sources() -> Iterator[Source]:
         for source in walk(paths):
-            files.append(
-                ImportFile(name=source.name, size=len(source.data), digest=text_files.digest(source))
-            )
+            digest = text_files.digest(source)
+            files.append(ImportFile(name=source.name, size=len(source.data), digest=digest))
             yield source
 
     if campaign:
-        results = import_pair_files(
-            corpus, campaign, ((source, options) for source in sources()), options, store=store
-        )
+        requests = ((source, options) for source in sources())
+        results = import_pair_files(corpus, campaign, requests, options, store=store)
     else:
         results = enumerate(_import_texts(corpus, source, options, store) for source in sources())
     reports = []
@@ -98,11 +96,8 @@ def import_pair_files(
     def requests() -> Iterator[PairFile]:
         for source, own in files:
             own_options.append(own)
-            yield (
-                source,
-                import_options.read_options(corpus.language, own),
-                import_options.pair_options(campaign, scale, own),
-            )
+            reading = import_options.read_options(corpus.language, own)
+            yield source, reading, import_options.pair_options(campaign, scale, own)
 
     readings = read_pairs(requests())
     rules = pair_files.rules_for(readings, options)
@@ -133,9 +128,8 @@ def import_pair_files(
 def record_action(import_: Import, reports: Sequence[Report], *, actor: User | None) -> None:
     if names := [report.name for report in reports if report.state == State.IMPORTED]:
         what = names[0] if len(names) == 1 else with_noun(len(names), "files")
-        actions.record(
-            actor, import_.corpus_id, f"Imported {what}" + (import_.campaign and f" into {import_.campaign}")
-        )
+        where = import_.campaign and f" into {import_.campaign}"
+        actions.record(actor, import_.corpus_id, f"Imported {what}{where}")
 
 
 def _import_texts(corpus: Corpus, source: Source, options: Options, store: bool) -> Report:
@@ -143,7 +137,7 @@ def _import_texts(corpus: Corpus, source: Source, options: Options, store: bool)
     if isinstance(reading, Report):
         return reading
     is_new = store and _create_if_new(corpus)
-    report = text_files.import_file(corpus=corpus, name=source.name, reading=reading, store=store)
+    report = text_files.import_file(corpus, source.name, reading, store=store)
     if is_new and report.state == State.REFUSED:
         _delete_if_empty(corpus)
     return report

@@ -82,13 +82,9 @@ def import_file(
                 documents.add(corpus=corpus, source=reading.name, plan=matched.plan)
                 users = _enrol(corpus, reading, names, actor)
                 if campaign.pk is None:
+                    scheme = campaign.scheme
                     campaign = campaigns.create(
-                        corpus=corpus,
-                        name=campaign_name,
-                        run=None,
-                        scheme=campaign.scheme,
-                        actor=actor,
-                        **rules,
+                        corpus=corpus, name=campaign_name, run=None, scheme=scheme, actor=actor, **rules
                     )
                     report.warnings.append(_new_campaign_note(campaign.name, rules, "was"))
         else:
@@ -109,9 +105,7 @@ def import_file(
         label_storage.store(campaign, labelled, users, counts, progress)
     else:
         for pair in labelled:
-            counts.update(
-                {"pairs": 1, "judgments": len(pair.judgments), "predictions": len(pair.predictions)}
-            )
+            counts.update(pairs=1, judgments=len(pair.judgments), predictions=len(pair.predictions))
             counts["gold labels"] += pair.gold is not None
     if kept := counts.pop("kept", 0):
         report.warnings.append(

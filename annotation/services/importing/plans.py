@@ -23,9 +23,7 @@ MAX_NAME_LENGTH = 600
 
 def plan(*, corpus: Corpus, reading: Reading) -> Plan:
     """Leave out what is there already, and give the rest names and ids that nothing else has."""
-    check_names(
-        reading.name, (name for s in reading.segments for name in (s.segment_id, s.group, s.modality))
-    )
+    check_names(reading.name, (n for s in reading.segments for n in (s.segment_id, s.group, s.modality)))
     check_names(reading.name, (reading.name, *(segment.document for segment in reading.segments)))
     result = Plan()
     own = [segment for segment in reading.segments if segment.segment_id not in reading.made_ids]
@@ -34,17 +32,15 @@ def plan(*, corpus: Corpus, reading: Reading) -> Plan:
         if segment.segment_id in reading.made_ids:
             made[segment.document].append(segment)
     present = present_ids(corpus, reading.name, {segment.segment_id: segment.text for segment in own})
-    present |= set(
-        _present_documents(corpus, reading, made) if reading.uncut else _present_rows(corpus, reading, made)
-    )
+    find_present = _present_documents if reading.uncut else _present_rows
+    present.update(find_present(corpus, reading, made))
     new = [segment for segment in reading.segments if segment.segment_id not in present]
     result.present = len(present)
 
     documents = list(dict.fromkeys(segment.document for segment in new))
     taken = names_in_use(corpus, documents)
-    renamed = free_names(
-        corpus, [n for n in taken if n in reading.made_documents or n in reading.uncut], documents
-    )
+    clashing = [name for name in taken if name in reading.made_documents or name in reading.uncut]
+    renamed = free_names(corpus, clashing, documents)
     if renamed and reading.uncut:
         result.warnings.append(
             f"{reading.name}: the corpus has another text called {next(iter(renamed))!r}, "
@@ -59,12 +55,9 @@ def plan(*, corpus: Corpus, reading: Reading) -> Plan:
     result.uncut = {
         renamed.get(name, name): reading.uncut[name] for name in documents if name in reading.uncut
     }
-    lines = (
-        {(segment.document, segment.place.get("line")) for segment in new} if reading.uncut_rows else set()
-    )
-    result.uncut_rows = renamed_documents(
-        [r for r in reading.uncut_rows if (r.document, r.place.get("line")) in lines], renamed
-    )
+    lines = {(s.document, s.place.get("line")) for s in new} if reading.uncut_rows else set()
+    rows = [row for row in reading.uncut_rows if (row.document, row.place.get("line")) in lines]
+    result.uncut_rows = renamed_documents(rows, renamed)
     return result
 
 
@@ -129,9 +122,8 @@ def _present_rows(corpus: Corpus, reading: Reading, made: dict[str, list[Record]
     units: dict[tuple[str, str], list[Record]] = defaultdict(list)
     for name, segments in made.items():
         for segment in segments:
-            units[
-                name.rpartition("#")[0] + "#" if name in reading.made_documents else name, segment.group
-            ].append(segment)
+            unit_name = name.rpartition("#")[0] + "#" if name in reading.made_documents else name
+            units[unit_name, segment.group].append(segment)
     unit_of: dict[int, tuple[str, str]] = {}
     same_file = set()
     for pk, name, group, _ in about.filter(source=reading.name) if reading.made_documents else ():

@@ -1,5 +1,6 @@
 """What became, or would become, of one file."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -48,6 +49,9 @@ class Report:
             verb = "was" if self.present == 1 else "were"
             self.message += f" {with_noun(self.present, unit)} {verb} already imported."
         return self
+
+
+ReportHook = Callable[[Report], object]
 
 
 def with_noun(number: int, plural: str) -> str:

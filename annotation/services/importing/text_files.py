@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -19,7 +19,7 @@ from annotation.models import Corpus, ImportFile, Segment
 from annotation.services.corpora import documents
 from annotation.services.importing import plans
 from annotation.services.importing.import_options import Options, read_options
-from annotation.services.importing.reports import SAMPLE_SIZE, Report, State, excerpt
+from annotation.services.importing.reports import SAMPLE_SIZE, Report, ReportHook, State, excerpt
 
 logger = logging.getLogger(__name__)
 
@@ -40,9 +40,8 @@ def read(*, corpus: Corpus, source: Source, options: Options, import_id: int = 0
     if source.skipped:
         return skipped(source.name)
     earlier = next(_earlier_imports(corpus, source, options, import_id), None)
-    if earlier and ((earlier.batch.options | earlier.options).get("segment") or "auto") != options.get(
-        "segment", "auto"
-    ):
+    earlier_cut = earlier and ((earlier.batch.options | earlier.options).get("segment") or "auto")
+    if earlier and earlier_cut != options.get("segment", "auto"):
         message = "Already imported, and cut another way. To change that, cut its documents again."
         return Report(source.name, State.DUPLICATE, message)
     try:
@@ -65,12 +64,7 @@ def read(*, corpus: Corpus, source: Source, options: Options, import_id: int = 0
 
 
 def import_file(
-    *,
-    corpus: Corpus,
-    name: str,
-    reading: Reading,
-    store: bool,
-    record: Callable[[Report], object] = lambda report: None,
+    corpus: Corpus, name: str, reading: Reading, *, store: bool, record: ReportHook = lambda report: None
 ) -> Report:
     """Add what is new in the file, or with `store` off only say what that would be.
 
@@ -125,13 +119,10 @@ def _earlier_imports(
 ) -> Iterator[ImportFile]:
     """Imports of the same bytes. Two articles may share a text, so a document must share its name too."""
     same = ImportFile.objects.filter(digest=digest(source), state=State.IMPORTED, batch__corpus=corpus.pk)
-    for file in (
-        same.filter(batch__campaign="").exclude(batch=import_id).select_related("batch").order_by("pk")
-    ):
+    of_texts = same.filter(batch__campaign="").exclude(batch=import_id)
+    for file in of_texts.select_related("batch").order_by("pk"):
         used = file.batch.options | file.options
-        alike = all(
-            (used.get(option) or None) == (options.get(option) or None) for option in _IDENTIFYING_OPTIONS
-        )
+        alike = all((used.get(key) or None) == (options.get(key) or None) for key in _IDENTIFYING_OPTIONS)
         alike = alike and _group(used, file.name) == _group(options, source.name)
         is_copy = file.report["columns"] or PurePosixPath(file.name).name == PurePosixPath(source.name).name
         if alike and is_copy and corpus.documents.filter(source=file.name).exists():

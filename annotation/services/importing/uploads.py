@@ -14,7 +14,14 @@ from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from alignment_engine.readers import limits
-from alignment_engine.readers.sources import Source, clean_name, is_litter, is_not_text, too_large, unpack
+from alignment_engine.readers.sources import (
+    Source,
+    clean_name,
+    is_not_text,
+    is_system_file,
+    too_large,
+    unpack,
+)
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Corpus, Import, ImportFile, Job, UploadPiece, User
 from annotation.services.importing import import_options, local_files, pair_files, text_files
@@ -40,11 +47,11 @@ def begin(*, corpus: Corpus, options: Options, campaign: str = "", actor: User |
 def add(*, import_: Import, name: str, stream: IO[bytes] | None) -> None:
     """Keep one uploaded file, or each file in an archive. With no `stream`, it was too large to send."""
     name = clean_name(name).strip("/ ") or "file"
-    if is_litter(name):
+    if is_system_file(name):
         return
     if is_not_text(name):
         whole = Source(name, skipped=True)
-    elif stream is None or stream.seek(0, SEEK_END) > limits.FILE_BYTES:
+    elif stream is None or stream.seek(0, SEEK_END) > limits.MAX_FILE_BYTES:
         whole = Source(name, error=too_large(name))
     else:
         stream.seek(0)
@@ -129,7 +136,7 @@ def start(*, import_: Import, store: bool, actor: User | None) -> Job:
     with _locked_while_idle(import_):
         if not import_.files.exists():
             raise Refused("This import has no files. Add one first.")
-        number = import_.files.filter(state__in=_states_to_process(store)).count()
+        number = import_.files.filter(state__in=_due(store)).count()
         title = f"{'Importing' if store else 'Reading'} {with_noun(number, 'files')}"
         arguments: Options = {
             "import_id": import_.pk,
@@ -155,21 +162,17 @@ def process(work: jobs.Work, import_id: int, store: bool, actor_id: int | None) 
 
 
 def _process_texts(work: jobs.Work, import_: Import, store: bool, actor: User | None) -> Iterator[Report]:
-    files = list(import_.files.filter(state__in=_states_to_process(store)).defer("report").order_by("pk"))
+    files = list(import_.files.filter(state__in=_due(store)).defer("report").order_by("pk"))
     for done, file in enumerate(files):
         work.progress(done / len(files))
-        options = import_.options | file.options
-        found = text_files.read(
-            corpus=import_.corpus, source=_source(file), options=options, import_id=import_.pk
-        )
+        corpus, options = import_.corpus, import_.options | file.options
+        found = text_files.read(corpus=corpus, source=_source(file), options=options, import_id=import_.pk)
         work.progress((done + 0.5) / len(files))
         record = partial(_save_report, work, file)
         if isinstance(found, Report):
             record(found)
         else:
-            found = text_files.import_file(
-                corpus=import_.corpus, name=file.name, reading=found, store=store, record=record
-            )
+            found = text_files.import_file(corpus, file.name, found, store=store, record=record)
         yield found
 
 
@@ -177,11 +180,8 @@ def _process_pairs(work: jobs.Work, import_: Import, store: bool, actor: User | 
     files = list(import_.files.filter(pk__in=UploadPiece.objects.values("file")).order_by("pk"))
     sources = ((_source(file), import_.options | file.options) for file in files)
     # A preview looks at refused files again, since one file can supply what another lacked.
-    wanted = {
-        n
-        for n, file in enumerate(files)
-        if file.state in (_states_to_process(True) if store else ImportFile.PENDING)
-    }
+    states = _due(True) if store else ImportFile.PENDING
+    wanted = {n for n, file in enumerate(files) if file.state in states}
     results = local_files.import_pair_files(
         import_.corpus,
         import_.campaign,
@@ -195,9 +195,7 @@ def _process_pairs(work: jobs.Work, import_: Import, store: bool, actor: User | 
     for position, report in results:
         _save_report(work, files[position], report)
         yield report
-    for file in import_.files.filter(state__in=_states_to_process(store)).exclude(
-        pk__in=[file.pk for file in files]
-    ):
+    for file in import_.files.filter(state__in=_due(store)).exclude(pk__in=[file.pk for file in files]):
         _save_report(
             work, file, Report(file.name, State.REFUSED, _source(file).error or f"{file.name} is empty.")
         )
@@ -210,7 +208,8 @@ def _save_report(work: jobs.Work, file: ImportFile, report: Report) -> None:
     file.save(update_fields=["state", "report"])
 
 
-def _states_to_process(store: bool) -> list[str]:
+def _due(store: bool) -> list[str]:
+    """The states of the files that an import, or a preview, has yet to read."""
     return [State.WAITING, State.READY] if store else [State.WAITING]
 
 

@@ -50,10 +50,8 @@ def count_bands(run: Run) -> list[int]:
 
 def count_part(work: jobs.Work, run_id: int, part: int) -> None:
     run = Run.objects.get(pk=run_id)
-    records = list(segments.inputs(run).values())
-    counts = engine.survey_part(
-        records, plan_of(run), part, run.parts, work.progress, cache_dir=settings.CACHE
-    )
+    records, plan = list(segments.inputs(run).values()), plan_of(run)
+    counts = engine.survey_part(records, plan, part, run.parts, work.progress, cache_dir=settings.CACHE)
     if run.parts == 1:
         _save_histogram(work, run, [counts])
     else:
@@ -113,10 +111,8 @@ def _save_candidates(work: jobs.Work, run: Run, chunks: list[Scored], done: floa
         work.save_checkpoint(list=stored.pk)
         candidates.fill(stored, records, lambda share: work.progress(done + (1 - done) * share))
         with _finishing(work, run):
-            band_counts = np.bincount(band_of(scored.score), minlength=BANDS).tolist()
-            Run.objects.filter(pk=run.pk).update(
-                candidates=stored, band_counts=band_counts, state=Run.State.READY
-            )
+            counts = np.bincount(band_of(scored.score), minlength=BANDS).tolist()
+            Run.objects.filter(pk=run.pk).update(candidates=stored, band_counts=counts, state=Run.State.READY)
     except BaseException:
         # A commit can succeed and still raise, so look before removing. Failing that, the next attempt does.
         with suppress(DatabaseFailure):
@@ -134,9 +130,8 @@ def _finishing(work: jobs.Work, run: Run) -> Iterator[None]:
 
 def _store_part(work: jobs.Work, run: Run, part: int, data: bytes, gather: Callable[..., Any]) -> None:
     for start in range(0, len(data), _PIECE_BYTES):
-        RunPart.objects.create(
-            run=run, part=part, attempt=work.job.attempt, data=data[start : start + _PIECE_BYTES]
-        )
+        piece = data[start : start + _PIECE_BYTES]
+        RunPart.objects.create(run=run, part=part, attempt=work.job.attempt, data=piece)
     with work.finishing():
         # Under this lock, exactly one of two parts that finish together sees that it is the last.
         Run.objects.select_for_update(no_key=True).only("pk").get(pk=run.pk)

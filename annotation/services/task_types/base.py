@@ -51,6 +51,10 @@ class TaskType(ABC):
         """What was chosen when the campaign opened."""
         return self.campaign.task_options
 
+    def widget_settings(self) -> dict[str, Any]:
+        """What the widget's template and script are given."""
+        return {}
+
     # Answers
 
     @abstractmethod

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 from typing import Any, ClassVar, NamedTuple
 
+from alignment_engine.agreement.sets import set_agreement
 from alignment_engine.scales import BINARY
+from alignment_engine.writers.tables import terminal_table
 from annotation.errors import Refused
 from annotation.models import Corpus, Scheme
 from annotation.models.corpora import SegmentQuerySet
@@ -39,6 +41,9 @@ class Choices(TaskType):
     agreement_template = "agreement/choices.html"
     choices_heading: ClassVar[str]  # above the agreement on each of `yes_or_no_questions`
 
+    def widget_settings(self) -> dict[str, Any]:
+        return {"several": self.options.get("several", True)}
+
     def checked_list(self, answer: Any, of_what: str) -> list[str]:
         """The answer's choices, sorted and each once."""
         if not isinstance(answer, list) or not all(isinstance(item, str) for item in answer):
@@ -58,8 +63,6 @@ class Choices(TaskType):
         """What else to measure agreement on, beside the whole answer."""
 
     def measure_agreement(self, rated: Iterable[RatedPair], *, by_band: bool) -> dict[str, Any]:
-        from alignment_engine.evaluation.set_agreement import set_agreement
-
         labels = [given for _, given in rated]
         answers = self.decode_all({label for given in labels for label in given.values()})
         items = [{name: frozenset(answers[label]) for name, label in given.items()} for given in labels]
@@ -106,9 +109,7 @@ class Choices(TaskType):
 
 
 def _text_table(columns: list[str], rows: list[list[Any]]) -> str:
-    from alignment_engine.evaluation.tables import as_text
-
-    return as_text(columns, (dict(zip(columns, map(_cell_text, row), strict=True)) for row in rows))
+    return terminal_table(columns, (dict(zip(columns, map(_cell_text, row), strict=True)) for row in rows))
 
 
 def _cell_text(cell: Any) -> Any:

@@ -50,7 +50,7 @@ def test_merging_the_pieces_brings_the_old_segment_back(document):
 def test_only_neighbours_merge(document):
     with pytest.raises(Refused, match=":2 stands between"):
         segment_edits.merge(segments=numbered(1, 3), actor=None)
-    segment_edits.set_excluded(corpus=document.corpus, segments=numbered(2), excluded=True, actor=None)
+    segment_edits.set_excluded(segments=numbered(2), excluded=True, actor=None)
     segment_edits.merge(segments=numbered(3, 1), actor=None)
     assert active(document) == [f"{PARAGRAPHS[0]} {PARAGRAPHS[2]}"]
 
@@ -69,7 +69,7 @@ def test_an_edit_from_a_stale_page_is_refused(document):
 
 
 def test_cutting_again_keeps_unchanged_segments_and_exclusions(document):
-    segment_edits.set_excluded(corpus=document.corpus, segments=numbered(2), excluded=True, actor=None)
+    segment_edits.set_excluded(segments=numbered(2), excluded=True, actor=None)
     segment_edits.cut_again(document=document, how="sentence", actor=None)
     assert active(document) == ["😀 Rain fell.", "The river rose.", PARAGRAPHS[2]]
     assert active(document, "key")[-1] == "a.txt:3"

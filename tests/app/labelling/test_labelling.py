@@ -205,7 +205,7 @@ def test_labels_outlive_their_annotator_and_their_segments(campaign, ann, bob, c
     bob.label(campaign, S)
     people.change_account(user=ann.user, actor=None, is_active=False)
     gone = Segment.objects.get(key=pair["left"]["segment_id"])
-    segment_edits.set_excluded(corpus=campaign.corpus, segments=[gone], excluded=True, actor=None)
+    segment_edits.set_excluded(segments=[gone], excluded=True, actor=None)
     assert outcome(pair) == ("gold", S, "agreement")
     offered = {p[side]["segment_id"] for p in cat.claim(campaign, 40) for side in ("left", "right")}
     assert len(offered) == 10 and gone.key not in offered

@@ -64,7 +64,7 @@ def test_a_bad_file_does_not_stop_the_walk(tmp_path):
 
 def test_archives_nested_too_deep_are_refused():
     data = b"One."
-    for _ in range(limits.ARCHIVE_DEPTH + 1):
+    for _ in range(limits.MAX_ARCHIVE_DEPTH + 1):
         data = zipped({"inner": data})
     assert "nested more than" in next(unpack(Source("a.zip", data))).error
 
@@ -72,12 +72,12 @@ def test_archives_nested_too_deep_are_refused():
 @pytest.mark.parametrize(
     ("limit", "name", "data"),
     [
-        ("FILE_BYTES", "a.txt", b"a " * 1000),
-        ("FILE_BYTES", "a.txt.gz", gzip.compress(b"a " * 1000)),
-        ("FILE_BYTES", "a.zip", zipped({"a.txt": b"a " * 1000})),
-        ("UNPACKED_BYTES", "a.zip", zipped({"a.txt": b"a " * 300, "b.txt": b"b " * 300})),
+        ("MAX_FILE_BYTES", "a.txt", b"a " * 1000),
+        ("MAX_FILE_BYTES", "a.txt.gz", gzip.compress(b"a " * 1000)),
+        ("MAX_FILE_BYTES", "a.zip", zipped({"a.txt": b"a " * 1000})),
+        ("MAX_UNPACKED_BYTES", "a.zip", zipped({"a.txt": b"a " * 300, "b.txt": b"b " * 300})),
         (
-            "OFFICE_XML_BYTES",
+            "MAX_OFFICE_XML_BYTES",
             "a.docx",
             zipped({"[Content_Types].xml": b"", "word/document.xml": b"a " * 1000}),
         ),

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from alignment_engine.errors import InputError
 from alignment_engine.readers.written import plain
 from alignment_engine.segmentation import cut
-from alignment_engine.segmentation.blocks import Block, Document
+from alignment_engine.segmentation.blocks import Block, ParsedDocument
 from alignment_engine.segmentation.c99 import c99
 from alignment_engine.segmentation.cutting import MAX_SEGMENT_LENGTH, SEGMENTATIONS
 from alignment_engine.segmentation.texttiling import texttiling
@@ -15,7 +15,7 @@ from benchmarks.segmentation import pk
 
 
 def written(text):
-    return Document([Block(text, {"start": 0, "end": len(text)})], "written")
+    return ParsedDocument([Block(text, {"start": 0, "end": len(text)})], "written")
 
 
 def topics(count, sentences=8):
@@ -41,7 +41,7 @@ def test_text_without_punctuation_is_cut_by_length(text, method):
 
 def test_whole_slides_keep_their_regions_on_lines():
     regions = [("Tides", 1, "heading"), ("Twice a day", 1, "bullet"), ("Moon", 2, "heading")]
-    deck = Document([Block(text, {"slide": n, "region": kind}) for text, n, kind in regions], "slides")
+    deck = ParsedDocument([Block(text, {"slide": n, "region": kind}) for text, n, kind in regions], "slides")
     first, second = cut(deck, "slide")
     assert (first.text, first.place, second.place["slide"]) == ("Tides\nTwice a day", {"slide": 1}, 2)
 

@@ -1,6 +1,6 @@
 /** The import page: gathers dropped files and folders, uploads them one at a time, and opens the preview. */
 import { api } from "../lib/api.js";
-import { optionsOf } from "./imports.js";
+import { optionsOf } from "./importing.js";
 
 /** @typedef {{ name: string, file: File }} NamedFile */
 

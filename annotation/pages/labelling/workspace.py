@@ -42,13 +42,10 @@ def settle(request: HttpRequest, name: str) -> HttpResponse:
     return redirect(reverse("adjudicate", args=[name], query=request.GET))
 
 
-def _widget_settings(campaign: Campaign) -> dict[str, Any]:
-    return {"several": campaign.task_options.get("several", True)}
-
-
 def _workspace(request: HttpRequest, campaign: Campaign, page: str, **context: Any) -> HttpResponse:
     """Render one of the three pages with the campaign's answer widget, whose template extends the page's."""
-    widget, widget_settings = task_types.of(campaign).widget, _widget_settings(campaign)
+    task = task_types.of(campaign)
+    widget, widget_settings = task.widget, task.widget_settings()
     return campaign_page(
         request,
         campaign,

@@ -1,1 +1,0 @@
-from alignment_engine.agreement.sets import set_agreement  # noqa: F401  # TEMPORARY
