@@ -16,9 +16,9 @@ from alignment_engine.readers.pairs.records import Answer
 from annotation.models import Assignment, Campaign, Judgment, Origin, Pair, Prediction, User
 from annotation.services.db.bulk import chunks
 from annotation.services.db.locks import locked
-from annotation.services.gold import batches, gold, pairs, seats
+from annotation.services.gold import batches, gold, pairs, rulings, seats
 from annotation.services.importing import side_matching
-from annotation.services.labelling import adjudication, judgments
+from annotation.services.labelling import judgments
 from annotation.services.ordering import adaptive
 
 _PAIR_BATCH_SIZE = 50
@@ -122,7 +122,7 @@ def _store_gold(campaign: Campaign, pair: Pair, answer: Answer, author: User) ->
         return "present"
     if pair.adjudication_id or Judgment.objects.filter(assignment__pair=pair).exclude(view="import").exists():
         return "kept"
-    adjudication.store(campaign, pair, author, answer.label, comment=answer.comment, created=answer.created)
+    rulings.store(campaign, pair, author, answer.label, comment=answer.comment, created=answer.created)
     return "gold labels"
 
 

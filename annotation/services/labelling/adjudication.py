@@ -1,17 +1,15 @@
 """Store an adjudicator's rulings, each exactly once."""
 
 import uuid
-from datetime import datetime
 from typing import Any
 
 from django.db import IntegrityError
-from django.utils import timezone
 
 from annotation.errors import Conflict, NotFound
 from annotation.models import Adjudication, Campaign, Pair, User
 from annotation.services import task_types
 from annotation.services.db.locks import locked
-from annotation.services.gold import gold
+from annotation.services.gold import rulings
 from annotation.services.ordering import adaptive
 
 
@@ -41,12 +39,12 @@ def submit(
                 raise NotFound(f"The campaign {campaign.name} has no pair {pair_id}.")
             if earlier := Adjudication.objects.filter(request_id=request_id).first():
                 stored = (earlier.pair_id, earlier.adjudicator_id, earlier.label, earlier.comment)
-                if stored != (pair.pk, adjudicator.pk, _encoded(campaign, pair, label), comment):
+                if stored != (pair.pk, adjudicator.pk, rulings.encoded(campaign, pair, label), comment):
                     raise reused
                 return earlier, False
             if revision is not None:
                 _check_revision(campaign, pair, revision)
-            ruling = store(
+            ruling = rulings.store(
                 campaign, pair, adjudicator, label, comment=comment, basis=basis, request_id=request_id
             )
             if campaign.order == Campaign.Order.ADAPTIVE:
@@ -66,40 +64,3 @@ def _check_revision(campaign: Campaign, pair: Pair, revision: int) -> None:
             label=task_types.of(campaign).decode(pair.adjudication.label if pair.adjudication else ""),
             revision=current,
         )
-
-
-def store(
-    campaign: Campaign,
-    pair: Pair,
-    adjudicator: User,
-    label: Any,
-    *,
-    comment: str = "",
-    basis: str | None = None,
-    request_id: uuid.UUID | None = None,
-    created: datetime | None = None,
-) -> Adjudication:
-    """Add an adjudication on the pair's present labels. The campaign must be locked."""
-    assignments = list(pair.assignments.order_by("pk"))
-    current = gold.basis(campaign, assignments)
-    if basis is not None and basis != current:
-        raise Conflict(
-            "A label on this pair changed after it was shown to you. Look again.", code="labels_changed"
-        )
-    pair.adjudication = Adjudication.objects.create(
-        pair=pair,
-        adjudicator=adjudicator,
-        label=_encoded(campaign, pair, label),
-        comment=comment,
-        basis=current,
-        request_id=request_id or uuid.uuid4(),
-        created=created or timezone.now(),
-    )
-    pair.save(update_fields=["adjudication"])
-    campaign.version += 1
-    gold.refresh(campaign, pair, assignments)
-    return pair.adjudication
-
-
-def _encoded(campaign: Campaign, pair: Pair, label: Any) -> str:
-    return "" if label is None else task_types.of(campaign).encode(pair, label)
