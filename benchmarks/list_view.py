@@ -12,10 +12,11 @@ from alignment_engine.text import words
 from benchmarks.label_page import logged_in, wait_until_saved
 
 # Enter scrolls a long list before it confirms it, so it is pressed until the list has gone.
-READ_AND_CONFIRM = """() => {
+READ_AND_CONFIRM = """async () => {
   const texts = [...document.querySelectorAll("#sides .text")];
   while (texts[1].isConnected && !document.querySelector("#work").hidden) {
-    document.querySelector("[data-action=confirm]").click();
+    if (document.querySelector("[data-guarded]")) await new Promise((done) => setTimeout(done, 10));
+    else document.querySelector("[data-action=confirm]").click();
   }
   return texts.map((text) => text.textContent);
 }"""

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from annotation.models import Adjudication, Pair
-from tests.browser.steps import fits_window, wait_until_saved
+from tests.browser.steps import fits_window, press, type_keys, wait_until_saved
 from tests.cast import E, N, S, X
 
 
@@ -15,7 +15,7 @@ def test_disputes_are_ruled_on_by_keyboard(visit, campaign, ann, bob, judge, acc
     )
     assert fits_window(page)
     assert not accessibility_faults(page)
-    page.keyboard.type("1ucidentical\n4s2")
+    type_keys(page, "1ucidentical\n4s2")
     expect(page.locator("#message")).to_contain_text("You passed over 1 pair")
     wait_until_saved(page)
     gold = Pair.objects.filter(decided_by="adjudication").order_by("pk")
@@ -23,7 +23,7 @@ def test_disputes_are_ruled_on_by_keyboard(visit, campaign, ann, bob, judge, acc
         (first["id"], E, "identical"),
         (third["id"], N, ""),
     ]
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     expect(page.locator("#counts")).to_have_text("Pair 1 of 1")
 
 
@@ -33,9 +33,9 @@ def test_a_ruling_on_changed_labels_is_shown_and_the_pair_comes_back(visit, camp
     page = visit(judge, "/campaigns/pilot/adjudicate")
     expect(page.locator("#opinions")).to_contain_text("Similar by bob")
     bob.judge(campaign, pair, X)
-    page.keyboard.press("3")
+    press(page, "3")
     expect(page.locator("#refusals")).to_contain_text("changed after it was shown")
     expect(page.locator("#opinions")).to_contain_text("Not similar by bob")
-    page.keyboard.press("2")
+    press(page, "2")
     expect(page.locator("#saving")).to_have_text("1 refused")
     assert Adjudication.objects.get().label == N

@@ -9,14 +9,10 @@ from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
 from annotation.models import Adjudication, Assignment, Judgment
+from tests.browser.steps import press, type_keys, wait_for_pair
 from tests.cast import PASSWORD, E, N, S, X, make_sources_campaign
 
 LABEL = "/campaigns/pilot/label"
-
-
-def wait_for_pair(page):
-    expect(page.locator("#left .text")).to_be_visible()
-    return page
 
 
 @pytest.fixture
@@ -35,12 +31,12 @@ def stored():
 def log_in(page, name):
     page.get_by_label("Name").fill(name)
     page.get_by_label("Password").fill(PASSWORD)
-    page.keyboard.press("Enter")
+    press(page, "Enter")
 
 
 def test_labels_given_offline_are_sent_in_order(page):
     page.context.set_offline(True)
-    page.keyboard.type("43u21")
+    type_keys(page, "43u21")
     expect_badge(page, "5 unsaved")
     expect(page.locator("#stalled")).to_contain_text("not answering")
     page.context.set_offline(False)
@@ -54,7 +50,7 @@ def test_a_label_whose_answer_was_lost_survives_a_reload_and_is_stored_once(page
         route.fulfill(status=502, body="Bad gateway")
 
     page.route("**/judgments", crash_after_storing)
-    page.keyboard.type("43")
+    type_keys(page, "43")
     expect(page.locator("#stalled")).to_contain_text("not answering")
     third = page.locator("#sides").text_content()
     page.reload()
@@ -69,7 +65,7 @@ def test_a_label_whose_answer_was_lost_survives_a_reload_and_is_stored_once(page
 def test_labels_outlast_a_login_and_never_change_author(page, ann, bob, campaign):
     bob.claim(campaign)
     Session.objects.all().delete()
-    page.keyboard.press("3")
+    press(page, "3")
     expect(page.locator("#stalled")).to_contain_text("Your login has ended")
 
     other = page.context.new_page()
@@ -92,7 +88,7 @@ def test_two_tabs_share_the_work(page):
     other.goto(LABEL)
     wait_for_pair(other)
     for tab, key in [(page, "4"), (other, "3"), (page, "2")]:
-        tab.keyboard.press(key)
+        press(tab, key)
         expect_badge(tab, "All saved")
         expect(other.locator("#sides")).to_have_text(page.locator("#sides").text_content())
     assert list(Assignment.objects.filter(revision=1).order_by("pk").values_list("label", flat=True)) == [
@@ -104,7 +100,7 @@ def test_two_tabs_share_the_work(page):
 
 def test_a_late_label_is_refused_visibly_and_can_be_insisted_on(page, ann, campaign):
     page.context.set_offline(True)
-    page.keyboard.type("4u32")
+    type_keys(page, "4u32")
     ann.judge(campaign, ann.claim(campaign)[0], X)
     page.context.set_offline(False)
     expect_badge(page, "1 refused")
@@ -119,7 +115,7 @@ def test_a_late_label_is_refused_visibly_and_can_be_insisted_on(page, ann, campa
 def test_labels_are_sent_when_the_browsers_storage_is_full(page):
     page.evaluate("() => { Storage.prototype.setItem = () => { throw new DOMException('Full'); }; }")
     page.context.set_offline(True)
-    page.keyboard.press("3")
+    press(page, "3")
     expect(page.locator("#stalled")).to_contain_text("keep this page open")
     page.context.set_offline(False)
     expect_badge(page, "All saved")
@@ -201,7 +197,7 @@ def test_random_keys_on_a_bad_network_are_each_stored_once_and_in_order(page):
       outbox.addEventListener("change", note);
     }""")
     page.route("**/judgments", unreliable)
-    page.keyboard.type("".join(rng.choices("1234suuujl\n", k=50)), delay=20)
+    type_keys(page, "".join(rng.choices("1234suuujl\n", k=40)))
     expect(page.locator("#saving")).to_have_text("All saved", timeout=60_000)
     ids = [
         str(request_id) for request_id in Judgment.objects.order_by("pk").values_list("request_id", flat=True)

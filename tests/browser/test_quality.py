@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.browser.steps import press, wait_for_pair
 from tests.cast import E, S, X, run_jobs
 
 
@@ -49,11 +50,11 @@ def test_an_annotator_fails_the_training_retries_and_gets_work(visit, campaign, 
     admin.post("campaigns/pilot/known-pairs", purpose="training", **known)
     admin.patch("campaigns/pilot/quality", pass_mark=1)
     page = visit(ann, "/campaigns/pilot/label")
-    page.locator("#scale").get_by_role("button", name="Not similar").click()
+    press(wait_for_pair(page), "1")
     expect(page.locator("#feedback")).to_contain_text("did not reach the pass mark")
     admin.post("campaigns/pilot/annotators/ann/training", decision="retry")
     page.reload()
-    page.locator("#scale").get_by_role("button", name="Exactly similar").click()
+    press(wait_for_pair(page), "4")
     expect(page.locator("#feedback")).to_contain_text("You have passed")
-    page.locator("#feedback").get_by_role("button").click()
+    press(page, "Enter")
     expect(page.locator("#stage")).to_contain_text("Stage 1")

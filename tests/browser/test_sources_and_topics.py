@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import fits_window, press, wait_until_saved
+from tests.browser.steps import fits_window, press, type_keys, wait_until_saved
 from tests.cast import make_sources_campaign, make_topics_campaign, run_jobs
 
 
@@ -46,7 +46,7 @@ def test_sources_are_chosen_found_undone_and_skipped(visit, accessibility_faults
     press(page, "u")
     expect_question(page, "We hear")
     expect(page.locator("[data-action=none]")).to_have_attribute("aria-current", "true")
-    page.keyboard.type("frescued by\n")
+    type_keys(page, "frescued by\n")
     press(page, "Space")
     with page.expect_response("**/claim"):
         page.evaluate("dispatchEvent(new Event('online'))")
@@ -89,7 +89,7 @@ def test_sources_are_revised_in_the_history(visit, accessibility_faults, sources
     press(page, "ArrowDown Space Enter ArrowRight")
     expect_question(page, "Well the harbour")
     press(page, "0 u")
-    page.keyboard.type("cunsure\n")
+    type_keys(page, "cunsure\n")
     assert own_labels(page, ann, "origins") == [["herald:1"], ["herald:2", "herald:3"], []]
     page.select_option("#filter", label="With a comment")
     expect(page.locator(".pair-row")).to_contain_text(["unsure"])
@@ -165,3 +165,16 @@ def test_a_topics_campaign_is_opened_labelled_and_used_to_score_clusters(visit, 
     page.wait_for_url("**/evaluations/*")
     run_jobs()
     expect(page.get_by_text("Against the topics of 2 segments")).to_be_visible()
+
+
+def test_failed_training_on_sources_names_the_passage_and_says_what_to_do(visit, sources, admin, ann):
+    known = {"segment_a": "radio:2", "segment_b": "radio:2", "label": ["herald:2"], "explanation": "Sailors."}
+    assert admin.post("campaigns/origins/known-pairs", purpose="training", **known).status_code == 201
+    admin.patch("campaigns/origins/quality", pass_mark=1)
+    page = visit(ann, "/campaigns/origins/label")
+    expect_question(page, "We hear")
+    expect(page.locator("#stage")).to_have_text("Training")
+    press(page, "0")
+    expect(page.locator("#feedback")).to_contain_text("Not in the paper; the answer is “Rescue crews")
+    press(page, "Enter")
+    expect(page.locator("#message")).to_contain_text("You got 0 of 1 right")

@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import fits_window
+from tests.browser.steps import fits_window, press
 from tests.cast import PASSWORD, STORM
 from tests.servers import says
 from tests.sites import Site
@@ -108,10 +108,10 @@ def test_the_whole_job_by_keyboard(sign_up, accessibility_faults, tmp_path):
             annotator = sign_up(invite(admin, "annotator"), name)
             activate(annotator, "Label pilot")
             for done, key in enumerate(keys):
-                expect(annotator.locator("#counts")).to_contain_text(str(done))
+                expect(annotator.locator("#counts")).to_contain_text(f"{done} labelled by you")
                 expect(annotator.locator("#work")).to_be_visible()
                 assert fits_window(annotator)
-                annotator.keyboard.press(key)
+                press(annotator, key)
             expect(annotator.locator("#saving")).to_have_text("All saved")
 
         adjudicator = sign_up(invite(admin, "adjudicator"), "jude")
@@ -119,7 +119,7 @@ def test_the_whole_job_by_keyboard(sign_up, accessibility_faults, tmp_path):
         expect(adjudicator.locator("#opinions li")).to_have_count(2)
         assert fits_window(adjudicator)
         with adjudicator.expect_response(lambda response: response.status == 201):
-            adjudicator.keyboard.press("3")
+            press(adjudicator, "3")
 
         researcher = sign_up(invite(admin, "researcher"), "rea")
         activate(researcher, "pilot")

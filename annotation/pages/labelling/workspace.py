@@ -56,6 +56,7 @@ def _workspace(request: HttpRequest, campaign: Campaign, page: str, **context: A
         guidelines=campaign.guidelines.filter(version=campaign.guidelines_version).first(),
         settings={
             "api": reverse("api:claim", args=[campaign.name]).removesuffix("/claim"),
+            "isOpen": campaign.is_open,
             "leaseSeconds": campaign.lease_seconds,
             "guidelinesVersion": campaign.guidelines_version,
             "widget": widget,

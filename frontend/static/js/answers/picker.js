@@ -24,13 +24,16 @@ export class Picker {
   #rows = [];
   /** @type {Set<string>} */
   #ticked = new Set();
+  /** The options whose ticks differ from those first shown. @type {Set<string>} */
+  #edited = new Set();
   #cursor = 0;
 
   /** @param {import("./widgets.js").WidgetContext} context @param {{noun: string, hasDigitKeys: boolean}} options */
-  constructor({ settings, submit }, { noun, hasDigitKeys }) {
+  constructor({ settings, submit, onEdit }, { noun, hasDigitKeys }) {
     this.allowsSeveral = Boolean(settings.several);
     this.hasDigitKeys = hasDigitKeys;
     this.submit = submit;
+    this.onEdit = onEdit;
     onPress({
       "previous-option": () => this.#step(-1),
       "next-option": () => this.#step(1),
@@ -55,6 +58,7 @@ export class Picker {
   /** @param {Option[]} offered @param {import("./widgets.js").AnswerState} state @param {OptionContent} content */
   show(offered, { answer, draft, opinions = [] }, content) {
     this.#ticked = new Set(answer ?? draft ?? tickedByAll(opinions));
+    this.#edited.clear();
     const named = new Set([...this.#ticked, ...opinions.flatMap(({ label }) => label ?? [])]);
     // A ticked option may have been withdrawn since. It gets a row, or it could never be unticked.
     const withdrawn = [...named].filter((value) => !offered.some((option) => option.value === value));
@@ -73,6 +77,10 @@ export class Picker {
     // With nothing ticked the cursor stays where it was, since slides mostly follow their paper's order.
     this.#moveTo(options.findIndex(({ value }) => named.has(value)));
     this.#showCount();
+  }
+
+  get isEdited() {
+    return this.#edited.size > 0;
   }
 
   /** @param {Option[]} options @param {OptionContent} content */
@@ -125,11 +133,13 @@ export class Picker {
 
   /** Tick or untick an option. Where only one may be chosen, this is the answer. @param {number} index */
   #tick(index) {
-    if (!this.#rows[index] || this.#rows[index].hidden) return;
+    if (!this.#rows[index] || this.#rows[index].hidden || control("tick").matches(":disabled")) return;
     const { value } = this.#options[index];
     this.#moveTo(index);
     if (!this.allowsSeveral) return this.submit([value]);
     if (!this.#ticked.delete(value)) this.#ticked.add(value);
+    if (!this.#edited.delete(value)) this.#edited.add(value);
+    this.onEdit();
     this.#rows[index].setAttribute("aria-selected", String(this.#ticked.has(value)));
     this.#showCount();
   }

@@ -43,6 +43,7 @@ export function createSources(context) {
       picker.show(optionsByGroup.get(segmentDetails.get(pair.id).group), state, optionContent);
       control("none").setAttribute("aria-current", String((state.answer ?? state.draft)?.length === 0));
     },
+    isEdited: () => picker.isEdited,
     describe(/** @type {string[]} */ answer) {
       return answer.map((id) => `“${truncate(texts.get(id) ?? id, 48)}”`).join(", ") || "Not in the paper";
     },

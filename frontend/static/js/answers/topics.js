@@ -13,6 +13,7 @@ export function createTopics(context) {
       const options = segmentDetails.get(pair.id).topics.map((value) => ({ value, text: value }));
       picker.show(options, state, ({ text }) => [element("bdi", {}, text)]);
     },
+    isEdited: () => picker.isEdited,
     describe: (answer) => answer.join(", "),
   };
 }

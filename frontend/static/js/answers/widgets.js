@@ -26,6 +26,7 @@ import { createTopics } from "./topics.js";
  * @property {(pair: Pair) => Promise<unknown>} [load] as for the question, and before `describe` too
  * @property {(pair: Pair, state: AnswerState) => void} show starts afresh, dropping any unfinished answer
  * @property {(answer: Answer) => string} describe
+ * @property {() => boolean} [isEdited] whether it holds an unfinished answer
  * @property {boolean} [hasKeyPerAnswer] if not, adjudicators get keys that take an annotator's answer
  * @property {Answer} [defaultAnswer] turns on the list view of pairs, and is given to those left unmarked
  *
@@ -33,6 +34,7 @@ import { createTopics } from "./topics.js";
  * @property {any} settings the task type's `widget_settings`
  * @property {() => Pair | undefined} currentPair
  * @property {(answer: Answer) => void} submit
+ * @property {() => void} onEdit to call when an unfinished answer changes
  */
 
 /** @type {Record<string, (context: WidgetContext) => Widget>} */

@@ -9,8 +9,9 @@ import { Workspace } from "./workspace.js";
 
 /**
  * @typedef {import("../answers/widgets.js").Answer} Answer
- * @typedef {{adjudicator: string, label: Answer, comment: string, stands: boolean}} Ruling
- * @typedef {{judgments: import("../answers/widgets.js").Opinion[], ruling: Ruling | null, basis: string}} Labels
+ * @typedef {{adjudicator: string | null, label: Answer, comment: string, stands: boolean, is_known?: boolean}} Ruling
+ * @typedef {{judgments: import("../answers/widgets.js").Opinion[], ruling: Ruling | null, basis: string,
+ *   is_withdrawn: boolean}} Labels
  * @typedef {import("../lib/segments.js").Pair & Labels} Case
  */
 
@@ -18,8 +19,9 @@ const PAGE_SIZE = 20;
 
 const url = `${campaign.api}/adjudications`;
 const listName = find("[data-list]").dataset.list ?? "disputed";
-const workspace = new Workspace(rule, saveComment);
+const workspace = new Workspace({ onAnswer: rule, onComment: saveComment, pairs: () => list.items });
 const { question, question: { noun } } = workspace;
+/** @type {PagedList<Case>} */
 const list = new PagedList((after) => fetchCases(after, PAGE_SIZE), onPage, (error) => {
   if (!workspace.pair) showFailure(error);
 });
@@ -31,6 +33,7 @@ let index = 0;
 const EMPTY_MESSAGES = {
   disputed: ["No disputes to settle", `A ${noun} appears here when its annotators disagree.`],
   skipped: [`No skipped ${noun}s are waiting`, `A ${noun} appears here if it was skipped and still lacks a label.`],
+  stuck: [`No ${noun}s are stuck`, `A ${noun} appears here if it lacks a label that nobody now in the team can give.`],
   settled: ["Nothing is settled yet", "Rulings appear here, where you can change them."],
 };
 
@@ -43,7 +46,10 @@ function reload() {
   moveTo(0);
 }
 
-/** @param {number} after @param {number} limit @returns {Promise<{results: Case[], next: number | null}>} */
+/**
+ * @param {import("../lib/paged_list.js").Cursor} after @param {number} limit
+ * @returns {Promise<{results: Case[], next: number | null, total: number}>}
+ */
 async function fetchCases(after, limit) {
   const unsent = outbox.waiting(url);
   const page = await outbox.call("GET", `${url}?list=${listName}&after=${after}&limit=${limit}`);
@@ -66,16 +72,17 @@ function onPage() {
   moveTo(index);
 }
 
-/** @param {number} place */
-function moveTo(place) {
+/** @param {number} place @param {boolean} [isNew] false when going back to a case that has been read */
+function moveTo(place, isNew = true) {
   index = place;
   const current = list.items[index];
   if (list.items.length - index < PAGE_SIZE / 2) list.loadMore();
   if (current) {
-    workspace.ask(current, { answer: validRuling(current)?.label, opinions: current.judgments }, () => {
+    const draw = () => {
       question.show(current);
       readOut(...question.texts(current), ...showOpinions(current, workspace));
-    });
+    };
+    workspace.ask(current, { answer: validRuling(current)?.label, opinions: current.judgments }, { draw, isNew });
   } else showEnd();
   for (const ahead of list.items.slice(index + 1, index + 4)) workspace.preload(ahead);
   updateControls();
@@ -106,6 +113,7 @@ function save(pair, label, comment) {
   const body = { pair: pair.id, label, comment, basis: pair.basis, revision: pair.revision };
   outbox.send(url, body, workspace.summary(label === null ? "Undo" : workspace.describe(label), pair));
   applyPending([pair], body);
+  workspace.markSaved(pair);
 }
 
 /** @param {Answer} label */
@@ -130,7 +138,7 @@ function undo() {
   if (!pair) return;
   showStatus(`Undone: ${workspace.describe(pair.ruling?.label ?? null)}`);
   save(pair, before?.label ?? null, before?.comment ?? pair.comment);
-  moveTo(list.items.indexOf(pair));
+  moveTo(list.items.indexOf(pair), false);
 }
 
 /** Fetch a case whose ruling was refused, and put it right after the one being read. @param {number} id */
@@ -148,6 +156,6 @@ async function requeue(id) {
   else moveTo(index);
 }
 
-onPress({ back: () => moveTo(index - 1), next: () => moveTo(index + 1), again: reload, undo });
+onPress({ back: () => moveTo(index - 1, false), next: () => moveTo(index + 1), again: reload, undo });
 outbox.on("refused", url, ({ body }) => requeue(body.pair));
 reload();

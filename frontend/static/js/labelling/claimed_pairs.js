@@ -1,6 +1,8 @@
 /** The pairs that an annotator holds and has not judged. More are claimed ahead of need, so nobody waits. */
 import { RETRY_DELAY } from "../lib/api.js";
+import { linkFor } from "../lib/link_requests.js";
 import { outbox } from "../lib/save_status.js";
+import { OwnTotals } from "./own_totals.js";
 
 /** @typedef {import("../lib/segments.js").Pair} Pair */
 
@@ -15,13 +17,14 @@ export class ClaimedPairs {
   failure = null;
   size = 8;
   isPaused = false;
+  totals = new OwnTotals();
   /** Each pair's revision, counting unsent labels. A claim with less is out of date. @type {Map<number, number>} */
   #revisions = new Map();
   /** @type {Promise<void> | null} */
   #claiming = null;
   #isClaimQueued = false;
-  /** The last action on each pair that the latest claim does not count. @type {Map<number, string>} */
-  #actions = new Map();
+  /** Links from the document view that the claim in flight may miss. @type {import("../lib/outbox.js").Entry[]} */
+  #links = [];
   #timer = 0;
 
   /** @param {string} api the campaign's address @param {() => Pair[]} onScreen @param {() => void} onChange */
@@ -37,8 +40,16 @@ export class ClaimedPairs {
       this.topUp();
       onChange();
     });
-    outbox.on("refused", this.url, ({ body }) => {
+    outbox.on("elsewhere", `${api}/links`, (entry) => {
+      this.#links.push(entry);
+      this.pairs = this.pairs.filter((pair) => !linkFor(entry.body, pair));
+      this.claim();
+      onChange();
+    });
+    outbox.on("refused", this.url, ({ body, refusal }) => {
       this.#revisions.delete(body.pair);
+      // An undo that a closed campaign refused has not brought its pair back.
+      if (refusal?.code === "campaign_closed") this.pairs = this.pairs.filter((pair) => pair.id !== body.pair);
       this.claim();
     });
     // A claim also brings the progress up to date, and opens the work after the last training pair.
@@ -53,17 +64,10 @@ export class ClaimedPairs {
   judge(pair, judgment, summary) {
     const body = { pair: pair.id, revision: pair.revision, comment: pair.comment, ...judgment };
     this.#revisions.set(pair.id, ++pair.revision);
-    if (!pair.training) this.#actions.set(pair.id, judgment.action);
+    if (!pair.training) this.totals.add(pair.id, judgment.action);
     this.pairs = this.pairs.filter((other) => other.id !== pair.id);
     if (judgment.action === "undo") this.pairs.unshift(pair);
     return outbox.send(this.url, body, summary);
-  }
-
-  /** What to add to the latest claim's totals. */
-  judgedSinceClaim() {
-    const actions = [...this.#actions.values()];
-    const count = (/** @type {string} */ action) => actions.filter((last) => last === action).length;
-    return { label: count("label"), skip: count("skip") };
   }
 
   topUp() {
@@ -90,6 +94,7 @@ export class ClaimedPairs {
     // The server counts a pair as held until its label arrives.
     const unsent = new Set(outbox.waiting(this.url).map(({ body }) => body.pair));
     const before = new Map(this.#revisions);
+    this.#links = outbox.waiting(`${this.api}/links`);
     const count = Math.min(this.size + unsent.size, MAX_CLAIM_SIZE);
     try {
       this.latest = await outbox.call("POST", `${this.api}/claim`, { count });
@@ -101,13 +106,14 @@ export class ClaimedPairs {
     }
     /** @type {Pair[]} */
     const listed = this.latest.pairs;
-    const held = listed.filter((pair) => pair.revision >= (this.#revisions.get(pair.id) ?? 0));
-    const uncounted = new Set(listed.map((pair) => pair.id));
-    for (const id of this.#actions.keys()) if (!uncounted.has(id)) this.#actions.delete(id);
+    const isUnsent = (/** @type {number} */ id) => unsent.has(id) || before.get(id) !== this.#revisions.get(id);
+    this.totals.update(this.latest.progress, new Set(listed.map((pair) => pair.id)), isUnsent);
+    const held = listed.filter((pair) =>
+      pair.revision >= (this.#revisions.get(pair.id) ?? 0) && !this.#links.some(({ body }) => linkFor(body, pair))
+    );
     const revisions = new Map(held.map((pair) => [pair.id, pair.revision]));
     // What is being read stays even if its lease has gone: swapping it could misdirect a key press.
-    const isInUse = (/** @type {Pair} */ pair) =>
-      this.onScreen().includes(pair) || unsent.has(pair.id) || before.get(pair.id) !== this.#revisions.get(pair.id);
+    const isInUse = (/** @type {Pair} */ pair) => this.onScreen().includes(pair) || isUnsent(pair.id);
     const kept = this.pairs.filter((pair) => revisions.has(pair.id) || isInUse(pair));
     for (const pair of kept) pair.revision = revisions.get(pair.id) ?? pair.revision;
     this.pairs = [...kept, ...held.filter((pair) => !kept.some(({ id }) => id === pair.id))];

@@ -2,10 +2,14 @@
 import { ApiError } from "../lib/api.js";
 import { element, find, pageData, setText } from "../lib/dom.js";
 import "../lib/keys.js";
-import { loginLink, outbox } from "../lib/save_status.js";
+import { campaignPreference } from "../lib/preferences.js";
+import { loginLink } from "../lib/save_status.js";
 import { language } from "../lib/segments.js";
 
-/** @type {{api: string, leaseSeconds: number, guidelinesVersion: number, widget: string, widgetSettings: object}} */
+/**
+ * @type {{api: string, isOpen: boolean, leaseSeconds: number, guidelinesVersion: number, widget: string,
+ *   widgetSettings: object}}
+ */
 export const campaign = pageData("campaign");
 
 /** The button with this `data-action`. @param {string} action @returns {HTMLButtonElement} */
@@ -42,12 +46,4 @@ export function showFailure(error) {
 }
 
 /** Read or set a preference of this account in this campaign. @param {string} name @param {string} [value] */
-export function preference(name, value) {
-  const key = `goldalign.${name}.${outbox.owner}.${campaign.api}`;
-  try {
-    if (value !== undefined) localStorage.setItem(key, value);
-    return localStorage.getItem(key);
-  } catch {
-    return null; // the browser's storage is full or switched off
-  }
-}
+export const preference = (name, value) => campaignPreference(campaign.api, name, value);

@@ -1,4 +1,5 @@
 /** The help dialog, and the notice that points to guidelines which this person has not read. */
+import { setDirections } from "../lib/direction.js";
 import { find, setText } from "../lib/dom.js";
 import { campaign, preference } from "./controls.js";
 
@@ -17,6 +18,7 @@ export async function updateGuidelines(version) {
     const fresh = new DOMParser().parseFromString(page, "text/html").querySelector("#guidelines");
     if (!fresh) return;
     find("#guidelines").replaceWith(fresh);
+    setDirections(fresh);
     preference("guidelines", preference("guidelines") ?? String(campaign.guidelinesVersion));
     campaign.guidelinesVersion = version;
   }
@@ -27,3 +29,7 @@ export async function updateGuidelines(version) {
 }
 
 find("button", notice).addEventListener("click", openHelp);
+// They may be read in another tab, or on the Guidelines page before going back to this one.
+for (const type of ["storage", "pageshow"]) {
+  addEventListener(type, () => notice.hidden || updateGuidelines(campaign.guidelinesVersion));
+}

@@ -1,25 +1,32 @@
 /** The history page: look back at one's own labels and revise them. */
 import { find, showStatus } from "../lib/dom.js";
+import { linkFor } from "../lib/link_requests.js";
 import { PagedList } from "../lib/paged_list.js";
 import { outbox } from "../lib/save_status.js";
 import { campaign, control, onPress, readOut, showFailure, showMessage, showWork } from "./controls.js";
-import { createRow, setCurrentRow, showRowAnswer } from "./rows.js";
+import { createRow, isRowInView, rejectsHiddenRow, setCurrentRow, showRowAnswer } from "./rows.js";
 import { Workspace } from "./workspace.js";
 
 /**
  * @typedef {import("../answers/widgets.js").Answer} Answer
- * @typedef {import("../lib/segments.js").Pair & {label: Answer | null}} OwnPair a null label is a skip
+ * @typedef {import("../lib/segments.js").Pair & {label: Answer | null, extra: boolean}} OwnPair a null label is a skip
  */
 
 const PAGE_SIZE = 30;
 
 const url = `${campaign.api}/judgments`;
+const linksUrl = `${campaign.api}/links`;
 const rows = find("#rows");
 const pane = find(".pane.rows");
 /** @type {HTMLSelectElement} */
 const filter = find("#filter");
-const workspace = new Workspace(revise, () => save(list.items[index], list.items[index].label));
+const workspace = new Workspace({
+  onAnswer: revise,
+  onComment: () => save(list.items[index], list.items[index].label),
+  pairs: () => list.items,
+});
 const { question } = workspace;
+/** @type {PagedList<OwnPair>} */
 const list = new PagedList(fetchPage, addRows, (error) => {
   if (workspace.pair) showStatus("Older labels could not be loaded. Trying again…");
   else showFailure(error);
@@ -32,6 +39,7 @@ let returnTo;
 
 /** Load the list afresh. @param {boolean} [keepsPlace] */
 function reload(keepsPlace = false) {
+  workspace.finishComment();
   [returnTo, index] = keepsPlace ? [workspace.pair?.id ?? returnTo, index] : [undefined, 0];
   undoStack = [];
   control("undo").disabled = true;
@@ -41,10 +49,11 @@ function reload(keepsPlace = false) {
   list.loadMore();
 }
 
-/** @param {number} after @returns {Promise<{results: OwnPair[], next: number | null}>} */
+/** @param {import("../lib/paged_list.js").Cursor} after */
 async function fetchPage(after) {
   const unsent = outbox.waiting(url);
-  const page = await outbox.call("GET", `${campaign.api}/history?limit=${PAGE_SIZE}&after=${after}&${filter.value}`);
+  const query = `limit=${PAGE_SIZE}&after=${encodeURIComponent(after)}&${filter.value}`;
+  const page = await outbox.call("GET", `${campaign.api}/history?${query}`);
   for (const { body } of unsent) applyPending(page.results, body);
   return page;
 }
@@ -80,7 +89,7 @@ function showFirst() {
 /** @param {OwnPair} pair */
 function showLabel(pair) {
   const row = rows.children[list.items.indexOf(pair)];
-  if (row) showRowAnswer(row, workspace.describe(pair.label), pair.label !== null, pair.comment);
+  if (row) showRowAnswer(row, workspace.describe(pair.label), pair.label !== null, pair.comment, pair.extra);
 }
 
 /** @param {number} place */
@@ -96,6 +105,25 @@ function moveTo(place) {
   control("undo").disabled = !undoStack.length;
 }
 
+/** Go to the next row or, after scrolling away, to the first in view. @param {1 | -1} direction */
+function step(direction) {
+  const firstInView = isCurrentInView() ? -1 : [...rows.children].findIndex(isRowInView);
+  moveTo(firstInView < 0 ? index + direction : firstInView);
+}
+
+/** Some questions have a pane of their own beside the list. */
+const isCurrentInView = () => find(".rows + *").offsetParent !== null || isRowInView(rows.children[index]);
+const scrollToCurrent = () => rows.children[index]?.scrollIntoView({ block: "nearest" });
+
+function makeReadOnly() {
+  find("#closed").hidden = false;
+  for (const part of document.querySelectorAll("#answer, #comment, [data-action=comment], [data-action=undo]")) {
+    part.toggleAttribute("disabled", true);
+    part.removeAttribute("data-needs-pair");
+  }
+  find("#hint").hidden = true;
+}
+
 /** @param {OwnPair} pair @param {Answer | null} label */
 function save(pair, label) {
   pair.label = label;
@@ -103,12 +131,14 @@ function save(pair, label) {
   const judgment = { action, label, comment: pair.comment, seconds: null, view: "history" };
   const summary = workspace.summary(workspace.describe(label), pair);
   outbox.send(url, { pair: pair.id, revision: pair.revision++, ...judgment }, summary);
+  workspace.markSaved(pair);
   showLabel(pair);
 }
 
 /** @param {Answer} label */
 function revise(label) {
   const pair = list.items[index];
+  if (!isCurrentInView() && rejectsHiddenRow(rows.children[index])) return;
   if (JSON.stringify(label) === JSON.stringify(pair.label)) return;
   undoStack.push([pair, pair.label]);
   showStatus(`Changed from ${workspace.describe(pair.label)} to ${workspace.describe(label)}`);
@@ -122,24 +152,50 @@ function undo() {
   save(pair, label);
   showStatus(`Back to ${workspace.describe(label)}`);
   moveTo(list.items.indexOf(pair));
+  scrollToCurrent();
 }
 
-/** @param {import("../lib/outbox.js").Entry} entry */
+/** @param {{body: any}} entry */
 function showPending({ body }) {
   const pair = applyPending(list.items, body);
   if (pair) showLabel(pair);
   if (pair && pair === workspace.pair) moveTo(index);
 }
 
-onPress({ newer: () => moveTo(index - 1), older: () => moveTo(index + 1), undo });
-filter.addEventListener("change", () => reload());
+/** Follow a change made in the document view. @param {import("../lib/outbox.js").Entry} entry */
+function showLinks({ body }) {
+  for (const pair of list.items) {
+    const link = linkFor(body, pair);
+    if (link) showPending({ body: { pair: pair.id, label: link.label, revision: pair.revision } });
+  }
+}
+
+onPress({ newer: () => step(-1), older: () => step(1), undo });
+find("#comment").addEventListener("focus", scrollToCurrent);
+// The filter would keep the keys for itself. Each arrow key changes a closed select, so those leave the focus on it.
+let isArrowKey = false;
+filter.addEventListener("keydown", ({ key }) => (isArrowKey = key.startsWith("Arrow")));
+filter.addEventListener("pointerdown", () => (isArrowKey = false));
+filter.addEventListener("change", () => {
+  if (!isArrowKey) filter.blur();
+  reload();
+});
 pane.addEventListener("scroll", () => pane.scrollHeight - pane.scrollTop < 2 * pane.clientHeight && list.loadMore());
 outbox.on("elsewhere", url, showPending);
+outbox.on("elsewhere", linksUrl, showLinks);
 // The list is out of date after a refusal. The current row stays current, or a key press could go astray.
-outbox.on("refused", url, () => reload(true));
+outbox.on("refused", url, ({ refusal }) => {
+  if (refusal?.code === "campaign_closed") makeReadOnly();
+  reload(true);
+});
 // Labels that were still on their way when the page opened, or that were sent again, belong in the list.
 outbox.on("stored", url, (entry) => {
-  if (list.items.some(({ id }) => id === entry.body.pair)) showPending(entry);
-  else if (!outbox.waiting(url).length && !undoStack.length && index === 0) reload();
+  const pair = list.items.find(({ id }) => id === entry.body.pair);
+  if (pair) {
+    pair.extra = entry.answer.extra;
+    showPending(entry);
+    showLabel(pair);
+  } else if (!outbox.waiting(url).length && !undoStack.length && index === 0) reload();
 });
+if (!campaign.isOpen) makeReadOnly();
 reload();

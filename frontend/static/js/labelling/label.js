@@ -1,12 +1,14 @@
 /** The label page. */
-import { find, setText, showStatus } from "../lib/dom.js";
+import { find, setText, showStatus, showWarning } from "../lib/dom.js";
 import { outbox } from "../lib/save_status.js";
 import { renewWhileActive, takeElapsedSeconds } from "./activity.js";
 import { ClaimedPairs } from "./claimed_pairs.js";
 import { campaign, control, onPress, preference, readOut } from "./controls.js";
 import { updateGuidelines } from "./help.js";
 import { PairScreen } from "./pair_screen.js";
+import { rejectsPress, startGuard } from "./press_guard.js";
 import { showProgress, showWhyEmpty } from "./progress.js";
+import { rejectsHiddenRow } from "./rows.js";
 import { awaitFeedback, hideFeedback, showFeedback } from "./training.js";
 import { Workspace } from "./workspace.js";
 
@@ -15,7 +17,7 @@ import { Workspace } from "./workspace.js";
 const CLAIM_SIZE = { pair: 8, list: 40 };
 const MAX_UNDOS = 200;
 
-const workspace = new Workspace(answerCurrent, saveComment);
+const workspace = new Workspace({ onAnswer: answerCurrent, onComment: saveComment, pairs: pairsInUse });
 const { question, question: { noun }, widget: { defaultAnswer } } = workspace;
 const claimed = new ClaimedPairs(campaign.api, () => screen?.pairs ?? [], onClaimedChange);
 /** For each key press, the answers from before it. @type {{screen: PairScreen, before: [Pair, Answer][]}[]} */
@@ -28,14 +30,21 @@ let awaitsPartners = false;
 const nextScreen = () => (claimed.pairs.length ? new PairScreen(claimed.pairs, wantsList) : null);
 const drawList = () => screen?.drawList((answer) => workspace.describe(answer), moveTo);
 
-/** @param {PairScreen | null} next @param {Answer} [draft] */
-function show(next, draft) {
+const isClosed = () => claimed.latest?.is_open === false;
+
+/** @returns {Pair[]} */
+function pairsInUse() {
+  return [...claimed.pairs, ...(screen?.pairs ?? [])];
+}
+
+/** @param {PairScreen | null} next @param {{draft?: Answer, isNew?: boolean}} [options] */
+function show(next, { draft, isNew = true } = {}) {
   screen = next;
   hideFeedback();
   takeElapsedSeconds();
   if (screen) {
     const { current, answers, anchor, isList } = screen;
-    workspace.ask(current, { answer: answers.get(current), draft }, isList ? drawList : undefined);
+    workspace.ask(current, { answer: answers.get(current), draft }, { draw: isList ? drawList : undefined, isNew });
     readOut(...(isList ? [anchor.text, current[screen.partnerSide(current)].text] : question.texts(current)));
   } else workspace.clear();
   updateControls();
@@ -67,7 +76,7 @@ function updateControls() {
     setText(find("span", control("confirm")), rest ? confirm : "Next segment");
   }
   control("skip").disabled = !screen || isTraining;
-  control("undo").disabled = !undoStack.length;
+  control("undo").disabled = !undoStack.length || isClosed();
   control("view").setAttribute("aria-pressed", String(wantsList));
   control("resume").hidden = !claimed.isPaused;
 }
@@ -77,7 +86,7 @@ function moveTo(index) {
   const pair = screen?.pairs[index];
   if (!screen || !pair) return;
   screen.index = index;
-  workspace.ask(pair, { answer: screen.answers.get(pair) }, drawList);
+  workspace.ask(pair, { answer: screen.answers.get(pair) }, { draw: drawList });
   readOut(pair[screen.partnerSide(pair)].text);
   updateControls();
 }
@@ -89,7 +98,9 @@ function save(on, pair, answer, seconds = 0) {
   const action = answer === undefined ? "undo" : answer === null ? "skip" : "label";
   const context = { seconds: Number(seconds.toFixed(3)), view: on.isList ? "list" : "pair" };
   const summary = workspace.summary(answer === undefined ? "Undo" : workspace.describe(answer), pair);
-  return claimed.judge(pair, { action, label: answer ?? undefined, ...context }, summary);
+  const outcome = claimed.judge(pair, { action, label: answer ?? undefined, ...context }, summary);
+  workspace.markSaved(pair);
+  return outcome;
 }
 
 /** Give pairs an answer, as one step to undo. @param {PairScreen} on @param {Pair[]} pairs @param {Answer} answer */
@@ -104,11 +115,15 @@ function answerAll(on, pairs, answer) {
 function answerCurrent(answer) {
   if (!screen) return;
   if (screen.current.training) return void answerTraining(screen, answer);
+  if (screen.isList && rejectsHiddenRow(screen.currentRow)) return;
+  if (isClosed() && screen.answers.has(screen.current)) return showWarning("This campaign is closed, so labels stay.");
   answerAll(screen, [screen.current], answer);
   showStatus(`Last ${noun}: ${workspace.describe(answer)}`);
   // A list waits for Enter even when it is all marked, or that key, pressed by habit, would confirm the next.
-  if (!screen.isList) advance();
-  else moveTo(Math.min(screen.index + 1, screen.pairs.length - 1));
+  if (!screen.isList) return advance();
+  moveTo(Math.min(screen.index + 1, screen.pairs.length - 1));
+  // The next row was in view and may have been read, so only the same answer again looks like a double tap.
+  startGuard((next) => next === answer);
 }
 
 /** A training pair stays until its feedback has been read. @param {PairScreen} on @param {Answer} answer */
@@ -122,20 +137,22 @@ async function answerTraining(on, answer) {
   if (screen !== on) return;
   if (!result) return advance();
   showFeedback(result, { chosen: workspace.describe(answer), expected: workspace.describe(result.label), noun });
+  startGuard();
 }
 
 /** A comment goes with the next answer, unless its row of a list already has one. @param {Pair} pair */
 function saveComment(pair) {
   if (!screen?.isList) return;
-  if (screen.answers.has(pair)) save(screen, pair, screen.answers.get(pair));
+  if (screen.answers.has(pair) && !isClosed()) save(screen, pair, screen.answers.get(pair));
   drawList();
 }
 
 function confirmList() {
-  if (!screen?.isList) return;
+  if (!screen?.isList || rejectsPress()) return;
   if (screen.scrollToUnseen()) {
     showStatus("There are more to read before you confirm");
-    return moveTo(screen.index);
+    moveTo(screen.index);
+    return startGuard();
   }
   const rest = screen.unanswered;
   answerAll(screen, rest, defaultAnswer);
@@ -151,7 +168,8 @@ function undo() {
   const undone = step.screen.answers.get(step.screen.current);
   showStatus(first ? `Undone: ${workspace.describe(undone)}` : "");
   for (const [pair, answer] of step.before.toReversed()) save(step.screen, pair, answer);
-  show(step.screen, undone);
+  show(step.screen, { draft: undone, isNew: false });
+  step.screen.currentRow?.scrollIntoView({ block: "nearest" });
 }
 
 function switchView() {
@@ -168,6 +186,7 @@ function switchView() {
 
 async function pause() {
   if (outbox.waiting(claimed.url).length) return showStatus("Some labels are unsaved. Pause when they have been sent.");
+  if (workspace.hasUnsavedComment) return showWarning(`Answer the ${noun} that has your comment, or delete it, first.`);
   undoStack.length = 0;
   const request = claimed.giveBack();
   show(null);
@@ -186,7 +205,7 @@ onPress({
   "previous-partner": () => moveTo((screen?.index ?? 0) - 1),
   "next-partner": () => moveTo((screen?.index ?? 0) + 1),
   confirm: confirmList,
-  continue: advance,
+  continue: () => rejectsPress() || advance(),
   view: switchView,
   undo,
   pause,

@@ -1,4 +1,5 @@
 /** The annotators' labels and the ruling, as the adjudication page shows them. */
+import { direction, isolate } from "../lib/direction.js";
 import { element, fillPane, find } from "../lib/dom.js";
 
 const TAKE_KEYS = "QWER";
@@ -6,7 +7,7 @@ const TAKE_KEYS = "QWER";
 /** @param {string} answer @param {string} who @param {string} comment */
 function card(answer, who, comment, kind = "") {
   const heading = [element("strong", { dir: "auto" }, answer), " ", element("bdi", { class: "muted" }, who)];
-  const note = comment && element("p", { class: "small", dir: "auto" }, comment);
+  const note = comment && element("p", { class: "small comment", dir: direction(comment), tabindex: "0" }, comment);
   return element("li", { class: kind }, element("p", {}, ...heading), note);
 }
 
@@ -22,16 +23,18 @@ function takeButton(key, onClick) {
  * @param {import("./adjudicate.js").Case} shown @param {import("./workspace.js").Workspace} workspace
  * @returns {string[]} the same in words, for a screen reader
  */
-export function showOpinions({ judgments, ruling }, workspace) {
+export function showOpinions({ judgments, ruling, is_withdrawn }, workspace) {
+  find("#withdrawn").hidden = !is_withdrawn;
   const cards = judgments.map(({ annotator, label, comment, counted }, i) => {
-    const who = `by ${annotator}${label !== null && !counted ? ", not counted" : ""}`;
+    const who = `by ${isolate(annotator)}${label !== null && !counted ? ", not counted" : ""}`;
     const made = card(workspace.describe(label), who, comment);
     const canTake = label !== null && i < TAKE_KEYS.length && !workspace.widget.hasKeyPerAnswer;
     if (canTake) made.append(takeButton(TAKE_KEYS[i], () => workspace.submit(label)));
     return made;
   });
   if (ruling) {
-    const who = `ruled by ${ruling.adjudicator}${ruling.stands ? "" : ", before a label changed"}`;
+    const source = ruling.is_known ? "the known answer" : `ruled by ${isolate(ruling.adjudicator ?? "")}`;
+    const who = `${source}${ruling.stands ? "" : ", before a label changed"}`;
     cards.push(card(workspace.describe(ruling.label), who, ruling.comment, "ruling"));
   }
   fillPane(find("#opinions"), cards);

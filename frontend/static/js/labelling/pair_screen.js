@@ -29,6 +29,10 @@ export class PairScreen {
     return this.pairs[this.index];
   }
 
+  get currentRow() {
+    return this.#list.children[this.index];
+  }
+
   get unanswered() {
     return this.pairs.filter((pair) => !this.answers.has(pair));
   }

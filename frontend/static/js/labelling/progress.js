@@ -1,5 +1,6 @@
 /** An annotator's progress on the label page, or why there is nothing to label. */
 import { find, setText } from "../lib/dom.js";
+import { plural } from "../lib/format.js";
 import { outbox } from "../lib/save_status.js";
 import { showFailure, showMessage } from "./controls.js";
 
@@ -8,19 +9,20 @@ import { showFailure, showMessage } from "./controls.js";
 /** @param {ClaimedPairs} claimed @param {boolean} isTraining @param {string} noun */
 export function showProgress(claimed, isTraining, noun) {
   if (!claimed.latest) return;
-  const { labelled, skipped, stage } = claimed.latest.progress;
-  const since = claimed.judgedSinceClaim();
-  const done = Math.min(Math.max((stage?.done ?? 0) + since.label + since.skip, 0), stage?.size ?? 0);
+  const { stage } = claimed.latest.progress;
+  const { labelled, skipped } = claimed.totals;
   const showsStage = stage && !isTraining;
   setText(find("#stage"), isTraining ? "Training" : stage ? `Stage ${stage.number} of ${stage.of}` : "Labelling");
   /** @type {HTMLProgressElement} */
   const bar = find("#stage-bar");
   bar.hidden = !showsStage;
-  if (showsStage) [bar.max, bar.value] = [stage.size, done];
+  if (showsStage) [bar.max, bar.value] = [stage.size, stage.done];
   const counts = [
-    showsStage && `${done.toLocaleString("en")} of ${stage.size.toLocaleString("en")} in this stage`,
-    `${(labelled + since.label).toLocaleString("en")} labelled by you`,
-    skipped + since.skip > 0 && `${skipped + since.skip} skipped`,
+    // `done` moves in steps, so that it cannot give a check away.
+    showsStage
+    && `${stage.done ? `${stage.done.toLocaleString("en")}+ of ` : ""}${plural(stage.size, noun)} in this stage`,
+    `${labelled.toLocaleString("en")} labelled by you`,
+    skipped > 0 && `${skipped} skipped`,
   ];
   const practice = `These ${noun}s are practice, and each has an answer.`;
   setText(find("#counts"), isTraining ? practice : counts.filter(Boolean).join(" · "));
@@ -33,7 +35,11 @@ export function showWhyEmpty({ isPaused, failure, isClaiming, latest, url }, nou
   if (failure) return showFailure(failure);
   if (isClaiming || !latest) return showMessage(`Fetching ${noun}s…`);
   if (outbox.waiting(url).length) return showMessage("Saving your labels…");
-  if (!latest.is_open) return showMessage("This campaign is closed", lookBack);
+  if (!latest.is_open) return showMessage("This campaign is closed", `Labels can no longer change. ${lookBack}`);
+  if (latest.is_set_aside) {
+    const meaning = `They are kept, but stay outside agreement and gold, and you get no more ${noun}s.`;
+    return showMessage("An admin has set your labels aside", `${meaning} Ask an admin why.`);
+  }
   if (latest.training?.state === "failed") {
     const score = `You got ${latest.training.correct} of ${latest.training.total} right, which is below the pass mark.`;
     const advice = "Read the guidelines again, then ask an admin to let you retry.";

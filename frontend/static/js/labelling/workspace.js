@@ -1,12 +1,25 @@
 /** What the label, history and adjudication pages share: the current question, its answer widget and its comment. */
 import { WIDGETS } from "../answers/widgets.js";
 import { RETRY_DELAY } from "../lib/api.js";
+import { isolate } from "../lib/direction.js";
 import { find } from "../lib/dom.js";
 import { truncate } from "../lib/format.js";
+import { showDraft } from "../lib/save_status.js";
 import { campaign, onPress, showFailure, showWork } from "./controls.js";
 import { openHelp } from "./help.js";
+import { endGuard, rejectsPress, startGuard } from "./press_guard.js";
 
 /** @typedef {import("../lib/segments.js").Pair} Pair @typedef {import("../answers/widgets.js").Answer} Answer */
+
+/**
+ * @typedef {object} Page What a page gives its workspace.
+ * @property {(answer: Answer) => void} onAnswer
+ * @property {(pair: Pair) => void} onComment when a comment has changed, and typing has ended
+ * @property {() => Pair[]} pairs all that may have been given a comment
+ */
+
+/** @param {Pair} pair */
+const hasUnsavedComment = ({ comment, savedComment = comment }) => comment !== savedComment;
 
 export class Workspace {
   /** The pair that an answer or a comment is for. @type {Pair | undefined} */
@@ -17,16 +30,23 @@ export class Workspace {
   #comment = find("#comment");
   /** Counts the questions asked, so that one which loads late knows that it is no longer wanted. */
   #turn = 0;
+  #page;
 
-  /** @param {(answer: Answer) => void} onAnswer @param {(pair: Pair) => void} onComment when typing has ended */
-  constructor(onAnswer, onComment) {
-    this.submit = (/** @type {Answer} */ answer) => this.isAnswerable && onAnswer(answer);
-    const context = { settings: campaign.widgetSettings, currentPair: () => this.pair, submit: this.submit };
-    this.widget = WIDGETS[campaign.widget](context);
+  /** @param {Page} page */
+  constructor(page) {
+    this.#page = page;
+    this.submit = (/** @type {Answer} */ answer) => this.isAnswerable && !rejectsPress(answer) && page.onAnswer(answer);
+    this.widget = WIDGETS[campaign.widget]({
+      settings: campaign.widgetSettings,
+      currentPair: () => this.pair,
+      submit: this.submit,
+      onEdit: () => this.updateBadge(),
+    });
     this.question = this.widget.question;
     onPress({ comment: () => this.#comment.focus(), help: openHelp });
-    this.#comment.addEventListener("input", () => this.pair && (this.pair.comment = this.#comment.value));
-    this.#comment.addEventListener("change", () => this.pair && onComment(this.pair));
+    this.#comment.addEventListener("input", () => this.#editComment());
+    this.#comment.addEventListener("blur", () => this.finishComment());
+    for (const type of ["beforeunload", "pagehide"]) addEventListener(type, () => this.finishComment());
     this.#comment.addEventListener("keydown", (event) => {
       if (["Enter", "Escape"].includes(event.key) && !event.isComposing) this.#comment.blur();
     });
@@ -34,15 +54,17 @@ export class Workspace {
 
   /**
    * Show a pair and take answers for it. It appears before the next frame unless something must still be fetched.
-   * @param {Pair} pair @param {import("../answers/widgets.js").AnswerState} state @param {() => void} [draw]
+   * @param {Pair} pair @param {import("../answers/widgets.js").AnswerState} state
+   * @param {{draw?: () => void, isNew?: boolean}} [options] a pair that `isNew` has not been read, so it is guarded
    */
-  async ask(pair, state, draw = () => this.question.show(pair)) {
+  async ask(pair, state, options = {}) {
+    const { draw = () => this.question.show(pair), isNew = false } = options;
     const turn = this.#setPair(pair);
     if (this.question.load || this.widget.load) {
       const error = await this.preload(pair);
       if (turn !== this.#turn) return;
       if (error) {
-        setTimeout(() => turn === this.#turn && this.ask(pair, state, draw), RETRY_DELAY);
+        setTimeout(() => turn === this.#turn && this.ask(pair, state, options), RETRY_DELAY);
         return showFailure(error);
       }
     }
@@ -50,11 +72,32 @@ export class Workspace {
     draw();
     this.widget.show(pair, state);
     this.isAnswerable = true;
+    if (isNew) startGuard();
+    else endGuard();
   }
 
   /** Take no answers or comments until the next `ask`. */
   clear() {
     this.#setPair(undefined);
+  }
+
+  /** Hand the page the comment that is being typed. */
+  finishComment() {
+    if (this.pair && hasUnsavedComment(this.pair)) this.#page.onComment(this.pair);
+  }
+
+  /** Note that a pair's answer and comment have gone to the outbox. @param {Pair} pair */
+  markSaved(pair) {
+    pair.savedComment = undefined;
+    this.updateBadge();
+  }
+
+  get hasUnsavedComment() {
+    return this.#page.pairs().some(hasUnsavedComment);
+  }
+
+  updateBadge() {
+    showDraft(this.hasUnsavedComment || (this.isAnswerable && Boolean(this.widget.isEdited?.())));
   }
 
   /** Fetch what is needed to show a pair. @param {Pair} pair @returns {Promise<unknown>} the error, if that failed */
@@ -64,12 +107,19 @@ export class Workspace {
 
   /** An answer in words. @param {Answer | null} answer null is a skip */
   describe(answer) {
-    return answer === null ? "Skipped" : this.widget.describe(answer);
+    return answer === null ? "Skipped" : isolate(this.widget.describe(answer));
   }
 
   /** What to call a request in the notice that it was refused. @param {string} what @param {Pair} pair */
   summary(what, pair) {
-    return `${what} (${this.question.texts(pair).map((text) => `“${truncate(text, 70)}”`).join(" and ")}).`;
+    return `${what} (${this.question.texts(pair).map((text) => `“${isolate(truncate(text, 70))}”`).join(" and ")}).`;
+  }
+
+  #editComment() {
+    if (!this.pair) return;
+    this.pair.savedComment ??= this.pair.comment;
+    this.pair.comment = this.#comment.value;
+    this.updateBadge();
   }
 
   /** @param {Pair | undefined} pair */
@@ -77,6 +127,7 @@ export class Workspace {
     [this.pair, this.isAnswerable] = [pair, false];
     if (this.#comment.value !== (pair?.comment ?? "")) this.#comment.value = pair?.comment ?? "";
     for (const button of document.querySelectorAll("[data-needs-pair]")) button.toggleAttribute("disabled", !pair);
+    this.updateBadge();
     return ++this.#turn;
   }
 }

@@ -1,5 +1,7 @@
 /** Small helpers for building and finding elements. Text always goes in as text. */
 
+const MIN_VISIBLE_HEIGHT = 48; // pixels
+
 /**
  * @template {keyof HTMLElementTagNameMap} K
  * @param {K} tag
@@ -48,6 +50,18 @@ export function fillPane(pane, content) {
 /** Say what just happened in the status bar, which a screen reader announces. @param {string} text */
 export function showStatus(text) {
   find("#status").textContent = text;
+}
+
+/** A status that must catch the eye of someone who is reading elsewhere on the page. @param {string} text */
+export function showWarning(text) {
+  find("#status").replaceChildren(element("span", { class: "alert" }, text));
+}
+
+/** Whether a line or more of an element can be read, in its scrolling pane and in the window. */
+export function isInView(/** @type {Element} */ target, /** @type {Element} */ pane) {
+  const [own, edges] = [target.getBoundingClientRect(), pane.getBoundingClientRect()];
+  const shown = Math.min(own.bottom, edges.bottom, innerHeight) - Math.max(own.top, edges.top, 0);
+  return shown > Math.min(own.height / 2, MIN_VISIBLE_HEIGHT);
 }
 
 /** What a template passed with Django's json_script. @param {string} id @returns {any} */

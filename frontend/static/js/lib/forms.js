@@ -7,8 +7,9 @@
  *   data-reveal   a key of the answer to show once, such as a link or a token, with data-reveal-note above it
  *
  * Number inputs send numbers and a lone checkbox sends a boolean. On a field, data-list collects the checked
- * boxes of one name (or splits a text at commas), data-json parses the value, data-times multiplies it, and
- * data-null sends null for an empty value, which is otherwise left out unless it is a text.
+ * boxes of one name (or splits a text at commas and line breaks), data-json parses the value, data-times multiplies it,
+ * and data-null sends null for an empty value, which is otherwise left out unless it is a text.
+ * On a fieldset, data-none-ticked is the error to show if none of its boxes is ticked.
  * A form with a file input is sent as multipart.
  */
 import { api } from "./api.js";
@@ -25,7 +26,7 @@ export function valuesOf(form) {
       values[name] = [...(values[name] ?? []), ...(field.checked ? [value] : [])];
     else if (type === "checkbox") values[name] = field.checked;
     else if (value === "" && "null" in dataset) values[name] = null;
-    else if ("list" in dataset) values[name] = value.split(",").map((item) => item.trim()).filter(Boolean);
+    else if ("list" in dataset) values[name] = value.split(/[,\n]/).map((item) => item.trim()).filter(Boolean);
     else if (type !== "number" && type !== "range" && !("json" in dataset)) values[name] = value;
     else if (value === "") continue;
     else if ("json" in dataset) values[name] = JSON.parse(value);
@@ -73,6 +74,8 @@ export async function submit(form) {
   form.ariaBusy = "true";
   form.querySelector("[data-outcome]")?.remove();
   try {
+    const unticked = form.querySelector("[data-none-ticked]:not(:has(:checked))");
+    if (unticked) throw new Error(unticked.getAttribute("data-none-ticked") ?? "");
     const body = form.querySelector("input[type=file]") ? new FormData(form) : valuesOf(form);
     const answer = await api(method, url, method === "DELETE" ? undefined : body);
     if (secretKey) showSecret(form, answer[secretKey]);

@@ -12,7 +12,9 @@ function nameOf({ key, code }) {
 
 document.addEventListener("keydown", (event) => {
   const target = /** @type {HTMLElement} */ (event.target);
-  if (hasModifier(event) || event.isComposing || target.closest("input, textarea, select")) return;
+  if (hasModifier(event) || event.isComposing || target.closest("input, textarea")) return;
+  // A select needs its keys. One marked `data-passes-keys` keeps only those that open it and move in it.
+  if (target.closest("select") && !(target.matches("[data-passes-keys]") && /^\S$/u.test(event.key))) return;
   if (["Enter", " "].includes(event.key) && target.closest("a, button, summary")) {
     if (event.repeat) event.preventDefault();
     return;

@@ -3,17 +3,19 @@
  *
  * An entry has a storage key of its own, so two tabs never overwrite each other. Both may send the same
  * entry, which its request id makes harmless, and neither sends one before all earlier ones are answered.
- * Entries written by earlier releases may still be waiting, so the keys and the fields of `Entry` must not change.
+ * Entries written by earlier releases may still be waiting, so the keys must not change, and `Entry` may only gain
+ * optional fields.
  */
 import { api, ApiError } from "./api.js";
 
 const REQUEST_TIMEOUT = 15_000;
 const MAX_RETRY_DELAY = 8_000;
 const MAX_SERVER_ERRORS = 5; // in a row; then the entry counts as refused, so that it does not block the others
+const UNKNOWN_WAIT = 1e9; // seconds, for an entry of release 0.1, which has no time
 
 /**
  * @typedef {{code: string, message: string, details: any}} Refusal
- * @typedef {{key: string, url: string, body: any, summary: string, refusal?: Refusal}} Entry
+ * @typedef {{key: string, url: string, body: any, summary: string, created?: number, refusal?: Refusal}} Entry
  * @typedef {{answer?: any, refusal?: Refusal}} Outcome
  */
 
@@ -24,7 +26,13 @@ function newRequestId() {
   return hex.replace(/(.{8})(.{4}).(.{3}).(.{3})(.{12})/, "$1-$2-4$3-8$4-$5");
 }
 
-/** Events: "change"; and with the entry as `detail`, "stored", "refused" and "elsewhere" (another tab added it). */
+/** What an entry changes: a pair, or the two ranges of a link. @param {Entry} entry */
+const subjectOf = ({ body }) => JSON.stringify(body.pair ?? [body.left, body.right]);
+
+/**
+ * Events: "change"; and with the entry as `detail`, "refused", "elsewhere" (another tab added it) and "stored", which
+ * adds the server's `answer` to it.
+ */
 export class Outbox extends EventTarget {
   /** Why sending has stalled, if it has. @type {"" | "unreachable" | "login"} */
   stallReason = "";
@@ -65,7 +73,8 @@ export class Outbox extends EventTarget {
     const latest = Number(this.#entries().at(-1)?.key.slice(this.prefix.length).split(".")[0] ?? 0);
     const order = String(Math.max(Date.now(), latest + 1)).padStart(15, "0"); // even if the clock goes back
     const id = newRequestId();
-    const entry = { key: `${this.prefix}${order}.${id}`, url, body: { ...body, request_id: id }, summary };
+    const key = `${this.prefix}${order}.${id}`;
+    const entry = { key, url, body: { ...body, request_id: id }, summary, created: Date.now() };
     this.#write(entry);
     return new Promise((resolve) => {
       this.#sentHere.set(entry.key, [entry, resolve]);
@@ -103,10 +112,10 @@ export class Outbox extends EventTarget {
 
   /**
    * Call the API now. It answers 401 if someone else has logged in meanwhile.
-   * @param {string} method @param {string} url @param {object} [body]
+   * @param {string} method @param {string} url @param {object} [body] @param {Record<string, string>} [moreHeaders]
    */
-  call(method, url, body) {
-    const headers = { "X-Goldalign-Account": this.owner };
+  call(method, url, body, moreHeaders = {}) {
+    const headers = { "X-Goldalign-Account": this.owner, ...moreHeaders };
     return api(method, url, body, { headers, signal: AbortSignal.timeout(REQUEST_TIMEOUT) });
   }
 
@@ -130,8 +139,10 @@ export class Outbox extends EventTarget {
   /** @param {Entry} entry @returns {Promise<boolean>} whether the server has dealt with it */
   async #deliver(entry) {
     let answer, refusal;
+    // A closed campaign still takes a change that was made before it closed. A wait needs no agreement between clocks.
+    const waited = entry.created ? Math.max(Date.now() - entry.created, 0) / 1000 : UNKNOWN_WAIT;
     try {
-      answer = await this.call("POST", entry.url, entry.body);
+      answer = await this.call("POST", entry.url, entry.body, { "X-Goldalign-Waited": String(waited) });
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       if (this.#isTemporary(error)) {
@@ -145,7 +156,7 @@ export class Outbox extends EventTarget {
     if (refusal) this.#refuse(entry, refusal);
     else {
       this.#resolve(entry, { answer });
-      this.#emit("stored", entry);
+      this.#emit("stored", { ...entry, answer });
     }
     this.#emit("change");
     return true;
@@ -162,8 +173,8 @@ export class Outbox extends EventTarget {
    * @param {Entry} entry @param {Refusal} refusal
    */
   #refuse(entry, refusal) {
-    const isLater = (/** @type {Entry} */ other) => other.key > entry.key && other.body.pair === entry.body.pair;
-    const chain = [entry, ...(entry.body.pair === undefined ? [] : this.waiting(entry.url).filter(isLater))];
+    const isLater = (/** @type {Entry} */ other) => other.key > entry.key && subjectOf(other) === subjectOf(entry);
+    const chain = [entry, ...this.waiting(entry.url).filter(isLater)];
     const latest = { ...chain[chain.length - 1], refusal };
     this.#write(latest);
     for (const one of chain) this.#resolve(one, { refusal }, one.key === latest.key);
@@ -211,12 +222,15 @@ export class Outbox extends EventTarget {
     }
   }
 
-  /** @param {string} type @param {Entry} [detail] */
+  /** @param {string} type @param {Entry & Outcome} [detail] */
   #emit(type, detail) {
     this.dispatchEvent(new CustomEvent(type, { detail }));
   }
 
-  /** @param {"stored" | "refused" | "elsewhere"} type @param {string} url @param {(entry: Entry) => void} listener */
+  /**
+   * @param {"stored" | "refused" | "elsewhere"} type @param {string} url
+   * @param {(entry: Entry & Outcome) => void} listener
+   */
   on(type, url, listener) {
     this.addEventListener(type, (event) => {
       const entry = /** @type {CustomEvent<Entry>} */ (event).detail;

@@ -1,6 +1,8 @@
 /** A list that the API gives a page at a time. A request that fails is tried again until it succeeds. */
 import { RETRY_DELAY } from "./api.js";
 
+/** @typedef {number | string} Cursor 0 for the first page, and then the last page's `next`, whatever that is */
+
 /** @template T */
 export class PagedList {
   /** @type {T[]} */
@@ -8,10 +10,10 @@ export class PagedList {
   /** The whole list's length at the first page, if the API gives it. @type {number | null} */
   total = null;
   /** A reset replaces this object, by which a late answer knows that it is no longer wanted. */
-  #cursor = { next: /** @type {number | null} */ (0), isLoading: false };
+  #cursor = { next: /** @type {Cursor | null} */ (0), isLoading: false };
 
   /**
-   * @param {(after: number) => Promise<{results: T[], next: number | null, total?: number | null}>} fetchPage
+   * @param {(after: Cursor) => Promise<{results: T[], next: Cursor | null, total?: number | null}>} fetchPage
    * @param {(added: T[]) => void} onPage @param {(error: unknown) => void} onError
    */
   constructor(fetchPage, onPage, onError) {

@@ -1,19 +1,30 @@
 /** The page's outbox, and what it shows in labelling/save_badge.html and labelling/save_notices.html. */
 import { element, find, setText } from "./dom.js";
-import { labelTitle } from "./format.js";
+import { labelTitle, plural } from "./format.js";
 import { Outbox } from "./outbox.js";
+import { account } from "./preferences.js";
 
 const badge = find("#saving");
 const stalled = find("#stalled");
 const refusals = find("#refusals");
+const extras = find("#extras");
 let shownRefusals = "";
+let extraCount = 0;
+let hasDraft = false;
 
-export const outbox = new Outbox(badge.dataset.owner ?? "");
+export const outbox = new Outbox(account);
 
 /** A link to log in and return. It opens a new tab if this page holds the only copy of a label. */
 export function loginLink() {
   const href = `${badge.dataset.login}?next=${encodeURIComponent(location.pathname + location.search)}`;
   return element("a", { href, target: outbox.isDurable ? "_self" : "_blank" }, "Log in again");
+}
+
+/** Say whether the page holds something typed or ticked that is not in the outbox yet. @param {boolean} isPresent */
+export function showDraft(isPresent) {
+  if (hasDraft === isPresent) return;
+  hasDraft = isPresent;
+  showSaveStatus();
 }
 
 /** @param {string} text @param {() => void} action */
@@ -34,13 +45,27 @@ function refusalNotice(entry) {
   return element("div", { class: "notice error row" }, element("span", {}, ...words), canResend ? again : "", drop);
 }
 
+/** Say so if the server kept labels as extras. @param {any} answer to a judgment or to links */
+function showExtras(answer) {
+  const count = (answer?.links ?? [answer]).filter((/** @type {any} */ stored) => stored?.extra).length;
+  if (!count) return;
+  extraCount += count;
+  const heading = element("strong", {}, `${plural(extraCount, "label")} kept as extra. `);
+  const meaning = "An extra is saved, but stays outside agreement and gold, as when a pair already has all its labels.";
+  const close = button("OK", () => {
+    extraCount = 0;
+    extras.replaceChildren();
+  });
+  extras.replaceChildren(element("div", { class: "notice row" }, element("span", {}, heading, meaning), close));
+}
+
 function showSaveStatus() {
   const count = outbox.waiting().length;
   const refused = outbox.refused();
   const stallReason = count ? outbox.stallReason : "";
   const parts = [count && `${count} unsaved`, refused.length && `${refused.length} refused`].filter(Boolean);
-  setText(badge, parts.join(", ") || "All saved");
-  badge.className = `badge ${refused.length ? "error" : stallReason ? "warning" : count ? "" : "good"}`;
+  setText(badge, parts.join(", ") || (hasDraft ? "Edit not saved" : "All saved"));
+  badge.className = `badge ${refused.length ? "error" : stallReason ? "warning" : count || hasDraft ? "" : "good"}`;
 
   const state = stallReason && `${stallReason} ${outbox.isDurable}`;
   if (stalled.dataset.state !== state) {
@@ -59,8 +84,10 @@ function showSaveStatus() {
 }
 
 outbox.addEventListener("change", showSaveStatus);
+outbox.addEventListener("stored", (event) => showExtras(/** @type {CustomEvent} */ (event).detail.answer));
 addEventListener("beforeunload", (event) => {
   // Stored labels are safe, but the team would not get them until this person came back.
-  if (!outbox.isDurable || (outbox.waiting().length && outbox.stallReason !== "login")) event.preventDefault();
+  if (hasDraft || !outbox.isDurable || (outbox.waiting().length && outbox.stallReason !== "login"))
+    event.preventDefault();
 });
 showSaveStatus();

@@ -1,11 +1,12 @@
 /** Draw segments, with their sources and shared words. */
+import { direction } from "./direction.js";
 import { element } from "./dom.js";
 
 /**
  * @typedef {{segment_id: string, text: string, document: string, modality: string, place: Record<string, any>}} Segment
  * @typedef {[number, number][]} Spans
  * @typedef {{id: number, left: Segment, right: Segment, revision: number, comment: string, training?: boolean,
- *   shared?: {left: Spans, right: Spans}}} Pair
+ *   shared?: {left: Spans, right: Spans}, savedComment?: string}} Pair `savedComment` is set while a comment is edited
  */
 
 export const language = document.querySelector("[data-language]")?.getAttribute("data-language") ?? "";
@@ -28,15 +29,6 @@ function withHighlights(text, spans) {
     element("mark", {}, points.slice(start, end).join("")),
   ]);
   return [...pieces, points.slice(merged.at(-1)?.[1] ?? 0).join("")];
-}
-
-/**
- * The direction of most letters: `dir="auto"` would follow a Latin name that opens an Arabic sentence.
- * @param {string} text
- */
-function direction(text) {
-  const rightToLeft = text.match(/[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/gu)?.length ?? 0;
-  return rightToLeft && 2 * rightToLeft > (text.match(/\p{L}/gu)?.length ?? 0) ? "rtl" : "auto";
 }
 
 /** @param {string} text @param {Spans} [spans] */

@@ -1,4 +1,5 @@
 /** What runs on every page. */
+import { setDirections } from "../lib/direction.js";
 import { submit } from "../lib/forms.js";
 import { trackJob } from "../lib/job_progress.js";
 
@@ -9,6 +10,7 @@ document.addEventListener("submit", (event) => {
   submit(form);
 });
 
+setDirections(document);
 for (const box of document.querySelectorAll("[data-job]")) trackJob(/** @type {HTMLElement} */ (box));
 
 // A table that scrolls sideways must be reachable by keyboard.

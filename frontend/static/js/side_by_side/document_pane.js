@@ -1,5 +1,5 @@
 /** One document as a list box: a cursor, and a selected range that ends at it. */
-import { element, find } from "../lib/dom.js";
+import { element, find, isInView } from "../lib/dom.js";
 import { hasModifier } from "../lib/keys.js";
 import { placeDetails, textElement } from "../lib/segments.js";
 
@@ -56,6 +56,10 @@ export class DocumentPane extends EventTarget {
 
   get selectedIds() {
     return this.segments.slice(...this.#range).map((segment) => segment.segment_id);
+  }
+
+  get isSelectionInView() {
+    return this.#selectedOptions.some((option) => isInView(option, this.list));
   }
 
   get #range() {
