@@ -8,6 +8,7 @@ x-goldalign: &goldalign
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in a file named .env}
     REDIS_URL: redis://redis:6379/0
     GOLDALIGN_URL: ${GOLDALIGN_URL:-}
+    GOLDALIGN_HSTS: ${GOLDALIGN_HSTS:-}
   volumes:
     - home:/data
   depends_on:

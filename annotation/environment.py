@@ -3,9 +3,10 @@
 import os
 import secrets
 import sqlite3
+import ssl
 from pathlib import Path
 from typing import Any
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
 
 import dj_database_url
 import platformdirs
@@ -13,6 +14,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 MAX_WAL_BYTES = 8 * 2**20  # SQLite's write-ahead log is cut back to this
 NO_CHECKPOINTS = "PRAGMA wal_autocheckpoint=0"  # `services.db.checkpoints` then makes them
+HSTS_SCOPES = ("host", "subdomains", "preload", "off")
 
 
 def home() -> Path:
@@ -82,7 +84,35 @@ def redis_url() -> str:
         raise ImproperlyConfigured(
             "REDIS_URL must look like redis://HOST:PORT/0. Unset it, and `serve` runs the jobs itself."
         )
-    return url
+    return _checking_certificate(url) if url.startswith("rediss://") else url
+
+
+def _checking_certificate(url: str) -> str:
+    """Add the options without which Celery accepts any certificate. Those in the address itself stay."""
+    options = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"}
+    if named := os.environ.get("GOLDALIGN_REDIS_CA"):
+        options["ssl_ca_certs"] = str(Path(named).expanduser().absolute())
+        try:
+            ssl.create_default_context(cafile=options["ssl_ca_certs"])
+        except OSError as error:
+            raise ImproperlyConfigured(
+                f"GOLDALIGN_REDIS_CA names {named}, which cannot be used: {error.strerror}. "
+                "Name the PEM file of the authority that signed Redis's certificate."
+            ) from error
+    address, _, query = url.partition("?")
+    options |= parse_qsl(query)
+    levels = ("required", "optional", "none", "CERT_REQUIRED", "CERT_OPTIONAL", "CERT_NONE")
+    if options["ssl_cert_reqs"] not in levels:  # Celery would take a misspelling for "none"
+        raise ImproperlyConfigured("In REDIS_URL, ssl_cert_reqs must be required or none. Or leave it out.")
+    return f"{address}?{urlencode(options)}"
+
+
+def hsts() -> str:
+    """Which hosts browsers are told to reach by TLS alone."""
+    scope = os.environ.get("GOLDALIGN_HSTS") or HSTS_SCOPES[0]
+    if scope not in HSTS_SCOPES:
+        raise ImproperlyConfigured(f"GOLDALIGN_HSTS must be one of {', '.join(HSTS_SCOPES)}, not {scope!r}.")
+    return scope
 
 
 def public_url() -> SplitResult | None:

@@ -3,7 +3,8 @@
 import logging
 from typing import Any
 
-from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, SuspiciousOperation, TooManyFieldsSent, TooManyFilesSent
 from django.db import InterfaceError, OperationalError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
@@ -14,6 +15,7 @@ from annotation.errors import Forbidden, NotFound, Refused, Unavailable
 
 logger = logging.getLogger(__name__)
 
+_BUG = "The server met an error, which its log describes."
 _TITLES = {403: "Not allowed", 404: "Not found", 500: "Something broke", 503: "Not available"}
 
 
@@ -24,7 +26,13 @@ def as_refusal(error: Exception) -> Refused | None:
     if isinstance(error, InputError):
         return Refused(str(error))
     if isinstance(error, RequestDataTooBig):
-        return Refused("The request is too large. Send long texts as files.", code="too_large")
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        message = f"The request holds more than {limit // 2**20} MiB of text. Send long texts as files."
+        return Refused(message, code="too_large", limit=limit)
+    if isinstance(error, TooManyFilesSent):
+        return _too_many("files", settings.DATA_UPLOAD_MAX_NUMBER_FILES)
+    if isinstance(error, TooManyFieldsSent):
+        return _too_many("fields", settings.DATA_UPLOAD_MAX_NUMBER_FIELDS)
     if isinstance(error, exceptions.ValidationError):
         return Refused(" ".join(_sentences(error.detail)), fields=error.detail)
     if isinstance(error, exceptions.APIException):
@@ -40,6 +48,11 @@ def as_refusal(error: Exception) -> Refused | None:
     return None
 
 
+def _too_many(what: str, limit: int) -> Refused:
+    message = f"The request has more than {limit:,} {what}. Send them in several requests."
+    return Refused(message, code="too_large", limit=limit)
+
+
 def _sentences(detail: Any, field: str = "") -> list[str]:
     if isinstance(detail, dict):
         named = ((field if key == "non_field_errors" else str(key), value) for key, value in detail.items())
@@ -52,7 +65,11 @@ def _sentences(detail: Any, field: str = "") -> list[str]:
 def respond(request: HttpRequest, refusal: Refused) -> HttpResponse:
     if refusal.status == 503 and not connection.in_atomic_block:
         connection.close()  # the next request connects afresh
-    if not request.path.startswith("/api/v1/"):
+    return _response(request.path, refusal)
+
+
+def _response(path: str, refusal: Refused) -> HttpResponse:
+    if not path.startswith("/api/v1/"):
         # Rendered without the request, because reading its user would need the database.
         context = {"title": _TITLES.get(refusal.status, "That did not work"), "message": str(refusal)}
         return HttpResponse(render_to_string("error.html", context), status=refusal.status)
@@ -71,7 +88,26 @@ def api_failure(error: Exception, context: dict[str, Any]) -> HttpResponse | Non
     return response_for(context["request"], error)
 
 
+def refused_by_server(path: str, status: int, cause: str) -> HttpResponse:
+    """The response to a request that never reaches Django."""
+    if status == 413:
+        limit = settings.MAX_BODY_BYTES
+        message = (
+            f"The upload is larger than {limit / 2**30:g} GiB, the most that one request may hold. Send "
+            "less at a time, or run `goldalign import` or `goldalign restore` on the server."
+        )
+        refusal = Refused(message, code="too_large", limit=limit)
+    elif status == 500:
+        refusal = Refused(_BUG, code="server_error")
+    else:
+        refusal = Refused(f"The request is malformed: {cause}.")
+    refusal.status = status
+    return _response(path, refusal)
+
+
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if response := response_for(request, exception):
+        return response
     message = "The request is malformed."
     if isinstance(exception, SuspiciousOperation) and "HTTP_HOST" in str(exception):
         message = "This server does not answer to that host name. Its admin can set GOLDALIGN_URL."
@@ -87,6 +123,6 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    refusal = Refused("The server met an error, which its log describes.", code="server_error")
+    refusal = Refused(_BUG, code="server_error")
     refusal.status = 500
     return respond(request, refusal)

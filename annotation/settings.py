@@ -23,8 +23,12 @@ BEHIND_TLS = PUBLIC_URL.startswith("https:")
 if BEHIND_TLS:
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = ["^healthz"]
-    SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    _hsts = environment.hsts()
+    SECURE_HSTS_SECONDS = 0 if _hsts == "off" else 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = _hsts in ("subdomains", "preload")
+    SECURE_HSTS_PRELOAD = _hsts == "preload"
+    # Django advises both, but they bind other people's hosts, and preloading takes months to undo.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 INSTALLED_APPS = [
     "annotation",
@@ -41,6 +45,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "annotation.downloads.DownloadQueue",
     "annotation.middleware.Guard",
     "annotation.middleware.LoginRequired",
 ]
@@ -56,7 +61,8 @@ LOGIN_URL = "login"
 SESSION_COOKIE_NAME = "goldalign_login"
 CSRF_COOKIE_NAME = "goldalign_csrf"
 CSRF_FAILURE_VIEW = "annotation.error_responses.csrf_failure"
-DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20
+MAX_BODY_BYTES = 2**30
+DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20  # of a request, not counting its files
 DATA_UPLOAD_MAX_NUMBER_FILES = 10_000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 

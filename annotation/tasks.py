@@ -8,6 +8,7 @@ from django.db import connection
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
+from annotation.errors import Refused
 from annotation.models import Job
 from annotation.services.jobs import jobs
 
@@ -54,3 +55,15 @@ def ping() -> None:
     """Raise unless Redis answers."""
     with app.connection_for_write(transport_options=_WITHOUT_WAITING) as broker:
         broker.default_channel.client.ping()
+
+
+def check_certificate() -> None:
+    """Refuse a Redis whose certificate is not trusted. Unlike an outage, that will not pass by waiting."""
+    try:
+        ping()
+    except (OperationalError, RedisError) as error:
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            raise Refused(
+                f"Redis's certificate is not trusted: {error} Use the host name that it was made for in "
+                "REDIS_URL. If a private authority signed it, set GOLDALIGN_REDIS_CA to that one's PEM file."
+            ) from error

@@ -125,10 +125,15 @@ class Postgres:
 class Redis(Process):
     """It saves nothing, so a restart loses every message."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, certificate=None, key=None):
         port = free_port()
-        self.url = f"redis://127.0.0.1:{port}/0"
-        command = ["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", folder]
+        self.url = f"{'rediss' if certificate else 'redis'}://127.0.0.1:{port}/0"
+        command = ["redis-server", "--bind", "127.0.0.1", "--save", "", "--dir", folder]
+        if certificate:
+            command += ["--port", 0, "--tls-port", port, "--tls-auth-clients", "no"]
+            command += ["--tls-cert-file", certificate, "--tls-key-file", key]
+        else:
+            command += ["--port", port]
         super().__init__(command, folder / "redis.log", says("Ready to accept connections"))
 
     def queued(self):

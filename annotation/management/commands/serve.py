@@ -25,10 +25,12 @@ class Command(base.Command):
     def handle(self, *, demo: bool, host: str, port: int, **options: Any) -> None:
         # Imported here, so that listing the commands stays quick.
         from django.core.wsgi import get_wsgi_application
-        from waitress import create_server
+
+        from annotation import web_server
 
         listener = _listen(host, port)
         _keep_temporary_files_at_home()
+        _allow_open_files(8 * web_server.MAX_CONNECTIONS)
         if demo:
             from annotation.demo import news, talk
 
@@ -38,16 +40,7 @@ class Command(base.Command):
         everywhere = host in ("0.0.0.0", "::")
         if not settings.PUBLIC_URL:
             settings.ALLOWED_HOSTS.append("*" if everywhere else host)
-        proxy = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
-        server = create_server(
-            get_wsgi_application(),
-            sockets=[listener],
-            threads=8,
-            connection_limit=1000,
-            asyncore_use_poll=os.name == "posix",
-            ident="goldalign",
-            **(proxy if settings.BEHIND_TLS else {}),
-        )
+        server = web_server.create(get_wsgi_application(), listener)
         if not settings.REDIS_URL:
             poller.keep_embedded_worker()
         name = "localhost" if everywhere else f"[{host}]" if ":" in host else host
@@ -61,10 +54,20 @@ class Command(base.Command):
 
 
 def _keep_temporary_files_at_home() -> None:
-    """Spool large uploads in the home folder, since the system's may be small or shared."""
+    """Keep large uploads and downloads in the home folder, since the system's may be small or shared."""
     folder = settings.HOME / "tmp"
     folder.mkdir(exist_ok=True)
     tempfile.tempdir = os.environ["TMPDIR"] = str(folder)
+
+
+def _allow_open_files(count: int) -> None:
+    """A connection takes a socket and some temporary files, and macOS starts a process with room for 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < count:  # "no limit" is -1 on Linux
+            resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < count else count, hard))
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -34,7 +34,9 @@ class Command(base.Command):
             raise Refused(f"The concurrency is {concurrency}. Choose 1 or more.")
         from celery.signals import worker_ready
 
-        from annotation.tasks import app, ping
+        from annotation.tasks import app, check_certificate, ping
+
+        check_certificate()
 
         def beat() -> None:
             ping()  # a worker that Redis cannot reach gets no jobs, so it does not count as alive

@@ -13,6 +13,7 @@ from alignment_engine.readers.limits import MEGABYTE, megabytes
 from annotation.errors import Refused
 from annotation.models import AgreementReport, Assignment, Campaign, Job
 from annotation.services import task_types
+from annotation.services.db import locks
 from annotation.services.jobs import jobs
 from annotation.services.task_types.base import RatedPair
 from annotation.services.task_types.pairs import MAX_SMALL_TEAM
@@ -61,7 +62,10 @@ def latest(*, campaign: Campaign, at_once: bool = False) -> Latest:
         return Latest(stored, True, None)
     labelled = campaign.participants.filter(labelled__gt=0).values_list("labelled", flat=True)
     if len(labelled) <= MAX_SMALL_TEAM and sum(labelled) <= MAX_LABELS_ON_REQUEST:
-        return Latest(_store(campaign, report(campaign)), True, None)
+        made = AgreementReport(campaign=campaign, version=campaign.version, report=report(campaign))
+        with locks.unless_busy():
+            made = _store(campaign, made.report)
+        return Latest(made, True, None)
     job = jobs.of(compute, campaign.subject).last()
     if job and (job.is_unfinished or (job.state != Job.State.DONE and not at_once)):
         return Latest(stored, False, job)

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 
+from annotation import threads
 from annotation.errors import NotFound
 from annotation.models import Campaign
 from annotation.services.db import raw_sql
 
 _COUNTERS = ("pair_count", "last_vacancy", "version")
+_OPTIONAL_WAIT_MILLISECONDS = 200
 
 _sqlite_turn = threading.RLock()
 _held: ContextVar[frozenset[int]] = ContextVar("held", default=frozenset())  # campaigns' row ids
@@ -19,7 +21,27 @@ _held: ContextVar[frozenset[int]] = ContextVar("held", default=frozenset())  # c
 
 def write_queue() -> AbstractContextManager[object]:
     """Take this before a transaction. SQLite makes writers sleep and retry, so some would starve."""
-    return _sqlite_turn if connection.vendor == "sqlite" and not connection.in_atomic_block else nullcontext()
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        return nullcontext()
+    threads.make_room()
+    return _sqlite_turn
+
+
+@contextmanager
+def unless_busy() -> Iterator[None]:
+    """For one write that a page can do without, such as to a cache. It is dropped while SQLite is held."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        yield
+        return
+    [(usual,)] = raw_sql.fetch("PRAGMA busy_timeout")
+    raw_sql.fetch(f"PRAGMA busy_timeout = {_OPTIONAL_WAIT_MILLISECONDS}")
+    try:
+        yield
+    except OperationalError as error:
+        if getattr(error.__cause__, "sqlite_errorname", "") != "SQLITE_BUSY":
+            raise
+    finally:
+        raw_sql.fetch(f"PRAGMA busy_timeout = {usual}")
 
 
 @contextmanager
