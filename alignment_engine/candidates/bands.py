@@ -1,4 +1,4 @@
-"""Scored pairs, their bands, and the order in which they are labelled.
+"""Scored pairs and their bands.
 
 A candidate's score is a whole number of ticks, 0.00001 each. That is coarser than the error of the
 arithmetic, so a true 0.7 is 0.7, and score, threshold, histogram and band all read the same integer.
@@ -49,7 +49,11 @@ def lowest_tick(threshold: float) -> int:
 
 def band_of(scores: ArrayLike) -> NDArray[np.int32]:
     """0 to 9. The lower edge is inside, and the top band holds 1.0."""
-    return np.clip(to_ticks(scores) // (TICKS // BANDS), 0, BANDS - 1)
+    return band_of_ticks(to_ticks(scores))
+
+
+def band_of_ticks(ticks: NDArray[np.int32]) -> NDArray[np.int32]:
+    return np.clip(ticks // (TICKS // BANDS), 0, BANDS - 1)
 
 
 def bin_of(scores: ArrayLike) -> NDArray[np.int32]:
@@ -59,27 +63,3 @@ def bin_of(scores: ArrayLike) -> NDArray[np.int32]:
 
 def band_name(band: int) -> str:
     return f"{band / BANDS:.1f}-{(band + 1) / BANDS:.1f}"
-
-
-def queue_order(a: ArrayLike, b: ArrayLike, score: ArrayLike) -> tuple[Integers, Flags]:
-    """The permutation that puts pairs in labelling order, and whether each input pair's anchor is b.
-
-    Bands come from the top. A pair's anchor is the side that has more pairs in its band, so that one text
-    stays on screen for long. Anchors come by their best score, and an anchor's pairs by score.
-    """
-    a, b = np.asarray(a, dtype=np.int32), np.asarray(b, dtype=np.int32)
-    ticks = to_ticks(score)
-    size = int(max(a.max(initial=0), b.max(initial=0))) + 1
-    base = band_of(score) * size
-    degree = np.bincount(base + a, minlength=BANDS * size) + np.bincount(base + b, minlength=BANDS * size)
-    anchor_is_b = degree[base + b] > degree[base + a]
-    anchor = base + np.where(anchor_is_b, b, a)
-    best = np.full(BANDS * size, -1, dtype=np.int32)
-    np.maximum.at(best, anchor, ticks)
-    rank = np.empty(len(best), dtype=np.int64)
-    rank[np.argsort(-best, kind="stable")] = np.arange(len(best))
-    key = rank[anchor] * (TICKS + 1) + (TICKS - ticks)
-    partner = np.where(anchor_is_b, a, b)
-    if len(best) * (TICKS + 1) * size >= 2**63:
-        return np.lexsort((partner, key)), anchor_is_b
-    return np.argsort(key * size + partner), anchor_is_b

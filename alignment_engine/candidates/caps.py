@@ -1,14 +1,16 @@
 """Each segment's K best partners. Of two with the same score, the earlier segment is the better."""
 
 import threading
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from alignment_engine.arrays import Floats32, Integers
+from alignment_engine.arrays import Floats32, Integers, slices
 from alignment_engine.candidates.bands import TICKS, Scored, to_ticks
 
 _MAX_POSITION = 2**31 - 1
+_CHUNK_SIZE = 2**18  # pairs
 
 
 def _keys(ticks: NDArray[np.number], partners: Integers) -> Integers:
@@ -59,15 +61,17 @@ class BestPartners:
             self._table[changed] = merged[:, extra:]
             self._worst[changed] = merged[:, extra]
 
-    def pairs(self) -> Scored:
-        """Every pair that either side kept, once."""
-        owner, slot = np.nonzero(self._table > self._empty)
-        keys = self._table[owner, slot]
-        partner, ticks = _MAX_POSITION - (keys & _MAX_POSITION), keys >> 31
-        # A pair that both sides kept is reported by the earlier one.
-        once = (owner < partner) | (_keys(ticks, owner) < self._worst[partner])
-        owner, partner = owner[once].astype(np.int32), partner[once].astype(np.int32)
-        return Scored(np.minimum(owner, partner), np.maximum(owner, partner), ticks[once] / TICKS)
+    def pairs(self) -> Iterator[Scored]:
+        """Every pair that either side kept, once, in chunks."""
+        for rows in slices(len(self._table), max(_CHUNK_SIZE // self._cap, 1)):
+            owner, slot = np.nonzero(self._table[rows] > self._empty)
+            owner += rows.start
+            keys = self._table[owner, slot]
+            partner, ticks = _MAX_POSITION - (keys & _MAX_POSITION), keys >> 31
+            # A pair that both sides kept is reported by the earlier one.
+            once = (owner < partner) | (_keys(ticks, owner) < self._worst[partner])
+            owner, partner = owner[once].astype(np.int32), partner[once].astype(np.int32)
+            yield Scored(np.minimum(owner, partner), np.maximum(owner, partner), ticks[once] / TICKS)
 
 
 def smallest_cap(pairs: Scored) -> NDArray[np.int32]:

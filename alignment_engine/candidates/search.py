@@ -91,10 +91,9 @@ def score_part(
         for start, found, counts in map_in_threads(work, starts, min(threads, len(starts))):
             if histogram is not None:
                 histogram += counts
-            if best and start == starts[-1]:
-                found = best.pairs()
-            if len(found.a):
-                yield Scored(members[found.a], members[found.b], found.score)
+            for chunk in best.pairs() if best and start == starts[-1] else [found]:
+                if len(chunk.a):
+                    yield Scored(members[chunk.a], members[chunk.b], chunk.score)
             done += _strip_cost(len(members), start)
             progress(done / total)
     if not total:

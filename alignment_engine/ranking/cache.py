@@ -29,7 +29,10 @@ def prepare(
     path = folder / f"{_fingerprint(layout, texts, language, embeddings, depth)}.npz" if folder else None
     if path:
         with suppress(OSError, ValueError, KeyError, EOFError, NotImplementedError, zipfile.BadZipFile):
-            return _load(path, embeddings)
+            loaded = _load(path, embeddings)
+            with suppress(OSError):
+                path.touch()  # so that whoever prunes the folder sees that it is in use
+            return loaded
     vectors = build_text_vectors(layout, texts, language, embeddings)
     pool = build_pool(layout, vectors, depth)
     if path:

@@ -13,7 +13,7 @@ import Stemmer
 from alignment_engine.errors import InputError
 
 # Where Snowball has a stemmer, its name is the language's.
-LANGUAGES = {
+LANGUAGES_WITH_RULES = {
     "en": "English",
     "ar": "Arabic",
     "hy": "Armenian",
@@ -52,8 +52,14 @@ LANGUAGES = {
     "th": "Thai",
     "tr": "Turkish",
     "yi": "Yiddish",
-    "und": "Other",
 }
+
+
+def _read_table(name: str) -> dict[str, str]:
+    return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
+
+
+LANGUAGES = LANGUAGES_WITH_RULES | _read_table("other_languages.toml") | {"und": "Other"}
 
 _CODES = {name.lower(): code for code, name in LANGUAGES.items()} | {"nb": "no", "nn": "no", "iw": "he"}
 _SPELLINGS = str.maketrans("’ʼ״׳şţ", "''\"'șț")
@@ -71,8 +77,8 @@ def check_language(language: str) -> str:
     code = _CODES.get(name, name)
     if code not in LANGUAGES:
         raise InputError(
-            f"Unknown language {language!r}. Choose one of: {', '.join(LANGUAGES)}. "
-            "The last, und, suits any other language: it keeps every word as it is."
+            f"Unknown language {language!r}. Give its two-letter code or English name, as in ko or Korean. "
+            "For a language with no such code, give und: it keeps every word as it is."
         )
     return code
 
@@ -94,7 +100,7 @@ def fold(word: str, language: str) -> str:
 @cache
 def function_words(language: str) -> frozenset[str]:
     """The folded words that carry grammar and no topic."""
-    lists = tomllib.loads(files(__package__).joinpath("function_words.toml").read_text(encoding="utf-8"))
+    lists = _read_table("function_words.toml")
     return frozenset(fold(word, language) for word in lists.get(language, "").split())
 
 

@@ -25,7 +25,11 @@ class RunParameters(Cut):
     method = serializers.CharField(default=defaults.DEFAULT_METHOD)
     weight = serializers.CharField(default=defaults.DEFAULT_WEIGHT)
     metric = serializers.CharField(default=defaults.DEFAULT_METRIC)
-    model = serializers.CharField(allow_blank=True, default="", help_text="For the method `embeddings`.")
+    model = serializers.CharField(
+        allow_blank=True,
+        default="",
+        help_text="For `embeddings`: a name or folder, perhaps with `?prefix=...`.",
+    )
     seed = serializers.IntegerField(min_value=0, max_value=2**31 - 1, default=0)
 
 
@@ -36,6 +40,7 @@ class NewRun(RunParameters):
 class RunSerializer(RunParameters):
     id = serializers.IntegerField()
     state = serializers.ChoiceField(Run.State.values)
+    status = serializers.SerializerMethodField(help_text="`state`, or else `failed` or `cancelled`.")
     job = serializers.SerializerMethodField(help_text="Its latest job, for progress and errors.")
     segment_count = serializers.IntegerField()
     pair_count = serializers.IntegerField()
@@ -45,6 +50,9 @@ class RunSerializer(RunParameters):
         source="score_histogram", allow_null=True, help_text="Pairs per 0.01 of score, also under caps."
     )
     created = serializers.DateTimeField()
+
+    def get_status(self, run: Run) -> str:
+        return runs.status(run)
 
     def get_job(self, run: Run) -> int | None:
         return runs.jobs_of(run).order_by("pk").values_list("pk", flat=True).last()

@@ -15,8 +15,9 @@ from annotation.services.runs import runs
 
 def run_list(request: HttpRequest, name: str) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.RESEARCH)
+    listed = corpus.runs.defer("inputs", "score_histogram").order_by("-pk")
     context = {
-        "runs": corpus.runs.defer("inputs", "score_histogram").order_by("-pk"),
+        "runs": [(run, runs.status(run)) for run in listed],
         "has_segments": corpus.segments.active().exists(),
         "modalities": search.values_of(corpus, "modality", 40),
         "choices": {"method": METHODS, "weight": WEIGHTS, "metric": list(METRICS)},

@@ -27,7 +27,11 @@ class Command(base.Command):
         )
         parser.add_argument("--weight", default=defaults.DEFAULT_WEIGHT, help="such as logtf or bintf*idf")
         parser.add_argument("--metric", default=defaults.DEFAULT_METRIC)
-        parser.add_argument("--model", default="", help="for embeddings: a model's name or folder")
+        parser.add_argument(
+            "--model",
+            default="",
+            help="for embeddings: a model's name or folder; E5 needs 'NAME?prefix=query:'",
+        )
         parser.add_argument("--min-words", type=int, default=0, help="leave out shorter segments")
         parser.add_argument(
             "--modality",

@@ -4,9 +4,8 @@ import hashlib
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,14 +19,13 @@ from alignment_engine.scoring.methods import Method, Scorer, fit
 from annotation.errors import Refused
 from annotation.models import Campaign, Pair, Run, Segment
 from annotation.services.corpora import segments
-from annotation.services.ordering import provisional_labels
+from annotation.services.ordering import provisional_labels, pruning
 from annotation.services.runs import candidates
 
 Ids = tuple[str, str]  # the ranker knows a segment by its row id, written out
 
 _MAX_CACHED_SEGMENTS = 100_000  # over all the rankers that a process keeps, beyond the one in use
 _MAX_CACHED_RANKERS = 8
-_MAX_CACHED_FILES = 4  # per corpus
 
 
 class PreparedRanker:
@@ -51,11 +49,11 @@ class PreparedRanker:
             from alignment_engine.scoring.embeddings import embed
 
             vectors = embed([record.text for record in used], embeddings, settings.CACHE)
-        folder = settings.CACHE / "ranker" / str(run.corpus_id)
+        folder = pruning.ranker_folder(run.corpus_id)
         self.ranker = PairRanker(
             used, self._language, run.scope, run.seed, embeddings=vectors, cache_dir=folder
         )
-        _prune(folder)
+        pruning.prune_cache()
 
     def scored(self, pairs: Sequence[Ids]) -> NDArray[np.void]:
         """The pairs as candidates, with the scores that the run gave them or would have given."""
@@ -72,13 +70,6 @@ class PreparedRanker:
             a, b = ([self._rows[side[index]] for index in indexes] for side in (left, right))
             scores[indexes] = self._scorers[group].pairs(a, b)
         return candidates.pack(left, right, to_ticks(scores) / TICKS)
-
-
-def _prune(folder: Path) -> None:
-    """Each exclusion of a segment makes a new file, of about 2 kB a segment."""
-    with suppress(OSError):  # another worker may be pruning, or reading
-        for path in sorted(folder.glob("*.npz"), key=lambda path: path.stat().st_mtime)[:-_MAX_CACHED_FILES]:
-            path.unlink()
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,13 @@
 """Read and write candidate lists, which are stored in packed pages."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from django.db import transaction
 from numpy.typing import ArrayLike, NDArray
 
-from annotation.models import CandidateList, CandidatePage
+from annotation.models import CandidateList, CandidatePage, Job
 from annotation.services.db import bulk, raw_sql
 
 # These two are the stored format. A NaN score means that the pair has none.
@@ -15,6 +15,7 @@ RECORD = np.dtype([("left", "<i8"), ("right", "<i8"), ("score", "<f4")])
 PAGE_SIZE = 256
 
 _PAGES_PER_TRANSACTION = 200  # a transaction of 1 MB, which labelling does not notice
+_RECORDS_PER_TRANSACTION = PAGE_SIZE * _PAGES_PER_TRANSACTION
 
 
 class Candidate(NamedTuple):
@@ -35,19 +36,27 @@ def write(
 ) -> CandidateList:
     """Store a new list. Nobody sees it until a run or a batch points at it."""
     stored = CandidateList.objects.create(corpus_id=corpus_id, length=len(records))
-    fill(stored, records, progress)
+    fill(stored, [records], progress)
     return stored
 
 
-def fill(stored: CandidateList, records: NDArray[np.void], progress: Callable[[float], object]) -> None:
-    for first in range(0, len(records), PAGE_SIZE * _PAGES_PER_TRANSACTION):
-        starts = range(first, min(first + PAGE_SIZE * _PAGES_PER_TRANSACTION, len(records)), PAGE_SIZE)
-        pages = [
-            (stored.pk, start // PAGE_SIZE, records[start : start + PAGE_SIZE].tobytes()) for start in starts
-        ]
-        with transaction.atomic():
-            bulk.insert(CandidatePage, ("list_id", "number", "data"), pages)
-        progress(first / len(records))
+def fill(
+    stored: CandidateList, chunks: Iterable[NDArray[np.void]], progress: Callable[[float], object]
+) -> None:
+    """Write the list's pages from consecutive chunks of any sizes."""
+    written, waiting = 0, np.empty(0, dtype=RECORD)
+    for chunk in chunks:
+        waiting = np.concatenate([waiting, chunk])
+        while len(waiting) and len(waiting) >= min(_RECORDS_PER_TRANSACTION, stored.length - written):
+            records, waiting = np.split(waiting, [_RECORDS_PER_TRANSACTION])
+            pages = [
+                (stored.pk, (written + start) // PAGE_SIZE, records[start : start + PAGE_SIZE].tobytes())
+                for start in range(0, len(records), PAGE_SIZE)
+            ]
+            with transaction.atomic():
+                bulk.insert(CandidatePage, ("list_id", "number", "data"), pages)
+            progress(written / stored.length)
+            written += len(records)
 
 
 def read(list_id: int, start: int, end: int) -> list[Candidate]:
@@ -74,8 +83,8 @@ def _records(list_id: int, start: int, end: int) -> NDArray[np.void]:
 
 def arrays(stored: CandidateList) -> Iterator[NDArray[np.void]]:
     """The whole list as it is stored, a megabyte at a time."""
-    for start in range(0, stored.length, PAGE_SIZE * _PAGES_PER_TRANSACTION):
-        yield _records(stored.pk, start, start + PAGE_SIZE * _PAGES_PER_TRANSACTION)
+    for start in range(0, stored.length, _RECORDS_PER_TRANSACTION):
+        yield _records(stored.pk, start, start + _RECORDS_PER_TRANSACTION)
 
 
 def stream(stored: CandidateList, chunk: int = 8 * PAGE_SIZE) -> Iterator[list[Candidate]]:
@@ -89,3 +98,17 @@ def remove(list_id: int) -> None:
     while chunk := list(pages.values_list("pk", flat=True)[:_PAGES_PER_TRANSACTION]):
         CandidatePage.objects.filter(pk__in=chunk).delete()
     CandidateList.objects.filter(pk=list_id).delete()
+
+
+def remove_unused() -> None:
+    """Delete the lists that removed campaigns and killed jobs have left behind."""
+    unused = set(CandidateList.objects.filter(run=None, batches=None).values_list("pk", flat=True))
+    # A run's job names the list that it is filling. This is read second, so a list that was begun or
+    # finished between the two queries is safe too.
+    filling = Job.objects.filter(checkpoint__has_key="list").exclude(
+        state__in=[Job.State.FAILED, Job.State.CANCELLED]
+    )
+    for list_id in unused - {
+        checkpoint["list"] for checkpoint in filling.values_list("checkpoint", flat=True)
+    }:
+        remove(list_id)

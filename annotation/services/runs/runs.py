@@ -150,6 +150,14 @@ def jobs_of(run: Run) -> QuerySet[Job]:
     return Job.objects.filter(subject=run.subject)
 
 
+def status(run: Run) -> str:
+    """The run's state, or "failed" or "cancelled" if its job has stopped short."""
+    if run.state not in (Run.State.COUNTING, Run.State.SCORING):
+        return run.state
+    states = set(jobs_of(run).values_list("state", flat=True))
+    return next((end.value for end in (Job.State.FAILED, Job.State.CANCELLED) if end in states), run.state)
+
+
 def ready(corpus: Corpus) -> QuerySet[Run]:
     """The corpus's finished runs, oldest first. Their large fields load only when they are used."""
     return corpus.runs.filter(state=Run.State.READY).defer("inputs", "score_histogram").order_by("pk")
@@ -176,5 +184,4 @@ def remove(*, run: Run, actor: User | None) -> None:
             raise Conflict(f"The campaign {campaign.name} uses run {run.pk}, so it stays.")
         actions.record(actor, run.corpus_id, f"Removed run {run.pk}")
         run.delete()
-    if run.candidates_id:
-        candidates.remove(run.candidates_id)
+    candidates.remove_unused()

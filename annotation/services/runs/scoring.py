@@ -1,6 +1,7 @@
 """A run's jobs. Each part scores its share of the pairs, and the last to finish has them gathered."""
 
 import io
+import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -8,9 +9,11 @@ from typing import Any
 import numpy as np
 from django.conf import settings
 from django.db import Error as DatabaseFailure
+from django.db import transaction
 
 from alignment_engine.candidates import search as engine
-from alignment_engine.candidates.bands import BANDS, Scored, band_of, join, queue_order
+from alignment_engine.candidates.bands import BANDS, Scored, band_of
+from alignment_engine.candidates.queue_order import queue_of
 from alignment_engine.scoring.methods import Method
 from annotation.errors import Refused
 from annotation.models import CandidateList, Job, Run, RunPart
@@ -55,12 +58,12 @@ def count_part(work: jobs.Work, run_id: int, part: int) -> None:
     if run.parts == 1:
         _save_histogram(work, run, [counts])
     else:
-        _store_part(work, run, part, counts, gather_counts)
+        _store_part(work, run, part, [counts], gather_counts)
 
 
 def gather_counts(work: jobs.Work, run_id: int) -> None:
     run = Run.objects.get(pk=run_id)
-    _save_histogram(work, run, _stored_parts(run, count_part))
+    _save_histogram(work, run, _stored_archives(run, count_part))
 
 
 def _save_histogram(work: jobs.Work, run: Run, parts: Iterable[bytes]) -> None:
@@ -72,47 +75,64 @@ def _save_histogram(work: jobs.Work, run: Run, parts: Iterable[bytes]) -> None:
 def score_part(work: jobs.Work, run_id: int, part: int) -> None:
     run = Run.objects.get(pk=run_id)
     records, plan = list(segments.inputs(run).values()), plan_of(run)
-    chunks, found = [], 0
-    for chunk in engine.score_part(
+    chunks = engine.score_part(
         records, plan, part, run.parts, lambda share: work.progress(0.9 * share), cache_dir=settings.CACHE
-    ):
-        chunks.append(chunk)
-        found += len(chunk.a)
-        check_count(found if run.per_segment else found * max(run.parts // 2, 1))
+    )
+    # Parts are about equally large, so one that has twice its share of the limit need not wait for the rest.
+    chunks = _within_limit(chunks, 1 if run.per_segment else max(run.parts // 2, 1))
     if run.parts == 1:
         _save_candidates(work, run, chunks, 0.9)
-        return
-    scored, packed = join(chunks), io.BytesIO()
+    else:
+        _store_part(work, run, part, map(_archive, chunks), gather_candidates)
+
+
+def _within_limit(chunks: Iterable[Scored], factor: int = 1) -> Iterator[Scored]:
+    found = 0
+    for chunk in chunks:
+        found += len(chunk.a)
+        check_count(found * factor)
+        yield chunk
+
+
+def _archive(scored: Scored) -> bytes:
+    packed = io.BytesIO()
     np.savez(packed, a=scored.a, b=scored.b, score=scored.score)
-    _store_part(work, run, part, packed.getvalue(), gather_candidates)
+    return packed.getvalue()
 
 
 def gather_candidates(work: jobs.Work, run_id: int) -> None:
     run = Run.objects.get(pk=run_id)
-    arrays = (np.load(io.BytesIO(packed)) for packed in _stored_parts(run, score_part))
-    _save_candidates(work, run, [Scored(part["a"], part["b"], part["score"]) for part in arrays], 0)
+    arrays = (np.load(io.BytesIO(packed)) for packed in _stored_archives(run, score_part))
+    chunks: Iterable[Scored] = (Scored(part["a"], part["b"], part["score"]) for part in arrays)
+    if run.per_segment:  # each part kept its own best, and another part may have beaten them
+        chunks = [engine.combine(chunks, plan_of(run))]
+    _save_candidates(work, run, _within_limit(chunks), 0)
 
 
-def _save_candidates(work: jobs.Work, run: Run, chunks: list[Scored], done: float) -> None:
-    scored = engine.combine(chunks, plan_of(run))
-    chunks.clear()
-    check_count(len(scored.a))
-    order, anchor_is_b = queue_order(scored.a, scored.b, scored.score)
+def _save_candidates(work: jobs.Work, run: Run, chunks: Iterable[Scored], done: float) -> None:
     row_ids = segments.input_ids(run)
-    records = candidates.pack(
-        row_ids[np.where(anchor_is_b, scored.b, scored.a)[order]],
-        row_ids[np.where(anchor_is_b, scored.a, scored.b)[order]],
-        scored.score[order],
-    )
-    if abandoned := work.job.checkpoint.get("list"):
-        candidates.remove(abandoned)
-    stored = CandidateList.objects.create(corpus_id=run.corpus_id, length=len(records))
-    try:
-        work.save_checkpoint(list=stored.pk)
+    # The system's temporary folder is often held in memory.
+    with (
+        queue_of(chunks, len(row_ids), settings.CACHE) as queue,
+        _new_list(work, run, queue.length) as stored,
+    ):
+        records = (candidates.pack(row_ids[a], row_ids[b], score) for a, b, score in queue.in_order())
         candidates.fill(stored, records, lambda share: work.progress(done + (1 - done) * share))
         with _finishing(work, run):
-            counts = np.bincount(band_of(scored.score), minlength=BANDS).tolist()
-            Run.objects.filter(pk=run.pk).update(candidates=stored, band_counts=counts, state=Run.State.READY)
+            Run.objects.filter(pk=run.pk).update(
+                candidates=stored, band_counts=queue.band_counts, state=Run.State.READY
+            )
+
+
+@contextmanager
+def _new_list(work: jobs.Work, run: Run, length: int) -> Iterator[CandidateList]:
+    """An empty list, which is removed again if the job fails before the run points at it."""
+    with transaction.atomic():
+        stored = CandidateList.objects.create(corpus_id=run.corpus_id, length=length)
+        work.save_checkpoint(list=stored.pk)
+    try:
+        candidates.remove_unused()  # such as the list of an attempt that was killed
+        yield stored
     except BaseException:
         # A commit can succeed and still raise, so look before removing. Failing that, the next attempt does.
         with suppress(DatabaseFailure):
@@ -128,10 +148,16 @@ def _finishing(work: jobs.Work, run: Run) -> Iterator[None]:
         yield
 
 
-def _store_part(work: jobs.Work, run: Run, part: int, data: bytes, gather: Callable[..., Any]) -> None:
-    for start in range(0, len(data), _PIECE_BYTES):
-        piece = data[start : start + _PIECE_BYTES]
-        RunPart.objects.create(run=run, part=part, attempt=work.job.attempt, data=piece)
+def _store_part(
+    work: jobs.Work, run: Run, part: int, archives: Iterable[bytes], gather: Callable[..., Any]
+) -> None:
+    """Store a part's result, as any number of NumPy archives. The last part has them all gathered."""
+    for archive in archives:
+        for start in range(0, len(archive), _PIECE_BYTES):
+            piece = archive[start : start + _PIECE_BYTES]
+            with transaction.atomic():
+                work.save_checkpoint()  # stops the job here if its run was removed
+                RunPart.objects.create(run=run, part=part, attempt=work.job.attempt, data=piece)
     with work.finishing():
         # Under this lock, exactly one of two parts that finish together sees that it is the last.
         Run.objects.select_for_update(no_key=True).only("pk").get(pk=run.pk)
@@ -140,8 +166,14 @@ def _store_part(work: jobs.Work, run: Run, part: int, data: bytes, gather: Calla
             jobs.enqueue(gather, corpus_id=run.corpus_id, title=title, subject=run.subject, run_id=run.pk)
 
 
-def _stored_parts(run: Run, function: Callable[..., Any]) -> Iterator[bytes]:
-    """Each part's result, from the attempt that finished it. A killed attempt may have left pieces too."""
+def _stored_archives(run: Run, function: Callable[..., Any]) -> Iterator[bytes]:
+    """Each part's archives, from the attempt that finished it. A killed attempt may have left pieces too."""
     for done in jobs.of(function, run.subject):
         pieces = RunPart.objects.filter(run=run, part=done.arguments["part"], attempt=done.attempt)
-        yield b"".join(pieces.order_by("pk").values_list("data", flat=True))
+        archive = io.BytesIO()
+        for pk in pieces.order_by("pk").values_list("pk", flat=True):
+            archive.seek(0, io.SEEK_END)
+            archive.write(RunPart.objects.get(pk=pk).data)
+            if zipfile.is_zipfile(archive):  # it has its last piece
+                yield archive.getvalue()
+                archive = io.BytesIO()

@@ -5,6 +5,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from alignment_engine import similarity
+from alignment_engine.candidates import queue_order
 from annotation.models import CandidateList, CandidatePage, Job, Run, RunPart
 from annotation.services.jobs import jobs, workers
 from annotation.services.runs import candidates, runs, scoring
@@ -60,17 +61,21 @@ def test_nothing_is_written_until_the_counted_run_is_confirmed(admin):
 
 
 @pytest.mark.parametrize("cap", [None, 2])
-def test_a_run_in_parts_gives_the_same_candidates(db, cap):
+def test_a_run_in_parts_and_small_pieces_gives_the_same_candidates(db, cap, monkeypatch):
     rng = np.random.default_rng(0)
     words = [f"w{i}" for i in range(300)]
     corpus = make_corpus(
         documents={(f"d{d}", ""): [" ".join(rng.choice(words, 6)) for _ in range(70)] for d in range(4)}
     )
+    whole = stored(make_run(corpus, per_segment=cap))
+    monkeypatch.setattr(queue_order, "BATCH_SIZE", 100)
+    monkeypatch.setattr(candidates, "_RECORDS_PER_TRANSACTION", candidates.PAGE_SIZE)
+    monkeypatch.setattr(scoring, "_PIECE_BYTES", 1000)
     split = runs.prepare(corpus=corpus, per_segment=cap)
     split.parts = 3
     jobs.wait(runs.jobs_of(runs.start(run=split, count_first=False)))
     split.refresh_from_db()
-    assert stored(split) == stored(make_run(corpus, per_segment=cap))
+    assert stored(split) == whole
     assert split.candidate_count > candidates.PAGE_SIZE
     assert not RunPart.objects.exists()
 
@@ -79,6 +84,8 @@ def test_a_cancelled_run_shows_no_candidates_and_can_be_tried_again(admin):
     run = admin.post("corpora/storm/runs").json()
     assert admin.post(f"jobs/{run['job']}/cancel").json()["state"] == "cancelled"
     assert not jobs.execute(run["job"])
+    assert admin.get(f"runs/{run['id']}").json()["status"] == "cancelled"
+    assert ">cancelled<" in admin.page("/corpora/storm/runs").text
     assert admin.post("corpora/storm/campaigns", name="early").status_code == 400
     admin.post(f"jobs/{run['job']}/retry")
     run_jobs()
@@ -132,3 +139,21 @@ def test_a_job_that_has_just_finished_shows_its_result(run):
     read_before = Job.objects.get()
     Job.objects.update(result={"number": 1})
     assert workers.status(read_before)["result"] == {"number": 1}
+
+
+def test_a_failed_run_is_listed_as_failed(admin, monkeypatch):
+    monkeypatch.setattr(scoring, "MAX_CANDIDATES", 5)
+    admin.post("corpora/storm/runs")
+    assert ">scoring<" in admin.page("/corpora/storm/runs").text
+    run_jobs()
+    assert ">failed<" in admin.page("/corpora/storm/runs").text
+
+
+def test_a_list_stays_while_its_job_may_fill_it_and_goes_with_the_run(admin, corpus, run):
+    started = admin.post("corpora/storm/runs").json()
+    begun = candidates.write(corpus.pk, candidates.pack([1], [2], [0.5]))
+    Job.objects.filter(pk=started["job"]).update(state="running", checkpoint={"list": begun.pk})
+    candidates.remove_unused()
+    assert CandidateList.objects.count() == 2
+    admin.delete(f"runs/{started['id']}")
+    assert CandidateList.objects.get() == run.candidates

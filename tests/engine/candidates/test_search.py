@@ -1,5 +1,4 @@
 import json
-from collections import Counter
 from itertools import combinations
 
 import numpy as np
@@ -7,7 +6,7 @@ import pytest
 
 from alignment_engine import InputError, Segment
 from alignment_engine.candidates import search, svsm, tiles
-from alignment_engine.candidates.bands import band_name, band_of, queue_order
+from alignment_engine.candidates.bands import band_name, band_of
 from alignment_engine.candidates.scope import SCOPES
 from alignment_engine.candidates.search import Plan, add_surveys, combine, score_part, survey_part
 from alignment_engine.scoring.methods import METHODS, METRICS, Method, similarity
@@ -168,19 +167,3 @@ def test_progress_rises_to_one_and_can_cancel(small_tiles):
 def test_a_bad_plan_is_refused(bad):
     with pytest.raises(InputError, match="Choose"):
         Plan(**bad)
-
-
-def test_the_queue_goes_band_by_band_in_long_runs_whatever_the_input_order():
-    plan = Plan()
-    found = combine(score_part(corpus(7, size=150, groups=1), plan), plan)
-    order, anchor_is_b = queue_order(*found)
-    queue, anchors = found.take(order), np.where(anchor_is_b, found.b, found.a)[order]
-    bands = band_of(queue.score)
-    assert sorted(order) == list(range(len(order))) and (np.diff(bands) <= 0).all()
-    starts = np.flatnonzero(np.diff(bands * 1000 + anchors, prepend=-1))
-    assert max(Counter(zip(bands[starts], anchors[starts], strict=True)).values()) == 1
-    assert (np.diff(queue.score[starts]) <= 0).all()
-    assert (len(starts) + len(order)) / (2 * len(order)) < 0.7
-    shuffled = found.take(np.random.default_rng(0).permutation(len(order)))
-    assert np.array_equal(shuffled.take(queue_order(*shuffled)[0]), queue)
-    assert len(queue_order([], [], [])[0]) == 0

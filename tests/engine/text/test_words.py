@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from alignment_engine.errors import InputError
 from alignment_engine.text import LANGUAGES, check_language, sentence_spans, term_spans, terms, words
-from alignment_engine.text.languages import function_words
+from alignment_engine.text.languages import LANGUAGES_WITH_RULES, function_words
 
 MIXED = st.text(st.characters() | st.sampled_from("ab .'\n1雨でタวเั́"), max_size=60)
 
@@ -67,13 +67,23 @@ def test_every_snowball_language_is_offered_with_function_words():
     assert {name for name in Stemmer.algorithms() if "porter" not in name} <= {
         n.lower() for n in LANGUAGES.values()
     }
-    assert [code for code in LANGUAGES if len(function_words(code)) < 25] == ["und"]
+    assert {code for code in LANGUAGES if len(function_words(code)) >= 25} == set(LANGUAGES_WITH_RULES)
 
 
 def test_languages_go_by_code_region_or_name():
     assert {check_language(name) for name in ("de", "DE", "de_AT", "German")} == {"de"}
     with pytest.raises(InputError, match="'klingon'"):
         check_language("klingon")
+
+
+def test_a_language_with_no_stemmer_keeps_its_words_whole():
+    assert {check_language(name) for name in ("ko", "ko-KR", "Korean")} == {"ko"}
+    assert terms("비가 많이 왔다.", "ko") == ["비가", "많이", "왔다"]
+    assert terms("The Rivers", "sw") == ["the", "rivers"]
+
+
+def test_every_language_can_be_cut_into_sentences():
+    assert all(sentence_spans("Rain fell all night! Rivers rose.", code) for code in LANGUAGES)
 
 
 def test_spans_count_code_points():
