@@ -1,51 +1,62 @@
 """Sentence embeddings from an ONNX model, given by its name on the Hugging Face Hub or by a folder."""
 
 import hashlib
-import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from alignment_engine.arrays import Floats32
+from alignment_engine.arrays import Floats32, slices
 from alignment_engine.errors import InputError
+from alignment_engine.scoring.encoder import Encoder
+from alignment_engine.scoring.model_settings import (
+    MODULES_FILE,
+    POOLING_FILE,
+    SETTINGS_FILES,
+    ModelSettings,
+    read_settings,
+    split_options,
+)
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _ONNX_FILE = "onnx/model.onnx"  # full precision: the 8-bit variants move scores by up to 0.08
+_WEIGHTS_FILE = "onnx/model.onnx_data"  # only a network over 2 GB has it
 _TOKENIZER_FILE = "tokenizer.json"
-_POOLING_FILE = "1_Pooling/config.json"
-_LIMITS_FILE = "sentence_bert_config.json"
-_DEFAULT_MAX_TOKENS = 256
+_PACKAGES = ("huggingface_hub", "onnxruntime", "tokenizers")
 _BATCH_SIZE = 32
 
 
 def check_installed() -> None:
     """Refuse, with the install command, when the extra is missing."""
-    if not all(find_spec(name) for name in ("onnxruntime", "tokenizers", "huggingface_hub")):
-        raise InputError('Embeddings need an extra. Install it with: pip install ".[embeddings]"')
+    if not all(map(find_spec, _PACKAGES)):
+        raise InputError(f"Embeddings need more packages. Install them: pip install {' '.join(_PACKAGES)}")
 
 
 def embed(
     texts: Sequence[str], model: str | Path = DEFAULT_MODEL, cache_dir: str | Path | None = None
 ) -> Floats32:
-    """A unit vector per text, or zeros for a blank one. `cache_dir` keeps each text's vector per model."""
+    """A unit vector per text, or zeros for a blank one. `cache_dir` keeps each text's vector per model.
+
+    `model` may end in options: `?prefix=query:`, `?prompt=NAME` for a prompt of its own, or `?pooling=cls`.
+    """
     check_installed()
-    folder = _model_folder(str(model) or DEFAULT_MODEL)
+    name, options = split_options(str(model))
+    folder = _model_folder(name or DEFAULT_MODEL)
+    settings = read_settings(folder, options)
     if not len(texts):
         return np.zeros((0, 0), dtype=np.float32)
     digests = {text: hashlib.sha256(text.encode(errors="replace")).digest() for text in texts}
-    with closing(_open_cache(folder, cache_dir)) as cache:
+    with closing(_open_cache(folder, settings, cache_dir)) as cache:
         vectors = {}
         for text, digest in digests.items():
             if row := cache.execute("SELECT vector FROM vectors WHERE text = ?", (digest,)).fetchone():
                 vectors[text] = np.frombuffer(row[0], dtype="<f4")
         # Texts of one length share a batch, so little time goes on padding.
         missing = sorted((text for text in digests if text not in vectors), key=len)
-        for batch in _encode(folder, missing) if missing else ():
+        for batch in _encode(folder, settings, missing) if missing else ():
             vectors |= batch
             with cache:
                 rows = [(digests[text], vector.astype("<f4").tobytes()) for text, vector in batch.items()]
@@ -67,39 +78,44 @@ def _model_folder(model: str) -> Path:
 
 
 def _download(name: str) -> Path:
-    from huggingface_hub import hf_hub_download
-
-    def fetch(offline: bool) -> Path:
-        hf_hub_download(name, _ONNX_FILE, local_files_only=offline)
-        return Path(hf_hub_download(name, _TOKENIZER_FILE, local_files_only=offline)).parent
+    """The model's folder in the Hub's cache. The network comes last, so a folder that has it is whole."""
+    from huggingface_hub import hf_hub_download, list_repo_files
 
     with suppress(OSError, ValueError):
-        return fetch(offline=True)
+        folder = Path(hf_hub_download(name, _ONNX_FILE, local_files_only=True)).parent.parent
+        # Version 0.1 fetched a model's pooling settings, but not its other ones.
+        lacks_settings = (folder / POOLING_FILE).is_file() and not (folder / MODULES_FILE).is_file()
+        if (folder / _TOKENIZER_FILE).is_file() and not lacks_settings:
+            return folder
+    advice = f"a folder or a Hub model that has {_ONNX_FILE}, such as {DEFAULT_MODEL}."
     try:
-        folder = fetch(offline=False)
+        listed = list_repo_files(name)
+        if _ONNX_FILE in listed:
+            for file in listed:
+                if file in (*SETTINGS_FILES, _TOKENIZER_FILE, _WEIGHTS_FILE) or file.endswith("/config.json"):
+                    hf_hub_download(name, file)
+            return Path(hf_hub_download(name, _ONNX_FILE)).parent.parent
     except Exception as error:  # the client's own errors and its HTTP library's share no base
         raise InputError(
             f"The model {name!r} is not a folder, and could not be downloaded ({type(error).__name__}). "
-            f"Check the connection, and name a folder or a Hub model that has {_ONNX_FILE}, "
-            f"such as {DEFAULT_MODEL}."
+            f"Check the connection, and name {advice}"
         ) from error
-    for optional in (_POOLING_FILE, _LIMITS_FILE):
-        with suppress(Exception):
-            hf_hub_download(name, optional)
-    return folder
+    raise InputError(f"The model {name!r} is not published in ONNX. Name {advice}")
 
 
 def _onnx_path(folder: Path) -> Path:
     return folder / "model.onnx" if (folder / "model.onnx").is_file() else folder / _ONNX_FILE
 
 
-def _open_cache(folder: Path, cache_dir: str | Path | None) -> sqlite3.Connection:
+def _open_cache(folder: Path, settings: ModelSettings, cache_dir: str | Path | None) -> sqlite3.Connection:
     path: str | Path = ":memory:"
     if cache_dir is not None:
-        files = [_onnx_path(folder), folder / _TOKENIZER_FILE, folder / _POOLING_FILE, folder / _LIMITS_FILE]
-        stamps = [(str(f.resolve()), f.stat().st_size, f.stat().st_mtime_ns) for f in files if f.is_file()]
-        path = Path(cache_dir) / f"embeddings-{hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]}.sqlite"
+        files = [_onnx_path(folder), folder / _TOKENIZER_FILE]
+        stamps = [(str(f.resolve()), f.stat().st_size, f.stat().st_mtime_ns) for f in files]
+        digest = hashlib.sha256(repr([stamps, settings]).encode()).hexdigest()
+        path = Path(cache_dir) / f"embeddings-{digest[:16]}.sqlite"
         path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()  # so that whoever prunes the folder sees that it is in use
     cache = sqlite3.connect(path, timeout=60)
     try:
         cache.execute("CREATE TABLE IF NOT EXISTS vectors (text BLOB PRIMARY KEY, vector BLOB NOT NULL)")
@@ -109,46 +125,7 @@ def _open_cache(folder: Path, cache_dir: str | Path | None) -> sqlite3.Connectio
     return cache
 
 
-def _read_json(path: Path) -> dict[str, Any]:
-    return json.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
-
-
-def _tokenizer(folder: Path) -> Any:
-    from tokenizers import Tokenizer
-
-    # A model ships with whatever padding and truncation it was last saved with. Replacing them in the
-    # JSON works both before and after tokenizers 1.0, whose methods differ.
-    limit = _read_json(folder / _LIMITS_FILE).get("max_seq_length") or _DEFAULT_MAX_TOKENS
-    truncation = {"direction": "Right", "max_length": limit, "strategy": "LongestFirst", "stride": 0}
-    settings = _read_json(folder / _TOKENIZER_FILE) | {"padding": None, "truncation": truncation}
-    tokenizer: Any = Tokenizer.from_str(json.dumps(settings))
-    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
-
-
-def _encode(folder: Path, texts: list[str]) -> Iterator[dict[str, Floats32]]:
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    try:
-        tokenizer = _tokenizer(folder)
-        session = onnxruntime.InferenceSession(str(_onnx_path(folder)), providers=["CPUExecutionProvider"])
-        first_token = _read_json(folder / _POOLING_FILE).get("pooling_mode_cls_token", False)
-    except Exception as error:  # both libraries raise plain Exception
-        raise InputError(f"The model in {folder} cannot be loaded ({error}). Fetch it again.") from error
-    outputs = [output.name for output in session.get_outputs()]
-    output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
-    for start in range(0, len(texts), _BATCH_SIZE):
-        batch = texts[start : start + _BATCH_SIZE]
-        tokens = [tokenizer.encode(text.encode(errors="replace").decode()).ids for text in batch]
-        ids, mask = np.zeros((2, len(batch), max(1, *map(len, tokens))), dtype=np.int64)
-        for row, token_ids in enumerate(tokens):
-            ids[row, : len(token_ids)], mask[row, : len(token_ids)] = token_ids, 1
-        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        if unknown := {item.name for item in session.get_inputs()} - inputs.keys():
-            raise InputError(f"The model in {folder} asks for {min(unknown)!r}. Use a sentence encoder.")
-        (states,) = session.run([output], {item.name: inputs[item.name] for item in session.get_inputs()})
-        if states.ndim == 3:
-            states = states[:, 0] if first_token else (states * mask[:, :, None]).sum(axis=1)
-        states = states * np.array([[bool(text.strip())] for text in batch])
-        vectors = states / np.maximum(np.linalg.norm(states, axis=1, keepdims=True), 1e-12)
-        yield dict(zip(batch, vectors.astype(np.float32), strict=True))
+def _encode(folder: Path, settings: ModelSettings, texts: list[str]) -> Iterator[dict[str, Floats32]]:
+    encoder = Encoder(_onnx_path(folder), folder / _TOKENIZER_FILE, settings)
+    for batch in slices(len(texts), _BATCH_SIZE):
+        yield dict(zip(texts[batch], encoder.encode(texts[batch]), strict=True))

@@ -24,12 +24,16 @@ def field(number, value):
     return varint(number << 3 | 2) + varint(len(value)) + value
 
 
-def lookup_network(table):
-    """A network whose state for each token is that token's row of `table`."""
+def lookup_network(table, pooled_as=None):
+    """A network whose state for each token is that token's row of `table`. It may give their maximum."""
     node = field(1, "table") + field(1, "input_ids") + field(2, "states") + field(4, "Gather")
     weights = field(1, len(table)) + field(1, table.shape[1]) + field(2, 1) + field(8, "table")
     graph = field(1, node) + field(2, "lookup") + field(5, weights + field(9, table.astype("<f4").tobytes()))
-    for number, name, kind in ((11, "input_ids", 7), (12, "states", 1)):
+    if pooled_as:
+        axes, keep = field(1, "axes") + field(8, 1) + field(20, 7), field(1, "keepdims") + field(20, 2)
+        node = field(1, "states") + field(2, pooled_as) + field(4, "ReduceMax")
+        graph += field(1, node + field(5, axes) + field(5, keep + field(3, 0)))
+    for number, name, kind in ((11, "input_ids", 7), (12, pooled_as or "states", 1)):
         graph += field(number, field(1, name) + field(2, field(1, field(1, kind))))
     return field(1, 8) + field(7, graph) + field(8, field(2, 13))
 
@@ -69,10 +73,100 @@ def test_a_long_text_is_cut(model):
     assert embed(["fox " * 256 + "hen"], model).tolist() == [[0, 1, 0, 0]]
 
 
-def test_a_model_may_ask_for_its_first_token(model):
-    (model / "1_Pooling").mkdir()
-    (model / "1_Pooling/config.json").write_text('{"pooling_mode_cls_token": true}')
-    assert embed(["hen ran"], model).tolist() == [[0, 0, 1, 0]]
+def save(model, name, settings):
+    (model / name).parent.mkdir(exist_ok=True)
+    (model / name).write_text(json.dumps(settings))
+
+
+def save_modules(model, *layers, pooling=None):
+    modules = [
+        {"path": f"{n}_{layer}", "type": f"sentence_transformers.models.{layer}"}
+        for n, layer in enumerate(layers)
+    ]
+    save(model, "modules.json", modules)
+    save(model, f"{layers.index('Pooling')}_Pooling/config.json", pooling or {})
+
+
+def points(model, text, direction, cache_dir=None):
+    """Whether the text's vector has this direction, when a longer text pads its batch."""
+    vector = embed([text, "fox " * 9], model, cache_dir)[0]
+    return vector == pytest.approx(np.array(direction) / np.linalg.norm(direction))
+
+
+@pytest.mark.parametrize(
+    ("mode", "flag", "direction"),
+    [
+        ("cls", "cls_token", [0, 0, 1, 0]),
+        ("max", "max_tokens", [0, 1, 1, 1]),
+        ("mean", "mean_tokens", [0, 2, 1, 1]),
+        ("mean_sqrt_len_tokens", "mean_sqrt_len_tokens", [0, 2, 1, 1]),
+        ("weightedmean", "weightedmean_tokens", [0, 2 + 3, 1, 4]),
+        ("lasttoken", "lasttoken", [0, 0, 0, 1]),
+    ],
+)
+def test_a_model_gets_its_own_pooling_in_either_spelling(model, mode, flag, direction):
+    assert points(f"{model}?pooling={mode}", "hen fox fox ran", direction)
+    for config in ({"pooling_mode": mode}, {"pooling_mode_mean_tokens": False, f"pooling_mode_{flag}": True}):
+        save(model, "1_Pooling/config.json", config)
+        assert points(model, "hen fox fox ran", direction)
+
+
+def test_several_poolings_are_joined_and_found_wherever_the_model_keeps_them(model):
+    save_modules(model, "Transformer", "Normalize", "Pooling", pooling={"pooling_mode": ["lasttoken", "cls"]})
+    assert points(model, "fox hen", [0, 0, 1, 0, 0, 1, 0, 0])
+
+
+def test_a_prefix_comes_from_the_default_prompt_a_named_one_or_the_user(model, tmp_path):
+    prompts = {"query": "hen ", "passage": "ran "}
+    save(model, "config_sentence_transformers.json", {"prompts": prompts, "default_prompt_name": "query"})
+    assert points(model, "fox", [0, 1, 1, 0], tmp_path)
+    assert points(f"{model}?prompt=passage", "fox", [0, 1, 0, 1], tmp_path)
+    assert points(f"{model}?prefix=ran:", "fox", [1, 1, 0, 1], tmp_path)
+    assert points(f"{model}?prefix=", "fox", [0, 1, 0, 0], tmp_path)
+    save(model, "1_Pooling/config.json", {"include_prompt": False})
+    assert points(model, "fox ran", [0, 1, 0, 1], tmp_path)
+
+
+def test_case_length_and_dimensions_follow_the_model(model):
+    save_modules(model, "Transformer", "Pooling")
+    save(model, "sentence_bert_config.json", {"do_lower_case": True})
+    save(model, "tokenizer_config.json", {"model_max_length": 3})
+    save(model, "config_sentence_transformers.json", {"truncate_dim": 3})
+    assert points(model, "FOX ran hen hen", [0, 1, 1])
+
+
+def test_a_dense_layer_is_refused_unless_the_network_holds_it(model):
+    save_modules(model, "Transformer", "Pooling", "Dense")
+    with pytest.raises(InputError, match="Dense layer that its ONNX file lacks"):
+        embed(["fox"], model)
+    (model / "model.onnx").write_bytes(lookup_network(np.eye(4), pooled_as="sentence_embedding"))
+    assert embed(["fox fox hen"], model)[0] == pytest.approx([0, 0.5**0.5, 0.5**0.5, 0])
+    with pytest.raises(InputError, match="pooling built in"):
+        embed(["fox"], f"{model}?pooling=cls")
+
+
+def test_a_classifier_is_refused(model):
+    (model / "model.onnx").write_bytes(lookup_network(np.eye(4), pooled_as="logits"))
+    with pytest.raises(InputError, match="gives 'logits'"):
+        embed(["fox"], model)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "options", "cause"),
+    [
+        ("1_Pooling/config.json", {"pooling_mode": "attention"}, "", "Unknown pooling 'attention'"),
+        ("1_Pooling/config.json", {"pooling_mode_median": True}, "", "pooling_mode_median"),
+        ("config_sentence_transformers.json", {"similarity_fn_name": "dot"}, "", "made for dot similarity"),
+        ("config_sentence_transformers.json", {"prompts": {"query": ""}}, "?prompt=q", "Its prompts: query"),
+        ("modules.json", [{"path": "pool", "type": "Pooling"}], "", "are missing"),
+        ("modules.json", ["Pooling"], "", "not as Sentence Transformers saves them"),
+        ("modules.json", [], "?prefx=a", "Unknown model option 'prefx'"),
+    ],
+)
+def test_a_setting_that_cannot_be_followed_is_refused(model, name, settings, options, cause):
+    save(model, name, settings)
+    with pytest.raises(InputError, match=cause):
+        embed(["fox"], f"{model}{options}")
 
 
 def test_only_new_texts_are_encoded(model, tmp_path):
@@ -104,5 +198,5 @@ def test_a_mistyped_folder_is_refused(model):
 
 def test_a_missing_extra_prints_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(InputError, match=r'pip install "\.\[embeddings\]"'):
+    with pytest.raises(InputError, match="pip install huggingface_hub onnxruntime tokenizers"):
         embed(["fox"])
