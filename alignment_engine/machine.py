@@ -1,6 +1,7 @@
 """How many cores and how much memory this process may use."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -55,13 +56,18 @@ def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item], thread
 
 
 def memory_limit() -> int:
-    """Bytes of physical memory, or the container's limit. 8 GiB where the system tells neither."""
+    """The least of the machine's, the container's and the process's limit, in bytes. 8 GiB if unknown."""
     limits = []
     with suppress(AttributeError, ValueError, OSError):
         limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
     for path in _CONTAINER_LIMITS:
         with suppress(OSError, ValueError):
             limits.append(int(Path(path).read_text()))
+    if sys.platform != "win32":
+        import resource
+
+        caps = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
+        limits += [cap for cap in caps if cap != resource.RLIM_INFINITY]
     return min(limits, default=8 * _GIB)
 
 

@@ -74,7 +74,8 @@ def detect(
     for signature, advice in _UNSUPPORTED.items():
         if re.match(signature, data, re.S):
             raise InputError(f"{name} is {advice}.")
-    text, encoding, warnings = decode(data, name, encoding=encoding)
+    with limits.within_memory(name):
+        text, encoding, warnings = decode(data, name, encoding=encoding)
     head = text[:8192]
     if data.startswith((*ZIP_SIGNATURES, b"%PDF-")) or len(_CONTROL.findall(head)) > max(4, len(head) // 20):
         raise not_text_error(name)

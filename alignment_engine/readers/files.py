@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from alignment_engine.errors import InputError
+from alignment_engine.readers import limits
 from alignment_engine.readers.decoding import is_damaged, repair, repair_warning
 from alignment_engine.readers.detection import TABLE_FORMATS, DetectedFile, detect
 from alignment_engine.readers.documents import read_documents
@@ -53,13 +54,14 @@ def read_segments(path: PathLike | Sequence[PathLike], **options: Any) -> list[S
 
 def read_source(source: Source, options: ReadOptions) -> Reading:
     hints = options.layout(SEGMENT_COLUMNS)
-    content = detect(source, hints, options.encoding, options.format)
-    if content.format in TABLE_FORMATS:
-        table = parse_table(content, hints)
-        del content  # the decoded file is as large as all its segments
-        reading = table_segments(table, options)
-    else:
-        reading = _document_segments(content, options)
+    with limits.within_memory(source.name):
+        content = detect(source, hints, options.encoding, options.format)
+        if content.format in TABLE_FORMATS:
+            table = parse_table(content, hints)
+            del content  # the decoded file is as large as all its segments
+            reading = table_segments(table, options)
+        else:
+            reading = _document_segments(content, options)
     if not reading.segments:
         cause = f" {reading.warnings[-1]}" if reading.warnings else ""
         raise InputError(f"{source.name} holds no text. Check that it is the right file.{cause}")

@@ -67,15 +67,25 @@ def load(path: PathLike, name: str | None = None) -> Source:
     try:
         with Path(path).open("rb") as stream:
             size = os.fstat(stream.fileno()).st_size
-            # A pipe has no size until it is read.
-            data = b"" if size > limits.MAX_FILE_BYTES else stream.read(size or limits.MAX_FILE_BYTES + 1)
+            data = None if size > limits.MAX_FILE_BYTES else _read_up_to_limit(stream)
+    except MemoryError:
+        return Source(name, error=limits.out_of_memory(name))
     except FileNotFoundError:
         return Source(name, error=f"There is no file {clean_name(str(path))}. Check the path.")
     except OSError as error:
         return Source(name, error=f"{name} cannot be opened: {error.strerror}.")
-    if max(size, len(data)) > limits.MAX_FILE_BYTES:
-        return Source(name, error=too_large(name))
-    return Source(name, data)
+    return Source(name, error=too_large(name)) if data is None else Source(name, data)
+
+
+def _read_up_to_limit(stream: io.BufferedIOBase) -> bytes | None:
+    """All of a stream whose size may be unknown, such as a pipe. None if it is over the limit."""
+    data = io.BytesIO()
+    while piece := stream.read(limits.MEGABYTE):
+        data.write(piece)
+        if data.tell() > limits.MAX_FILE_BYTES:
+            return None
+        limits.check_memory(2 * data.tell())  # the bytes, and what is read from them
+    return data.getvalue()
 
 
 def unpack(source: Source, *, alone: bool = True) -> Iterator[Source]:
@@ -157,6 +167,8 @@ class _Unpacker:
                 yield from self._members(archive, source.name, depth, prefix)
         except InputError as error:
             yield Source(source.name, error=str(error))
+        except MemoryError:
+            yield Source(source.name, error=limits.out_of_memory(f"{source.name}, unpacked,"))
 
     def _members(self, archive: ZipFile, name: str, depth: int, prefix: str) -> Iterator[Source]:
         named = ((_member_name(member), member) for member in archive.infolist())
@@ -176,14 +188,17 @@ class _Unpacker:
 
     def _gunzip(self, source: Source) -> Source:
         try:
+            # A gzip file does not state its size reliably. Seeking unpacks it, but keeps nothing.
             with gzip.open(io.BytesIO(source.data)) as stream:
-                data = stream.read(limits.MAX_FILE_BYTES + 1)
+                size = stream.seek(limits.MAX_FILE_BYTES + 1)
         except ZIP_ERRORS:
             raise InputError(f"{source.name} is a damaged gzip file. Download or pack it again.") from None
-        self._count(source.name, len(data), 1)
-        if len(data) > limits.MAX_FILE_BYTES:
+        self._count(source.name, size, 1)
+        if size > limits.MAX_FILE_BYTES:
             raise InputError(too_large(f"{source.name}, unpacked,"))
-        return Source(source.name.removesuffix(".gz"), data)
+        limits.check_memory(2 * size)
+        with gzip.open(io.BytesIO(source.data)) as stream:
+            return Source(source.name.removesuffix(".gz"), stream.read(size))
 
     def _count(self, name: str, size: int, files: int) -> None:
         self.bytes_left -= size
@@ -216,8 +231,11 @@ def _read_member(archive: ZipFile, member: ZipInfo, name: str) -> Source:
     if member.file_size > limits.MAX_FILE_BYTES:
         return Source(name, error=too_large(name))
     try:
+        limits.check_memory(2 * member.file_size)
         with archive.open(member) as stream:
             return Source(name, stream.read(member.file_size + 1))
+    except MemoryError:
+        return Source(name, error=limits.out_of_memory(name))
     except NotImplementedError:
         return Source(name, error=f"{name} is packed in an unusual way. Unpack it, and import the folder.")
     except ZIP_ERRORS:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from alignment_engine.errors import InputError
+from alignment_engine.readers import limits
 from alignment_engine.readers.detection import SHEET_FORMATS, TABLE_FORMATS, DetectedFile, detect
 from alignment_engine.readers.sources import GZIP_SIGNATURE, PathLike, Source, load, unpack
 from alignment_engine.readers.tabular.delimited import read_delimited
@@ -49,13 +50,14 @@ def read_table(
 
 def parse_table(content: DetectedFile, hints: TableHints) -> Table:
     table = Table(content.name, content.format, encoding=content.encoding, warnings=content.warnings)
-    if content.format in SHEET_FORMATS:
-        # Imported here, so that reading a CSV does not load the spreadsheet library.
-        from alignment_engine.readers.tabular.sheets import read_sheets
+    with limits.within_memory(content.name):
+        if content.format in SHEET_FORMATS:
+            # Imported here, so that reading a CSV does not load the spreadsheet library.
+            from alignment_engine.readers.tabular.sheets import read_sheets
 
-        read_sheets(table, content.data, hints)
-    elif content.format in ("json", "jsonl"):
-        read_json(table, content.text, hints)
-    else:
-        read_delimited(table, content.text, hints)
+            read_sheets(table, content.data, hints)
+        elif content.format in ("json", "jsonl"):
+            read_json(table, content.text, hints)
+        else:
+            read_delimited(table, content.text, hints)
     return table

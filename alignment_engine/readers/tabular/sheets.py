@@ -2,32 +2,28 @@
 
 import datetime
 import io
-import re
-import zipfile
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from alignment_engine.errors import InputError
-from alignment_engine.readers import limits
 from alignment_engine.readers.decoding import is_damaged, repair, repair_warning, unix_lines
 from alignment_engine.readers.tabular import grid
 from alignment_engine.readers.tabular.grid import RawRow, TableHints
 from alignment_engine.readers.tabular.rows import Table, cell_text, listing
+from alignment_engine.readers.tabular.sheet_sizes import safe_to_parse
 
 _OVERFLOW_HEADER = ["sheet", "row", "column", "continued"]
-_CELL = re.compile(rb"""[<:]c\s[^<>]{0,200}?\br=["']([A-Za-z]+)(\d{1,12})["'][^<>/]{0,200}>""")
 
 
 def read_sheets(table: Table, data: bytes, hints: TableHints) -> None:
     """Add the rows of every visible sheet that has the wanted columns, or of the sheet that `hints` names."""
     name, table.unit = table.name, "row"
     try:
-        if data.startswith(b"PK"):
-            _check_sheet_sizes(data, name)
         sheets = dict(_sheets(data, table, hints))
-    except (InputError, KeyboardInterrupt, SystemExit):
+    except (InputError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in the Rust parser is not an Exception
         if "password" in str(error).lower():
@@ -51,6 +47,7 @@ def read_sheets(table: Table, data: bytes, hints: TableHints) -> None:
 
 
 def _sheets(data: bytes, table: Table, hints: TableHints) -> Iterator[tuple[str, list[RawRow]]]:
+    data, row_numbers = safe_to_parse(data, table.name)
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     if hints.sheet and hints.sheet not in workbook.sheet_names:
         names = listing(map(repr, workbook.sheet_names))
@@ -67,7 +64,9 @@ def _sheets(data: bytes, table: Table, hints: TableHints) -> Iterator[tuple[str,
                 if left < len(cells):
                     cells[left] = values[top][left]
         rows: list[RawRow] = []
-        for number, cells in enumerate(values, 1):
+        for number, cells in zip(row_numbers.get(info.name, count(1)), values, strict=False):
+            if cells.count("") == len(cells):
+                continue
             texts = [_as_text(cell) for cell in cells]
             if any(map(is_damaged, texts)):
                 table.warnings.append(repair_warning(f"{table.name}, row {number}"))
@@ -97,28 +96,3 @@ def _as_text(cell: Any) -> str:
     if isinstance(cell, datetime.date | datetime.time):
         return cell.isoformat()
     return unix_lines(cell) if isinstance(cell, str) else cell_text(cell)
-
-
-def _check_sheet_sizes(data: bytes, name: str) -> None:
-    """Refuse a sheet with a stray cell far away, as the parser would allocate every cell up to it."""
-    with zipfile.ZipFile(io.BytesIO(data)) as package:
-        for part in package.namelist():
-            if not part.endswith(".xml"):
-                continue
-            last_row, last_column, tail = 0, b"", b""
-            with package.open(part) as stream:
-                while chunk := stream.read(limits.MEGABYTE):
-                    for column, row in _CELL.findall(tail + chunk):
-                        last_row = max(last_row, int(row))
-                        if (len(column), column) > (len(last_column), last_column):
-                            last_column = column
-                    tail = chunk[-500:]
-            width = 0
-            for letter in last_column[:8].upper():
-                width = width * 26 + letter - ord("A") + 1
-            if width * last_row > limits.MAX_SHEET_CELLS:
-                raise InputError(
-                    f"{name}: a sheet reaches column {last_column[:8].decode()} and row {last_row:,}, "
-                    f"over the limit of {limits.MAX_SHEET_CELLS:,} cells. "
-                    "Delete stray cells, or save it as CSV."
-                )

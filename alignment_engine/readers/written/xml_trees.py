@@ -11,10 +11,13 @@ from urllib.parse import unquote
 from lxml import etree
 
 from alignment_engine.errors import InputError
+from alignment_engine.readers import limits
 from alignment_engine.readers.sources import ZIP_ERRORS
 
 Element: TypeAlias = etree._Element
 
+_BYTES_PER_TAG = 60  # at the least, in lxml's tree
+_OVER_PARSER_LIMIT = 114  # libxml2's XML_ERR_RESOURCE_LIMIT
 _DECLARATION = re.compile(r"\A[\s\ufeff]*<\?xml[^>]*>")
 _NAMED_ENTITY = re.compile(r"&([A-Za-z][A-Za-z0-9]{1,9});")
 
@@ -27,9 +30,17 @@ def parse(content: str | bytes, format: str) -> Element:
     parser = etree.XMLParser(
         resolve_entities="internal", no_network=True, collect_ids=False, remove_comments=True, remove_pis=True
     )
+    limits.check_memory(len(content) + _BYTES_PER_TAG * content.count(b"<"))
     try:
         root = etree.fromstring(content, parser)
-    except etree.LxmlError as error:
+    except etree.XMLSyntaxError as error:
+        if error.code == etree.ErrorTypes.ERR_NO_MEMORY:
+            raise MemoryError from None
+        if error.code == _OVER_PARSER_LIMIT:
+            raise InputError(
+                f"This {format} file is over a limit of the XML reader: 10 MB for one text, or 256 levels of "
+                "nesting. Split it, or save it as plain text."
+            ) from None
         raise InputError(
             f"The XML of this {format} file is broken: {error}. Repair it or save it again."
         ) from None
@@ -67,6 +78,7 @@ class Package:
         if name not in self.names:
             raise self.damaged(f"its part {name} is missing")
         try:
+            limits.check_memory(2 * self.archive.getinfo(name).file_size)
             content = self.archive.read(name)
         except ZIP_ERRORS as error:
             raise self.damaged(str(error)) from None

@@ -220,13 +220,6 @@ def test_every_sheet_with_text_is_read_unless_one_is_chosen():
     assert texts(data, "a.xlsx", sheet="June") == ["Two."]
 
 
-def test_a_stray_cell_in_the_far_corner_is_refused_before_it_fills_memory():
-    book = workbook(Data=[["text"], ["One."]])
-    book["Data"]["XFD1048576"] = "x"
-    with pytest.raises(InputError, match="over the limit"):
-        read(saved(book), "a.xlsx")
-
-
 def test_our_own_exports_come_back_as_they_were():
     long = "word " * 20_000 + "end"
     assert texts(b"".join(write_xlsx(["text"], [{"text": long}])), "a.xlsx") == [long]
