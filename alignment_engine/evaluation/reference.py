@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -22,6 +22,7 @@ _SPELLINGS: list[tuple[Sequence[str], Sequence[str]]] = [
     *((BINARY, names) for names in (BINARY, ("0", "1"), ("no", "yes"), ("false", "true"))),
     *((FOUR_GRADES, names) for names in (FOUR_GRADES, ("0", "1", "2", "3"))),
 ]
+_TRUTH_VALUES = {"true": True, "1": True, "false": False, "0": False}
 
 
 @dataclass
@@ -35,6 +36,12 @@ class Reference:
     topics: dict[str, list[str]] = field(default_factory=dict)
     origin: str = ""  # the method whose candidates were labelled, where that is on record
     warnings: list[str] = field(default_factory=list)
+
+    def note_stale(self, count: int) -> None:
+        if count:
+            self.warnings.append(
+                f"Gold labels left out, as a segment was excluded or replaced since: {count:,}."
+            )
 
     def all_warnings(self) -> list[str]:
         """`warnings`, and one about the gold's origin if that is on record."""
@@ -73,32 +80,63 @@ class Reference:
 
 
 def read_gold(
-    source: PathLike | bytes, ids: set[str], *, name: str | None = None, scale: Sequence[str] = ()
+    source: PathLike | bytes,
+    ids: set[str],
+    *,
+    name: str | None = None,
+    scale: Sequence[str] = (),
+    retired: Set[str] = frozenset(),
 ) -> Reference:
     """Read pairs, with or without a `label`. An empty `segment_b` says that `segment_a` has no source.
 
-    The export of a sources campaign, whose labels are lists, is read too.
+    A campaign's export is read as the campaign would be: what it does not list is unknown, it says itself
+    which labels are aligned, and its labels may be lists of sources. `retired` has the ids of segments that
+    were excluded or replaced. Gold about those is left out.
     """
     aliases = {**_SIDE_ALIASES, "label": ("gold_label", "grade", "quality")}
     table = read_table(source, _SIDES, optional=("label",), aliases=aliases, name=name)
-    gold = Reference(warnings=table.warnings)
-    graded = []
+    gold = Reference(judged_only="decided_by" in table, warnings=table.warnings)
+    graded, stale = [], 0
     for row in table.rows:
+        chosen = _list_in(row, "label") if row["segment_b"] in ("", row["segment_a"]) else None
+        if not retired.isdisjoint([row["segment_a"], row["segment_b"], *(chosen or ())]):
+            stale += 1
+            continue
         a = _checked_id(row, row["segment_a"], ids)
-        chosen = _list_in(row, "label") if row["segment_b"] in ("", a) else None
         if chosen is not None or not row["segment_b"]:
             gold.settled.add(a)
             gold.pairs |= {(a, _checked_id(row, other, ids)): 1 for other in chosen or ()}
         else:
             graded.append(row)
-    gold.labels, grades = _grades(table, graded, scale)
+    gold.note_stale(stale)
+    if graded and not scale and all(column in table for column in ("decided_by", "grade", "aligned")):
+        gold.labels, grades = _exported_grades(graded)
+    else:
+        gold.labels, grades = _grades(table, graded, scale)
     for row, grade in zip(graded, grades, strict=True):
         a, b = sorted((row["segment_a"], _checked_id(row, row["segment_b"], ids)))
         if gold.pairs.setdefault((a, b), grade) != grade:
             raise InputError(f"{row.where}: {a} and {b} have another label further up. Keep one of them.")
     if not gold.pairs and not gold.settled:
-        raise InputError(f"{table.name} lists no pairs. Check that it is the right file.")
+        raise InputError(f"{table.name} lists no pairs of today's segments. Check that it is the right file.")
     return gold
+
+
+def _exported_grades(rows: list[Row]) -> tuple[Sequence[str], list[int]]:
+    """The labels and each row's grade, where every label that an export calls not aligned is grade 0."""
+    meanings: dict[str, tuple[int, bool]] = {}
+    for row in rows:
+        if not row["grade"].isdecimal() or row["aligned"].lower() not in _TRUTH_VALUES:
+            raise InputError(f"{row.where}: 'grade' must be a whole number, and 'aligned' true or false.")
+        meaning = int(row["grade"]), _TRUTH_VALUES[row["aligned"].lower()]
+        if meanings.setdefault(row["label"], meaning) != meaning:
+            raise InputError(
+                f"{row.where}: the label {row['label'][:60]!r} has another 'grade' or 'aligned' further up. "
+                "Make them agree, or give the scale, lowest first."
+            )
+    aligned = [label for label in sorted(meanings, key=meanings.__getitem__) if meanings[label][1]]
+    grades = {label: grade for grade, label in enumerate(aligned, 1)}
+    return ["not aligned", *aligned], [grades.get(row["label"], 0) for row in rows]
 
 
 def _grades(table: Table, rows: list[Row], scale: Sequence[str]) -> tuple[Sequence[str], list[int]]:
@@ -124,12 +162,16 @@ def _grades(table: Table, rows: list[Row], scale: Sequence[str]) -> tuple[Sequen
     return labels, [grades[label] for label in given]
 
 
-def read_topics(source: PathLike | bytes, ids: set[str], *, name: str | None = None) -> Reference:
+def read_topics(
+    source: PathLike | bytes, ids: set[str], *, name: str | None = None, retired: Set[str] = frozenset()
+) -> Reference:
     """Read `segment_id` and `topic`. A segment with several has several rows, or a JSON list."""
     aliases = {"segment_id": ("segment_a", "id"), "topic": ("topics", "label", "class")}
     table = read_table(source, ("segment_id", "topic"), aliases=aliases, name=name)
     gold = Reference(warnings=table.warnings)
-    for row in table.rows:
+    current = [row for row in table.rows if row["segment_id"] not in retired]
+    gold.note_stale(len(table.rows) - len(current))
+    for row in current:
         topics = _list_in(row, "topic")
         for topic in filter(None, [row["topic"]] if topics is None else topics):
             gold.topics.setdefault(_checked_id(row, row["segment_id"], ids), []).append(topic)

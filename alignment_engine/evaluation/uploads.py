@@ -1,6 +1,6 @@
 """What every evaluation is given, and how that is read from files that were uploaded or named."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -44,12 +44,24 @@ def inputs_from(
     gold: NamedFile | None,
     scores: Sequence[NamedFile] = (),
     scale: Sequence[str] = (),
+    *,
+    unlisted: str | None = None,
+    retired: Set[str] = frozenset(),
 ) -> Inputs:
+    """`unlisted` is "unknown" or "not-aligned". By default it is the first for a campaign's export only."""
     inputs, ids = Inputs(segments, language), {segment.segment_id for segment in segments}
     if gold and kind == "clustering":
-        inputs.gold = read_topics(gold.data, ids, name=gold.name)
+        inputs.gold = read_topics(gold.data, ids, name=gold.name, retired=retired)
     elif gold:
-        inputs.gold = read_gold(gold.data, ids, name=gold.name, scale=scale)
+        inputs.gold = read_gold(gold.data, ids, name=gold.name, scale=scale, retired=retired)
+        if unlisted:
+            inputs.gold.judged_only = unlisted == "unknown"
+        # Whoever lists pairs that are not aligned has probably listed only what was judged.
+        if not inputs.gold.judged_only and 0 in inputs.gold.pairs.values():
+            inputs.gold.warnings.append(
+                f"{gold.name} lists pairs that are not aligned, and any pair that it does not list counts as "
+                'not aligned too. If nobody judged those, set what the gold does not list to "unknown".'
+            )
     if scores and kind not in ("sweep", "slides"):
         raise InputError(
             "Your own scores can stand in a sweep or among the slide aligners. Leave them out here."

@@ -59,7 +59,7 @@ class Command(base.Command):
             parser.add_argument(
                 "--unlisted",
                 choices=["not-aligned", "unknown"],
-                help="what the gold does not list (default: not-aligned for a file, unknown for a campaign)",
+                help="what the gold does not list (default: unknown for a campaign or its export only)",
             )
 
     def show(self, result: Result, options: Options) -> None:
@@ -93,10 +93,16 @@ class Command(base.Command):
             segments = read_segments(options["segments"], language=language, encoding=options["encoding"])
         for note in notes:
             self.say(f"Warning: {note.message}")
-        inputs = inputs_from(self.kind, segments, language, gold, scores, options.get("scale", ()))
+        inputs = inputs_from(
+            self.kind,
+            segments,
+            language,
+            gold,
+            scores,
+            options.get("scale", ()),
+            unlisted=options.get("unlisted"),
+        )
         inputs.wordnet, inputs.cache_dir = options.get("wordnet"), settings.CACHE
-        if inputs.gold:
-            inputs.gold.judged_only = options.get("unlisted") == "unknown"
         plan = KINDS[self.kind](**chosen)
         plan.check(inputs)
         return plan.run(inputs, lambda share: self.say_progress(lambda: f"{plan}: {share:.0%}"))

@@ -62,7 +62,7 @@ class _WithPairGold(_WithGold):
     unlisted = serializers.ChoiceField(
         ["not-aligned", "unknown"],
         required=False,
-        help_text="What the gold does not list. Default: not-aligned for a file, unknown for a campaign.",
+        help_text="What the gold does not list. Default: unknown for a campaign or its export only.",
     )
     scale = _text("The gold file's own labels, as lowest,...,highest.")
 

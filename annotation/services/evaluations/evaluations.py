@@ -12,7 +12,7 @@ from alignment_engine.evaluation.kinds import KINDS
 from alignment_engine.evaluation.results import Result
 from alignment_engine.evaluation.uploads import Inputs, NamedFile, inputs_from
 from annotation.errors import Conflict, Forbidden, Refused
-from annotation.models import Campaign, Corpus, Evaluation, EvaluationFile, Job, User
+from annotation.models import Campaign, Corpus, Evaluation, EvaluationFile, Job, Segment, User
 from annotation.services import actions, task_types
 from annotation.services.corpora import segments
 from annotation.services.evaluations import references
@@ -34,7 +34,7 @@ def start(
     scale: Sequence[str] = (),
     actor: User | None = None,
 ) -> Evaluation:
-    """Check everything, then queue the job. What a campaign leaves `unlisted` is by default "unknown"."""
+    """Check everything, then queue the job. `unlisted` is "unknown" or "not-aligned"; else the gold says."""
     known = [field.name for field in fields(KINDS[kind])]
     if unknown := set(options) - set(known):
         raise Refused(
@@ -50,12 +50,13 @@ def start(
         options=asdict(plan),
         campaign=campaign,
         gold_name=campaign.name if campaign else gold.name if gold else "",
-        judged_only=unlisted == "unknown" if unlisted else campaign is not None,
         scale=list(scale),
         author=actor,
     )
-    plan.check(_inputs(evaluation, gold, scores))
+    inputs = _inputs(evaluation, gold, scores, unlisted)
+    plan.check(inputs)
     evaluation.title = str(plan)
+    evaluation.judged_only = bool(inputs.gold and inputs.gold.judged_only)
     with transaction.atomic():
         evaluation.save()
         for file in filter(None, [gold, *scores]):
@@ -84,18 +85,30 @@ def _check_campaign(campaign: Campaign, corpus: Corpus, kind: str, *, has_file: 
         )
 
 
-def _inputs(evaluation: Evaluation, gold: NamedFile | None, scores: Sequence[NamedFile]) -> Inputs:
+def _inputs(
+    evaluation: Evaluation, gold: NamedFile | None, scores: Sequence[NamedFile], unlisted: str | None
+) -> Inputs:
     corpus = evaluation.corpus
     stored = corpus.segments.all().active().in_reading_order()
     records = list(segments.records(stored, places=evaluation.kind != Evaluation.Kind.SWEEP).values())
     if not records:
         raise Refused(f"The corpus {corpus.name} has no segments. Import documents first.")
-    inputs = inputs_from(evaluation.kind, records, corpus.language, gold, scores, evaluation.scale)
+    ids = {record.segment_id for record in records}
+    retired = set(corpus.segments.exclude(state=Segment.State.ACTIVE).values_list("key", flat=True))
+    inputs = inputs_from(
+        evaluation.kind,
+        records,
+        corpus.language,
+        gold,
+        scores,
+        evaluation.scale,
+        unlisted=unlisted,
+        retired=retired,
+    )
     inputs.cache_dir = settings.CACHE
     if evaluation.campaign:
-        inputs.gold = references.of_campaign(evaluation.campaign, {record.segment_id for record in records})
-    if inputs.gold:
-        inputs.gold.judged_only = evaluation.judged_only
+        inputs.gold = references.of_campaign(evaluation.campaign, ids)
+        inputs.gold.judged_only = unlisted != "not-aligned"
     return inputs
 
 
@@ -105,7 +118,8 @@ def evaluate(work: jobs.Work, evaluation_id: int) -> None:
         return
     files = [(row.is_gold, NamedFile(row.name, bytes(row.data))) for row in evaluation.files.order_by("pk")]
     gold = next((file for is_gold, file in files if is_gold), None)
-    inputs = _inputs(evaluation, gold, [file for is_gold, file in files if not is_gold])
+    scores = [file for is_gold, file in files if not is_gold]
+    inputs = _inputs(evaluation, gold, scores, "unknown" if evaluation.judged_only else "not-aligned")
     plan = KINDS[evaluation.kind](**evaluation.options)
     plan.check(inputs)  # the worker may have less memory than the server
     result = plan.run(inputs, work.progress)

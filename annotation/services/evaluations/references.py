@@ -22,8 +22,7 @@ def of_campaign(campaign: Campaign, ids: set[str]) -> Reference:
         raise Refused(
             f"The campaign {campaign.name} has no gold yet. Finish or adjudicate some labels first."
         )
-    if stale:
-        gold.warnings.append(f"Gold labels left out, as a segment was excluded or replaced since: {stale:,}.")
+    gold.note_stale(stale)
     if campaign.participants.filter(annotator__is_model=True, labelled__gt=0).exists():
         gold.warnings.append(f"The gold of {campaign.name} is model-labelled, wholly or in part.")
     return gold

@@ -9,7 +9,7 @@ from django.core.management import CommandError, call_command
 from alignment_engine import machine
 from annotation.models import Evaluation, EvaluationFile, Job, Scheme, Segment
 from annotation.services.campaigns import campaigns
-from tests.cast import STORM, E, Person, S, X, run_jobs
+from tests.cast import STORM, E, N, Person, S, X, run_jobs
 
 GOLD = "segment_a,segment_b\nherald:1,post:1\nherald:2,post:2\nradio:1,herald:1\nradio:3,herald:4\n"
 PERFECT = GOLD.replace("\n", ",0.9\n").replace("b,0.9", "b,score")
@@ -195,3 +195,33 @@ def test_only_researchers_see_results_and_only_authors_or_admins_remove_them(
     assert Evaluation.objects.exists()
     assert admin.delete(path).status_code == 204
     assert not Evaluation.objects.exists() and not Job.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("scheme", "labels"),
+    [
+        (Scheme.of_scale(), [E, X, S, N, X, S]),
+        (Scheme.of_scale(aligned_from=2), [E, X, S, N, X, S]),
+        (Scheme.of_scale(["far", "near", "same"], 2), ["same", "far", "near", "same", "far", "same"]),
+    ],
+)
+@pytest.mark.parametrize("format", ["csv", "jsonl", "xlsx"])
+def test_a_campaigns_export_scores_as_the_campaign_does(corpus, run, ann, researcher, scheme, labels, format):
+    campaign = campaigns.create(corpus=corpus, name="solo", run=run, overlap=1, scheme=scheme)
+    *_, last = ann.label(campaign, *labels)
+    exported = b"".join(researcher.get("corpora/storm/export", table="gold", campaign="solo", format=format))
+    Segment.objects.filter(key=last["right"]["segment_id"]).update(state="excluded")
+    named, uploaded = (
+        finish(researcher, send(researcher, "sweeps", **gold, **FEW))["result"]
+        for gold in ({"campaign": "solo"}, {"gold": SimpleUploadedFile(f"gold.{format}", exported)})
+    )
+    assert uploaded["pairs"] == named["pairs"] < 6
+    assert [row["overall"] for row in uploaded["results"]] == [row["overall"] for row in named["results"]]
+    assert "excluded or replaced" in uploaded["warnings"][0]
+
+
+def test_a_gold_file_that_lists_negatives_gets_a_warning_about_what_it_does_not_list(files):
+    files[1].write_text("segment_a,segment_b,label\nherald:1,post:1,1\nherald:2,post:1,0\n")
+    arguments = ("align", files[0], "--method", "vsm", "--gold", files[1])
+    assert "If nobody judged those" in command(*arguments)[1]
+    assert "If nobody judged those" not in command(*arguments, "--unlisted", "unknown")[1]
