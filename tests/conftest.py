@@ -98,3 +98,12 @@ def researcher(corpus):
 @pytest.fixture
 def outsider(db):
     return Person("otto", make_corpus("elsewhere", {}), "admin")
+
+
+@pytest.fixture
+def load_dataset(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "home"))
+    import datasets
+
+    return lambda folder, *name: datasets.load_dataset(str(folder), *name, cache_dir=str(tmp_path / "cache"))

@@ -25,6 +25,8 @@ COLUMNS: dict[str, dict[str, type]] = {
         "view": str,
         "guidelines_version": int,
         "created": str,
+        "grade": int,
+        "aligned": bool,
     },
     "gold": {
         **dict.fromkeys(("segment_a", "segment_b", "text_a", "text_b", "label", "decided_by"), str),

@@ -1,12 +1,13 @@
-"""Croissant 1.0 metadata for a folder of JSON Lines files."""
+"""Croissant 1.0 metadata for a folder of Parquet files."""
 
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from typing import Any
 
 from alignment_engine.writers.dataset import Dataset
-from alignment_engine.writers.study import NOT_NEGATIVES
+from alignment_engine.writers.study import about_labels, caveat
 
-_TYPES = {str: "sc:Text", int: "sc:Integer", float: "sc:Float", bool: "sc:Boolean"}
+_TYPES = {str: "sc:Text", int: "sc:Integer", float: "sc:Float", bool: "sc:Boolean", list: "sc:Text"}
 _CROISSANT_TERMS = (
     "citeAs column extract field fileObject fileProperty fileSet format includes isLiveDataset jsonPath "
     "key md5 parentField path recordSet references regex repeated replace samplingRate separator "
@@ -31,14 +32,15 @@ def croissant(
     dataset: Dataset, tables: Mapping[str, Mapping[str, type]], digests: Mapping[str, str]
 ) -> dict[str, Any]:
     """One record set per file. `tables` gives the columns, and `digests` the SHA-256, of each path."""
-    corpus, release = dataset.study["corpus"], dataset.study.get("release")
-    about = corpus["description"] or f"Pairs of text segments from {corpus['name']}, labelled for alignment."
-    published = {}
+    study = dataset.study
+    corpus, release = study["corpus"], study.get("release")
+    about = corpus["description"] or f"Labelled text segments from {corpus['name']}."
+    published = {"datePublished": datetime.now(UTC).date().isoformat(), "license": "unknown"}
     if release:
         published = {
             "version": f"{release['number']}.0.0",
             "datePublished": release["created"][:10],
-            "license": release["licence"],
+            "license": release["licence"] or "unknown",
             "citeAs": release["citation"],
         }
     return {
@@ -46,7 +48,10 @@ def croissant(
         "@type": "sc:Dataset",
         "conformsTo": "http://mlcommons.org/croissant/1.0",
         "name": corpus["name"],
-        "description": f"{about} {NOT_NEGATIVES}",
+        "description": f"{about} {about_labels(study)} {caveat(study)}",
+        # Croissant requires both. Until the data set has a page of its own, the card beside this file is one.
+        "url": dataset.url or "README.md",
+        "creator": {"@type": "sc:Organization", "name": dataset.creator or f"The {corpus['name']} team"},
         "inLanguage": corpus["language"],
         **{key: value for key, value in published.items() if value},
         "distribution": [
@@ -55,7 +60,7 @@ def croissant(
                 "@id": path,
                 "name": path,
                 "contentUrl": path,
-                "encodingFormat": "application/jsonlines",
+                "encodingFormat": "application/x-parquet",
                 "sha256": digests[path],
             }
             for path in tables
@@ -65,13 +70,14 @@ def croissant(
 
 
 def _record_set(path: str, columns: Mapping[str, type]) -> dict[str, Any]:
-    name = path.removesuffix(".jsonl").removesuffix("/all").replace("/", "-")
+    name = path.removeprefix("parquet/").removesuffix(".parquet").removesuffix("/all").replace("/", "-")
     fields = [
         {
             "@type": "cr:Field",
             "@id": f"{name}/{column}",
             "name": column,
             "dataType": _TYPES[kind],
+            **({"repeated": True} if kind is list else {}),
             "source": {"fileObject": {"@id": path}, "extract": {"column": column}},
         }
         for column, kind in columns.items()

@@ -1,5 +1,6 @@
 """What the writers of whole data sets are given."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -23,10 +24,17 @@ class Dataset:
     rows: Callable[[str], Iterable[Row]]
     standoff: bool = False  # ids and offsets, but no text
     both_ways: bool = False  # in retrieval formats, each side of a pair is a query for the other
+    creator: str = ""
+    url: str = ""  # of the page where it is published
 
     @property
     def scale(self) -> Sequence[str]:
         return self.study["campaign"]["scale"]
+
+    @property
+    def choices(self) -> Mapping[str, Any] | None:
+        """What the study says of its labels where each is a list of choices. None where each is a grade."""
+        return self.study.get("choices")
 
     @property
     def title(self) -> str:
@@ -36,6 +44,18 @@ class Dataset:
     def grade_share(self, row: Row) -> float:
         """A gold row's grade, from 0 for the lowest label to 1 for the highest."""
         return row["grade"] / (len(self.scale) - 1)
+
+    def labels_file(self) -> File:
+        """What the labels mean, for a program that reads a folder."""
+        scale, aligned_from = self.scale, self.study["campaign"]["aligned_from"]
+        meaning = {"scale": scale, "aligned_from": aligned_from, "aligned": scale[aligned_from:]}
+        if self.choices:
+            meaning = {"description": self.choices["description"]}
+        return "labels.json", [json_file(meaning)]
+
+
+def json_file(value: Any) -> bytes:
+    return utf8(json.dumps(value, ensure_ascii=False, indent=2) + "\n")
 
 
 def encoded(lines: Iterable[str], end: str = "\n") -> Iterator[bytes]:

@@ -18,7 +18,7 @@ CHECKSUMS = "SHA256SUMS"
 
 def zipped(files: Iterable[File]) -> Iterator[bytes]:
     """A ZIP, streamed. It holds no time of day, so equal files give equal bytes."""
-    buffer = _UnseekableBuffer()
+    buffer = UnseekableBuffer()
     with zipfile.ZipFile(buffer, "w") as archive:
         for path, chunks in files:
             entry = zipfile.ZipInfo(path)
@@ -92,11 +92,14 @@ def checksum_file(digests: dict[str, str]) -> File:
     return CHECKSUMS, encoded(f"{digests[path]}  {path}" for path in sorted(digests))
 
 
-class _UnseekableBuffer(io.RawIOBase):
-    """A file that cannot seek, which makes `zipfile` write each byte once and in order."""
+class UnseekableBuffer(io.RawIOBase):
+    """A file that cannot seek, so that its writer gives each byte once and in order."""
 
     def __init__(self) -> None:
         self.chunks: list[bytes] = []
+
+    def writable(self) -> bool:
+        return True
 
     def write(self, data: Any) -> int:
         self.chunks.append(bytes(data))

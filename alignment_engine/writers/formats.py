@@ -16,23 +16,29 @@ class FileFormat(NamedTuple):
     extension: str
     content_type: str
     title: str
+    options: tuple[str, ...] = ()  # those of `Dataset` that it takes
     needs_text: bool = False
+    needs_aligned: bool = False
 
 
 class FolderFormat(NamedTuple):
     write: Callable[[Dataset], Iterator[File]]
     title: str
+    options: tuple[str, ...] = ()
     needs_text: bool = False
+    needs_aligned: bool = False
 
 
 _TSV = "text/tab-separated-values; charset=utf-8"
 
 DATASET_FORMATS: dict[str, FileFormat | FolderFormat] = {
-    "huggingface": FolderFormat(write_huggingface, "Hugging Face folder"),
-    "qrels": FileFormat(write_qrels, "qrels", "text/plain; charset=utf-8", "TREC qrels"),
-    "beir": FolderFormat(write_beir, "BEIR folder", needs_text=True),
+    "huggingface": FolderFormat(write_huggingface, "Hugging Face folder", ("standoff", "creator", "url")),
+    "qrels": FileFormat(
+        write_qrels, "qrels", "text/plain; charset=utf-8", "TREC qrels", ("both_ways",), needs_aligned=True
+    ),
+    "beir": FolderFormat(write_beir, "BEIR folder", ("both_ways",), needs_text=True, needs_aligned=True),
     "sts": FileFormat(write_sts, "sts.tsv", _TSV, "STS benchmark", needs_text=True),
     "msrp": FileFormat(write_msrp, "msrp.tsv", _TSV, "MSRP", needs_text=True),
-    "tei": FileFormat(write_tei, "xml", "application/tei+xml; charset=utf-8", "TEI"),
+    "tei": FileFormat(write_tei, "xml", "application/tei+xml; charset=utf-8", "TEI", ("standoff",)),
     "report": FolderFormat(report_files, "Report with figures and LaTeX tables"),
 }

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from alignment_engine.writers.cells import as_json, utf8
@@ -11,58 +12,94 @@ from alignment_engine.writers.croissant import croissant
 from alignment_engine.writers.dataset import Dataset, File, Row
 from alignment_engine.writers.folders import checksum_file, checksummed
 from alignment_engine.writers.markup import ReportTable, Section, as_markdown
+from alignment_engine.writers.parquet import write_parquet
 from alignment_engine.writers.splits import Splits
-from alignment_engine.writers.study import study_sections
+from alignment_engine.writers.study import item_of, study_sections
 from alignment_engine.writers.tables import write_table
 
-_DTYPES = {str: "string", int: "int64", float: "float64", bool: "bool"}
+_FEATURES = {
+    str: "dtype: string",
+    int: "dtype: int64",
+    float: "dtype: float64",
+    bool: "dtype: bool",
+    list: "sequence: string",
+}
 _SCORED = "sentence-transformers"
 
 
 class _Config(NamedTuple):
     columns: Mapping[str, type]
-    paths: dict[str, str]  # by split
+    stems: dict[str, str]  # each split's path, without an extension
     about: str
 
 
 def write_huggingface(dataset: Dataset) -> Iterator[File]:
-    splits = Splits(dataset.rows("gold"))
+    """Each table comes twice: as JSON Lines to read by eye or script, and as Parquet for the loaders."""
+    splits = _splits(dataset)
     configs = _configs(dataset, splits)
     digests: dict[str, str] = {}
-    data = (
-        (path, write_table("jsonl", list(config.columns), _rows(dataset, splits, name, split)))
-        for name, config in configs.items()
-        for split, path in config.paths.items()
-    )
-    yield from checksummed(data, digests)
-    tables = {path: config.columns for config in configs.values() for path in config.paths.values()}
+    yield from checksummed(_data_files(dataset, splits, configs), digests)
+    tables = {_parquet(stem): config.columns for config in configs.values() for stem in config.stems.values()}
     about = [
         ("README.md", [utf8(_card(dataset, configs, splits, digests))]),
         ("croissant.json", [utf8(json.dumps(croissant(dataset, tables, digests), indent=2) + "\n")]),
+        dataset.labels_file(),
     ]
     yield from checksummed(about, digests)
     yield checksum_file(digests)
 
 
+def _splits(dataset: Dataset) -> Splits:
+    if dataset.choices and dataset.choices["are_segments"]:
+        documents = {row["segment_id"]: row["document"] for row in dataset.rows("segments")}
+        return Splits(dataset.rows("gold"), documents)
+    return Splits(dataset.rows("gold"))
+
+
 def _configs(dataset: Dataset, splits: Splits) -> dict[str, _Config]:
     configs = {
         "default": _Config(
-            columns_of("gold", dataset.standoff),
-            {split: f"gold/{split}.jsonl" for split in splits.sizes},
-            "The gold: each pair's final label and how it was decided, judged negatives included.",
+            _columns(dataset, "gold"),
+            {split: f"gold/{split}" for split in splits.sizes},
+            f"The gold: each {item_of(dataset.study)}'s final label and how it was decided"
+            + ("." if dataset.choices else ", judged negatives included."),
         )
     }
-    if not dataset.standoff:
+    if _is_scored(dataset):
         configs[_SCORED] = _Config(
             {"sentence1": str, "sentence2": str, "score": float},
-            {split: f"{_SCORED}/{split}.jsonl" for split in splits.sizes},
+            {split: f"{_SCORED}/{split}" for split in splits.sizes},
             f"The same pairs, with the grade divided by {len(dataset.scale) - 1} as the score.",
         )
     for table, about in (("judgments", "Each annotator's own label."), ("segments", "Every segment.")):
         if next(iter(dataset.rows(table)), None):  # `datasets` cannot load an empty file
-            paths = {"train": f"{table}/all.jsonl"}
-            configs[table] = _Config(columns_of(table, dataset.standoff), paths, f"{about} Not split.")
+            configs[table] = _Config(
+                _columns(dataset, table), {"train": f"{table}/all"}, f"{about} Not split."
+            )
     return configs
+
+
+def _is_scored(dataset: Dataset) -> bool:
+    return not dataset.standoff and not dataset.choices
+
+
+def _columns(dataset: Dataset, table: str) -> dict[str, type]:
+    lists = ("label", "blind_label") if dataset.choices else ()
+    return {
+        name: list if name in lists else kind for name, kind in columns_of(table, dataset.standoff).items()
+    }
+
+
+def _parquet(stem: str) -> str:
+    return f"parquet/{stem}.parquet"
+
+
+def _data_files(dataset: Dataset, splits: Splits, configs: dict[str, _Config]) -> Iterator[File]:
+    for name, config in configs.items():
+        for split, stem in config.stems.items():
+            rows = partial(_rows, dataset, splits, name, split)
+            yield f"{stem}.jsonl", write_table("jsonl", list(config.columns), rows())
+            yield _parquet(stem), write_parquet(config.columns, rows())
 
 
 def _rows(dataset: Dataset, splits: Splits, config: str, split: str) -> Iterator[Row]:
@@ -77,11 +114,11 @@ def _rows(dataset: Dataset, splits: Splits, config: str, split: str) -> Iterator
 
 
 def _card(dataset: Dataset, configs: dict[str, _Config], splits: Splits, digests: dict[str, str]) -> str:
-    about_splits = "All the pairs are in train: any division would put one group or document in two splits."
+    about_splits = "All the gold is in train: any division would put one group or document in two splits."
     if len(splits.sizes) > 1:
         sizes = ", ".join(f"{name} {size:,}" for name, size in splits.sizes.items())
         about_splits = (
-            f"Pairs per split: {sizes}. No group, document or segment is in two splits. "
+            f"Rows per split: {sizes}. No group, document or segment is in two splits. "
             "The splits are drawn anew for each release, so do not mix releases."
         )
     contents = [[name, config.about] for name, config in configs.items()]
@@ -94,13 +131,12 @@ def _card(dataset: Dataset, configs: dict[str, _Config], splits: Splits, digests
         )
     # JSON values are valid YAML, and no name can break out of them.
     header = [f"{key}: {as_json(value)}" for key, value in _card_metadata(dataset).items()]
-    # Declared types keep a column that is empty in one split from clashing with the others.
     paths, types = ["configs:"], ["dataset_info:"]
     for name, config in configs.items():
         paths.append(f"- config_name: {name}\n  data_files:")
-        paths += [f"  - {{split: {split}, path: {path}}}" for split, path in config.paths.items()]
+        paths += [f"  - {{split: {split}, path: {_parquet(stem)}}}" for split, stem in config.stems.items()]
         types.append(f"- config_name: {name}\n  features:")
-        types += [f"  - {{name: {column}, dtype: {_DTYPES[t]}}}" for column, t in config.columns.items()]
+        types += [f"  - {{name: {column}, {_FEATURES[t]}}}" for column, t in config.columns.items()]
     body = as_markdown(dataset.title, [*study_sections(dataset.study), files])
     return "\n".join(["---", *header, *paths, *types, "---", "", body])
 
@@ -115,6 +151,12 @@ def _card_metadata(dataset: Dataset) -> dict[str, Any]:
         "language": [re.split("[-_]", dataset.study["corpus"]["language"])[0].lower()],
         "license": short if is_known else "other" if licence else "unknown",
         "multilinguality": ["monolingual"],
-        "task_categories": ["sentence-similarity"],
-        "tags": ["goldalign"] if dataset.standoff else ["goldalign", _SCORED],
+        "task_categories": [_task_category(dataset)],
+        "tags": ["goldalign", _SCORED] if _is_scored(dataset) else ["goldalign"],
     }
+
+
+def _task_category(dataset: Dataset) -> str:
+    if not dataset.choices:
+        return "sentence-similarity"
+    return "text-retrieval" if dataset.choices["are_segments"] else "text-classification"

@@ -42,6 +42,10 @@ class Section(NamedTuple):
     parts: list[Part]
 
 
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def as_markdown(title: str, sections: list[Section]) -> str:
     """The document as Markdown, less its charts. Each of those repeats the figures of a table."""
     blocks = [f"# {_markdown(title)}"]

@@ -1,4 +1,8 @@
-"""Gold as relevance judgments: TREC qrels and BEIR. Judged negatives are 0; unjudged pairs are absent."""
+"""Gold as relevance judgments: TREC qrels and BEIR.
+
+Scorers take every grade above 0 as relevant, so a pair that is not aligned is 0 whatever its grade. They give
+a query with nothing relevant the score 0, so such queries are left out. Unjudged pairs are absent.
+"""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +23,7 @@ def write_qrels(dataset: Dataset) -> Iterator[bytes]:
 
 def write_beir(dataset: Dataset) -> Iterator[File]:
     """Every segment is a document, and all the gold is the `test` split."""
-    queries = {query for query, _, _ in _qrels(dataset)}
+    queries = _queries(dataset)
     documents = (
         {"_id": row["segment_id"], "title": "", "text": row["text"]} for row in dataset.rows("segments")
     )
@@ -30,12 +34,24 @@ def write_beir(dataset: Dataset) -> Iterator[File]:
         encoded(as_json({"_id": row["segment_id"], "text": row["text"]}) for row in query_rows),
     )
     yield "qrels/test.tsv", encoded(_beir_lines(dataset))
+    yield dataset.labels_file()
+
+
+def _queries(dataset: Dataset) -> set[str]:
+    return {query for query, _, grade in _judged(dataset) if grade}
 
 
 def _qrels(dataset: Dataset) -> Iterator[tuple[str, str, int]]:
+    queries = _queries(dataset)
+    yield from (judged for judged in _judged(dataset) if judged[0] in queries)
+
+
+def _judged(dataset: Dataset) -> Iterator[tuple[str, str, int]]:
     for row in dataset.rows("gold"):
-        # A slide region's label is the list of its sources, and has no grade.
-        graded = dict.fromkeys(row["label"], 1) if row["grade"] is None else {row["segment_b"]: row["grade"]}
+        if dataset.choices:  # the label lists the relevant segments
+            graded = dict.fromkeys(row["label"], 1)
+        else:
+            graded = {row["segment_b"]: row["grade"] if row["aligned"] else 0}
         for other, grade in graded.items():
             yield row["segment_a"], other, grade
             if dataset.both_ways:

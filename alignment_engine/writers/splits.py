@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from alignment_engine.writers.cells import utf8
 from alignment_engine.writers.dataset import Row
@@ -15,14 +15,16 @@ _Node = tuple[str, str]  # "document" or "group", and its name
 class Splits:
     """Documents that a group or a gold pair connects stay together. If all are connected, all are `train`."""
 
-    def __init__(self, gold: Iterable[Row]) -> None:
+    def __init__(self, gold: Iterable[Row], documents: Mapping[str, str] | None = None) -> None:
+        """Where labels list segments, give each segment's document in `documents`."""
         from scipy.cluster.hierarchy import DisjointSet  # slow to import, and only this export needs it
 
         connected, pairs = DisjointSet(), Counter[_Node]()
         for row in gold:
             document = ("document", row["document_a"])
             pairs[document] += 1
-            for node in (document, ("document", row["document_b"]), ("group", row["group"])):
+            listed = [("document", documents[key]) for key in row["label"]] if documents else []
+            for node in (document, ("document", row["document_b"]), ("group", row["group"]), *listed):
                 if node != ("group", ""):
                     connected.add(node)
                     connected.merge(document, node)

@@ -8,7 +8,7 @@ from xml.sax.saxutils import escape, quoteattr
 
 from alignment_engine.writers.cells import xml_safe
 from alignment_engine.writers.dataset import Dataset, Row, encoded
-from alignment_engine.writers.study import NOT_NEGATIVES
+from alignment_engine.writers.study import about_labels, caveat
 
 # `_x` starts an escape, so a literal one is escaped too. Two ids then never become one.
 _NOT_IN_NAME = re.compile(r"[^A-Za-z0-9._-]|_(?=x)")
@@ -19,7 +19,7 @@ def write_tei(dataset: Dataset) -> Iterator[bytes]:
 
 
 def _lines(dataset: Dataset) -> Iterator[str]:
-    corpus, campaign = dataset.study["corpus"], dataset.study["campaign"]
+    corpus = dataset.study["corpus"]
     licence = (dataset.study.get("release") or {}).get("licence") or "No licence is stated."
     yield f"""<?xml version="1.0" encoding="UTF-8"?>
 <TEI xmlns="http://www.tei-c.org/ns/1.0">
@@ -30,7 +30,7 @@ def _lines(dataset: Dataset) -> Iterator[str]:
     <sourceDesc><p>{_escaped(corpus["description"] or corpus["name"])}</p></sourceDesc>
   </fileDesc>
   <encodingDesc>
-    <p>Labels, lowest first: {_escaped(", ".join(campaign["scale"]))}. {NOT_NEGATIVES}</p>
+    <p>{_escaped(about_labels(dataset.study))} {caveat(dataset.study)}</p>
   </encodingDesc>
 </teiHeader>
 <text xml:lang={_quoted(corpus["language"])}>

@@ -5,7 +5,7 @@ from annotation.models.agreement import AgreementReport
 from annotation.models.campaigns import Batch, Campaign, Guidelines, Origin, Participant
 from annotation.models.corpora import Corpus, Document, RetiredIds, Segment, SourceDocument
 from annotation.models.evaluations import Evaluation, EvaluationFile, Prediction
-from annotation.models.exports import Release, ReleaseChunk
+from annotation.models.exports import Pseudonym, Release, ReleaseChunk
 from annotation.models.gold import Tally, Unblinding
 from annotation.models.importing import Import, ImportFile, UploadPiece
 from annotation.models.jobs import Job, Worker
@@ -44,6 +44,7 @@ __all__ = [
     "Pair",
     "Participant",
     "Prediction",
+    "Pseudonym",
     "Ranking",
     "RecallReport",
     "Release",

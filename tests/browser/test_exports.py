@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from annotation.models import Corpus
 from annotation.services.corpora import corpora
-from tests.cast import E, S, X, run_jobs
+from tests.cast import E, S, X, make_sources_campaign, run_jobs
 
 
 def download(page, control):
@@ -41,6 +41,23 @@ def test_a_researcher_exports_releases_and_compares(
     expect(page.get_by_role("cell", name="Not similar")).to_be_visible()
     folder = zipfile.ZipFile(download(page, page.get_by_role("button", name="Download", exact=True)))
     assert b'license: "cc-by-4.0"' in folder.read("README.md")
+    assert not accessibility_faults(page)
+
+
+def test_only_the_formats_and_options_that_work_are_shown(
+    visit, accessibility_faults, corpus, campaign, ann, researcher
+):
+    ann.label(make_sources_campaign(corpus, overlap=1), ["post:1"])
+    page = visit(researcher, f"/corpora/storm/export?campaign={campaign.name}")
+    form = page.locator("#dataset")
+    expect(form.get_by_role("option")).to_have_count(1)
+    page.get_by_role("link", name="origins").click()
+    expect(form.get_by_role("option")).to_have_count(4)
+    form.get_by_label("Stand-off").check()
+    form.get_by_label("Format").select_option("beir")
+    expect(form.get_by_label("Stand-off")).to_be_hidden()
+    expect(form.get_by_label("Both ways")).to_be_visible()
+    assert "corpus.jsonl" in zipfile.ZipFile(download(page, form.get_by_role("button"))).namelist()
     assert not accessibility_faults(page)
 
 

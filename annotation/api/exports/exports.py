@@ -25,6 +25,10 @@ class ExportQuery(SourceQuery):
     standoff = serializers.BooleanField(default=False, help_text="Ids and offsets, but no text.")
     pseudonyms = serializers.BooleanField(default=False, help_text="No user names or comments.")
     both_ways = serializers.BooleanField(default=False, help_text="For qrels and beir.")
+    creator = serializers.CharField(
+        required=False, allow_blank=True, help_text="For huggingface: who made it."
+    )
+    url = serializers.CharField(required=False, allow_blank=True, help_text="For huggingface: its web page.")
 
 
 class RowsQuery(SourceQuery, PageQuery):

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from annotation.access import Right
 from annotation.api.base import Endpoint
 from annotation.api.jobs import JobStatus
-from annotation.services.exports import campaign_facts, releases
+from annotation.services.exports import campaign_facts, release_diff, releases
 from annotation.services.jobs import workers
 
 
@@ -40,6 +40,10 @@ class DiffQuery(serializers.Serializer):
 class ReleaseDiff(serializers.Serializer):
     old = serializers.IntegerField()
     new = serializers.IntegerField()
+    sides = serializers.IntegerField(
+        help_text="1 where a label is about one segment, which both sides repeat."
+    )
+    warning = serializers.CharField(allow_blank=True)
     counts = serializers.DictField(child=serializers.IntegerField())
     added = serializers.ListField(child=serializers.DictField())
     removed = serializers.ListField(child=serializers.DictField())
@@ -77,4 +81,4 @@ class ReleaseDiffView(Endpoint):
         """The gold pairs that were added, removed or relabelled from one release to another."""
         corpus = self.corpus(name, Right.RESEARCH)
         old, new = releases.numbered(corpus, number), releases.numbered(corpus, other)
-        return Response(releases.diff(old, new, viewer=self.user, **self.query(DiffQuery)))
+        return Response(release_diff.diff(old, new, viewer=self.user, **self.query(DiffQuery)))

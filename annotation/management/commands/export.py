@@ -9,7 +9,18 @@ from annotation.management import base
 from annotation.services.corpora import corpora
 from annotation.services.exports import exports
 
-_OPTIONS = ("table", "format", "campaign", "release", "run", "standoff", "pseudonyms", "both_ways")
+_OPTIONS = (
+    "table",
+    "format",
+    "campaign",
+    "release",
+    "run",
+    "standoff",
+    "pseudonyms",
+    "both_ways",
+    "creator",
+    "url",
+)
 
 
 class Command(base.Command):
@@ -27,6 +38,8 @@ class Command(base.Command):
         parser.add_argument(
             "--both-ways", action="store_true", help="in qrels and beir, each side is a query"
         )
+        parser.add_argument("--creator", default="", metavar="NAME", help="in huggingface, who made the data")
+        parser.add_argument("--url", default="", help="in huggingface, the page where it is published")
         parser.add_argument(
             "-o", "--output", type=Path, metavar="PATH", help="a file or folder (default stdout)"
         )

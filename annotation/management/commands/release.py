@@ -6,7 +6,7 @@ from alignment_engine.writers.cells import as_text
 from annotation.management import base
 from annotation.models import Corpus, Job
 from annotation.services.corpora import corpora
-from annotation.services.exports import campaign_facts, releases
+from annotation.services.exports import campaign_facts, release_diff, releases
 
 
 class Command(base.Command):
@@ -33,16 +33,22 @@ class Command(base.Command):
             self._diff(owner, *options["diff"])
         else:
             about = {name: options[name] for name in ("notes", "licence", "citation", "names")}
-            job = releases.start(campaign=campaign_facts.only_campaign(owner, options["campaign"]), **about)
+            campaign = campaign_facts.only_campaign(owner, options["campaign"])
+            job = releases.start(campaign=campaign, is_awaited=True, **about)
             self.follow(Job.objects.filter(pk=job.pk))
             result: Any = Job.objects.get(pk=job.pk).result
-            made = releases.summary(releases.numbered(owner, result["number"]))
+            release = releases.numbered(owner, result["number"])
+            made = releases.summary(release)
             self.report(made, _line(made))
+            releases.mark_reported(release)
 
     def _diff(self, corpus: Corpus, old: int, new: int) -> None:
-        diff = releases.diff(releases.numbered(corpus, old), releases.numbered(corpus, new), viewer=None)
+        diff = release_diff.diff(releases.numbered(corpus, old), releases.numbered(corpus, new), viewer=None)
+        if diff["warning"]:
+            self.say(diff["warning"])
+        sides = ("segment_a", "segment_b")[: diff["sides"]]
         lines = [
-            f"{sign} {row['segment_a']}  {row['segment_b']}  "
+            f"{sign} {'  '.join(row[side] for side in sides)}  "
             + " -> ".join(filter(None, map(as_text, [row["before"], row["after"]])))
             for sign, kind in (("+", "added"), ("-", "removed"), ("~", "changed"))
             for row in diff[kind]

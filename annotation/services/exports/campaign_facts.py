@@ -1,6 +1,7 @@
 """The facts about a campaign that its report, data card and releases state."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 from django.db.models import Count, Exists, OuterRef
@@ -10,7 +11,7 @@ from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Assignment, Campaign, Corpus, Pair, Run
 from annotation.services import task_types
 from annotation.services.agreement import agreement
-from annotation.services.exports import export_rows
+from annotation.services.exports import export_rows, pseudonyms
 from annotation.services.ordering import audits
 from annotation.services.runs import runs
 
@@ -39,8 +40,9 @@ def only_campaign(corpus: Corpus, name: str) -> Campaign:
 
 
 def outline(campaign: Campaign) -> dict[str, Any]:
-    """The facts that need no counting: the corpus, and the rules and scale of the campaign."""
-    corpus, scheme = campaign.corpus, task_types.of(campaign).summary_scheme
+    """The facts that every data set needs: the corpus, the campaign's rules, and what its labels are."""
+    task = task_types.of(campaign)
+    corpus, scheme = campaign.corpus, task.summary_scheme
     return {
         "corpus": {"name": corpus.name, "language": corpus.language, "description": corpus.description},
         "campaign": {
@@ -49,16 +51,21 @@ def outline(campaign: Campaign) -> dict[str, Any]:
             "aligned_from": scheme.aligned_from,
             "created": campaign.created.date().isoformat(),
         },
+        **task.study_facts(_gold_answers(campaign)),
     }
 
 
+def _gold_answers(campaign: Campaign) -> Iterator[tuple[Any, int]]:
+    counts = dict(campaign.gold_pairs.values_list("label").annotate(count=Count("pk")))
+    answers = task_types.of(campaign).decode_all(counts)
+    yield from ((answers[label], count) for label, count in counts.items())
+
+
 def describe(campaign: Campaign, *, names: bool = False) -> dict[str, Any]:
-    """Gather all the facts. Call it inside a snapshot, so that the figures fit each other and the rows."""
+    """Gather all the facts. Call it inside `live_data.reading`, so that the figures fit the rows."""
     study = outline(campaign)
     study["corpus"] |= _sizes(campaign.corpus)
-    if not campaign.scale:  # its labels are lists, which have no grades to count
-        return study
-    alias = {} if names else export_rows.pseudonyms(campaign.corpus)
+    alias = {} if names else pseudonyms.by_name(campaign.corpus)
     rated = agreement.blind_labels(campaign, alias)
     people = campaign.participants.filter(labelled__gt=0, is_set_aside=False).select_related("annotator")
     return {
@@ -98,13 +105,14 @@ def _run(run: Run) -> dict[str, Any]:
 
 
 def _counts(campaign: Campaign) -> dict[str, Any]:
-    pairs = campaign.work_pairs
+    task, pairs = task_types.of(campaign), campaign.work_pairs
+    scale = task.summary_scheme.scale
     gold = pairs.filter(status=Pair.Status.GOLD).values_list("band", "label", "decided_by", "origin")
     bands: dict[int | None, Counter[str]] = defaultdict(Counter)
     decided_by: Counter[str] = Counter()
     origins: Counter[str] = Counter()
     for band, label, how, origin, count in gold.annotate(count=Count("pk")):
-        bands[band][label] += count
+        bands[band][task.summary_label(label)] += count
         decided_by[how] += count
         origins[origin] += count
     candidates: dict[int | None, int] = dict(enumerate(campaign.run.band_counts if campaign.run else []))
@@ -115,11 +123,11 @@ def _counts(campaign: Campaign) -> dict[str, Any]:
             {
                 "band": None if band is None else band_name(band),
                 "candidates": candidates.get(band),
-                "labels": {label: bands[band][label] for label in campaign.scale},
+                "labels": {label: bands[band][label] for label in scale},
             }
             for band in sorted(shown, key=lambda band: 1 if band is None else -band)
         ],
-        "labels": {label: sum(counts[label] for counts in bands.values()) for label in campaign.scale},
+        "labels": {label: sum(counts[label] for counts in bands.values()) for label in scale},
         "decided_by": dict(sorted(decided_by.items())),
         "origins": dict(sorted(origins.items())),
         "unsettled": {

@@ -4,10 +4,10 @@ Each row comes with a cursor, from which a later call can go on. Rows are fetche
 offset, so the last page costs what the first does, and no row comes twice while labels arrive.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from django.db.models import Exists, F, Min, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from alignment_engine.candidates.bands import band_name, band_of
 from annotation.models import (
@@ -17,7 +17,6 @@ from annotation.models import (
     Corpus,
     Judgment,
     Pair,
-    Participant,
     Run,
     Segment,
 )
@@ -99,20 +98,17 @@ def run_candidates(run: Run, after: Cursor = START, fetch: int = FETCH_SIZE) -> 
 def gold(campaigns: Sequence[Campaign], after: Cursor = START, fetch: int = FETCH_SIZE) -> Rows:
     query = Pair.objects.filter(status=Pair.Status.GOLD, purpose=Pair.Purpose.WORK)
     for campaign, page in _pages(query, _GOLD, campaigns, after, fetch):
-        grades = {label: grade for grade, label in enumerate(campaign.scale)}
-        aligned = campaign.aligned_labels
+        scale, aligned_from = campaign.scale, campaign.scheme.aligned_from
         answers = task_types.of(campaign).decode_all({row["label"] for row in page.values()})
         for pk, row in page.items():
-            grade = grades.get(row["label"])
             if row["decided_by"] != "adjudication":  # the pair may point at a ruling that was withdrawn
                 row["adjudicator"] = row["comment"] = None
             for side in "ab":
                 place = row.pop(f"place_{side}")
                 row[f"start_{side}"], row[f"end_{side}"] = place.get("start"), place.get("end")
             row.update(
+                grade_columns(answers[row["label"]], scale, aligned_from),
                 label=answers[row["label"]],
-                grade=grade,
-                aligned=None if grade is None else row["label"] in aligned,
                 band=None if row["band"] is None else band_name(row["band"]),
                 campaign=campaign.name,
             )
@@ -134,9 +130,11 @@ def judgments(campaigns: Sequence[Campaign], after: Cursor = START, fetch: int =
                     row["seconds"] = round(row.get("seconds", 0) + seconds, 3)
         given = {row[name] for row in page.values() for name in ("label", "blind_label") if row[name]}
         answers = task_types.of(campaign).decode_all(given)
+        scale, aligned_from = campaign.scale, campaign.scheme.aligned_from
         for pk, row in page.items():
             is_counted, is_set_aside = row.pop("seat") is not None, row.pop("is_set_aside")
             row.update(
+                grade_columns(answers[row["label"]], scale, aligned_from),
                 label=answers[row["label"]],
                 blind_label=answers.get(row["blind_label"]),
                 counted=is_counted,
@@ -144,6 +142,14 @@ def judgments(campaigns: Sequence[Campaign], after: Cursor = START, fetch: int =
                 campaign=campaign.name,
             )
             yield (0, campaign.pk, pk), row
+
+
+def grade_columns(answer: Any, scale: Sequence[str], aligned_from: int) -> dict[str, Any]:
+    """An answer's `grade` and `aligned`. Both are empty for one that is not on a scale."""
+    if answer not in scale:
+        return {"grade": None, "aligned": None}
+    grade = scale.index(answer)
+    return {"grade": grade, "aligned": grade >= aligned_from}
 
 
 def _pages(
@@ -160,22 +166,3 @@ def _pages(
         while page := list(own.filter(pk__gt=last)[:fetch]):
             yield campaign, {pk: dict(zip(fields, values, strict=True)) for pk, *values in page}
             last = page[-1][0]
-
-
-def pseudonyms(corpus: Corpus) -> dict[str, str]:
-    """A pseudonym for each user name, numbered in order of joining, so that releases agree on them."""
-    people = Participant.objects.filter(campaign__corpus=corpus).values_list("annotator__username")
-    ordered = people.annotate(first=Min("pk")).order_by("first")
-    return {name: f"annotator-{number}" for number, (name, _) in enumerate(ordered, 1)}
-
-
-def pseudonymous(corpus: Corpus, rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """Rows of any table, with nothing that names a person. Comments often do, so they go."""
-    names = pseudonyms(corpus)
-    for row in rows:
-        if "annotator" in row:
-            yield {**row, "annotator": names[row["annotator"]], "comment": ""}
-        elif "adjudicator" in row:
-            yield {**row, "adjudicator": None, "comment": None}
-        else:
-            yield row

@@ -1,6 +1,7 @@
 """Exports of the live data or of a release, in every format. All refusals come before the first byte."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -13,32 +14,40 @@ from alignment_engine.writers.formats import DATASET_FORMATS, FolderFormat
 from alignment_engine.writers.tables import TABLE_FORMATS, write_table
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Campaign, Corpus, Release, Run, User
-from annotation.services import task_types
 from annotation.services.db import paging
 from annotation.services.db.snapshots import snapshot
-from annotation.services.exports import campaign_facts, export_rows, releases
+from annotation.services.exports import (
+    campaign_facts,
+    export_rows,
+    live_data,
+    offers,
+    release_tables,
+    releases,
+)
 from annotation.services.exports.export_rows import Cursor
-from annotation.services.gold import blindness, tallies
+from annotation.services.exports.pseudonyms import apply as with_pseudonyms
+from annotation.services.gold import blindness
 from annotation.services.runs import runs
 
-TABLES = tuple(COLUMNS)
-ARCHIVE = "release"  # a release's own files, byte for byte
-FORMATS = (*TABLE_FORMATS, *DATASET_FORMATS, ARCHIVE)
+TABLES, FORMATS = offers.TABLES, offers.FORMATS
+
+_LABEL_TABLES = ("gold", "judgments")
 
 
 @dataclass
 class Export:
-    """One file, or a folder of `files`. Nothing is read until it is asked for."""
+    """One file, or a folder of `files`. Nothing is read until it is asked for, and then inside `reading`."""
 
     file_name: str
     content_type: str = "application/zip"
     content: Callable[[], Iterable[bytes]] | None = None
     files: Callable[[], Iterable[File]] | None = None
     warnings: list[str] = field(default_factory=list)
+    reading: Callable[[], AbstractContextManager[None]] = snapshot
 
     def stream(self) -> Iterator[bytes]:
         """Yield the bytes of the file, or of the folder as a ZIP."""
-        with snapshot():
+        with self.reading():
             if self.files:
                 yield from zipped(self.files())
             elif self.content:
@@ -46,7 +55,7 @@ class Export:
 
     def save(self, path: Path) -> None:
         if self.files and path.suffix.lower() != ".zip":
-            with snapshot():
+            with self.reading():
                 save_folder(path, self.files())
         else:
             save_file(path, self.stream())
@@ -63,49 +72,67 @@ def prepare(
     standoff: bool = False,
     pseudonyms: bool = False,
     both_ways: bool = False,
+    creator: str = "",
+    url: str = "",
     actor: User | None = None,
 ) -> Export:
-    _check(table, format, release, standoff)
+    offers.check_options(table, format, release, standoff, url)
     frozen = None if release is None else releases.numbered(corpus, release)
-    if frozen and campaign not in ("", frozen.campaign.name):
-        raise Refused(f"Release {release} is of the campaign {frozen.campaign.name}, not {campaign}.")
-    chosen = [frozen.campaign] if frozen else campaign_facts.campaigns_named(corpus, campaign)
-    warnings = []
-    if format in DATASET_FORMATS:
-        chosen = chosen if frozen else [campaign_facts.only_campaign(corpus, campaign)]
-        _check_task(chosen[0], format)
-        if format != "report" and not (frozen.gold_count if frozen else tallies.gold(chosen[0])):
-            raise Conflict(f"{chosen[0].name} has no gold yet. Label or adjudicate some pairs first.")
-    elif not chosen and table in ("gold", "judgments"):
-        warnings.append(f"{corpus.name} has no campaign yet, so this table is empty.")
-    elif len(chosen) > 1 and table in ("gold", "judgments"):
-        names = ", ".join(one.name for one in chosen)
-        warnings.append(
-            f"This holds every campaign ({names}), so a pair may come twice. Name a campaign to pick one."
-        )
+    chosen = _campaigns(corpus, campaign, format, frozen)
+    is_dataset = format in DATASET_FORMATS
+    if is_dataset:
+        offers.check_dataset(format, chosen[0], frozen)
+    scored = _run(corpus, chosen if campaign else [], run) if table == "candidates" else None
     _record_shown(chosen, table, format, actor)
 
+    pseudonymous = pseudonyms or is_dataset  # data sets are for publishing
+    rows = _table_rows(corpus, chosen, scored, frozen, pseudonymous)
     stem = f"{corpus.name}-release-{release}" if frozen else campaign or corpus.name
     stem += "-standoff" * standoff
-    if frozen and format == ARCHIVE:
-        return Export(f"{stem}.zip", files=partial(releases.files, frozen))
-    if format in TABLE_FORMATS:
-        scored = _run(corpus, chosen if campaign else [], run) if table == "candidates" else None
-        rows = _table_rows(corpus, chosen, scored, frozen, pseudonyms)
+    if frozen and format == offers.ARCHIVE:
+        export = Export(f"{stem}.zip", files=partial(releases.files, frozen))
+    elif is_dataset:
+        describe = campaign_facts.describe if format in ("huggingface", "report") else campaign_facts.outline
+        study = partial(release_tables.study, frozen) if frozen else partial(describe, chosen[0])
+        export = _dataset(stem, format, lambda: Dataset(study(), rows, standoff, both_ways, creator, url))
+    else:
         known = TABLE_FORMATS[format]
         content = partial(_table_bytes, format, table, partial(rows, table), standoff)
-        return Export(f"{stem}-{table}.{known.extension}", known.content_type, content, warnings=warnings)
+        export = Export(f"{stem}-{table}.{known.extension}", known.content_type, content)
+    if not frozen:
+        shown = chosen if table in _LABEL_TABLES else []
+        export.reading = partial(live_data.reading, corpus, shown, pseudonymous=pseudonymous)
+    export.warnings = list(_warnings(corpus, chosen, table, frozen))
+    if format == "huggingface" and not (creator and url):
+        export.warnings.append("Before you publish croissant.json, export it with a creator and a URL.")
+    return export
 
-    whole = DATASET_FORMATS[format]
-    rows = _table_rows(corpus, chosen, None, frozen, pseudonyms=True)  # these formats are for publishing
 
-    def dataset() -> Dataset:
-        describe = campaign_facts.describe if format in ("huggingface", "report") else campaign_facts.outline
-        return Dataset(releases.study(frozen) if frozen else describe(chosen[0]), rows, standoff, both_ways)
+def _campaigns(corpus: Corpus, name: str, format: str, frozen: Release | None) -> list[Campaign]:
+    if frozen:
+        if name not in ("", frozen.campaign.name):
+            raise Refused(f"Release {frozen.number} is of the campaign {frozen.campaign.name}, not {name}.")
+        return [frozen.campaign]
+    if format in DATASET_FORMATS:
+        return [campaign_facts.only_campaign(corpus, name)]
+    return campaign_facts.campaigns_named(corpus, name)
 
-    if isinstance(whole, FolderFormat):
-        return Export(f"{stem}-{format}.zip", files=lambda: whole.write(dataset()))
-    return Export(f"{stem}.{whole.extension}", whole.content_type, lambda: whole.write(dataset()))
+
+def _dataset(stem: str, format: str, dataset: Callable[[], Dataset]) -> Export:
+    known = DATASET_FORMATS[format]
+    if isinstance(known, FolderFormat):
+        return Export(f"{stem}-{format}.zip", files=lambda: known.write(dataset()))
+    return Export(f"{stem}.{known.extension}", known.content_type, lambda: known.write(dataset()))
+
+
+def _warnings(corpus: Corpus, campaigns: list[Campaign], table: str, frozen: Release | None) -> Iterator[str]:
+    if frozen and (gap := releases.known_gap(frozen)):
+        yield gap
+    if table in _LABEL_TABLES and not campaigns:
+        yield f"{corpus.name} has no campaign yet, so this table is empty."
+    if table in _LABEL_TABLES and len(campaigns) > 1:
+        names = ", ".join(campaign.name for campaign in campaigns)
+        yield f"This holds every campaign ({names}), so a pair may come twice. Name a campaign to pick one."
 
 
 def page(
@@ -124,39 +151,16 @@ def page(
     chosen = campaign_facts.campaigns_named(corpus, campaign)
     scored = _run(corpus, chosen if campaign else [], run) if table == "candidates" else None
     _record_shown(chosen, table, "jsonl", actor)
-    rows = _live_rows(table, corpus, chosen, scored, _parse_cursor(after), limit + 1)
-    found = paging.first(rows, limit, key=lambda row: ".".join(map(str, row[0])))
+    with live_data.reading(corpus, chosen if table in _LABEL_TABLES else []):
+        rows = _live_rows(table, corpus, chosen, scored, _parse_cursor(after), limit + 1)
+        found = paging.first(rows, limit, key=lambda row: ".".join(map(str, row[0])))
     columns = [*COLUMNS[table], *["metadata"] * (table == "segments")]
     results = [{name: row.get(name) for name in columns} for _, row in found.rows]
     return {"results": results, "next": found.next}
 
 
-def _check(table: str, format: str, release: int | None, standoff: bool) -> None:
-    if table not in TABLES:
-        raise Refused(f"There is no table {table!r}. Choose one of: {', '.join(TABLES)}.")
-    if format not in FORMATS:
-        raise Refused(f"There is no format {format!r}. Choose one of: {', '.join(FORMATS)}.")
-    if format not in TABLE_FORMATS and table != "gold":
-        raise Refused(f"The format {format} is for the gold. For {table}, choose {', '.join(TABLE_FORMATS)}.")
-    if standoff and (format == ARCHIVE or (format in DATASET_FORMATS and DATASET_FORMATS[format].needs_text)):
-        raise Refused(f"The format {format} always holds text. For stand-off, choose a table, qrels or TEI.")
-    if format == ARCHIVE and release is None:
-        raise Refused("The format release needs a release's number.", option="release")
-    if table == "candidates" and release is not None:
-        raise Refused("A release holds no candidates. Export them without naming a release.")
-
-
-def _check_task(campaign: Campaign, format: str) -> None:
-    offered = task_types.of(campaign).dataset_formats
-    if offered is not None and format not in offered:
-        raise Refused(
-            f"The format {format} needs graded pairs, and {campaign.name} asks for {campaign.task}. "
-            f"Choose one of: {', '.join([*TABLE_FORMATS, *offered])}."
-        )
-
-
 def _record_shown(campaigns: list[Campaign], table: str, format: str, viewer: User | None) -> None:
-    if table == "judgments" or format in ("huggingface", ARCHIVE):
+    if table == "judgments" or format in ("huggingface", offers.ARCHIVE):
         blindness.record_labels_shown(campaigns, viewer)
     elif table == "gold" and format != "report":
         blindness.record_gold_shown(campaigns, viewer)
@@ -197,9 +201,9 @@ def _table_rows(
     def live(table: str) -> Iterator[Row]:
         found = _live_rows(table, corpus, campaigns, run, export_rows.START, export_rows.FETCH_SIZE)
         rows = (row for _, row in found)
-        return export_rows.pseudonymous(corpus, rows) if pseudonyms else rows
+        return with_pseudonyms(corpus, rows) if pseudonyms else rows
 
-    return partial(releases.rows, frozen) if frozen else live
+    return partial(release_tables.rows, frozen) if frozen else live
 
 
 def _table_bytes(

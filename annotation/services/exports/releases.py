@@ -1,33 +1,27 @@
-"""Freeze a campaign's gold as a numbered release, read it back, and compare two."""
+"""Ask for a release, and list, read and check those that are frozen."""
 
 import hashlib
 import json
-import tempfile
 import zlib
 from collections.abc import Iterator
-from itertools import count
-from pathlib import Path
+from contextlib import suppress
+from itertools import chain, count
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
-from django.utils import timezone
+from django.db.models import QuerySet
 
 from alignment_engine.writers.cells import utf8
-from alignment_engine.writers.columns import COLUMNS
 from alignment_engine.writers.dataset import File, Row
-from alignment_engine.writers.folders import checksum_file, checksummed, save_folder
-from alignment_engine.writers.tables import write_table
-from annotation.errors import Conflict, NotFound, Refused
-from annotation.models import Campaign, Corpus, Job, Release, ReleaseChunk, User
-from annotation.services import actions
-from annotation.services.db.snapshots import snapshot
-from annotation.services.exports import campaign_facts, export_rows
-from annotation.services.gold import blindness, tallies
+from alignment_engine.writers.folders import checksum_file
+from annotation.errors import Conflict, NotFound
+from annotation.models import Campaign, Corpus, Job, Release, User
+from annotation.services import actions, task_types
+from annotation.services.exports.freezing import STUDY, freeze
+from annotation.services.gold import tallies
 from annotation.services.jobs import jobs
 
-_CHUNK_BYTES = 2**20  # one short write, which labelling does not notice
-_STUDY = "study.json"
+_MAX_IDS_SHOWN = 5
 
 
 @transaction.atomic
@@ -38,9 +32,13 @@ def start(
     licence: str = "",
     citation: str = "",
     names: bool = False,
+    is_awaited: bool = False,
     actor: User | None = None,
 ) -> Job:
-    """Queue a release. The job's result holds its number."""
+    """Queue a release. The job's result holds its number.
+
+    With `is_awaited`, call `mark_reported` on the result. Until then, a repeat gives the same release.
+    """
     if not tallies.gold(campaign):
         raise Conflict(f"{campaign.name} has no gold yet. Label or adjudicate some pairs first.")
     actions.record(actor, campaign.corpus_id, f"Made a release of {campaign.name}" + " with names" * names)
@@ -52,6 +50,7 @@ def start(
         subject=subject(campaign.corpus),
         campaign_id=campaign.pk,
         about={**about, "has_names": names},
+        is_awaited=is_awaited,
     )
 
 
@@ -59,57 +58,9 @@ def subject(corpus: Corpus) -> str:
     return f"releases:{corpus.pk}"
 
 
-def freeze(work: jobs.Work, campaign_id: int, about: dict[str, Any]) -> None:
-    # The files go to disk first, since a snapshot cannot write and must not wait for writes.
-    with tempfile.TemporaryDirectory() as scratch:
-        folder, checksums = Path(scratch, "release"), dict[str, str]()
-        with snapshot():
-            campaign = Campaign.objects.filter(pk=campaign_id).first()
-            if campaign is None:
-                raise Refused("The campaign was removed before its release was made.")
-            created = timezone.now()
-            counts = tallies.gold(campaign), tallies.aligned(campaign)
-            facts = campaign_facts.describe(campaign, names=about["has_names"])
-            save_folder(folder, checksummed(_current_files(campaign, facts, about["has_names"]), checksums))
-        with transaction.atomic():
-            Release.objects.filter(pk=work.job.checkpoint.get("draft"), number=None).delete()
-            release = Release.objects.create(
-                corpus_id=campaign.corpus_id, campaign=campaign, created=created, **about
-            )
-            work.save_checkpoint(draft=release.pk)
-        for done, name in enumerate(checksums):
-            work.progress(0.5 + done / len(checksums) / 2)
-            _store(release, folder / name)
-    release.checksums = checksums
-    release.gold_count, release.aligned_count = counts
-    with transaction.atomic():
-        corpus = Corpus.objects.select_for_update(no_key=True).get(pk=campaign.corpus_id)
-        release.number = (corpus.releases.aggregate(last=Max("number"))["last"] or 0) + 1
-        with work.finishing({"number": release.number}):
-            release.save()
-
-
-def _current_files(campaign: Campaign, facts: dict[str, Any], names: bool) -> Iterator[File]:
-    gold: Iterator[dict[str, Any]] = (row for _, row in export_rows.gold([campaign]))
-    judgments: Iterator[dict[str, Any]] = (row for _, row in export_rows.judgments([campaign]))
-    segments = (row for _, row in export_rows.segments(campaign.corpus))
-    if not names:
-        gold, judgments = (export_rows.pseudonymous(campaign.corpus, rows) for rows in (gold, judgments))
-    offsets = ["start_a", "end_a", "start_b", "end_b"]  # for a stand-off copy
-    yield "gold.jsonl", write_table("jsonl", [*COLUMNS["gold"], *offsets], gold)
-    yield "judgments.jsonl", write_table("jsonl", list(COLUMNS["judgments"]), judgments)
-    yield "segments.jsonl", write_table("jsonl", [*COLUMNS["segments"], "metadata"], segments)
-    yield _STUDY, [utf8(json.dumps(facts, ensure_ascii=False, indent=1) + "\n")]
-    versions = campaign.guidelines.order_by("version").values("version", "text", "examples")
-    yield "guidelines.jsonl", write_table("jsonl", ["version", "text", "examples"], versions)
-
-
-def _store(release: Release, path: Path) -> None:
-    with path.open("rb") as file:
-        # Whole lines, so that each chunk can be parsed by itself.
-        for number, lines in enumerate(iter(lambda: file.readlines(_CHUNK_BYTES), [])):
-            data = zlib.compress(b"".join(lines))
-            ReleaseChunk.objects.create(release=release, file=path.name, number=number, data=data)
+def mark_reported(release: Release) -> None:
+    """The command that waited for it has shown it. Asking again now means a further release."""
+    Release.objects.filter(pk=release.pk).update(is_reported=True)
 
 
 def listed(corpus: Corpus) -> QuerySet[Release]:
@@ -122,6 +73,11 @@ def numbered(corpus: Corpus, number: int) -> Release:
     latest = listed(corpus).first()
     hint = f"Its latest is {latest.number}." if latest else "It has none yet."
     raise NotFound(f"{corpus.name} has no release {number}. {hint}")
+
+
+def previous(release: Release) -> Release | None:
+    """The same campaign's release before this one."""
+    return listed(release.corpus).filter(campaign=release.campaign, number__lt=release.number).first()
 
 
 def summary(release: Release) -> dict[str, Any]:
@@ -164,7 +120,7 @@ def rows(release: Release, table: str) -> Iterator[Row]:
 
 
 def study(release: Release) -> dict[str, Any]:
-    return {**json.loads(b"".join(content(release, _STUDY))), "release": summary(release)}
+    return {**json.loads(b"".join(content(release, STUDY))), "release": summary(release)}
 
 
 def files(release: Release) -> Iterator[File]:
@@ -173,38 +129,61 @@ def files(release: Release) -> Iterator[File]:
     yield "release.json", [utf8(json.dumps(summary(release), ensure_ascii=False, indent=1) + "\n")]
 
 
+def missing_ids(release: Release) -> set[str]:
+    """The segment ids that the release's gold or judgments name, and its segments lack."""
+    if release.format_version == Release.FIRST_FORMAT and not release.campaign.answer_segments.exists():
+        return set()  # that format left out only segments that an answer names
+    task, named = task_types.of(release.campaign), set[str]()
+    for row in chain(rows(release, "gold"), rows(release, "judgments")):
+        named.update((row["segment_a"], row["segment_b"]), task.segments_in(row["label"]))
+        if row.get("blind_label"):
+            named.update(task.segments_in(row["blind_label"]))
+    named.difference_update(row["segment_id"] for row in rows(release, "segments"))
+    return named
+
+
+def known_gap(release: Release) -> str:
+    """What to tell the user of a release of the first format that lacks segments. Empty for any other."""
+    if release.format_version > Release.FIRST_FORMAT or not (lack := _lack(release)):
+        return ""
+    return (
+        f"{lack} Its frozen files stay as they are, and every other format adds what is missing. "
+        "Make a new release for a whole copy."
+    )
+
+
+def _lack(release: Release) -> str:
+    missing = sorted(missing_ids(release))
+    shown = ", ".join(missing[:_MAX_IDS_SHOWN])
+    if len(missing) > _MAX_IDS_SHOWN:
+        shown += f" and {len(missing) - _MAX_IDS_SHOWN:,} more"
+    return f"Release {release.number} names segments that it does not hold: {shown}." if missing else ""
+
+
 def problems() -> Iterator[str]:
-    """For `goldalign verify`: every stored file that does not match its checksum."""
-    for release in Release.objects.filter(number__isnull=False).select_related("corpus"):
-        for name in release.checksums:
-            try:
-                sum(map(len, content(release, name)))
-            except Conflict as error:
-                yield f"{release.corpus.name}: {error}"
+    """For `goldalign verify`: each file that does not match its checksum, and ids that do not resolve."""
+    for release in _all():
+        found = list(_damage(release))
+        if not found and release.format_version > Release.FIRST_FORMAT:
+            found = [_lack(release)]
+        yield from (f"{release.corpus.name}: {problem}" for problem in found if problem)
 
 
-def diff(old: Release, new: Release, limit: int | None = None, *, viewer: User | None) -> dict[str, Any]:
-    """The gold pairs that were added, removed or relabelled. `limit` caps each list, but not its count."""
-    blindness.record_gold_shown({old.campaign, new.campaign}, viewer)
-    before = {_pair(row): row["label"] for row in rows(old, "gold")}
-    counts = dict.fromkeys(("added", "removed", "changed", "unchanged"), 0)
-    lists: dict[str, list[dict[str, Any]]] = {"added": [], "removed": [], "changed": []}
-
-    def record_change(kind: str, row: Row, was: Any, now: Any) -> None:
-        counts[kind] += 1
-        if kind in lists and (limit is None or counts[kind] <= limit):
-            pair = {name: row[name] for name in ("segment_a", "segment_b", "text_a", "text_b")}
-            lists[kind].append({**pair, "before": was, "after": now})
-
-    for row in rows(new, "gold"):
-        was = before.pop(_pair(row), None)
-        kind = "added" if was is None else "unchanged" if was == row["label"] else "changed"
-        record_change(kind, row, was, row["label"])
-    for row in rows(old, "gold") if before else ():
-        if _pair(row) in before:
-            record_change("removed", row, row["label"], None)
-    return {"old": old.number, "new": new.number, "counts": counts, **lists}
+def warnings() -> Iterator[str]:
+    """For `goldalign verify`: what an earlier version froze wrongly. It cannot be mended."""
+    for release in _all().filter(format_version=Release.FIRST_FORMAT):
+        with suppress(Conflict):  # damage is among the `problems`
+            if gap := known_gap(release):
+                yield f"{release.corpus.name}: {gap}"
 
 
-def _pair(row: Row) -> tuple[str, str]:
-    return row["segment_a"], row["segment_b"]
+def _all() -> QuerySet[Release]:
+    return Release.objects.exclude(number=None).select_related("campaign", "corpus").order_by("pk")
+
+
+def _damage(release: Release) -> Iterator[str]:
+    for name in release.checksums:
+        try:
+            sum(map(len, content(release, name)))
+        except Conflict as error:
+            yield str(error)

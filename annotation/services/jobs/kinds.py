@@ -22,7 +22,7 @@ KINDS = {
     "agreement.compute": "agreement.agreement.compute",
     "evaluations.evaluate": "evaluations.evaluations.evaluate",
     "uploads.process": "importing.uploads.process",
-    "releases.freeze": "exports.releases.freeze",
+    "releases.freeze": "exports.freezing.freeze",
 }
 _PACKAGE = "annotation.services."
 _BY_FUNCTION = {_PACKAGE + path: kind for kind, path in KINDS.items()}

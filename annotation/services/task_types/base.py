@@ -98,6 +98,16 @@ class TaskType(ABC):
     def agreement_text(self, report: dict[str, Any]) -> str:
         """The result of `measure_agreement`, for a terminal."""
 
+    # Exports
+
+    @abstractmethod
+    def answer_lines(self, answer: Any) -> list[str]:
+        """An answer in words, for a cell of a table."""
+
+    def study_facts(self, gold: Iterable[tuple[Any, int]]) -> dict[str, Any]:
+        """What this type adds to the facts of a report or data set, given each gold answer and its count."""
+        return {}
+
     # Evaluations
 
     @abstractmethod

@@ -39,6 +39,7 @@ def check_modalities(corpus: Corpus, wanted: Sequence[str]) -> set[str]:
 class Choices(TaskType):
     sides = 1
     agreement_template = "agreement/choices.html"
+    chooses_segments: ClassVar[bool] = False
     choices_heading: ClassVar[str]  # above the agreement on each of `yes_or_no_questions`
 
     def widget_settings(self) -> dict[str, Any]:
@@ -89,6 +90,18 @@ class Choices(TaskType):
                 for topics, count in sorted(confused.items(), key=lambda entry: (-entry[1], entry[0]))[:10]
             ],
         }
+
+    @abstractmethod
+    def describe_answers(self) -> str:
+        """What a label is, for the reader of a data set."""
+
+    @abstractmethod
+    def count_answers(self, gold: Iterable[tuple[list[str], int]]) -> dict[str, int]:
+        """The rows of the report's table of the gold."""
+
+    def study_facts(self, gold: Iterable[tuple[Any, int]]) -> dict[str, Any]:
+        about = {"description": self.describe_answers(), "are_segments": self.chooses_segments}
+        return {"choices": {**about, "counts": self.count_answers(gold)}}
 
     def agreement_text(self, report: dict[str, Any]) -> str:
         if not report["n"]:

@@ -82,6 +82,10 @@ class Pairs(TaskType):
             lines.append(f"  {band['band'] or 'No band'}  {in_words('alpha_ordinal', band['alpha_ordinal'])}")
         return "\n".join(lines)
 
+    def answer_lines(self, answer: Any) -> list[str]:
+        words = answer.replace("_", " ")
+        return [words[:1].upper() + words[1:]]
+
     def add_gold(self, reference: "Reference", a: str, b: str | None, answer: Any) -> None:
         if not reference.pairs:
             reference.labels = ["not aligned", *self.campaign.aligned_labels]

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import QuerySet
@@ -25,7 +25,8 @@ class Sources(Choices):
     widget = "sources"
     choices_heading = "In the paper or not"
     evaluations = (Evaluation.Kind.ALIGNMENT, Evaluation.Kind.SWEEP, Evaluation.Kind.SLIDES)
-    dataset_formats = ("qrels", "beir")
+    dataset_formats = ("huggingface", "qrels", "beir", "report")
+    chooses_segments = True
     default_guidelines = (
         "For each region, choose the passages that its information comes from.\n\n"
         "- Choose several only when each adds something that the region says.\n"
@@ -69,6 +70,23 @@ class Sources(Choices):
 
     def yes_or_no_questions(self) -> dict[str, Callable[[Answer], bool]]:
         return {"Has a source": bool}
+
+    def answer_lines(self, answer: Any) -> list[str]:
+        chosen = Segment.objects.filter(corpus=self.campaign.corpus_id, key__in=answer).in_reading_order()
+        return list(chosen.values_list("text", flat=True)) or ["No source"]
+
+    def describe_answers(self) -> str:
+        targets = " or ".join(self.options["targets"])
+        return (
+            f"Each label lists the ids of the {targets} segments that one segment comes from. "
+            "An empty list means that it has no source."
+        )
+
+    def count_answers(self, gold: Iterable[tuple[list[str], int]]) -> dict[str, int]:
+        counts = [0, 0, 0]
+        for answer, count in gold:
+            counts[min(len(answer), 2)] += count
+        return dict(zip(("No source", "One source", "Several sources"), counts, strict=True))
 
     def add_gold(self, reference: "Reference", a: str, b: str | None, answer: Any) -> None:
         reference.settled.add(a)

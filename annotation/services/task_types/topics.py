@@ -1,7 +1,7 @@
 """For each segment, choose its sub-topics from the campaign's list."""
 
 import json
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from alignment_engine.scales import BINARY
@@ -22,7 +22,7 @@ class Topics(Choices):
     choices_heading = "Each topic, as yes or no"
     settings_template = "task_types/topics_settings.html"
     evaluations = (Evaluation.Kind.CLUSTERING,)
-    dataset_formats = ()
+    dataset_formats = ("huggingface", "report")
     default_guidelines = (
         "Choose the sub-topic that each segment is mainly about. Its neighbours are shown only to help you "
         "understand it. If no sub-topic fits, skip the segment and say why in a comment."
@@ -55,6 +55,19 @@ class Topics(Choices):
 
     def yes_or_no_questions(self) -> dict[str, Callable[[Answer], bool]]:
         return {topic: frozenset([topic]).issubset for topic in listed(self.campaign)}
+
+    def answer_lines(self, answer: Any) -> list[str]:
+        return answer
+
+    def describe_answers(self) -> str:
+        return f"Each label lists one segment's sub-topics, from: {', '.join(listed(self.campaign))}."
+
+    def count_answers(self, gold: Iterable[tuple[list[str], int]]) -> dict[str, int]:
+        counts = dict.fromkeys(listed(self.campaign), 0)
+        for answer, count in gold:
+            for topic in answer:
+                counts[topic] += count
+        return counts
 
     def add_gold(self, reference: "Reference", a: str, b: str | None, answer: Any) -> None:
         reference.topics[a] = answer

@@ -10,9 +10,10 @@ from alignment_engine import read_segments
 from alignment_engine.agreement.ratings import ratings_report
 from alignment_engine.writers.tables import TABLE_FORMATS
 from annotation.errors import Refused
-from annotation.models import Segment
+from annotation.models import Scheme, Segment
 from annotation.services.campaigns import campaigns
 from annotation.services.exports import campaign_facts, export_rows, exports
+from tests.cast import make_run
 
 
 def exported(study, **options):
@@ -52,6 +53,18 @@ def test_judgments_are_the_current_labels(study):
     own = [row for row in rows(study, "judgments") if row["annotator"] == "olga"]
     assert len(own) == 5
     assert (own[0]["label"], own[0]["revision"], own[0]["seconds"]) == ("not_similar", 2, 12)
+
+
+def test_what_counts_as_aligned_travels_with_every_file(corpus, ann):
+    scheme = Scheme.of_scale(aligned_from=2)
+    campaign = campaigns.create(corpus=corpus, name="strict", run=make_run(corpus), scheme=scheme, overlap=1)
+    ann.label(campaign, "nearly_similar", "similar")
+    for table in ("gold", "judgments"):
+        assert [(row["grade"], row["aligned"]) for row in rows(campaign, table)] == [(1, False), (2, True)]
+    for name in ("huggingface", "beir"):
+        meaning = json.loads(zipfile.ZipFile(io.BytesIO(exported(campaign, format=name))).read("labels.json"))
+        assert (meaning["aligned_from"], meaning["aligned"]) == (2, ["similar", "exactly_similar"])
+    assert b"Aligned means similar or exactly_similar" in exported(campaign, format="tei")
 
 
 def test_candidates_name_their_pairs_as_the_judgments_do(study):
@@ -117,7 +130,7 @@ def test_the_report_counts_what_the_tables_hold(study):
 
 @pytest.mark.parametrize("table", exports.TABLES)
 def test_pages_give_each_row_once_at_the_same_cost(study, table, monkeypatch):
-    monkeypatch.setattr(export_rows, "FETCH", 4)
+    monkeypatch.setattr(export_rows, "FETCH_SIZE", 4)
     whole = [
         (row.get("segment_id"), row.get("segment_a"), row.get("segment_b"), row.get("annotator"))
         for row in rows(study, table)
@@ -157,6 +170,7 @@ def test_several_campaigns_share_a_table_but_not_a_data_set(study):
         ({"table": "segments", "format": "qrels"}, "is for the gold"),
         ({"format": "sts", "standoff": True}, "always holds text"),
         ({"campaign": "other"}, "Its campaigns: first"),
+        ({"format": "huggingface", "url": "my page"}, "no web address"),
         ({"release": 1}, "none yet"),
         ({"format": "release"}, "needs a release"),
         ({"table": "candidates", "run": 999_999}, "no finished run"),

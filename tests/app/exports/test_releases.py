@@ -8,7 +8,7 @@ from annotation.errors import Conflict, Refused
 from annotation.models import Release, Scheme
 from annotation.services.campaigns import campaigns
 from annotation.services.db.locks import locked
-from annotation.services.exports import exports, releases
+from annotation.services.exports import exports, freezing, release_diff, releases
 from annotation.services.jobs import jobs
 from annotation.services.labelling import judgments
 from tests.cast import run_jobs
@@ -61,7 +61,7 @@ def test_the_diff_lists_added_removed_and_relabelled_pairs(study):
     study.adjudicate(5, "similar")
     study.label("olga", 0, "not_similar")
     study.adjudicate(1, "nearly_similar")
-    diff = releases.diff(first, study.release(), viewer=None)
+    diff = release_diff.diff(first, study.release(), viewer=None)
     assert (diff["old"], diff["new"]) == (1, 2)
     assert diff["counts"] == {"added": 1, "removed": 1, "changed": 1, "unchanged": 3}
     assert [
@@ -74,12 +74,12 @@ def test_the_diff_lists_added_removed_and_relabelled_pairs(study):
 
 
 def test_a_release_that_fails_midway_is_not_shown_and_uses_no_number(study, monkeypatch):
-    def full_disk(release, path):
+    def full_disk(*arguments):
         raise OSError("No space left on device")
 
     job = releases.start(campaign=study.campaign)
     with monkeypatch.context() as patch:
-        patch.setattr(releases, "_store", full_disk)
+        patch.setattr(freezing, "_store", full_disk)
         jobs.execute(job.pk)
     assert not releases.listed(study.corpus)
     jobs.retry(row=job, actor=None)

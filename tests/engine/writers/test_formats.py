@@ -3,6 +3,7 @@ import hashlib
 import io
 import json
 import zipfile
+from urllib.parse import unquote
 
 import pytest
 import pytrec_eval
@@ -12,7 +13,7 @@ from lxml import etree, html
 from alignment_engine.agreement.report import agreement_report
 from alignment_engine.scales import FOUR_GRADES
 from alignment_engine.writers.dataset import Dataset
-from alignment_engine.writers.folders import zipped
+from alignment_engine.writers.folders import save_folder, zipped
 from alignment_engine.writers.formats import DATASET_FORMATS, FileFormat
 
 TEXTS = ['=1 "quoted', "<script>&\x01", "tab\there\r\nthere", "東京 😀"]
@@ -95,6 +96,28 @@ def test_qrels_can_hold_each_pair_both_ways():
     assert qrels["007"] == {"a%20b": 0, '"q"': 2}
 
 
+@pytest.mark.parametrize("both_ways", [False, True])
+@pytest.mark.parametrize("aligned_from", [1, 2, 3])
+def test_a_perfect_ranking_scores_1_on_qrels_and_beir(aligned_from, both_ways):
+    dataset = make_dataset(groups=1, both_ways=both_ways)
+    perfect = {key: {} for key in IDS}
+    for row in dataset.rows("gold"):
+        row["aligned"] = row["grade"] >= aligned_from
+        for query, document in [("segment_a", "segment_b"), ("segment_b", "segment_a")][: 1 + both_ways]:
+            perfect[row[query]][row[document]] = float(row["aligned"])
+    trec = pytrec_eval.parse_qrel(io.StringIO(b"".join(DATASET_FORMATS["qrels"].write(dataset)).decode()))
+    trec = {unquote(query): {unquote(key): n for key, n in grades.items()} for query, grades in trec.items()}
+    files = {name: b"".join(chunks).decode() for name, chunks in DATASET_FORMATS["beir"].write(dataset)}
+    beir = {json.loads(line)["_id"]: {} for line in files["queries.jsonl"].splitlines()}
+    for query, document, grade in list(csv.reader(io.StringIO(files["qrels/test.tsv"]), delimiter="\t"))[1:]:
+        beir[query][document] = int(grade)
+    assert beir == trec
+    scores = pytrec_eval.RelevanceEvaluator(trec, {"map"}).evaluate(perfect)
+    assert {query: score["map"] for query, score in scores.items()} == {
+        query: 1.0 for query, ranking in perfect.items() if any(ranking.values())
+    }
+
+
 def test_beir_has_every_query_and_document_that_its_qrels_name(tmp_path):
     folder_of("beir", tmp_path, groups=1)
     corpus, queries = (
@@ -135,15 +158,6 @@ def test_tei_links_point_at_segments_that_keep_their_text():
     assert {ab.text for ab in segments.values()} == {text.replace("\x01", "\ufffd") for text in TEXTS}
 
 
-@pytest.fixture
-def load_dataset(tmp_path, monkeypatch):
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    monkeypatch.setenv("HF_HOME", str(tmp_path / "home"))
-    import datasets
-
-    return lambda folder, *name: datasets.load_dataset(str(folder), *name, cache_dir=str(tmp_path / "cache"))
-
-
 def test_the_hugging_face_folder_loads_in_datasets(tmp_path, load_dataset):
     folder = folder_of("huggingface", tmp_path / "gold")
     gold = load_dataset(folder)
@@ -169,6 +183,38 @@ def test_the_croissant_metadata_validates_and_yields_the_rows(tmp_path):
         (TEXTS[2], 2),
     ]
     assert len(list(dataset.records("judgments"))) == len(list(dataset.records("segments"))) == 4
+
+
+def test_values_that_look_like_numbers_or_dates_come_back_unchanged(tmp_path, load_dataset):
+    import mlcroissant
+
+    dataset = make_dataset(groups=1, creator="Storm Lab", url="https://example.org/storm")
+    for number, row in enumerate(dataset.rows("segments"), 1):
+        row.update(segment_id=f"00{number}", document="2026-03-01", group="1e3", text=f"{number}.50")
+    save_folder(folder := tmp_path / "gold", DATASET_FORMATS["huggingface"].write(dataset))
+    described = mlcroissant.Dataset(folder / "croissant.json")
+    for config, name, path in [
+        ("segments", "segments", "segments/all"),
+        ("default", "gold-train", "gold/train"),
+    ]:
+        written = [json.loads(line) for line in (folder / f"{path}.jsonl").read_bytes().splitlines()]
+        assert list(load_dataset(folder, config)["train"]) == written
+        assert [
+            {key.split("/")[1]: v.decode() if isinstance(v, bytes) else v for key, v in row.items()}
+            for row in described.records(name)
+        ] == written
+    assert load_dataset(folder, "segments")["train"]["segment_id"][0] == "001"
+    assert (described.metadata.url, described.metadata.creators[0].name) == (dataset.url, "Storm Lab")
+
+
+def test_croissant_has_what_its_specification_requires_even_for_a_working_copy():
+    dataset = make_dataset()
+    del dataset.study["release"]
+    files = {name: b"".join(chunks) for name, chunks in DATASET_FORMATS["huggingface"].write(dataset)}
+    described = json.loads(files["croissant.json"])
+    assert all(
+        described[key] for key in ("name", "description", "license", "url", "creator", "datePublished")
+    )
 
 
 def test_the_card_states_licence_and_limits_and_every_file_has_a_checksum(tmp_path):

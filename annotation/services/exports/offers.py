@@ -1,0 +1,70 @@
+"""What can be exported. The pages offer by the same rules that a request is refused by."""
+
+from django.core.exceptions import ValidationError
+from django.core.validators import URLValidator
+
+from alignment_engine.writers.columns import COLUMNS
+from alignment_engine.writers.formats import DATASET_FORMATS
+from alignment_engine.writers.tables import TABLE_FORMATS
+from annotation.errors import Conflict, Refused
+from annotation.models import Campaign, Corpus, Release
+from annotation.services import task_types
+from annotation.services.gold import tallies
+from annotation.services.runs import runs
+
+TABLES = tuple(COLUMNS)
+ARCHIVE = "release"  # a release's own files, byte for byte
+FORMATS = (*TABLE_FORMATS, *DATASET_FORMATS, ARCHIVE)
+
+
+def tables(corpus: Corpus, campaign: Campaign | None, frozen: Release | None = None) -> list[str]:
+    if campaign is None:
+        return ["segments", *["candidates"] * runs.ready(corpus).exists()]
+    has_candidates = frozen is None and campaign.run_id is not None
+    return ["gold", "judgments", "segments", *["candidates"] * has_candidates]
+
+
+def dataset_formats(campaign: Campaign, frozen: Release | None = None) -> list[str]:
+    return [format for format in DATASET_FORMATS if not _refusal(format, campaign, frozen)]
+
+
+def check_dataset(format: str, campaign: Campaign, frozen: Release | None) -> None:
+    if refusal := _refusal(format, campaign, frozen):
+        raise refusal
+
+
+def _refusal(format: str, campaign: Campaign, frozen: Release | None) -> Refused | None:
+    offered = task_types.of(campaign).dataset_formats
+    if offered is not None and format not in offered:
+        return Refused(
+            f"The format {format} needs graded pairs, and {campaign.name} asks for {campaign.task}. "
+            f"Choose one of: {', '.join([*TABLE_FORMATS, *offered])}."
+        )
+    if format != "report" and not (frozen.gold_count if frozen else tallies.gold(campaign)):
+        return Conflict(f"{campaign.name} has no gold yet. Label or adjudicate some pairs first.")
+    needs_aligned = DATASET_FORMATS[format].needs_aligned
+    if needs_aligned and not (frozen.aligned_count if frozen else tallies.aligned(campaign)):
+        return Conflict(f"Nothing in this gold is aligned, so {format} would have no query. Choose a table.")
+    return None
+
+
+def check_options(table: str, format: str, release: int | None, standoff: bool, url: str) -> None:
+    if table not in TABLES:
+        raise Refused(f"There is no table {table!r}. Choose one of: {', '.join(TABLES)}.")
+    if format not in FORMATS:
+        raise Refused(f"There is no format {format!r}. Choose one of: {', '.join(FORMATS)}.")
+    if format not in TABLE_FORMATS and table != "gold":
+        raise Refused(f"The format {format} is for the gold. For {table}, choose {', '.join(TABLE_FORMATS)}.")
+    if standoff and (format == ARCHIVE or (format in DATASET_FORMATS and DATASET_FORMATS[format].needs_text)):
+        raise Refused(f"The format {format} always holds text. For stand-off, choose a table, qrels or TEI.")
+    if format == ARCHIVE and release is None:
+        raise Refused("The format release needs a release's number.", option="release")
+    if table == "candidates" and release is not None:
+        raise Refused("A release holds no candidates. Export them without naming a release.")
+    if url:
+        try:
+            URLValidator(["http", "https"])(url)
+        except ValidationError:
+            raise Refused(
+                f"{url!r} is no web address. Give one that starts with https://.", option="url"
+            ) from None

@@ -1,0 +1,53 @@
+"""Compare the gold of two releases."""
+
+from typing import Any
+
+from alignment_engine.writers.dataset import Row
+from annotation.models import Release, User
+from annotation.services import task_types
+from annotation.services.exports.releases import rows, study
+from annotation.services.gold import blindness
+
+
+def diff(old: Release, new: Release, limit: int | None = None, *, viewer: User | None) -> dict[str, Any]:
+    """The gold pairs that were added, removed or relabelled. `limit` caps each list, but not its count."""
+    blindness.record_gold_shown({old.campaign, new.campaign}, viewer)
+    before = {_pair(row): row["label"] for row in rows(old, "gold")}
+    counts = dict.fromkeys(("added", "removed", "changed", "unchanged"), 0)
+    lists: dict[str, list[dict[str, Any]]] = {"added": [], "removed": [], "changed": []}
+
+    def record_change(kind: str, row: Row, was: Any, now: Any) -> None:
+        counts[kind] += 1
+        if kind in lists and (limit is None or counts[kind] <= limit):
+            pair = {name: row[name] for name in ("segment_a", "segment_b", "text_a", "text_b")}
+            lists[kind].append({**pair, "before": was, "after": now})
+
+    for row in rows(new, "gold"):
+        was = before.pop(_pair(row), None)
+        kind = "added" if was is None else "unchanged" if was == row["label"] else "changed"
+        record_change(kind, row, was, row["label"])
+    for row in rows(old, "gold") if before else ():
+        if _pair(row) in before:
+            record_change("removed", row, row["label"], None)
+    sides = max(task_types.of(release.campaign).sides for release in (old, new))
+    about = {"old": old.number, "new": new.number, "sides": sides, "warning": _warning(old, new)}
+    return {**about, "counts": counts, **lists}
+
+
+def _warning(old: Release, new: Release) -> str:
+    """A difference between the two that the lists of pairs do not show."""
+    if old.campaign != new.campaign:
+        return f"These releases are of different campaigns: {old.campaign.name} and {new.campaign.name}."
+    before, after = (_lowest_aligned(release) for release in (old, new))
+    return (
+        "" if before == after else f"The lowest label that counts as aligned went from {before} to {after}."
+    )
+
+
+def _lowest_aligned(release: Release) -> str:
+    rules = study(release)["campaign"]
+    return rules["scale"][rules["aligned_from"]]
+
+
+def _pair(row: Row) -> tuple[str, str]:
+    return row["segment_a"], row["segment_b"]
