@@ -191,6 +191,8 @@ def _recall(recall: dict[str, Any] | None) -> str:
         "aligned pairs that had been found when {size:,} unjudged pairs were drawn for an audit, on "
         "{drawn:.10}. Of those, {judged:,} were judged and {aligned:,} of them aligned. "
     )
+    if recall.get("caution"):
+        text += "{caution} "
     if not recall["is_complete"]:
         text += "The audit is unfinished, so the estimate is provisional. "
     # The gold also holds what came after the draw, so the share alone would understate it.

@@ -12,14 +12,13 @@ from annotation.models import Job, Ranking
 from annotation.pages.base import campaign_page, corpus_page, user_of
 from annotation.services import task_types
 from annotation.services.gold import pace
-from annotation.services.ordering import adaptive, audits, recall, replays
+from annotation.services.ordering import adaptive, audits, estimates, recall, replays
 
 
 def recall_page(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.RESEARCH)
     task_types.of(campaign).require(task_types.Feature.ORDERING, NotFound)
     report = recall.report(campaign)
-    audit = campaign.audits.select_related("batch").order_by("pk").last()
     drawing = audits.jobs_of(campaign).order_by("pk").last()
     ranked = adaptive.jobs_of(campaign).exclude(state__in=Job.UNFINISHED).order_by("pk").last()
     series = {"Found": report["curve"]}
@@ -37,11 +36,12 @@ def recall_page(request: HttpRequest, name: str) -> HttpResponse:
         "yield_chart": charts.lines(
             "Yield against judgments spent", {"Yield": yields}, "Judgments", "% aligned", y_max=10
         ),
-        "audit": audit and audits.status(campaign, audit),
+        "audit": estimates.latest_status(campaign),
+        "audits": [{**row, "drawn": datetime.fromisoformat(row["drawn"])} for row in report["audits"]],
         "job": drawing if drawing and drawing.state not in (Job.State.DONE, Job.State.CANCELLED) else None,
         "size": audits.DEFAULT_SIZE,
         "largest": audits.MAX_SIZE,
-        "enough": audits.MIN_JUDGED,
+        "enough": estimates.MIN_JUDGED,
         "audit_hours": pace.of(campaign=campaign).hours(audits.DEFAULT_SIZE * pace.labels_per_pair(campaign)),
         "ranking": Ranking.objects.filter(campaign=campaign).first(),
         "ranking_error": ranked.error if ranked else "",

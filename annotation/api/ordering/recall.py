@@ -12,7 +12,7 @@ from annotation.errors import NotFound
 from annotation.models import AuditPair
 from annotation.services import task_types
 from annotation.services.jobs import workers
-from annotation.services.ordering import adaptive, audits, recall
+from annotation.services.ordering import adaptive, audits, estimates, recall
 
 
 class AuditStatus(serializers.Serializer):
@@ -24,6 +24,9 @@ class AuditStatus(serializers.Serializer):
     queued = serializers.IntegerField()
     judged = serializers.IntegerField()
     aligned = serializers.IntegerField()
+    waiting = serializers.IntegerField(help_text="Handed out, and still to get a first label.")
+    left_out = serializers.IntegerField(help_text="Skipped, or on a segment that is no longer in use.")
+    is_stopped = serializers.BooleanField()
     is_complete = serializers.BooleanField()
 
 
@@ -40,10 +43,18 @@ class RecallEstimate(AuditStatus):
     left_low = serializers.IntegerField()
     left_high = serializers.IntegerField()
     assumption = serializers.CharField()
+    caution = serializers.CharField(allow_blank=True)
+
+
+class AuditFigures(AuditStatus):
+    estimate = RecallEstimate(allow_null=True)
+    reason = serializers.CharField(allow_null=True, help_text="Why it has no estimate.")
+    is_quoted = serializers.BooleanField(help_text="Its estimate is the best-founded.")
 
 
 class RecallFigures(serializers.Serializer):
-    estimate = RecallEstimate(allow_null=True)
+    estimate = RecallEstimate(allow_null=True, help_text="The best-founded audit's.")
+    audits = AuditFigures(many=True)
     pairs = serializers.IntegerField()
     judgments = serializers.IntegerField()
     found = serializers.IntegerField()
@@ -75,19 +86,21 @@ class SampledPair(serializers.Serializer):
 class RecallView(Endpoint):
     @extend_schema(responses=RecallFigures)
     def get(self, request: Request, name: str) -> Response:
-        """Pairs found against judgments spent, the recent yield, hours, and the latest audit's estimate."""
+        """Pairs found against judgments spent, the recent yield, hours, and the audits' estimates."""
         campaign = self.campaign(name, Right.RESEARCH)
         task_types.of(campaign).require(task_types.Feature.ORDERING)
         return Response(recall.report(campaign))
 
 
 class AuditsView(Endpoint):
-    @extend_schema(parameters=[PageQuery], responses=paged(AuditStatus))
+    @extend_schema(parameters=[PageQuery], responses=paged(AuditFigures))
     def get(self, request: Request, name: str) -> Response:
-        """The campaign's audits, and how far each has come."""
+        """The campaign's audits, with how far each has come and its estimate."""
         campaign = self.campaign(name, Right.RESEARCH)
-        rows = campaign.audits.select_related("batch")
-        return self.page_with(rows, lambda found: [audits.status(campaign, a) for a in found])
+        rows = campaign.audits.all()
+        # Which one is quoted depends on all of them.
+        figures = {audit["audit"]: audit for audit in estimates.of_all(campaign)}
+        return self.page_with(rows.filter(pk__in=figures), lambda found: [figures[a.pk] for a in found])
 
     @extend_schema(request=NewAudit, responses={202: JobStatus})
     def post(self, request: Request, name: str) -> Response:

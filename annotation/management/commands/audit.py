@@ -6,7 +6,7 @@ from annotation.errors import Refused
 from annotation.management import base
 from annotation.models import Job
 from annotation.services.campaigns import campaigns
-from annotation.services.ordering import audits
+from annotation.services.ordering import audits, estimates
 
 
 class Command(base.Command):
@@ -38,26 +38,36 @@ class Command(base.Command):
             self.follow(Job.objects.filter(pk=job.pk))
         elif stop:
             audits.stop(campaign=found, actor=None)
-        latest = found.audits.select_related("batch").order_by("pk").last()
-        status = audits.status(found, latest) if latest else None
-        estimate = audits.latest_estimate(found)
-        self.report({"audit": status, "estimate": estimate}, _as_text(status, estimate))
+        listed = estimates.of_all(found)
+        figures = {
+            "audit": listed[-1] if listed else None,
+            "estimate": estimates.quoted(listed),
+            "audits": listed,
+        }
+        self.report(figures, _as_text(listed))
 
 
-def _as_text(status: dict[str, Any] | None, estimate: dict[str, Any] | None) -> str:
-    if status is None:
+def _as_text(listed: list[dict[str, Any]]) -> str:
+    if not listed:
         return "This campaign has no audit. Add one with --draw."
+    lines = [_audit_line(number, audit) for number, audit in enumerate(listed, 1)]
+    if estimate := estimates.quoted(listed):
+        template = (
+            "Recall before the audit: {recall:.0%} (95% interval {low:.0%} to {high:.0%}), "
+            "from {judged:,} sampled pairs.\n"
+            "Found then: {found:,}. Missed then: {missed:,} ({missed_low:,} to {missed_high:,}).\n"
+            "Found since: {found_since:,}. Still missing: {left:,} ({left_low:,} to {left_high:,})."
+        )
+        lines += filter(None, [template.format(**estimate), estimate["caution"], estimate["assumption"]])
+    return "\n".join(lines)
+
+
+def _audit_line(number: int, audit: dict[str, Any]) -> str:
     progress = (
-        "The latest audit has {size:,} pairs out of {population:,}: "
-        "{judged:,} judged, {aligned:,} aligned, {queued:,} in the queue."
-    ).format(**status)
-    if estimate is None:
-        return f"{progress}\nAn estimate needs labels on {audits.MIN_JUDGED} of them, or on all."
-    template = (
-        "Recall before the audit: {recall:.0%} (95% interval {low:.0%} to {high:.0%}), "
-        "from {judged:,} sampled pairs.\n"
-        "Found then: {found:,}. Missed then: {missed:,} ({missed_low:,} to {missed_high:,}).\n"
-        "Found since: {found_since:,}. Still missing: {left:,} ({left_low:,} to {left_high:,}).\n"
-        "{assumption}"
-    )
-    return f"{progress}\n{template.format(**estimate)}"
+        "Audit {number}, of {drawn:.10}, has {size:,} pairs out of {population:,}: {judged:,} judged, "
+        "{aligned:,} aligned, {left_out:,} left out, {queued:,} in the queue."
+    ).format(number=number, **audit)
+    result = audit["reason"] or "Recall {recall:.0%} ({low:.0%} to {high:.0%}).".format(**audit["estimate"])
+    stopped = " It was stopped." if audit["is_stopped"] else ""
+    quoted = " It is the best-founded, and is quoted below." if audit["is_quoted"] else ""
+    return f"{progress}{stopped} {result}{quoted}"

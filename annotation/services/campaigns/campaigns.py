@@ -11,7 +11,7 @@ from annotation.services import actions, task_types
 from annotation.services.db.locks import locked
 from annotation.services.gold import batches, reapply
 from annotation.services.names import checked_name
-from annotation.services.ordering import adaptive
+from annotation.services.ordering import adaptive, pruning
 from annotation.services.runs import candidates
 from annotation.services.task_types.choices import Setup
 
@@ -118,3 +118,4 @@ def remove(*, campaign: Campaign, actor: User | None) -> None:
         Job.objects.filter(subject=held.subject).delete()
         actions.record(actor, held.corpus_id, f"Removed the campaign {held.name}")
         held.delete()
+    pruning.prune()

@@ -12,7 +12,7 @@ from annotation.models import Assignment, Campaign, Corpus, Pair, Run
 from annotation.services import task_types
 from annotation.services.agreement import agreement
 from annotation.services.exports import export_rows, pseudonyms
-from annotation.services.ordering import audits
+from annotation.services.ordering import estimates
 from annotation.services.runs import runs
 
 _RULES = ("name", "overlap", "overlap_share", "policy", "order", "highlight")
@@ -83,7 +83,7 @@ def describe(campaign: Campaign, *, names: bool = False) -> dict[str, Any]:
             for person in people.order_by("pk")
         ],
         "agreement": task_types.of(campaign).measure_agreement(rated, by_band=False),
-        "recall": audits.latest_estimate(campaign),
+        "recall": estimates.best(campaign),
     }
 
 

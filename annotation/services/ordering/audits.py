@@ -1,24 +1,18 @@
-"""Draw a random sample of the unjudged pairs into the queue, and estimate recall from its labels."""
+"""Draw a random sample of the unjudged pairs into the queue. `estimates` reads its labels."""
 
 import secrets
-from dataclasses import asdict
-from typing import Any
 
 from django.db.models import QuerySet
 
 from annotation.errors import Conflict, Refused
-from annotation.models import Audit, AuditPair, Campaign, Job, Origin, Pair, User
+from annotation.models import Audit, AuditPair, Campaign, Job, Origin, User
 from annotation.services import actions, task_types
-from annotation.services.db import bulk
 from annotation.services.db.locks import locked
 from annotation.services.gold import batches
 from annotation.services.jobs import jobs
-from annotation.services.ordering import provisional_labels
 
 DEFAULT_SIZE = 600
 MAX_SIZE = 20_000
-MIN_JUDGED = 50  # with fewer, the estimate would be little but its assumptions
-_LOOKUP_BATCH_SIZE = 100
 
 
 def start(
@@ -93,76 +87,3 @@ def draw(work: jobs.Work, campaign_id: int, size: int, seed: int) -> None:
             for i, ((a, b), stratum, chance) in enumerate(drawn)
         )
         campaign.version += 1
-
-
-def latest_estimate(campaign: Campaign) -> dict[str, Any] | None:
-    """From the newest audit that has enough labels. It follows the labels as they stand now."""
-    for audit in campaign.audits.select_related("batch").order_by("-pk"):
-        if found := estimate(campaign, audit):
-            return found
-    return None
-
-
-def outcomes(campaign: Campaign, audit: Audit) -> dict[tuple[int, int], bool | None]:
-    """Whether each sampled pair whose turn has come is aligned. None where it has no label yet.
-
-    The ordinary queue may reach a later one sooner, but it favours likely pairs, so those wait their turn.
-    """
-    reached = list(
-        audit.pairs.filter(position__lt=audit.batch.frontier).values_list("segment_a", "segment_b")
-    )
-    row_ids = []
-    for some in map(set, bulk.chunks(reached, _LOOKUP_BATCH_SIZE)):
-        near = campaign.work_pairs.filter(
-            segment_a__in={a for a, _ in some}, segment_b__in={b for _, b in some}
-        )
-        row_ids += [pk for pk, a, b in near.values_list("pk", "segment_a", "segment_b") if (a, b) in some]
-    return {v.sides: v.aligned for v in provisional_labels.of(campaign, Pair.objects.filter(pk__in=row_ids))}
-
-
-def status(campaign: Campaign, audit: Audit) -> dict[str, Any]:
-    return _status(audit, outcomes(campaign, audit))
-
-
-def _status(audit: Audit, known: dict[tuple[int, int], bool | None]) -> dict[str, Any]:
-    return {
-        "audit": audit.pk,
-        "drawn": audit.created.isoformat(),
-        "seed": audit.seed,
-        "size": audit.batch.end,
-        "population": sum(audit.stratum_sizes),
-        "queued": audit.batch.end - audit.batch.frontier if audit.batch.is_live else 0,
-        "judged": sum(label is not None for label in known.values()),
-        "aligned": sum(bool(label) for label in known.values()),
-        "is_complete": not audit.batch.is_live and None not in known.values(),
-    }
-
-
-def estimate(campaign: Campaign, audit: Audit) -> dict[str, Any] | None:
-    from alignment_engine.ranking.audit import Audit as Sample
-
-    known = outcomes(campaign, audit)
-    progress = _status(audit, known)
-    is_whole = progress["is_complete"] and audit.batch.frontier == audit.batch.end
-    if progress["judged"] < (1 if is_whole else MIN_JUDGED):
-        return None
-    work = campaign.work_pairs
-    first_later = work.order_by("pk").values_list("pk", flat=True)[
-        audit.pairs_before : audit.pairs_before + 1
-    ]
-    edge = next(iter(first_later), 2**63 - 1)
-    found = provisional_labels.count_aligned(campaign, work.filter(pk__lt=edge))
-    drawn = list(audit.pairs.order_by("position").values_list("segment_a", "segment_b", "stratum"))
-    sample = Sample(
-        [(str(a), str(b)) for a, b, _ in drawn],
-        [stratum for *_, stratum in drawn],
-        audit.stratum_sizes,
-        found,
-    )
-    result = sample.estimate(
-        [(str(a), str(b)) for (a, b), label in known.items() if label],
-        judged=[(str(a), str(b)) for (a, b), label in known.items() if label is not None],
-    )
-    since = provisional_labels.count_aligned(campaign, work.filter(pk__gte=edge))
-    left = {f"left{end}": max(getattr(result, f"missed{end}") - since, 0) for end in ("", "_low", "_high")}
-    return {**asdict(result), **progress, "found_since": since, **left}

@@ -9,7 +9,7 @@ from django.utils import timezone
 from annotation.models import Campaign, Origin, RecallReport
 from annotation.services.gold import pace
 from annotation.services.jobs import jobs
-from annotation.services.ordering import audits, provisional_labels
+from annotation.services.ordering import estimates, provisional_labels
 
 RECENT_PAIRS = 200  # pairs
 _MAX_PAIRS_ON_REQUEST = 10_000  # pairs; a larger campaign's report comes from a job
@@ -22,7 +22,8 @@ def report(campaign: Campaign) -> dict[str, Any]:
     if campaign.pair_count <= _MAX_PAIRS_ON_REQUEST:
         return {**_compute(campaign), "is_current": True}
     stored = RecallReport.objects.filter(campaign=campaign).first()
-    is_current = stored is not None and stored.version == campaign.version
+    # Version 0.1 stored reports with no list of audits.
+    is_current = stored is not None and stored.version == campaign.version and "audits" in stored.report
     if not is_current and (stored is None or stored.created < timezone.now() - _MIN_REPORT_INTERVAL):
         jobs.enqueue(
             refresh,
@@ -33,7 +34,7 @@ def report(campaign: Campaign) -> dict[str, Any]:
             campaign_id=campaign.pk,
         )
     last = stored.report if stored else {**_yields(campaign, []), "estimate": None, "as_of": None}
-    return {**last, "is_current": is_current}
+    return {"audits": [], **last, "is_current": is_current}
 
 
 def refresh(work: jobs.Work, campaign_id: int) -> None:
@@ -49,9 +50,11 @@ def _compute(campaign: Campaign) -> dict[str, Any]:
         for label in provisional_labels.of(campaign, campaign.work_pairs)
         if label.aligned is not None
     ]
+    audits = estimates.of_all(campaign)
     return {
         **_yields(campaign, judged),
-        "estimate": audits.latest_estimate(campaign),
+        "estimate": estimates.quoted(audits),
+        "audits": audits,
         "as_of": timezone.now().isoformat(),
     }
 

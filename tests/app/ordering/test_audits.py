@@ -7,7 +7,7 @@ from django.core.management import CommandError, call_command
 
 from annotation.models import Job, Pair
 from annotation.services.campaigns import campaigns
-from annotation.services.ordering import audits, recall
+from annotation.services.ordering import audits, estimates, recall
 from tests.cast import S, X, make_run, run_jobs
 
 SEGMENTS = b"segment_id,document,text\na,1,red fox runs\nb,2,a red fox ran\nc,2,blue sea\nd,1,green hill\n"
@@ -33,7 +33,7 @@ def command(*arguments):
 def test_an_audit_of_everything_left_gives_the_exact_recall(single, admin, ann):
     ann.label(single, S, S, S, X)
     draw(admin, 600)
-    assert audits.latest_estimate(single) is None
+    assert estimates.best(single) is None
     ann.label(single, S, *[X] * 35)
     found = admin.get("campaigns/single/recall").json()
     estimate = found["estimate"]
@@ -50,7 +50,7 @@ def test_the_report_quotes_the_audit_and_what_was_found_since(single, admin, ann
         command("export", single.corpus.name, "--format", "report", "-o", tmp_path / name)
         return (tmp_path / name / "report.html").read_text(encoding="utf-8")
 
-    monkeypatch.setattr(audits, "MIN_JUDGED", 2)
+    monkeypatch.setattr(estimates, "MIN_JUDGED", 2)
     ann.label(single, S, S, S, X)
     draw(admin, 600)
     ann.label(single, S, *[X] * 9)
@@ -66,7 +66,7 @@ def test_a_label_corrected_after_the_draw_moves_the_estimate(single, admin, ann)
     draw(admin, 600)
     ann.label(single, S, *[X] * 37)
     ann.judge(single, first, X)
-    assert audits.latest_estimate(single)["recall"] == 0.5
+    assert estimates.best(single)["recall"] == 0.5
 
 
 def test_each_pair_keeps_its_selection_probability(single, admin, ann):
@@ -92,6 +92,64 @@ def test_one_audit_runs_at_a_time_and_can_be_stopped(single, admin):
     assert "Stop the audit" in admin.page("/campaigns/single/recall").text
     assert admin.post("campaigns/single/audits/stop").status_code == 204
     assert "5 in the queue" in command("audit", "single", "--draw", "5")
+
+
+def test_a_stopped_audit_gives_the_estimate_that_its_dialog_promises(single, admin, ann):
+    draw(admin, 30)
+    assert "it gives no estimate" in admin.page("/campaigns/single/recall").text
+    ann.label(single, S, S, X, X, X, X)
+    assert "it gives only a rough estimate" in admin.page("/campaigns/single/recall").text
+    assert "appears once 50" in command("audit", "single")
+    admin.post("campaigns/single/audits/stop")
+    estimate = admin.get("campaigns/single/recall").json()["estimate"]
+    assert (estimate["judged"], estimate["is_stopped"], estimate["is_complete"]) == (3, True, True)
+    assert "It is rough" in admin.page("/campaigns/single/recall").text
+
+
+def test_every_audit_stays_visible_and_the_one_with_most_labels_is_quoted(single, admin, ann, tmp_path):
+    ann.label(single, S, S)
+    for size in (8, 1):
+        draw(admin, size)
+        ann.label(single, *[X] * 2 * size)
+    draw(admin, 5)
+    admin.post("campaigns/single/audits/stop")
+    listed = admin.get("campaigns/single/audits").json()["results"]
+    assert [(audit["judged"], audit["is_quoted"]) for audit in listed] == [(8, True), (1, False), (0, False)]
+    assert [audit["reason"] for audit in listed] == [None, None, "None of its pairs has a label."]
+    for figures in (
+        admin.get("campaigns/single/recall").json(),
+        json.loads(command("audit", "single", "--json")),
+    ):
+        assert (figures["estimate"], figures["audits"]) == (listed[0]["estimate"], listed)
+    for text in (admin.page("/campaigns/single/recall").text, command("audit", "single")):
+        assert "None of its pairs has a label." in text
+    command("export", single.corpus.name, "--format", "report", "-o", tmp_path / "report")
+    report = (tmp_path / "report/report.html").read_text(encoding="utf-8")
+    assert "8 were judged" in report and "It is rough" in report
+
+
+def test_a_small_audit_of_everything_left_beats_a_larger_sample(single, admin, ann):
+    for size in (25, 600):
+        draw(admin, size)
+        for pair in ann.claim(single, 40):
+            ann.judge(single, pair, X)
+    sample, rest = estimates.of_all(single)
+    assert sample["judged"] > rest["judged"] == rest["population"]
+    assert (rest["is_quoted"], rest["estimate"]["caution"]) == (True, "")
+
+
+def test_a_skipped_pair_holds_up_no_audit_and_counts_once_someone_labels_it(single, admin, ann, bob):
+    ann.label(single, S, S)
+    draw(admin, 600)
+    (skipped,) = ann.claim(single)
+    ann.judge(single, skipped, action="skip")
+    ann.label(single, *[X] * 37)
+    estimate = estimates.best(single)
+    assert (estimate["is_complete"], estimate["judged"], estimate["left_out"]) == (True, 37, 1)
+    assert "under way" not in admin.page("/campaigns/single/recall").text.lower()
+    bob.label(single, S)
+    estimate = estimates.best(single)
+    assert (estimate["recall"], estimate["left_out"]) == (2 / 3, 0)
 
 
 def test_an_audit_with_nothing_left_to_draw_says_so(campaign, ann):
