@@ -17,13 +17,13 @@ def two_raters(weights: Floats, first: Integers, second: Integers, grades: int) 
     `per_label` has shape (samples, grades).
     """
     one_hot = np.eye(grades)
-    shares = _ratio(weights, weights.sum(axis=1, keepdims=True))
+    shares = ratio(weights, weights.sum(axis=1, keepdims=True))
     rows, columns = shares @ one_hot[first], shares @ one_hot[second]
     same = shares @ (one_hot[first] * one_hot[second])
     steps = np.abs(np.subtract.outer(np.arange(grades), np.arange(grades))).astype(float)
 
     def weighted_kappa(cost: Floats) -> Floats:
-        return 1 - _ratio(shares @ cost[first, second], ((rows @ cost) * columns).sum(axis=1))
+        return 1 - ratio(shares @ cost[first, second], ((rows @ cost) * columns).sum(axis=1))
 
     return {
         "raw_agreement": same.sum(axis=1),
@@ -31,7 +31,7 @@ def two_raters(weights: Floats, first: Integers, second: Integers, grades: int) 
         "kappa_linear": weighted_kappa(steps),
         "kappa_quadratic": weighted_kappa(steps**2),
         "ac1": _ac1(same.sum(axis=1), (rows + columns) / 2),
-        "per_label": _ratio(2 * same, rows + columns),
+        "per_label": ratio(2 * same, rows + columns),
     }
 
 
@@ -43,33 +43,33 @@ def many_raters(weights: Floats, votes: Floats) -> dict[str, Floats]:
         "raw_agreement": raw,
         "alpha_nominal": alpha_nominal(weights, votes),
         "alpha_ordinal": _alpha_ordinal(weights, votes, used),
-        "ac1": _ac1(raw, _ratio(weights @ (votes / raters), weights.sum(axis=1, keepdims=True))),
-        "per_label": _ratio(weights @ (votes * (votes - 1) / (raters - 1)), used),
+        "ac1": _ac1(raw, ratio(weights @ (votes / raters), weights.sum(axis=1, keepdims=True))),
+        "per_label": ratio(weights @ (votes * (votes - 1) / (raters - 1)), used),
     }
 
 
 def cohen_kappa(shares: Floats, differ: Flags, first: Floats, second: Floats) -> Floats:
     """Cohen's (1960) kappa, from the shares of each pattern, and of each label for the two annotators."""
     expected = (first * (second.sum(axis=1, keepdims=True) - second)).sum(axis=1)
-    return 1 - _ratio(shares @ differ, expected)
+    return 1 - ratio(shares @ differ, expected)
 
 
 def raw_agreement(weights: Floats, votes: Matrix) -> Floats:
-    return _ratio(weights @ _agreeing_share(votes), weights.sum(axis=1))
+    return ratio(weights @ _agreeing_share(votes), weights.sum(axis=1))
 
 
 def alpha_nominal(weights: Floats, votes: Matrix) -> Floats:
     """Krippendorff's (2004) alpha: 1 - observed / expected disagreement over the coincidence matrix."""
     used, same = weights @ votes, weights @ (_agreeing_share(votes) * votes.sum(axis=1))
     total = used.sum(axis=1)
-    return 1 - _ratio((total - 1) * (total - same), total**2 - (used**2).sum(axis=1))
+    return 1 - ratio((total - 1) * (total - same), total**2 - (used**2).sum(axis=1))
 
 
 def fleiss_kappa(weights: Floats, votes: Matrix) -> Floats:
     """Fleiss's (1971) kappa. Every row of `votes` has the same sum."""
     used = weights @ votes
-    expected = _ratio((used**2).sum(axis=1), used.sum(axis=1) ** 2)
-    return _ratio(raw_agreement(weights, votes) - expected, 1 - expected)
+    expected = ratio((used**2).sum(axis=1), used.sum(axis=1) ** 2)
+    return ratio(raw_agreement(weights, votes) - expected, 1 - expected)
 
 
 def _agreeing_share(votes: Matrix) -> Floats:
@@ -86,14 +86,14 @@ def _alpha_ordinal(weights: Floats, votes: Floats, used: Floats) -> Floats:
     raters = votes.sum(axis=1)
     within = (raters * (ranks**2 @ votes.T) - (ranks @ votes.T) ** 2) / (raters - 1)
     between = total * (used * ranks**2).sum(axis=1)  # the ranks are centred, so Σx is 0
-    return 1 - _ratio((total - 1) * (weights * within).sum(axis=1), between)
+    return 1 - ratio((total - 1) * (weights * within).sum(axis=1), between)
 
 
 def _ac1(observed: Floats, shares: Floats) -> Floats:
     """Gwet's (2008) AC1: chance agreement is Σ p (1 - p) / (grades - 1)."""
     expected = (shares * (1 - shares)).sum(axis=1) / max(shares.shape[1] - 1, 1)
-    return _ratio(observed - expected, 1 - expected)
+    return ratio(observed - expected, 1 - expected)
 
 
-def _ratio(numerator: Floats, denominator: Floats) -> Floats:
+def ratio(numerator: Floats, denominator: Floats) -> Floats:
     return numerator / np.where(denominator > 0, denominator, np.nan)

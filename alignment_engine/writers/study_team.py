@@ -1,8 +1,9 @@
 """The parts of a study's report that are about its annotators: how well they agreed, and their time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from alignment_engine.agreement.blocks import MEASURES, measures_in
 from alignment_engine.agreement.wording import MEANINGS, figure
 from alignment_engine.writers.markup import Bar, Chart, Part, ReportTable, plural
 
@@ -36,22 +37,34 @@ def agreement_parts(report: Mapping[str, Any], item: str) -> Iterator[Part]:
         yield "Two labels agree only when they list the same choices."
     yield ReportTable("agreement", "Agreement", ["Statistic", *columns, "n"], rows)
     yield Chart("agreement", "Agreement on all labels, from 0 to 1", bars, 1)
-    yield _kappa_table(report, kappas)
+    yield _pairs_table("kappa", "Cohen's kappa", report["pairs"], kappas)
+    yield from block_agreement_parts(report["pairs"])
 
 
-def _kappa_table(report: Mapping[str, Any], kappas: Mapping[str, str]) -> ReportTable:
-    pairs = sorted((pair for pair in report["pairs"] if pair["n"]), key=lambda pair: -pair["n"])
+def block_agreement_parts(pairs: Sequence[Mapping[str, Any]]) -> Iterator[Part]:
+    """Nothing, unless these pairs of annotators have the measures of blocks."""
+    if pairs and (keys := measures_in(pairs[0])):
+        yield (
+            "Link F1 gives credit for partial overlap. Two blocks match strictly when they are equal, and "
+            "laxly when they share a link. Segments of one block are resampled together."
+        )
+        yield _pairs_table("blocks", "Agreement on links", pairs, {MEASURES[key]: key for key in keys})
+
+
+def _pairs_table(
+    name: str, title: str, pairs: Sequence[Mapping[str, Any]], columns: Mapping[str, str]
+) -> ReportTable:
+    pairs = sorted((pair for pair in pairs if pair["n"]), key=lambda pair: -pair["n"])
     rows = [
         [
             ", ".join(pair["annotators"]),
             f"{pair['n']:,}",
-            *(_interval_text(key, pair[key]) for key in kappas.values()),
+            *(_interval_text(key, pair[key]) for key in columns.values()),
         ]
         for pair in pairs[:_MAX_ANNOTATOR_PAIRS]
     ]
     which = f", for the {len(rows)} that share most" if len(pairs) > len(rows) else ""
-    caption = f"Cohen's kappa per pair of annotators{which}"
-    return ReportTable("kappa", caption, ["Annotators", "n", *kappas], rows)
+    return ReportTable(name, f"{title} per pair of annotators{which}", ["Annotators", "n", *columns], rows)
 
 
 def effort_parts(study: Mapping[str, Any]) -> Iterator[Part]:

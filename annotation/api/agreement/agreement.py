@@ -24,6 +24,11 @@ class AnnotatorPairAgreement(serializers.Serializer):
     kappa = Statistic()
     kappa_linear = Statistic()
     kappa_quadratic = Statistic()
+    link_f1 = Statistic(required=False, help_text="This and the following: where answers name segments.")
+    block_f1 = Statistic(required=False)
+    lax_block_f1 = Statistic(required=False)
+    counterpart_kappa = Statistic(required=False)
+    grade_kappa = Statistic(required=False)
 
 
 class Agreement(serializers.Serializer):

@@ -58,6 +58,8 @@ def upload_report(*, file: UploadedFile, scale: str) -> dict[str, Any]:
 def latest(*, campaign: Campaign, at_once: bool = False) -> Latest:
     """The stored report, renewed if need be. `at_once` starts a large campaign's job without the pause."""
     stored = AgreementReport.objects.filter(campaign=campaign).first()
+    if stored and not task_types.of(campaign).has_all_measures(stored.report):
+        stored = None
     if stored and stored.version == campaign.version:
         return Latest(stored, True, None)
     labelled = campaign.participants.filter(labelled__gt=0).values_list("labelled", flat=True)

@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any
+from typing import Any, cast
 
-from alignment_engine.agreement.sets import set_agreement
 from alignment_engine.writers.dataset import Row
 from annotation.models import Release
 from annotation.services import task_types
 from annotation.services.exports import export_rows, releases
+from annotation.services.task_types.choices import Choices
 
 
 def rows(release: Release, table: str) -> Iterator[Row]:
@@ -55,11 +55,12 @@ def _facts_from_rows(release: Release) -> dict[str, Any]:
         person["seconds"] += row["seconds"] or 0
         if row["counted"] and row["blind_label"] is not None:
             answers[row["segment_a"]][name] = frozenset(row["blind_label"])
+    task = cast(Choices, task_types.of(release.campaign))
     return {
-        **task_types.of(release.campaign).study_facts((row["label"], 1) for row in gold),
+        **task.study_facts((row["label"], 1) for row in gold),
         "run": None,
         "decided_by": Counter(row["decided_by"] for row in gold),
         "origins": Counter(row["origin"] for row in gold),
         "annotators": list(people.values()),
-        "agreement": set_agreement(answers.values()),
+        "agreement": task.whole_answer_agreement(list(answers.values())),
     }

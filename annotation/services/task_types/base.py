@@ -94,6 +94,10 @@ class TaskType(ABC):
     @abstractmethod
     def measure_agreement(self, rated: Iterable[RatedPair], *, by_band: bool) -> dict[str, Any]: ...
 
+    def has_all_measures(self, report: dict[str, Any]) -> bool:
+        """False for a stored report from a version that measured less."""
+        return True
+
     @abstractmethod
     def agreement_text(self, report: dict[str, Any]) -> str:
         """The result of `measure_agreement`, for a terminal."""

@@ -8,11 +8,11 @@ from typing import Any, ClassVar, NamedTuple
 
 from alignment_engine.agreement.sets import set_agreement
 from alignment_engine.scales import BINARY
-from alignment_engine.writers.tables import terminal_table
 from annotation.errors import Refused
 from annotation.models import Corpus, Scheme
 from annotation.models.corpora import SegmentQuerySet
 from annotation.models.schemes import MAX_CHOICES
+from annotation.services.task_types.agreement_tables import text_table
 from annotation.services.task_types.base import RatedPair, TaskType
 
 Answer = frozenset[str]
@@ -63,6 +63,10 @@ class Choices(TaskType):
     def yes_or_no_questions(self) -> dict[str, Callable[[Answer], bool]]:
         """What else to measure agreement on, beside the whole answer."""
 
+    def whole_answer_agreement(self, items: Sequence[dict[str, Answer]]) -> dict[str, Any]:
+        """The statistics of the team and of its pairs, given each segment's answers by annotator."""
+        return set_agreement(items)
+
     def measure_agreement(self, rated: Iterable[RatedPair], *, by_band: bool) -> dict[str, Any]:
         labels = [given for _, given in rated]
         answers = self.decode_all({label for given in labels for label in given.values()})
@@ -82,7 +86,7 @@ class Choices(TaskType):
             "task": self.campaign.task,
             "items": len(items),
             "judgments": sum(map(len, items)),
-            **set_agreement(items),
+            **self.whole_answer_agreement(items),
             "partial_agreement": partly / len(compared) if compared else None,
             "choices": choices,
             "confused": [
@@ -114,21 +118,8 @@ class Choices(TaskType):
             [
                 f"{report['n']:,} segments have two answers or more. Answers agree when they list the same "
                 f"{report['task']}, and {report['partial_agreement']:.0%} agree at least in part.",
-                _text_table(["Team", "Value (95% interval)"], team),
-                _text_table(["Annotators", "Segments", "Cohen's kappa"], pairs),
-                _text_table(["Choice", "Chosen", "Fleiss's kappa"], choices),
+                text_table(["Team", "Value (95% interval)"], team),
+                text_table(["Annotators", "Segments", "Cohen's kappa"], pairs),
+                text_table(["Choice", "Chosen", "Fleiss's kappa"], choices),
             ]
         )
-
-
-def _text_table(columns: list[str], rows: list[list[Any]]) -> str:
-    return terminal_table(columns, (dict(zip(columns, map(_cell_text, row), strict=True)) for row in rows))
-
-
-def _cell_text(cell: Any) -> Any:
-    if not isinstance(cell, dict):
-        return cell
-    if cell["value"] is None:
-        return f"undefined: {cell['reason']}"
-    interval = "" if cell["low"] is None else f" ({cell['low']:.3f} to {cell['high']:.3f})"
-    return f"{cell['value']:.3f}{interval}"

@@ -2,15 +2,18 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import QuerySet
 
+from alignment_engine.blocks import Block
 from alignment_engine.scales import BINARY
 from annotation.errors import Conflict, Refused
 from annotation.models import AnswerSegment, Campaign, Corpus, Evaluation, Pair, Scheme, Segment
 from annotation.services.db.bulk import chunks
+from annotation.services.task_types.agreement_tables import block_pairs, block_pairs_text
 from annotation.services.task_types.choices import Answer, Choices, Setup, check_modalities
 
 if TYPE_CHECKING:
@@ -70,6 +73,23 @@ class Sources(Choices):
 
     def yes_or_no_questions(self) -> dict[str, Callable[[Answer], bool]]:
         return {"Has a source": bool}
+
+    def whole_answer_agreement(self, items: Sequence[dict[str, Answer]]) -> dict[str, Any]:
+        """A segment and its sources are a block, so sharing some of the sources earns credit."""
+        work = defaultdict(list)
+        for number, item in enumerate(items):
+            for annotator, answer in item.items():
+                work[annotator].append(Block((str(number),), tuple(answer)))
+        report = super().whole_answer_agreement(items)
+        both = zip(report["pairs"], block_pairs(work, graded=False), strict=True)
+        return report | {"pairs": [as_sets | as_blocks for as_sets, as_blocks in both]}
+
+    def has_all_measures(self, report: dict[str, Any]) -> bool:
+        return all("link_f1" in pair for pair in report["pairs"])
+
+    def agreement_text(self, report: dict[str, Any]) -> str:
+        text = super().agreement_text(report)
+        return f"{text}\n\n{block_pairs_text(report['pairs'])}" if report["n"] else text
 
     def answer_lines(self, answer: Any) -> list[str]:
         chosen = Segment.objects.filter(corpus=self.campaign.corpus_id, key__in=answer).in_reading_order()

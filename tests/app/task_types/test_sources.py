@@ -1,8 +1,12 @@
+import io
 import uuid
+import zipfile
 
 import pytest
+from django.core.management import call_command
 
-from annotation.models import Campaign, Document, Judgment, Segment
+from annotation.models import AgreementReport, Campaign, Document, Judgment, Segment
+from annotation.services.exports import exports
 from tests.app.task_types.evaluating import gold_file, result_of
 from tests.cast import make_sources_campaign
 
@@ -34,6 +38,25 @@ def test_sources_become_gold_that_scores_aligners(sources, ann, bob, judge, rese
     assert result_of(researcher, "slide-evaluations", **form)["aligners"] == direct["aligners"]
     swept = result_of(researcher, "sweeps", campaign="origins", methods="vsm", weights="tf")
     assert (swept["pairs"], swept["aligned"]) == (3 * 8, 4)
+
+
+def test_sharing_some_sources_earns_credit_in_every_report(corpus, sources, ann, bob, researcher):
+    ann.label(sources, ["herald:1", "herald:2", "post:1"], ["post:2"], [])
+    bob.label(sources, ["herald:1", "herald:2", "post:2"], ["post:2"], [])
+    report = researcher.get("campaigns/origins/agreement").json()
+    [pair] = report["pairs"]
+    keys = ("raw_agreement", "link_f1", "block_f1", "lax_block_f1", "counterpart_kappa")
+    assert [pair[key]["value"] for key in keys] == pytest.approx([2 / 3, 0.75, 0.5, 1, 1])
+    assert "grade_kappa" not in pair
+
+    del pair["link_f1"]  # as an earlier version stored it
+    AgreementReport.objects.update(report=report)
+    page = researcher.page("/campaigns/origins/agreement").content.decode()
+    call_command("agreement", "origins", stdout=(out := io.StringIO()))
+    archive = b"".join(exports.prepare(corpus=corpus, format="report").stream())
+    for shown in (page, out.getvalue(), zipfile.ZipFile(io.BytesIO(archive)).read("report.html").decode()):
+        assert "0.75" in shown.partition("Link F1")[2]
+        assert "Kappa, grade" not in shown
 
 
 @pytest.mark.parametrize("label", ["herald:1", [1], ["radio:2"], ["nobody"], ["far:1"], {"herald:1": 1}])
