@@ -12,6 +12,7 @@ from annotation.services.campaigns import campaigns
 from annotation.services.corpora import corpora
 from annotation.services.jobs import jobs
 from annotation.services.runs import runs
+from annotation.services.server import verification
 from annotation.services.task_types import sources, topics
 
 PASSWORD = "plenty of rain"
@@ -113,6 +114,17 @@ class Person:
         body = {"pair": pair["id"], "label": label, "request_id": str(uuid.uuid4()), **more}
         return self.post(f"campaigns/{campaign.name}/judgments", **body)
 
+    def rule(self, campaign, pair, label, **more):
+        body = {"pair": pair["id"], "label": label, "request_id": str(uuid.uuid4()), **more}
+        return self.post(f"campaigns/{campaign.name}/adjudications", **body)
+
+    def link(self, campaign, left, right, label, **more):
+        body = {"left": [left], "right": [right], "label": label, "request_id": str(uuid.uuid4()), **more}
+        return self.post(f"campaigns/{campaign.name}/links", **body)
+
+    def progress(self, campaign):
+        return self.get(f"campaigns/{campaign.name}/progress").json()
+
     def label(self, campaign, *labels):
         """Give these labels to the next pairs, and return the pairs."""
         pairs = self.claim(campaign, len(labels))
@@ -137,3 +149,11 @@ def make_topics_campaign(corpus, name="themes", names=("storm", "rescue", "money
 def outcomes():
     """Each pair's status and gold label."""
     return list(Pair.objects.order_by("pk").values_list("status", "label"))
+
+
+def sides(pair):
+    return frozenset(pair[side]["segment_id"] for side in ("left", "right"))
+
+
+def assert_sound():
+    assert verification.report()["problems"] == []

@@ -101,7 +101,7 @@ class QuestionView(Endpoint):
     def get(self, request: Request, name: str, pair: int) -> Response:
         """What is shown around the segment that a claimed pair asks about."""
         campaign = self.campaign(name, Right.ENTER)
-        shown = context.of_segment(campaign=campaign, pair_id=pair)
+        shown = context.of_segment(campaign=campaign, user=self.user, pair_id=pair)
         return Response({**shown, "topics": topics.listed(campaign)})
 
 

@@ -43,6 +43,7 @@ class NewKnownPair(RightAnswer):
 
 class KnownPair(RightAnswer):
     id = serializers.IntegerField()
+    is_withdrawn = serializers.BooleanField(help_text="One of its segments is excluded or replaced.")
     purpose = serializers.ChoiceField(PURPOSES)
     left = Side()
     right = Side()

@@ -2,12 +2,12 @@
 
 from django.urls import URLPattern, path
 
-from annotation.api import jobs, runs, schema, task_types, training
+from annotation.api import editing, gold, jobs, runs, schema, task_types, training
 from annotation.api.accounts import accounts, people
 from annotation.api.agreement import agreement, annotators, compare_campaigns
 from annotation.api.base import Endpoint
 from annotation.api.campaigns import campaigns, feeding, guidelines
-from annotation.api.corpora import corpora, documents, segment_edits
+from annotation.api.corpora import corpora, documents
 from annotation.api.evaluations import evaluations, predictions
 from annotation.api.exports import exports, releases
 from annotation.api.importing import uploads
@@ -46,13 +46,14 @@ urlpatterns = [
     _route(f"{CORPUS}/segments", documents.SegmentsView, "segments"),
     _route("documents/<int:document>", documents.DocumentView, "document"),
     _route("documents/<int:document>/segments", documents.DocumentSegmentsView, "document-segments"),
-    _route(f"{CORPUS}/segments/split", segment_edits.SplitSegmentView, "split-segment"),
-    _route(f"{CORPUS}/segments/merge", segment_edits.MergeSegmentsView, "merge-segments"),
-    _route(f"{CORPUS}/segments/exclude", segment_edits.ExcludeSegmentsView, "exclude-segments"),
-    _route(f"{CORPUS}/segments/restore", segment_edits.RestoreSegmentsView, "restore-segments"),
-    _route("documents/<int:document>/cut", segment_edits.CutDocumentView, "cut-document"),
-    _route("documents/<int:document>/remove", segment_edits.RemoveDocumentView, "remove-document"),
-    _route("documents/<int:document>/restore", segment_edits.RestoreDocumentView, "restore-document"),
+    # Editing
+    _route(f"{CORPUS}/segments/split", editing.SplitSegmentView, "split-segment"),
+    _route(f"{CORPUS}/segments/merge", editing.MergeSegmentsView, "merge-segments"),
+    _route(f"{CORPUS}/segments/exclude", editing.ExcludeSegmentsView, "exclude-segments"),
+    _route(f"{CORPUS}/segments/restore", editing.RestoreSegmentsView, "restore-segments"),
+    _route("documents/<int:document>/cut", editing.CutDocumentView, "cut-document"),
+    _route("documents/<int:document>/remove", editing.RemoveDocumentView, "remove-document"),
+    _route("documents/<int:document>/restore", editing.RestoreDocumentView, "restore-document"),
     # Importing
     _route(f"{CORPUS}/imports", uploads.ImportsView, "imports"),
     _route("imports/<int:batch>", uploads.ImportView, "import"),
@@ -78,6 +79,10 @@ urlpatterns = [
     _route(f"{CAMPAIGN}/feed", feeding.FeedView, "feed"),
     _route(f"{CAMPAIGN}/guidelines", guidelines.GuidelinesView, "guidelines"),
     _route(f"{CAMPAIGN}/guidelines/versions", guidelines.GuidelinesVersionsView, "guidelines-versions"),
+    # Gold
+    _route(f"{CAMPAIGN}/pairs", gold.PairsView, "pairs"),
+    _route(f"{CAMPAIGN}/pairs/<int:pk>/history", gold.PairHistoryView, "pair-history"),
+    _route(f"{CAMPAIGN}/gold-changes", gold.GoldChangesView, "gold-changes"),
     # Labelling
     _route(f"{CAMPAIGN}/adjudications", adjudication.AdjudicationsView, "adjudications"),
     _route(f"{CAMPAIGN}/pairs/<int:pk>/context", context.PairContextView, "pair-context"),

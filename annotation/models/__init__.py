@@ -6,7 +6,7 @@ from annotation.models.campaigns import Batch, Campaign, Guidelines, Origin, Par
 from annotation.models.corpora import Corpus, Document, RetiredIds, Segment, SourceDocument
 from annotation.models.evaluations import Evaluation, EvaluationFile, Prediction
 from annotation.models.exports import Pseudonym, Release, ReleaseChunk
-from annotation.models.gold import Tally, Unblinding
+from annotation.models.gold import PairEvent, PairUnblinding, Tally, Unblinding
 from annotation.models.importing import Import, ImportFile, UploadPiece
 from annotation.models.jobs import Job, Worker
 from annotation.models.labelling import Adjudication, AnswerSegment, Assignment, Judgment, Pair
@@ -42,6 +42,8 @@ __all__ = [
     "Membership",
     "Origin",
     "Pair",
+    "PairEvent",
+    "PairUnblinding",
     "Participant",
     "Prediction",
     "Pseudonym",

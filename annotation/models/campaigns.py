@@ -25,6 +25,7 @@ class Origin(models.TextChoices):
     AUDIT = "audit"
     PERSON = "person"
     LIST = "list"  # from a file, or from another campaign
+    KNOWN = "known"  # as a training or check pair
 
 
 class Campaign(models.Model):
@@ -53,6 +54,7 @@ class Campaign(models.Model):
     pass_mark = models.FloatField(null=True)  # the share of training pairs to get right; none: no training
     check_rate = models.FloatField(default=0)  # hidden check pairs per pair of work
     is_open = models.BooleanField(default=True)
+    closed = models.DateTimeField(null=True)  # when, if it is not open
     guidelines_version = models.PositiveIntegerField(default=1)
     created = models.DateTimeField(default=timezone.now)
 
@@ -60,6 +62,11 @@ class Campaign(models.Model):
     pair_count = models.BigIntegerField(default=0)
     last_vacancy = models.BigIntegerField(default=0)
     version = models.BigIntegerField(default=0)  # rises with every judgment, adjudication and change of rule
+
+    # A change of rules or team reaches the pairs in steps. Those past this row id still follow the old ones.
+    reapply_after = models.BigIntegerField(null=True)
+    pending_change = models.JSONField(null=True)  # a `gold.events.Change`, for those pairs' histories
+    needs_repair = models.BooleanField(default=False)  # set by a migration; see `server.repairs`
 
     def __str__(self) -> str:
         return self.name
@@ -126,7 +133,8 @@ class Participant(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="participants", db_index=False)
     annotator = models.ForeignKey(User, models.PROTECT, related_name="+")
     cursor = models.BigIntegerField(default=0)  # no vacancy up to this number is of use to them
-    labelled = models.IntegerField(default=0)
+    labelled = models.IntegerField(default=0)  # with checks, or the total would give those away
+    check_answers = models.IntegerField(default=0)
     skipped = models.IntegerField(default=0)
     seconds = models.FloatField(default=0)
     timed = models.IntegerField(default=0)  # how many first labels came with a time
@@ -134,3 +142,7 @@ class Participant(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["campaign", "annotator"], name="one_participant")]
+
+    @property
+    def judgments(self) -> int:
+        return self.labelled - self.check_answers

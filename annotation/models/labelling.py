@@ -33,12 +33,16 @@ class Pair(models.Model):
     score = models.FloatField(null=True)
     band = models.SmallIntegerField(null=True)
     lot = models.FloatField(default=0)  # below the campaign's `overlap_share`, the pair gets full overlap
+    alias = models.BigIntegerField(null=True)  # a random id for annotators; see `gold.aliases`
+    known_label = models.TextField(blank=True)  # from the training or check pair that repeats it
+    is_withdrawn = models.BooleanField(default=False)  # one of its segments is excluded or replaced
 
     # The rest follows from the assignments and adjudications. Only `services.gold` writes it.
     vacancy = models.BigIntegerField(null=True)  # its place in line while it has a free seat
     status = models.CharField(max_length=10, choices=Status.choices, default=Status.OPEN)
     label = models.TextField(blank=True)
     decided_by = models.CharField(max_length=12, blank=True)
+    first_gold = models.DateTimeField(null=True)
     adjudication = models.ForeignKey("Adjudication", models.PROTECT, null=True, related_name="+")  # latest
 
     class Meta:
@@ -50,6 +54,7 @@ class Pair(models.Model):
                 fields=["campaign", "segment_a", "purpose"], condition=Q(segment_b=None), name="one_question"
             ),
             models.CheckConstraint(condition=Q(segment_a__lt=F("segment_b")), name="sides_in_order"),
+            models.UniqueConstraint(fields=["alias"], condition=Q(alias__isnull=False), name="one_per_alias"),
         ]
         indexes = [
             models.Index(
@@ -58,11 +63,19 @@ class Pair(models.Model):
             models.Index(fields=["campaign", "status", "id"], name="pairs_by_status"),
             models.Index(fields=["campaign", "id"], name="pairs_in_order"),
             models.Index(
+                fields=["campaign", "status", "id"], condition=Q(is_withdrawn=True), name="withdrawn"
+            ),
+            models.Index(
                 fields=["campaign", "status", "id"],
                 condition=Q(decided_by="adjudication"),
                 name="adjudicated",
             ),
         ]
+
+    @property
+    def ruling(self) -> "Adjudication | None":
+        """Its latest adjudication, unless that withdrew the one before."""
+        return self.adjudication if self.adjudication and self.adjudication.label else None
 
     @property
     def sides(self) -> tuple[int, int]:
@@ -92,6 +105,7 @@ class Assignment(models.Model):
     seat = models.PositiveSmallIntegerField(null=True)
     state = models.CharField(max_length=10, choices=State.choices, default=State.HELD)
     lease_ends = models.DateTimeField(null=True)  # set exactly while it is held
+    uses_alias = models.BooleanField(default=False)
     is_set_aside = models.BooleanField(default=False)
     revision = models.PositiveIntegerField(default=0)
     label = models.TextField(blank=True)
@@ -140,13 +154,14 @@ class Judgment(models.Model):
 
 
 class Adjudication(models.Model):
-    """It stands while the pair's labels are those in `basis`. An empty label withdraws the one before."""
+    """A ruling. It stands until a new label disagrees with it. An empty label withdraws the one before."""
 
     pair = models.ForeignKey(Pair, models.PROTECT, related_name="adjudications")
     adjudicator = models.ForeignKey(User, models.PROTECT, related_name="+")
     label = models.TextField(blank=True)
     comment = models.TextField(blank=True)
-    basis = models.CharField(max_length=32)  # `gold.basis` of the labels that were shown
+    basis = models.CharField(max_length=32)  # `rulings.basis_of` of the labels that were shown
+    seen = models.JSONField(default=dict)  # the labels that it overrules, by annotator's row id
     request_id = models.UUIDField(unique=True)
     created = models.DateTimeField(default=timezone.now)
 

@@ -15,7 +15,7 @@ def known_pairs(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.MANAGE)
 
     def listed(purpose: str) -> list[dict[str, Any]]:
-        known = training.active(campaign, purpose).select_related("pair")
+        known = training.listed(campaign, purpose).select_related("pair")
         return known_answers.shown(campaign, list(known), user_of(request))
 
     alike = campaign.corpus.campaigns.filter(task=campaign.task).order_by("name")

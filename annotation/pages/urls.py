@@ -3,7 +3,7 @@
 from django.urls import path
 
 from annotation.models import Evaluation
-from annotation.pages import exports, ordering, runs, training
+from annotation.pages import exports, gold, ordering, runs, training
 from annotation.pages.accounts import accounts, people
 from annotation.pages.agreement import agreement, annotators, compare_campaigns
 from annotation.pages.campaigns import campaigns, guidelines
@@ -41,6 +41,9 @@ urlpatterns = [
     path(CAMPAIGN, campaigns.overview, name="campaign"),
     path(f"{CAMPAIGN}/settings", campaigns.campaign_settings, name="campaign-settings"),
     path(f"{CAMPAIGN}/guidelines", guidelines.guidelines_page, name="guidelines"),
+    # Gold
+    path(f"{CAMPAIGN}/gold-changes", gold.changes, name="gold-changes"),
+    path(f"{CAMPAIGN}/pairs/<int:pk>", gold.pair_history, name="pair-history"),
     # Labelling
     path(f"{CAMPAIGN}/label", workspace.label, name="label"),
     path(f"{CAMPAIGN}/history", workspace.history, name="history"),

@@ -2,13 +2,14 @@
 
 import re
 
-from annotation.models import Assignment, Judgment, KnownAnswer, Pair, Unblinding
+from annotation.models import Assignment, Judgment, KnownAnswer, Pair, PairUnblinding, Unblinding
 from tests.access.routes import routes
-from tests.cast import E, S
+from tests.cast import E, S, X
 
 SHOW_LIVE_LABELS = {
     *("adjudications", "table-rows", "export", "export-file", "backup"),
     *("gold-links", "reader", "differing-pairs", "known-pairs"),
+    *("pairs", "pair-history", "gold-changes"),
 }
 SHOW_FROZEN_LABELS = {"release-diff"}
 SHOW_TIMES_OR_LOGS = {"recall", "server", "server-log"}  # so they differ on every walk
@@ -18,7 +19,8 @@ SHOW_WEIGHTED_COUNTS = {"annotators", "compare-campaigns"}  # which tell no sing
 def swap_labels(campaign):
     """Exchange two aligned labels that everyone gave equally often, so that no total changes."""
     for rows, fields in [
-        (Pair.objects.filter(campaign=campaign), ["label"]),
+        (Pair.objects.filter(campaign=campaign), ["label", "known_label"]),
+        (campaign.events.all(), ["label", "previous_label"]),
         (KnownAnswer.objects.filter(campaign=campaign), ["label"]),
         (Assignment.objects.filter(campaign=campaign), ["label", "blind_label"]),
         (Judgment.objects.filter(assignment__campaign=campaign), ["label"]),
@@ -36,19 +38,19 @@ def test_each_route_that_shows_labels_records_it(world, campaign, ann, bob):
     ann.label(campaign, E)  # Bob said S
     bob.label(campaign, E)
     ann.label(campaign, S)
-    for pair in campaign.work_pairs:
-        Assignment.objects.create(campaign=campaign, pair=pair, annotator=viewer, state="expired")
-    own = Assignment.objects.filter(annotator=viewer)
+    lost = campaign.gold_pairs.earliest("pk")
+    bob.judge(campaign, {"id": lost.pk}, X)
+    bob.judge(campaign, {"id": lost.pk}, lost.label)
 
     def walk():
         bodies, recorded = {}, set()
         for route in routes():
             if route.method == "get":
                 Unblinding.objects.all().delete()
-                own.update(saw_others=False)
+                PairUnblinding.objects.all().delete()
                 body = world.request(route, "root")[1]
                 bodies[route.name, route.pattern] = re.sub(rb"[A-Za-z0-9]{64}", b"", body)  # CSRF tokens
-                if Unblinding.objects.filter(user=viewer).exists() or own.filter(saw_others=True).exists():
+                if Unblinding.objects.filter(user=viewer).exists():
                     recorded.add((route.name, route.pattern))
         return bodies, recorded
 

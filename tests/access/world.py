@@ -15,6 +15,7 @@ REMARK = "a remark for the adjudicator"
 # Routes that are not for "pilot", the campaign of pairs.
 CAMPAIGN_OF_ROUTE = {"question": "sources", "offered-sources": "sources", "topics": "topics"}
 QUERY_OF_ROUTE = dict.fromkeys(("links", "gold-links"), "?left=herald:1&right=post:1")
+QUERY_OF_ROUTE["pairs"] = "?segment=herald:1"
 
 
 @contextmanager

@@ -15,6 +15,12 @@ MAY_CHANGE = (
     # Version 0.1 filled these from a binary scale that such campaigns never used.
     r"campaigns/(sources|topics)\.(scale|aligned_from)",
     r"campaigns/(sources|topics)/progress\.(labels|aligned|bands\[0\]\.aligned)",
+    # It left training and check pairs out of the gold, counted checks as judgments, and gave no total here.
+    r"campaigns/(pilot|sources|topics)/progress\.(pairs_started|gold|aligned|labels|bands|judgments)",
+    r"campaigns/\w+/progress\.hours_left",
+    r"campaigns/\w+/adjudications\?list=skipped\.total",
+    # A set-aside annotator's answers to these checks were not called extras, which gave the checks away.
+    r"campaigns/\w+/judgments \{'pair': (2|30|45),.*\.extra",
 )
 
 
@@ -30,6 +36,15 @@ def fetch(client, path):
         return [json.loads(line) for line in answer.splitlines()]
     with zipfile.ZipFile(io.BytesIO(answer)) as archive:
         return {name: hashlib.sha256(archive.read(name)).hexdigest() for name in archive.namelist()}
+
+
+def comparable(path, answer):
+    """An answer without what was corrected on purpose: the order of a history, and gold that was missing."""
+    if path.endswith("/history"):
+        return {**answer, "results": sorted(answer["results"], key=lambda row: row["id"])}
+    if path.endswith("table=gold"):
+        return [row for row in answer if row["decided_by"] != "known"]
+    return answer
 
 
 def differences(old, new, where):

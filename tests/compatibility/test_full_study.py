@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.compatibility.answers import differences, fetch, wait_for_jobs
+from tests.compatibility.answers import comparable, differences, fetch, wait_for_jobs
 from tests.sites import Client, Site, Visitor
 
 VERSIONS = sorted(path.parent for path in Path(__file__).parent.glob("*/recorded.json"))
@@ -62,7 +62,12 @@ def check(site, version):
     for job in recorded["waiting_jobs"]:
         wrong += differences({"state": "done"}, clients["root"].get(f"jobs/{job['id']}"), job["kind"])
     for old in recorded["answers"]:
-        wrong += differences(old["answer"], fetch(clients[old["user"]], old["path"]), old["path"])
+        path = old["path"]
+        then, now = old["answer"], fetch(clients[old["user"]], path)
+        wrong += differences(comparable(path, then), comparable(path, now), path)
+    for name in ("pilot", "sources", "topics"):
+        known = clients["root"].get(f"campaigns/{name}/progress")["decided_by"].get("known")
+        wrong += differences(2, known, f"the known pairs in the gold of {name}")
     visitor = Visitor(site.port)
     assert visitor.log_in("root", recorded["password"])
     for address in recorded["pages"]:

@@ -12,7 +12,7 @@ from django.db import connection
 from annotation.errors import Conflict
 from annotation.models import Adjudication, Assignment, CandidateList, Job, Judgment, Pair, Run
 from annotation.services.campaigns import campaigns
-from annotation.services.gold import gold
+from annotation.services.gold import rulings
 from annotation.services.jobs import jobs
 from annotation.services.labelling import adjudication, judgments, queue
 from annotation.services.runs import candidates, runs
@@ -112,7 +112,7 @@ def test_an_adjudication_never_stands_on_labels_that_changed_meanwhile(campaign,
     bob.label(campaign, *[X] * 5)
     for pair in pairs:
         rule = partial(adjudication.submit, campaign=campaign, adjudicator=judge.user, pair_id=pair["id"])
-        basis = gold.basis(Assignment.objects.filter(pair=pair["id"]))
+        basis = rulings.basis_of(campaign, Assignment.objects.filter(pair=pair["id"]))
         at_once(
             partial(rule, label=X, request_id=uuid.uuid4(), basis=basis),
             partial(submit, campaign, bob, pair["id"], S),

@@ -127,9 +127,9 @@ def test_any_history_keeps_every_label_and_can_be_finished(campaign, ann, bob, c
     counted = Counter(Assignment.objects.counted().values_list("pair", flat=True))
     willing = Counter(pair_id for (_, pair_id), label in walk.answers.items() if label)
     answered = Counter(pair_id for _, pair_id in walk.answers)
-    assert len(answered) == 40
-    for pair_id in answered:
-        # A pair is short of labels only when everyone has labelled or skipped it.
+    assert Pair.objects.count() == 40
+    for pair_id in [pair.pk for pair in Pair.objects.all() if not pair.ruling]:
+        # A pair with no ruling is short of labels only when everyone has labelled or skipped it.
         assert counted[pair_id] >= campaign.overlap or (counted[pair_id], answered[pair_id]) == (
             willing[pair_id],
             3,

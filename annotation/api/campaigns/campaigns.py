@@ -44,6 +44,10 @@ class NewCampaign(Rules):
     guidelines = serializers.CharField(allow_blank=True, default="", help_text="Markdown.")
 
 
+class RuleChanges(Rules):
+    aligned_from = serializers.IntegerField(help_text="The lowest grade that counts as aligned.")
+
+
 class CampaignSerializer(Rules):
     name = serializers.CharField()
     corpus = serializers.CharField()
@@ -82,11 +86,11 @@ class CampaignView(Endpoint):
     def get(self, request: Request, name: str) -> Response:
         return Response(CampaignSerializer(self.campaign(name, Right.ENTER)).data)
 
-    @extend_schema(request=Rules, responses=CampaignSerializer)
+    @extend_schema(request=RuleChanges, responses=CampaignSerializer)
     def patch(self, request: Request, name: str) -> Response:
         """Change rules. A higher overlap reopens finished pairs, and a new policy decides the gold anew."""
         campaign = self.campaign(name, Right.MANAGE)
-        changed = campaigns.change(campaign=campaign, actor=self.user, **self.body(Rules, partial=True))
+        changed = campaigns.change(campaign=campaign, actor=self.user, **self.body(RuleChanges, partial=True))
         return Response(CampaignSerializer(changed).data)
 
     def delete(self, request: Request, name: str) -> Response:

@@ -26,10 +26,11 @@ class Opinion(serializers.Serializer):
 
 
 class Ruling(serializers.Serializer):
-    adjudicator = serializers.CharField()
+    adjudicator = serializers.CharField(allow_null=True)
     label = serializers.JSONField()  # type: ignore[assignment]
     comment = serializers.CharField(allow_blank=True)
-    stands = serializers.BooleanField(help_text="False once an annotator has changed a label since.")
+    stands = serializers.BooleanField(help_text="False once a later label disagrees with it.")
+    is_known = serializers.BooleanField(help_text="It is the right answer of a training or check pair.")
 
 
 class Case(SidedPair):
@@ -37,12 +38,13 @@ class Case(SidedPair):
     ruling = Ruling(allow_null=True)
     basis = serializers.CharField(help_text="Names these labels. Send it with your ruling.")
     revision = serializers.IntegerField(help_text="How many adjudications the pair has had.")
+    is_withdrawn = serializers.BooleanField(help_text="One of its segments is excluded or replaced.")
 
 
 class CasePage(serializers.Serializer):
     results = Case(many=True)
     next = serializers.IntegerField(allow_null=True)
-    total = serializers.IntegerField(allow_null=True, help_text="Skipped pairs are not counted.")
+    total = serializers.IntegerField()
 
 
 class NewAdjudication(serializers.Serializer):
@@ -63,7 +65,7 @@ class StoredAdjudication(serializers.Serializer):
 class AdjudicationsView(OutboxEndpoint):
     @extend_schema(parameters=[CaseQuery], responses=CasePage)
     def get(self, request: Request, name: str) -> Response:
-        """Disputed, skipped or settled pairs, with everyone's labels and comments."""
+        """One list of pairs, with everyone's labels and comments."""
         campaign = self.campaign(name, Right.ADJUDICATE)
         query = self.query(CaseQuery)
         which = query.pop("list")
@@ -75,9 +77,10 @@ class AdjudicationsView(OutboxEndpoint):
         """Rule on a pair. 200 means stored before; 409, that its labels or its ruling have changed."""
         campaign = self.campaign(name, Right.ADJUDICATE)
         body = self.body(NewAdjudication)
+        pair_id = body.pop("pair")
         ruling, is_new = adjudication.submit(
-            campaign=campaign, adjudicator=self.user, pair_id=body.pop("pair"), **body
+            campaign=campaign, adjudicator=self.user, pair_id=pair_id, **body
         )
         label = task_types.of(campaign).decode(ruling.label)
-        stored = {"pair": ruling.pair_id, "label": label, "status": ruling.pair.status}
+        stored = {"pair": pair_id, "label": label, "status": ruling.pair.status}
         return Response(stored, status=201 if is_new else 200)

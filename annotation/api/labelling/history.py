@@ -19,6 +19,7 @@ class HistoryQuery(PageQuery):
 
 class OwnPair(HeldPair):
     label = serializers.JSONField(allow_null=True, help_text="Null for a skip.")  # type: ignore[assignment]
+    extra = serializers.BooleanField(help_text="Kept, but outside kappa and gold.")
 
 
 class HistoryView(OutboxEndpoint):

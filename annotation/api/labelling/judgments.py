@@ -9,8 +9,9 @@ from annotation.access import Right
 from annotation.api.base import RowId
 from annotation.api.labelling.outbox import OutboxEndpoint
 from annotation.api.labelling.questions import SidedPair
-from annotation.models import Assignment, Judgment, Pair
+from annotation.models import Judgment
 from annotation.services import task_types
+from annotation.services.gold import aliases
 from annotation.services.labelling import judgments, own_progress, questions, queue
 from annotation.services.training import checks, training
 
@@ -29,6 +30,7 @@ class Claimed(serializers.Serializer):
     pairs = HeldPair(many=True)
     progress = serializers.DictField()
     is_open = serializers.BooleanField()
+    is_set_aside = serializers.BooleanField(help_text="An admin set your labels aside, so you get no pair.")
     guidelines_version = serializers.IntegerField()
     training = serializers.DictField(allow_null=True, help_text="Your training round, when you get no pair.")
 
@@ -63,9 +65,11 @@ class ClaimView(OutboxEndpoint):
         """The pairs that you hold, topped up to `count`. This also renews their leases."""
         campaign = self.campaign(name, Right.LABEL)
         held = queue.claim(campaign=campaign, annotator=self.user, **self.body(Claim))
+        progress = own_progress.of(campaign, self.user.pk, held)
         claimed = {
             "pairs": questions.of_assignments(campaign, held),
-            "progress": own_progress.of(campaign, self.user.pk, held),
+            "is_set_aside": progress.pop("is_set_aside"),
+            "progress": progress,
             "is_open": campaign.is_open,
             "guidelines_version": campaign.guidelines_version,
             "training": None if held else training.round_of(campaign, self.user.pk).summary(),
@@ -83,20 +87,23 @@ class ReleaseHeldView(OutboxEndpoint):
 class JudgmentsView(OutboxEndpoint):
     @extend_schema(request=NewJudgment, responses={200: StoredJudgment, 201: StoredJudgment})
     def post(self, request: Request, name: str) -> Response:
-        """Label, skip or undo. 200 means stored before; 409, a reused request id or a stale revision."""
+        """Label, skip or undo. 200 means stored before; 409, a reused request id or a stale revision.
+
+        A closed campaign refuses to change an answer, unless the header `X-Goldalign-Waited` gives the
+        seconds since it was changed, and that was before the closing.
+        """
         campaign = self.campaign(name, Right.LABEL)
         body = self.body(NewJudgment)
         judgment, is_new = judgments.submit(
-            campaign=campaign, annotator=self.user, pair_id=body.pop("pair"), **body
+            campaign=campaign, annotator=self.user, pair_id=body.pop("pair"), waited=self.waited, **body
         )
         assignment = judgment.assignment
-        is_work = assignment.pair.purpose == Pair.Purpose.WORK
         stored = {
-            "pair": assignment.pair_id,
+            "pair": aliases.id_of(assignment),
             "action": judgment.action,
             "label": task_types.of(campaign).decode(judgment.label),
             "revision": judgment.revision,
-            "extra": is_work and assignment.state == Assignment.State.LABELLED and assignment.seat is None,
+            "extra": judgments.is_extra(assignment),
             "feedback": checks.feedback(campaign, assignment),
         }
         return Response(stored, status=201 if is_new else 200)

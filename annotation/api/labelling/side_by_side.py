@@ -108,7 +108,7 @@ class LinksView(OutboxEndpoint):
     def post(self, request: Request, name: str) -> Response:
         """Label each left segment with each right one. 200 means stored before; 409, as for judgments."""
         campaign = self.campaign(name, Right.LABEL)
-        added = links.add(campaign=campaign, annotator=self.user, **self.body(NewLinks))
+        added = links.add(campaign=campaign, annotator=self.user, waited=self.waited, **self.body(NewLinks))
         stored = [_link(a.key, b.key, judgment.label, judgment.revision) for a, b, judgment in added.links]
         return Response({"links": stored}, status=201 if added.is_new else 200)
 

@@ -13,6 +13,7 @@ from annotation.services.server import verification
 class Verified(serializers.Serializer):
     ok = serializers.BooleanField()
     problems = serializers.ListField(child=serializers.CharField(), max_length=verification.MAX_PROBLEMS)
+    warnings = serializers.ListField(child=serializers.CharField(), help_text="These break no rule.")
     checked = serializers.DictField(child=serializers.IntegerField(), help_text="Rows by kind, when ok.")
 
 

@@ -10,6 +10,7 @@ from annotation.models.campaigns import DEFAULT_LEASE_SECONDS
 from annotation.models.schemes import NAMED_SCALES
 from annotation.services.campaigns import campaigns, team
 from annotation.services.corpora import corpora
+from annotation.services.gold import reapply
 from annotation.services.runs import runs
 
 _RULES = (*campaign_flags.RULES, "order", "lease_seconds", "highlight", "embeddings", "is_open")
@@ -40,7 +41,6 @@ class Command(base.Command):
         parser.add_argument(
             "--aligned-from",
             type=int,
-            default=1,
             metavar="GRADE",
             help="the lowest aligned grade (default 1)",
         )
@@ -52,20 +52,22 @@ class Command(base.Command):
         )
         parser.add_argument("--reopen", action="store_const", const=True, dest="is_open")
 
-    def handle(self, *, corpus: str, name: str, scale: str, **options: Any) -> None:
+    def handle(self, *, corpus: str, name: str, scale: str, aligned_from: int | None, **options: Any) -> None:
         owner, started = corpora.named(corpus), timezone.now()
         rules = campaign_flags.given(options, _RULES)
         if options["change"]:
             campaign = campaign_flags.existing(owner, name)
-            if options["guidelines"] or scale != "graded" or options["aligned_from"] != 1:
+            if options["guidelines"] or scale != "graded":
                 raise Conflict("A scale cannot change, and guidelines are edited on the campaign's page.")
-            campaign = campaigns.change(campaign=campaign, actor=None, **rules)
+            campaign = campaigns.change(campaign=campaign, actor=None, aligned_from=aligned_from, **rules)
         else:
-            scheme = Scheme.of_scale(NAMED_SCALES.get(scale) or scale.split(","), options["aligned_from"])
+            labels = NAMED_SCALES.get(scale) or scale.split(",")
+            scheme = Scheme.of_scale(labels, 1 if aligned_from is None else aligned_from)
             campaign = campaigns.create(
                 corpus=owner, name=name, run=runs.latest(owner), scheme=scheme, **rules
             )
         self.follow(Job.objects.filter(subject=campaign.subject, created__gte=started))
+        reapply.finish(campaign)  # an interrupted command may have left its job to nobody
         if warning := team.warning(campaign):
             self.say(warning)
         stored = {rule: getattr(campaign, rule) for rule in _RULES}

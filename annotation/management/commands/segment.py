@@ -5,7 +5,8 @@ from alignment_engine.segmentation.cutting import SEGMENTATIONS
 from annotation.errors import NotFound, Refused
 from annotation.management import base
 from annotation.models import Corpus, Document, Segment
-from annotation.services.corpora import corpora, documents, segment_edits
+from annotation.services.corpora import corpora
+from annotation.services.editing import removal, segment_edits
 
 
 class Command(base.Command):
@@ -49,9 +50,9 @@ class Command(base.Command):
         if action == "cut":
             self._show(segment_edits.cut_again(document=document, how=how, actor=None))
         elif action == "restore":
-            documents.restore(document=document, actor=None)
+            removal.restore(document=document, actor=None)
             self.stdout.write(f"Restored {document.name}.")
-        elif documents.remove(document=document, actor=None):
+        elif removal.remove(document=document, actor=None):
             self.stdout.write(f"Deleted {document.name}.")
         else:
             self.stdout.write(

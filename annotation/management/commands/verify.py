@@ -11,6 +11,8 @@ class Command(base.Command):
 
     def handle(self, **options: Any) -> None:
         found = verification.report()
+        for warning in found["warnings"]:
+            self.say(warning)
         checked = ", ".join(f"{name} {count:,}" for name, count in found["checked"].items())
         self.report(found, "\n".join(found["problems"]) or f"No problems. Checked: {checked}.")
         if not found["ok"]:

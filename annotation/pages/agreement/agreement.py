@@ -13,12 +13,23 @@ from annotation.pages.agreement import layout
 from annotation.pages.base import campaign_page, user_of
 from annotation.services.agreement import agreement
 
+_LEFT_OUT = {
+    "not_blind": "given after seeing another's label",
+    "extra": "beyond the overlap",
+    "set_aside": "set aside",
+    "check_answers": "on check pairs",
+}
+
 
 def campaign_report(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.RESEARCH)
     latest = agreement.latest(campaign=campaign)
     report = latest.stored.report if latest.stored else {}
     context: dict[str, Any] = {"latest": latest, "report": report}
+    left_out = report.get("left_out", {})
+    context["left_out"] = [
+        f"{left_out[key]:,} {words}" for key, words in _LEFT_OUT.items() if left_out.get(key)
+    ]
     if report and campaign.scale:
         bands = {band["band"] or layout.NO_BAND: band for band in report["bands"]}
         chosen = request.GET.get("band", "")

@@ -40,9 +40,11 @@ def overview(request: HttpRequest, name: str) -> HttpResponse:
     summary = progress.summary(campaign)
     by_label = {label(name): count for name, count in summary["labels"].items()}
     job = Job.objects.filter(subject=campaign.subject, is_quick=False).order_by("pk").last()
+    has_estimate = campaign.audits.exists() and not summary["rules_pending"]
     context = {
         "summary": summary,
-        "estimate": recall.report(campaign)["estimate"] if campaign.audits.exists() else None,
+        "to_adjudicate": summary["disputed"] + summary["skipped"],
+        "estimate": recall.report(campaign)["estimate"] if has_estimate else None,
         "own": own_progress.of(campaign, user.pk, []),
         "warning": team.warning(campaign),
         "team": campaign.participants.select_related("annotator").order_by("annotator__username"),

@@ -19,6 +19,8 @@ def compare(request: HttpRequest, name: str) -> HttpResponse:
     view = side_by_side.own(campaign=campaign, annotator=user, **_query(request))
     if not campaign.is_open:
         problem = "This campaign is closed."
+    elif links.is_set_aside(campaign, user):
+        problem = "Your labels here are set aside, so you cannot add links."
     elif not links.may_work(campaign, user):
         problem = "Finish the training round on the Label page before you add links."
     else:

@@ -7,13 +7,16 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from django.core.files.uploadedfile import UploadedFile
+from django.db.models import Count, Q
 from django.utils import timezone
 
 from alignment_engine.readers.limits import MEGABYTE, megabytes
 from annotation.errors import Refused
-from annotation.models import AgreementReport, Assignment, Campaign, Job
+from annotation.models import AgreementReport, Assignment, Campaign, Job, Pair
 from annotation.services import task_types
 from annotation.services.db import locks
+from annotation.services.db.snapshots import snapshot
+from annotation.services.gold import reapply
 from annotation.services.jobs import jobs
 from annotation.services.task_types.base import RatedPair
 from annotation.services.task_types.pairs import MAX_SMALL_TEAM
@@ -31,8 +34,23 @@ class Latest(NamedTuple):
 
 
 def report(campaign: Campaign) -> dict[str, Any]:
-    measured = task_types.of(campaign).measure_agreement(blind_labels(campaign), by_band=True)
-    return {"campaign": campaign.name, **measured}
+    reapply.finish(campaign)
+    with snapshot():
+        reapply.require_applied(Campaign.objects.get(pk=campaign.pk))
+        measured = task_types.of(campaign).measure_agreement(blind_labels(campaign), by_band=True)
+        return {"campaign": campaign.name, **measured, "left_out": _left_out(campaign)}
+
+
+def _left_out(campaign: Campaign) -> dict[str, int]:
+    """The stored labels that no figure of agreement uses, by reason."""
+    given = campaign.assignments.filter(state=Assignment.State.LABELLED)
+    is_work = Q(pair__purpose=Pair.Purpose.WORK)
+    return given.filter(Q(seat=None) | Q(blind_label="")).aggregate(
+        not_blind=Count("pk", filter=Q(seat__isnull=False)),
+        extra=Count("pk", filter=is_work & Q(seat=None, is_set_aside=False)),
+        set_aside=Count("pk", filter=is_work & Q(is_set_aside=True)),
+        check_answers=Count("pk", filter=Q(pair__purpose=Pair.Purpose.CHECK, is_set_aside=False)),
+    )
 
 
 def blind_labels(campaign: Campaign, pseudonyms: Mapping[str, str] = {}) -> Iterator[RatedPair]:
@@ -57,6 +75,7 @@ def upload_report(*, file: UploadedFile, scale: str) -> dict[str, Any]:
 
 def latest(*, campaign: Campaign, at_once: bool = False) -> Latest:
     """The stored report, renewed if need be. `at_once` starts a large campaign's job without the pause."""
+    reapply.finish(campaign, bounded=True)
     stored = AgreementReport.objects.filter(campaign=campaign).first()
     if stored and not task_types.of(campaign).has_all_measures(stored.report):
         stored = None

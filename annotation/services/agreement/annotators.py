@@ -67,7 +67,7 @@ def _summary(
         "annotator": user.username,
         "is_model": user.is_model,
         "is_set_aside": totals.is_set_aside,
-        "labelled": totals.labelled,
+        "labelled": totals.judgments,
         "skipped": totals.skipped,
         "seconds_per_judgment": totals.seconds / totals.timed if totals.timed else None,
         "training": training.round_of(campaign, user.pk).summary(),

@@ -8,12 +8,14 @@ from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from annotation.models import Campaign, User
 from annotation.services.agreement import matrices
 from annotation.services.campaigns import feeding, progress
-from annotation.services.gold import blindness
+from annotation.services.gold import blindness, reapply
 
 
 def shared(first: Campaign, second: Campaign) -> QuerySet[Any]:
     """The first's pairs that are gold in both. `other` is the second's label."""
     feeding.check_comparable(first, second)
+    for campaign in (first, second):
+        reapply.finish(campaign, bounded=True)
     twin = second.work_pairs.filter(segment_a=OuterRef("segment_a"), segment_b=OuterRef("segment_b"))
     gold = first.gold_pairs
     return gold.annotate(other=Subquery(twin.values("label"))).filter(other__in=second.scale)

@@ -4,12 +4,14 @@ from typing import Any
 
 import numpy as np
 from django.db import IntegrityError, transaction
+from django.utils import timezone
 
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Batch, Campaign, Corpus, Guidelines, Job, Origin, Run, Scheme, User
 from annotation.services import actions, task_types
 from annotation.services.db.locks import locked
 from annotation.services.gold import batches, reapply
+from annotation.services.gold.events import Cause, Change
 from annotation.services.names import checked_name
 from annotation.services.ordering import adaptive, pruning
 from annotation.services.runs import candidates
@@ -32,6 +34,7 @@ def create(
     """Open a campaign. `rules` are fields of `Campaign`. With no run, its queue starts empty."""
     campaign = Campaign(corpus=corpus, name=checked_name(name, "campaign"), run=run, **rules)
     campaign.scheme = scheme or Scheme.of_scale()
+    campaign.closed = None if campaign.is_open else timezone.now()
     _check_rules(campaign)
     if run and run.state != Run.State.READY:
         raise Conflict(f"Run {run.pk} has no candidates yet. Wait until it is ready.")
@@ -89,22 +92,44 @@ def named(name: str) -> Campaign:
     return campaign
 
 
-def change(*, campaign: Campaign, actor: User | None, **rules: Any) -> Campaign:
+def change(
+    *, campaign: Campaign, actor: User | None, aligned_from: int | None = None, **rules: Any
+) -> Campaign:
+    """Change rules. Whatever is given, an earlier change that was interrupted goes on."""
     with locked(campaign) as campaign:
+        if aligned_from is not None:
+            _move_cut(campaign, aligned_from, actor)
         changed = {name: value for name, value in rules.items() if getattr(campaign, name) != value}
-        if not changed:
-            return campaign
         for name, value in changed.items():
             setattr(campaign, name, value)
         _check_rules(campaign)
-        campaign.save(update_fields=list(changed))
-        if not _GOLD_RULES.isdisjoint(changed):
-            reapply.start(campaign)
+        if "is_open" in changed:
+            campaign.closed = None if campaign.is_open else timezone.now()
+        campaign.save(update_fields=[*changed, "closed"])
+        described = ", ".join(f"{name.replace('_', ' ')} to {value}" for name, value in changed.items())
+        if _GOLD_RULES.isdisjoint(changed):
+            reapply.resume(campaign)
+        else:
+            reapply.start(campaign, Change.by(actor, Cause.RULES, f"set {described}"))
         if "order" in changed or "embeddings" in changed:
             adaptive.order_changed(campaign)
-        described = ", ".join(f"{name.replace('_', ' ')} to {value}" for name, value in changed.items())
-        actions.record(actor, campaign.corpus_id, f"In {campaign.name}, set {described}")
+        if changed:
+            actions.record(actor, campaign.corpus_id, f"In {campaign.name}, set {described}")
     return campaign
+
+
+def _move_cut(campaign: Campaign, aligned_from: int, actor: User | None) -> None:
+    """Change which grades count as aligned. No label changes, so no pair needs a refresh."""
+    if aligned_from == task_types.of(campaign).summary_scheme.aligned_from:
+        return
+    if not campaign.scale:
+        raise Refused(f"The answers in {campaign.name} have no grades, so there is no lowest aligned one.")
+    campaign.scheme = Scheme.of_scale(campaign.scale, aligned_from)
+    campaign.save(update_fields=["scheme_json"])
+    campaign.version += 1
+    adaptive.labels_changed(campaign)
+    words = f"In {campaign.name}, made {campaign.scale[aligned_from]} the lowest aligned label"
+    actions.record(actor, campaign.corpus_id, words)
 
 
 def remove(*, campaign: Campaign, actor: User | None) -> None:

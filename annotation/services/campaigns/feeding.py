@@ -9,7 +9,7 @@ from annotation.models import Assignment, Campaign, Pair, User
 from annotation.services import actions, task_types
 from annotation.services.campaigns import campaigns
 from annotation.services.db.locks import locked
-from annotation.services.gold import batches
+from annotation.services.gold import batches, reapply
 
 YESES = ("gold", "any")  # pairs whose gold is aligned, or also undecided ones that anyone called aligned
 
@@ -20,6 +20,7 @@ def feed(*, source: Campaign, target: str, yeses: str = "gold", actor: User | No
     Run it again as more arrive: no pair is queued twice.
     """
     task_types.of(source).require(task_types.Feature.COMPARISON)
+    reapply.finish(source, bounded=actor is not None)
     found = [(*pair.sides, pair.score) for pair in _yeses(source, yeses).order_by("pk").iterator()]
     existing = Campaign.objects.filter(name=target, corpus=source.corpus_id).first()
     campaign = existing or campaigns.create(

@@ -7,7 +7,8 @@ from annotation.models import Assignment, Campaign, Participant, Role, User
 from annotation.services import actions
 from annotation.services.db.locks import locked
 from annotation.services.gold import pairs, reapply
-from annotation.services.labelling import queue
+from annotation.services.gold.events import Cause, Change
+from annotation.services.labelling import queue, unfinished
 from annotation.services.ordering import adaptive
 
 
@@ -39,25 +40,22 @@ def set_aside(*, campaign: Campaign, annotator: User, aside: bool, actor: User |
         queue.give_back_locked(campaign, annotator)
         Participant.objects.filter(pk=participant.pk).update(is_set_aside=aside)
         Assignment.objects.filter(campaign=campaign, annotator=annotator).update(is_set_aside=aside)
-        reapply.start(campaign)
+        done = f"{'set aside' if aside else 'brought back'} the labels of {annotator.username}"
+        reapply.start(campaign, Change.by(actor, Cause.TEAM, done))
         adaptive.labels_changed(campaign)
-        done = "set aside" if aside else "brought back"
-        words = f"In {campaign.name}, {done} the labels of {annotator.username}"
-        actions.record(actor, campaign.corpus_id, words)
+        actions.record(actor, campaign.corpus_id, f"In {campaign.name}, {done}")
 
 
 def warning(campaign: Campaign) -> str:
-    """What to tell an admin whose team is too small for the overlap."""
-    invited = User.objects.filter(
-        is_active=True, memberships__corpus=campaign.corpus_id, memberships__role=Role.ANNOTATOR
-    ).values_list("pk", flat=True)
-    taking_part = dict(
-        campaign.participants.filter(annotator__is_active=True).values_list("annotator", "is_set_aside")
-    )
-    size = sum(not taking_part.get(pk, False) for pk in {*invited, *taking_part})
-    if size >= campaign.overlap or not campaign.overlap_share:
+    """What to tell an admin whose team is too small for the work that is left."""
+    size = len(unfinished.able_annotators(campaign))
+    if size >= campaign.overlap or not campaign.overlap_share or not campaign.is_open:
+        return ""
+    has_work = campaign.batches.filter(is_live=True).exists() or unfinished.labels_missing(campaign)
+    if not has_work:
         return ""
     return (
         f"The overlap is {campaign.overlap}, but the team has {size} annotator{'' if size == 1 else 's'}. "
-        "Pairs stay unfinished until more people join, or the overlap is lowered."
+        "Pairs stay unfinished until more people join, the overlap is lowered, "
+        "or an adjudicator rules on them."
     )

@@ -1,4 +1,4 @@
-"""Add documents and segments to a corpus, and take documents out."""
+"""Add documents and segments to a corpus."""
 
 import json
 from collections import defaultdict
@@ -6,16 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db import connection, transaction
-from django.db.models import Max, ProtectedError
+from django.db import connection
+from django.db.models import Max
 from django.utils import timezone
 
 from alignment_engine.records import Segment as Record
 from alignment_engine.segmentation.blocks import Block, ParsedDocument
-from annotation.errors import Conflict
-from annotation.models import Corpus, Document, Segment, SourceDocument, User
-from annotation.services import actions
-from annotation.services.corpora import segment_ids
+from annotation.models import Corpus, Document, Segment, SourceDocument
 from annotation.services.db import bulk
 from annotation.services.db.bulk import chunks
 
@@ -77,34 +74,6 @@ def add(*, corpus: Corpus, source: str, plan: Plan) -> None:
 def stored_block(block: Block | Record | Segment) -> dict[str, Any]:
     more = {"parts": block.parts} if isinstance(block, Block) else {"metadata": block.metadata}
     return {"text": block.text, "place": block.place, **more}
-
-
-def remove(*, document: Document, actor: User | None) -> bool:
-    """Delete the document, and say so. If a run or a campaign may use it, exclude its segments instead."""
-    corpus = document.corpus
-    with transaction.atomic():
-        lock(corpus)
-        # Runs and queues hold row ids in packed lists, where no foreign key protects them.
-        if corpus.runs.filter(created__gte=document.created).exists() or corpus.campaigns.exists():
-            document.segments.active().update(state=Segment.State.EXCLUDED)
-            actions.record(actor, corpus.pk, f"Excluded the document {document.name}")
-            return False
-        segment_ids.retire(document)
-        actions.record(actor, corpus.pk, f"Deleted the document {document.name}")
-        try:
-            document.delete()
-        except ProtectedError:
-            raise Conflict(
-                f"{document.name} has labels, so it stays. Exclude its segments instead."
-            ) from None
-        return True
-
-
-def restore(*, document: Document, actor: User | None) -> None:
-    with transaction.atomic():
-        lock(document.corpus)
-        document.segments.filter(state=Segment.State.EXCLUDED).update(state=Segment.State.ACTIVE)
-        actions.record(actor, document.corpus_id, f"Restored the document {document.name}")
 
 
 def _key(segment: Record) -> DocumentKey:

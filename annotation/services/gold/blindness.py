@@ -8,11 +8,8 @@ from collections.abc import Iterable, Sequence
 
 from django.utils import timezone
 
-from annotation import access
-from annotation.models import Assignment, Campaign, Pair, Unblinding, User
-from annotation.services.db import raw_sql
-from annotation.services.db.locks import locked
-from annotation.services.gold import pairs
+from annotation.models import Assignment, Campaign, Origin, Pair, PairUnblinding, Unblinding, User
+from annotation.services.db import bulk, raw_sql
 
 
 def record_labels_shown(campaigns: Iterable[Campaign], viewer: User | None) -> None:
@@ -36,28 +33,29 @@ def _record(campaigns: Iterable[Campaign], viewer: User | None, scope: str) -> N
 
 
 def record_pairs_shown(campaign: Campaign, viewer: User, shown: Sequence[Pair]) -> None:
-    """The viewer can see everyone's labels on these pairs, as an adjudicator does.
-
-    Where they could still label one, an assignment that holds no seat keeps that label out of kappa too.
-    """
-    own = Assignment.objects.filter(pair__in=shown, annotator=viewer)
-    vacant = {pair.pk for pair in shown if pair.vacancy is not None}
-    if vacant and not access.rights(viewer, campaign.corpus_id)["label"]:
-        vacant.clear()
-    if vacant or own.filter(saw_others=False).exists():
-        with locked(campaign):
-            pairs.participant(campaign, viewer)
-            Assignment.objects.bulk_create(
-                Assignment(campaign=campaign, pair_id=pk, annotator=viewer, state=Assignment.State.EXPIRED)
-                for pk in vacant - set(own.values_list("pair", flat=True))
-            )
-            own.update(saw_others=True)
+    """The viewer can see these pairs' labels or right answers, as an adjudicator or a trainee does."""
+    for chunk in bulk.chunks(pair.pk for pair in shown):
+        recorded = PairUnblinding.objects.filter(pair__in=chunk, user=viewer).values_list("pair", flat=True)
+        if new := set(chunk) - set(recorded):
+            _record([campaign], viewer, Unblinding.Scope.PAIRS)
+            rows = [PairUnblinding(pair_id=row_id, user=viewer) for row_id in new]
+            PairUnblinding.objects.bulk_create(rows, ignore_conflicts=True)
 
 
 def has_seen_others(own: Assignment, assignments: Sequence[Assignment]) -> bool:
-    """Whether the annotator could have seen another's label on this pair, among all of its assignments."""
-    if own.saw_others or own.first_labelled is None:
-        return own.saw_others
-    labelled = [a.first_labelled for a in assignments if a is not own and a.first_labelled]
+    """Whether the annotator could by now have seen an answer to this pair that is not their own."""
+    if own.saw_others:
+        return True
     looks = raw_sql.select(Unblinding, "campaign_id = %s AND user_id = %s", own.campaign_id, own.annotator_id)
-    return any(max(first, own.first_labelled) < look.seen for look in looks for first in labelled)
+    return any(could_see(look, own, assignments) for look in looks)
+
+
+def could_see(look: Unblinding, own: Assignment, assignments: Sequence[Assignment]) -> bool:
+    pair = own.pair
+    if look.scope == Unblinding.Scope.PAIRS:
+        return PairUnblinding.objects.filter(pair=pair, user=own.annotator_id).exists()
+    had_labels = any(a.first_labelled and a.first_labelled < look.seen for a in assignments if a is not own)
+    was_gold = pair.first_gold is not None and pair.first_gold < look.seen
+    if was_gold and (had_labels or pair.adjudication_id or pair.known_label or pair.origin == Origin.KNOWN):
+        return True
+    return had_labels and look.scope == Unblinding.Scope.LABELS

@@ -1,18 +1,20 @@
 """What follows from a pair's assignments: its vacancy, its status and its gold label."""
 
-import hashlib
-import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from alignment_engine.candidates.bands import band_of
-from annotation.models import Assignment, Campaign, Pair
-from annotation.services import task_types
-from annotation.services.db import raw_sql
-from annotation.services.gold import pairs, seats, tallies
+from django.utils import timezone
 
-_DERIVED_FIELDS = ("vacancy", "status", "label", "decided_by")
+from alignment_engine.candidates.bands import band_of
+from annotation.models import Adjudication, Assignment, Campaign, Origin, Pair
+from annotation.services.db import raw_sql
+from annotation.services.gold import events, pairs, seats, tallies
+from annotation.services.gold.events import Change
+
+Status = Pair.Status
+
+_DERIVED_FIELDS = ("vacancy", "status", "label", "decided_by", "first_gold")
 
 
 class Outcome(NamedTuple):
@@ -21,64 +23,84 @@ class Outcome(NamedTuple):
     decided_by: str = ""
 
 
-def basis(campaign: Campaign, assignments: Iterable[Assignment]) -> str:
-    """A fingerprint of who gave which answer. An adjudication holds for one such state.
+def outcome(campaign: Campaign, pair: Pair, assignments: Sequence[Assignment]) -> Outcome:
+    """A ruling decides first, then the team, then the known answer of a training or check pair.
 
-    It is stored, and waits in browsers with rulings, so it must not depend on how answers are stored.
+    Votes never overturn a ruling or a known answer: a label that disagrees sends the pair to an adjudicator.
     """
     counted = seats.counted(assignments)
-    answers = task_types.of(campaign).decode_all([assignment.label for assignment in counted])
-    texts = {
-        label: answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
-        for label, answer in answers.items()
-    }
-    given = sorted((assignment.annotator_id, texts[assignment.label]) for assignment in counted)
-    return hashlib.sha256(repr(given).encode()).hexdigest()[:32]
+    if ruling := pair.ruling:
+        is_gold = stands(ruling, counted)
+        return Outcome(Status.GOLD, ruling.label, "adjudication") if is_gold else Outcome(Status.DISPUTED)
+    votes = Counter(assignment.label for assignment in counted)
+    voted = _by_vote(campaign, pair, votes)
+    if not pair.known_label or (voted.status == Status.GOLD and pair.origin != Origin.KNOWN):
+        return voted
+    is_gold = set(votes) <= {pair.known_label}
+    return Outcome(Status.GOLD, pair.known_label, "known") if is_gold else Outcome(Status.DISPUTED)
 
 
-def outcome(campaign: Campaign, pair: Pair, assignments: Sequence[Assignment]) -> Outcome:
-    labels = Counter(assignment.label for assignment in seats.counted(assignments))
-    ruling = pair.adjudication if pair.adjudication and pair.adjudication.label else None
-    if ruling and ruling.basis == basis(campaign, assignments):
-        return Outcome(Pair.Status.GOLD, ruling.label, "adjudication")
-    if not labels or labels.total() < seats.needed(campaign, pair):
-        return Outcome(Pair.Status.OPEN)
-    # A ruling that no longer stands is never overturned by a vote: it goes back to an adjudicator.
-    if campaign.policy == Campaign.Policy.ADJUDICATED or ruling:
-        return Outcome(Pair.Status.DISPUTED)
-    label, votes = labels.most_common(1)[0]
-    if len(labels) == 1:
-        return Outcome(Pair.Status.GOLD, label, "agreement" if votes > 1 else "single")
-    if campaign.policy == Campaign.Policy.MAJORITY and 2 * votes > labels.total():
-        return Outcome(Pair.Status.GOLD, label, "majority")
-    return Outcome(Pair.Status.DISPUTED)
+def stands(ruling: Adjudication, counted: Sequence[Assignment]) -> bool:
+    """Whether each label that counts agrees with the ruling, or was there when it was made."""
+    return all(a.label in (ruling.label, ruling.seen.get(str(a.annotator_id))) for a in counted)
 
 
-def refresh_all(campaign: Campaign, stale: Sequence[Pair], *, reannounce: bool = False) -> None:
+def _by_vote(campaign: Campaign, pair: Pair, votes: Counter[str]) -> Outcome:
+    if not votes or votes.total() < seats.needed(campaign, pair):
+        return Outcome(Status.OPEN)
+    if campaign.policy == Campaign.Policy.ADJUDICATED:
+        return Outcome(Status.DISPUTED)
+    label, most = votes.most_common(1)[0]
+    if len(votes) == 1:
+        return Outcome(Status.GOLD, label, "agreement" if most > 1 else "single")
+    if campaign.policy == Campaign.Policy.MAJORITY and 2 * most > votes.total():
+        return Outcome(Status.GOLD, label, "majority")
+    return Outcome(Status.DISPUTED)
+
+
+def refresh_all(
+    campaign: Campaign, stale: Sequence[Pair], change: Change | None = None, *, reannounce: bool = False
+) -> None:
     by_pair = pairs.assignments_by_pair(stale)
     for pair in stale:
-        refresh(campaign, pair, by_pair[pair.pk], reannounce=reannounce)
+        refresh(campaign, pair, by_pair[pair.pk], change, reannounce=reannounce)
 
 
 def refresh(
-    campaign: Campaign, pair: Pair, assignments: Sequence[Assignment], *, reannounce: bool = False
-) -> None:
-    """Bring a pair up to date with all of its assignments. The campaign must be locked.
+    campaign: Campaign,
+    pair: Pair,
+    assignments: Sequence[Assignment],
+    change: Change | None = None,
+    *,
+    reannounce: bool = False,
+) -> bool:
+    """Bring a pair up to date with all of its assignments, and say whether its outcome changed.
 
-    `reannounce` moves a vacancy to the end of the line, where cursors that have passed it meet it again.
+    The campaign must be locked. `change` is what the pair's history gives as the cause: by default the
+    campaign's pending change, or else an ended lease. `reannounce` moves a vacancy to the end of the line,
+    where cursors that have passed it meet it again.
     """
     before = {name: getattr(pair, name) for name in _DERIVED_FIELDS}
-    old_tally = tallies.key_of(campaign, pair)
+    old, old_tally = Outcome(pair.status, pair.label, pair.decided_by), tallies.key_of(campaign, pair)
     seats.reassign(campaign, pair, assignments)
-    if seats.free(campaign, pair, assignments) is None:
+    if not seats.has_vacancy(campaign, pair, assignments):
         pair.vacancy = None
     elif pair.vacancy is None or reannounce:
         campaign.last_vacancy += 1
         pair.vacancy = campaign.last_vacancy
-    pair.status, pair.label, pair.decided_by = outcome(campaign, pair, assignments)
+    new = pair.status, pair.label, pair.decided_by = outcome(campaign, pair, assignments)
+    if pair.label and not pair.first_gold:
+        pair.first_gold = timezone.now()
     if changed := [name for name in _DERIVED_FIELDS if getattr(pair, name) != before[name]]:
         raw_sql.update(pair, *changed)
-    tallies.move(campaign, old_tally, tallies.key_of(campaign, pair))
+    if new != old:
+        tallies.move(campaign, old_tally, tallies.key_of(campaign, pair))
+        events.record(campaign, pair, old.label, change or _default_change(campaign))
+    return new != old
+
+
+def _default_change(campaign: Campaign) -> Change:
+    return Change(*campaign.pending_change) if campaign.pending_change else Change(events.Cause.LEASE)
 
 
 def set_score(campaign: Campaign, pair: Pair, score: float) -> None:

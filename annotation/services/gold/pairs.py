@@ -8,8 +8,9 @@ from typing import Any
 from django.utils import timezone
 
 from alignment_engine.candidates.bands import band_of
-from annotation.models import Assignment, Campaign, Pair, Participant, User
+from annotation.models import Assignment, Campaign, Pair, Participant, Segment, User
 from annotation.services.db import raw_sql
+from annotation.services.gold import aliases
 
 Key = tuple[int, int | None]  # the row ids of `segment_a` and `segment_b`
 
@@ -42,6 +43,12 @@ def build(
     )
 
 
+def create(campaign: Campaign, left: int, right: int, **fields: Any) -> Pair:
+    """Save a pair that does not come from the queue, and so may name a segment that is out of use."""
+    is_withdrawn = Segment.objects.filter(pk__in=(left, right)).exclude(state=Segment.State.ACTIVE).exists()
+    return raw_sql.insert(build(campaign, left, right, is_withdrawn=is_withdrawn, **fields))
+
+
 def twins(campaign: Campaign, left: int, right: int) -> dict[str, Pair]:
     """The campaign's pairs of these segments, by purpose."""
     a, b = key(left, right)
@@ -62,10 +69,15 @@ def lease_end(campaign: Campaign) -> datetime:
     return timezone.now() + timedelta(seconds=campaign.lease_seconds)
 
 
-def build_assignment(campaign: Campaign, pair: Pair, annotator: User, seat: int | None) -> Assignment:
+def build_assignment(campaign: Campaign, pair: Pair, annotator_id: int, seat: int | None) -> Assignment:
     """An unsaved assignment with a fresh lease."""
     return Assignment(
-        campaign=campaign, pair=pair, annotator=annotator, seat=seat, lease_ends=lease_end(campaign)
+        campaign=campaign,
+        pair=pair,
+        annotator_id=annotator_id,
+        seat=seat,
+        lease_ends=lease_end(campaign),
+        uses_alias=aliases.prepare(campaign, pair),
     )
 
 

@@ -1,15 +1,34 @@
-"""Add a ruling to a pair. The campaign must be locked."""
+"""Add a ruling to a pair, on the labels that its adjudicator saw."""
 
+import hashlib
+import json
 import uuid
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
 from django.utils import timezone
 
 from annotation.errors import Conflict
-from annotation.models import Adjudication, Campaign, Pair, User
+from annotation.models import Adjudication, Assignment, Campaign, Pair, User
 from annotation.services import task_types
-from annotation.services.gold import gold
+from annotation.services.gold import gold, seats
+from annotation.services.gold.events import Cause, Change
+
+
+def basis_of(campaign: Campaign, assignments: Iterable[Assignment]) -> str:
+    """A fingerprint of who gave which answer, which tells whether an adjudicator saw the present labels.
+
+    It waits in browsers with rulings, so it must not depend on how answers are stored.
+    """
+    counted = seats.counted(assignments)
+    answers = task_types.of(campaign).decode_all([assignment.label for assignment in counted])
+    texts = {
+        label: answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
+        for label, answer in answers.items()
+    }
+    given = sorted((assignment.annotator_id, texts[assignment.label]) for assignment in counted)
+    return hashlib.sha256(repr(given).encode()).hexdigest()[:32]
 
 
 def store(
@@ -23,9 +42,9 @@ def store(
     request_id: uuid.UUID | None = None,
     created: datetime | None = None,
 ) -> Adjudication:
-    """Add an adjudication on the pair's present labels. The campaign must be locked."""
+    """Add an adjudication, which is an imported one if it has no request. The campaign must be locked."""
     assignments = list(pair.assignments.order_by("pk"))
-    current = gold.basis(campaign, assignments)
+    current = basis_of(campaign, assignments)
     if basis is not None and basis != current:
         raise Conflict(
             "A label on this pair changed after it was shown to you. Look again.", code="labels_changed"
@@ -36,12 +55,14 @@ def store(
         label=encoded(campaign, pair, label),
         comment=comment,
         basis=current,
+        seen={str(a.annotator_id): a.label for a in assignments if a.label},
         request_id=request_id or uuid.uuid4(),
         created=created or timezone.now(),
     )
     pair.save(update_fields=["adjudication"])
     campaign.version += 1
-    gold.refresh(campaign, pair, assignments)
+    change = Change.by(adjudicator, Cause.RULING if request_id else Cause.IMPORT)
+    gold.refresh(campaign, pair, assignments, change)
     return pair.adjudication
 
 

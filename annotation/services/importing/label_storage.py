@@ -17,6 +17,7 @@ from annotation.models import Assignment, Campaign, Judgment, Origin, Pair, Pred
 from annotation.services.db.bulk import chunks
 from annotation.services.db.locks import locked
 from annotation.services.gold import batches, gold, pairs, rulings, seats
+from annotation.services.gold.events import Cause, Change
 from annotation.services.importing import side_matching
 from annotation.services.labelling import judgments
 from annotation.services.ordering import adaptive
@@ -75,8 +76,7 @@ def _store_labels(
     pair = pairs.find(campaign, left, right)
     own = {assignment.annotator_id: assignment for assignment in pair.assignments.all()} if pair else {}
     if pair is None:
-        pair = pairs.build(campaign, left, right, origin=Origin.LIST)
-        pair.save()
+        pair = pairs.create(campaign, left, right, origin=Origin.LIST)
         counts["pairs"] += 1
     for name, answer in sorted(listed.judgments.items(), key=lambda item: item[1].is_extra):
         earlier = own.get(users[name].pk)
@@ -113,7 +113,7 @@ def _store_gold(campaign: Campaign, pair: Pair, answer: Answer, author: User) ->
         pair.lot = 1.0  # outside any overlap share, so that one label makes it gold
         pair.save(update_fields=["lot"])
         campaign.version += 1
-        gold.refresh(campaign, pair, assignments)
+        gold.refresh(campaign, pair, assignments, Change(Cause.IMPORT))
         if pair.label == answer.label:
             return "gold labels"
     if pair.label == answer.label and (

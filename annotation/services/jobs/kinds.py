@@ -17,7 +17,7 @@ KINDS = {
     "audits.draw": "ordering.audits.draw",
     "recall.refresh": "ordering.recall.refresh",
     "replays.play": "ordering.replays.play",
-    "link_scores.fill": "labelling.link_scores.fill",
+    "link_scores.fill": "gold.link_scores.fill",
     "campaigns.settle_rest": "gold.reapply.continue_reapplying",
     "agreement.compute": "agreement.agreement.compute",
     "evaluations.evaluate": "evaluations.evaluations.evaluate",

@@ -9,7 +9,7 @@ from annotation.errors import Conflict, NotFound
 from annotation.models import Adjudication, Campaign, Pair, User
 from annotation.services import task_types
 from annotation.services.db.locks import locked
-from annotation.services.gold import rulings
+from annotation.services.gold import aliases, rulings
 from annotation.services.ordering import adaptive
 
 
@@ -34,8 +34,8 @@ def submit(
     )
     try:
         with locked(campaign) as campaign:
-            pair = campaign.pairs.filter(pk=pair_id, purpose=Pair.Purpose.WORK).first()
-            if pair is None:
+            pair = aliases.find(campaign, pair_id)
+            if pair is None or pair.purpose != Pair.Purpose.WORK:
                 raise NotFound(f"The campaign {campaign.name} has no pair {pair_id}.")
             if earlier := Adjudication.objects.filter(request_id=request_id).first():
                 stored = (earlier.pair_id, earlier.adjudicator_id, earlier.label, earlier.comment)

@@ -8,10 +8,11 @@ from django.db.models import QuerySet
 from annotation.models import Adjudication, Assignment, Campaign, Pair, User
 from annotation.services import task_types
 from annotation.services.db import paging
-from annotation.services.gold import blindness, gold, seats, tallies
-from annotation.services.labelling import questions
+from annotation.services.gold import blindness, gold, rulings, seats, tallies
+from annotation.services.labelling import questions, unfinished
 
-LISTS = ("disputed", "skipped", "settled")
+_UNFINISHED = {"skipped": unfinished.skipped, "stuck": unfinished.stuck, "withdrawn": unfinished.withdrawn}
+LISTS = ("disputed", *_UNFINISHED, "settled")
 
 
 def page(
@@ -23,20 +24,17 @@ def page(
 
 
 def listed(campaign: Campaign, which: str) -> QuerySet[Pair]:
-    """Disputed pairs; open ones that someone skipped, which a small team cannot finish; or settled ones."""
-    work = campaign.work_pairs
-    if which == "skipped":
-        skips = campaign.assignments.filter(state=Assignment.State.SKIPPED)  # far fewer than the open pairs
-        return work.filter(pk__in=skips.values("pair"), status=Pair.Status.OPEN)
+    if which in _UNFINISHED:
+        return _UNFINISHED[which](campaign)
     if which == "settled":
-        return work.filter(status=Pair.Status.GOLD, decided_by="adjudication")
-    return work.filter(status=Pair.Status.DISPUTED)
+        return campaign.gold_pairs.filter(decided_by="adjudication")
+    return campaign.work_pairs.filter(status=Pair.Status.DISPUTED)
 
 
-def total(campaign: Campaign, which: str) -> int | None:
-    """The length of a list, from the tallies. Those leave out open pairs, so skipped ones have no total."""
-    if which == "skipped":
-        return None
+def total(campaign: Campaign, which: str) -> int:
+    """The length of a list. The long ones come from the tallies."""
+    if which in _UNFINISHED:
+        return listed(campaign, which).count()
     where = {"decided_by": "adjudication"} if which == "settled" else {"status": Pair.Status.DISPUTED}
     return tallies.total(campaign, **where)
 
@@ -47,32 +45,49 @@ def _cases(campaign: Campaign, pairs: list[Pair]) -> list[dict[str, Any]]:
     assignments = Assignment.objects.filter(pair__in=pairs, state__in=states)
     for assignment in assignments.select_related("annotator").order_by("pk"):
         judged[assignment.pair_id].append(assignment)
-    rulings: dict[int, list[Adjudication]] = defaultdict(list)
+    ruled: dict[int, list[Adjudication]] = defaultdict(list)
     for ruling in Adjudication.objects.filter(pair__in=pairs).select_related("adjudicator").order_by("pk"):
-        rulings[ruling.pair_id].append(ruling)
+        ruled[ruling.pair_id].append(ruling)
     return [
-        {**sided, **_case(campaign, judged[sided["id"]], rulings[sided["id"]])}
-        for sided in questions.both_sides(campaign, pairs)
+        {**sided, **_case(campaign, pair, judged[pair.pk], ruled[pair.pk])}
+        for pair, sided in zip(pairs, questions.both_sides(campaign, pairs), strict=True)
     ]
 
 
-def _case(campaign: Campaign, judged: list[Assignment], rulings: list[Adjudication]) -> dict[str, Any]:
-    basis, counted = gold.basis(campaign, judged), seats.counted(judged)
+def _case(
+    campaign: Campaign, pair: Pair, judged: list[Assignment], ruled: list[Adjudication]
+) -> dict[str, Any]:
+    task, counted = task_types.of(campaign), seats.counted(judged)
     opinions = [
         {
             "annotator": assignment.annotator.username,
-            "label": task_types.of(campaign).decode(assignment.label),
+            "label": task.decode(assignment.label),
             "comment": assignment.comment,
             "counted": assignment in counted,
         }
         for assignment in judged
     ]
     ruling = None
-    if rulings and (last := rulings[-1]).label:
+    if ruled and (last := ruled[-1]).label:
         ruling = {
             "adjudicator": last.adjudicator.username,
-            "label": task_types.of(campaign).decode(last.label),
+            "label": task.decode(last.label),
             "comment": last.comment,
-            "stands": last.basis == basis,
+            "stands": gold.stands(last, counted),
+            "is_known": False,
         }
-    return {"judgments": opinions, "ruling": ruling, "basis": basis, "revision": len(rulings)}
+    elif pair.known_label:
+        ruling = {
+            "adjudicator": None,
+            "label": task.decode(pair.known_label),
+            "comment": "",
+            "stands": pair.decided_by == "known",
+            "is_known": True,
+        }
+    return {
+        "judgments": opinions,
+        "ruling": ruling,
+        "basis": rulings.basis_of(campaign, judged),
+        "revision": len(ruled),
+        "is_withdrawn": pair.is_withdrawn,
+    }

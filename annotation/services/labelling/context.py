@@ -6,22 +6,18 @@ from django.db.models import QuerySet
 
 from annotation import access
 from annotation.errors import NotFound
-from annotation.models import Campaign, Segment, User
+from annotation.models import Campaign, Pair, Segment, User
 from annotation.services.corpora import segments
-from annotation.services.db.paging import MAX_ROW_ID
+from annotation.services.gold import aliases
+from annotation.services.labelling import judgments
 
 _NEIGHBOURS = 2
 _MAX_ON_A_SLIDE = 40
 
 
 def of_pair(*, campaign: Campaign, user: User, pair_id: int, count: int) -> dict[str, Any]:
-    """`count` segments before and after each side. An annotator may ask about their own pairs only."""
-    can = access.rights(user, campaign.corpus_id)
-    pairs = campaign.pairs.filter(pk=min(pair_id, MAX_ROW_ID))
-    if not (can["adjudicate"] or can["research"]):
-        pairs = pairs.filter(assignments__annotator=user)
-    if (pair := pairs.first()) is None:
-        raise NotFound(f"You have no pair {pair_id} in {campaign.name}.")
+    """`count` segments before and after each side."""
+    pair = _visible_pair(campaign, user, pair_id)
     found = {}
     for side, row_id in zip(("left", "right"), pair.sides, strict=True):
         segment = Segment.objects.get(pk=row_id)
@@ -30,10 +26,10 @@ def of_pair(*, campaign: Campaign, user: User, pair_id: int, count: int) -> dict
     return found
 
 
-def of_segment(*, campaign: Campaign, pair_id: int) -> dict[str, Any]:
+def of_segment(*, campaign: Campaign, user: User, pair_id: int) -> dict[str, Any]:
     """For a question on one segment: its group, and itself with the rest of its slide or its neighbours."""
-    asked = campaign.pairs.filter(pk=min(pair_id, MAX_ROW_ID), segment_b=None)
-    if (pair := asked.select_related("segment_a__document").first()) is None:
+    pair = _visible_pair(campaign, user, pair_id)
+    if pair.segment_b_id is not None:
         raise NotFound(f"The campaign {campaign.name} has no question {pair_id} about a single segment.")
     segment, others, count = pair.segment_a, Segment.objects.active(), _NEIGHBOURS
     if slide := segment.place.get("slide"):
@@ -41,6 +37,14 @@ def of_segment(*, campaign: Campaign, pair_id: int) -> dict[str, Any]:
     before, after = _neighbours(segment, others, count)
     surroundings = segments.sides_in_order([*before, segment.pk, *after])
     return {"group": segment.document.group, "surroundings": surroundings}
+
+
+def _visible_pair(campaign: Campaign, user: User, pair_id: int) -> Pair:
+    """An annotator may ask about their own pairs only."""
+    can = access.rights(user, campaign.corpus_id)
+    if (can["adjudicate"] or can["research"]) and (pair := aliases.find(campaign, pair_id)):
+        return pair
+    return judgments.own_assignment(campaign, user, pair_id)[0].pair
 
 
 def _neighbours(segment: Segment, among: QuerySet[Segment], count: int) -> tuple[list[int], list[int]]:

@@ -13,8 +13,10 @@ from annotation.models import Assignment, Campaign, Judgment, Pair, Participant,
 from annotation.services import task_types
 from annotation.services.db import raw_sql
 from annotation.services.db.locks import locked
-from annotation.services.gold import blindness, gold, pairs, seats
+from annotation.services.gold import aliases, blindness, gold, pairs, seats
+from annotation.services.gold.events import Cause, Change
 from annotation.services.ordering import adaptive
+from annotation.services.training import checks
 
 MAX_SECONDS = 300.0  # seconds; a longer time on one pair was a break
 
@@ -43,10 +45,12 @@ def submit(
     revision: int | None = None,
     seconds: float | None = None,
     view: str = "pair",
+    waited: float = 0,
 ) -> Stored:
     """`revision` is the one that this replaces, if the caller knows it. No `comment` keeps the last one.
 
-    A closed campaign and an ended lease do not refuse a label: someone spent time on it.
+    Neither closing nor an ended lease refuses an answer to a pair in hand: someone spent time on it. A closed
+    campaign takes a change of answer only if that has `waited`, in seconds, since before the closing.
     """
     if (action == Action.LABEL) != (label is not None):
         raise Refused("A judgment needs a label." if label is None else f"A {action} takes no label.")
@@ -56,7 +60,7 @@ def submit(
         with locked(campaign) as campaign:
             if earlier := _earlier(request_id):
                 return _resent(earlier, digest)
-            assignment, assignments = _own_assignment(campaign, annotator, pair_id)
+            assignment, assignments = own_assignment(campaign, annotator, pair_id)
             if revision is not None and revision != assignment.revision:
                 raise Conflict(
                     "This pair has a newer judgment of yours, so the older one was not stored over it.",
@@ -67,6 +71,8 @@ def submit(
                 )
             if action == Action.UNDO and assignment.state not in (State.LABELLED, State.SKIPPED):
                 raise Conflict("There is no label or skip on this pair to undo.", code="nothing_to_undo")
+            if assignment.state in (State.LABELLED, State.SKIPPED):
+                check_open(campaign, waited)
             judgment = Judgment(
                 action=action,
                 label="" if label is None else task_types.of(campaign).encode(assignment.pair, label),
@@ -77,6 +83,8 @@ def submit(
                 request_digest=digest,
             )
             _store(campaign, pairs.participant(campaign, annotator), assignment, assignments, judgment)
+            if assignment.pair.purpose == Pair.Purpose.TRAINING:
+                checks.record_feedback(campaign, assignment.pair, annotator)
             if campaign.order == Campaign.Order.ADAPTIVE:
                 adaptive.label_arrived(campaign)
             return Stored(judgment, is_new=True)
@@ -85,6 +93,24 @@ def submit(
         if earlier := _earlier(request_id):
             return _resent(earlier, digest)
         raise
+
+
+def check_open(campaign: Campaign, waited: float) -> None:
+    """Refuse what was done after the campaign closed. It happened `waited` seconds ago."""
+    if campaign.closed and waited < (timezone.now() - campaign.closed).total_seconds():
+        raise Conflict(
+            f"The campaign {campaign.name} is closed, so its labels cannot change. An admin can reopen it.",
+            code="campaign_closed",
+        )
+
+
+def is_extra(assignment: Assignment) -> bool:
+    """Whether its label is kept outside kappa and gold. A check pair answers as work would."""
+    if assignment.state != State.LABELLED:
+        return False
+    if assignment.pair.purpose == Pair.Purpose.CHECK:
+        return assignment.is_set_aside
+    return assignment.pair.purpose == Pair.Purpose.WORK and assignment.seat is None
 
 
 def _earlier(request_id: uuid.UUID) -> Judgment | None:
@@ -100,13 +126,12 @@ def _resent(earlier: Judgment, digest: str) -> Stored:
     return Stored(earlier, is_new=False)
 
 
-def _own_assignment(campaign: Campaign, annotator: User, pair_id: int) -> tuple[Assignment, list[Assignment]]:
-    for pair in raw_sql.by_id(Pair, [pair_id]).values():
-        assignments = pairs.assignments_by_pair([pair])[pair_id]
-        for assignment in assignments:
-            if assignment.annotator_id == annotator.pk and pair.campaign_id == campaign.pk:
-                assignment.pair = pair
-                return assignment, assignments
+def own_assignment(campaign: Campaign, annotator: User, pair_id: int) -> tuple[Assignment, list[Assignment]]:
+    """The annotator's assignment on the pair that they know by this id, and all of that pair's."""
+    if pair := aliases.find(campaign, pair_id):
+        assignments = pairs.assignments_by_pair([pair])[pair.pk]
+        if assignment := aliases.own(pair, assignments, annotator.pk, pair_id):
+            return assignment, assignments
     raise NotFound(f"Pair {pair_id} was not given to you in {campaign.name}. Claim pairs first.")
 
 
@@ -154,8 +179,12 @@ def _store(
     judgment: Judgment,
 ) -> None:
     pair, state_before = assignment.pair, assignment.state
+    if campaign.reapply_after is not None and assignment.pk and judgment.view != "import":
+        gold.refresh(campaign, pair, assignments)  # so that the label meets the new rules
     is_first_label = judgment.action == Action.LABEL and assignment.first_labelled is None
-    assignment.saw_others = blindness.has_seen_others(assignment, assignments)
+    is_imported = judgment.view == "import"  # it was given elsewhere, whatever its author has seen here
+    if not is_imported and pair.purpose == Pair.Purpose.WORK:
+        assignment.saw_others = blindness.has_seen_others(assignment, assignments)
     assignment.is_set_aside = participant.is_set_aside
     assignment.revision += 1
     assignment.label, assignment.comment, assignment.lease_ends = judgment.label, judgment.comment, None
@@ -182,17 +211,20 @@ def _store(
     judgment.guidelines_version = campaign.guidelines_version
     raw_sql.insert(judgment)
     campaign.version += 1
-    gold.refresh(campaign, pair, assignments, reannounce=assignment.state == State.EXPIRED)
-    if pair.purpose != Pair.Purpose.TRAINING:  # check pairs count, or the totals would give them away
-        _add_to_totals(
-            participant, state_before, assignment.state, judgment.seconds if is_first_label else None
-        )
+    change = Change(Cause.IMPORT if is_imported else Cause.JUDGMENT, assignment.annotator_id)
+    gold.refresh(campaign, pair, assignments, change, reannounce=assignment.state == State.EXPIRED)
+    if pair.purpose != Pair.Purpose.TRAINING:
+        _add_to_totals(participant, assignment, state_before, judgment.seconds if is_first_label else None)
 
 
-def _add_to_totals(participant: Participant, before: str, after: str, seconds: float | None) -> None:
-    participant.labelled += (after == State.LABELLED) - (before == State.LABELLED)
-    participant.skipped += (after == State.SKIPPED) - (before == State.SKIPPED)
+def _add_to_totals(
+    participant: Participant, assignment: Assignment, before: str, seconds: float | None
+) -> None:
+    labels = (assignment.state == State.LABELLED) - (before == State.LABELLED)
+    participant.labelled += labels
+    participant.check_answers += labels if assignment.pair.purpose == Pair.Purpose.CHECK else 0
+    participant.skipped += (assignment.state == State.SKIPPED) - (before == State.SKIPPED)
     if seconds is not None:
         participant.seconds += min(seconds, MAX_SECONDS)
         participant.timed += 1
-    raw_sql.update(participant, "labelled", "skipped", "seconds", "timed")
+    raw_sql.update(participant, "labelled", "check_answers", "skipped", "seconds", "timed")

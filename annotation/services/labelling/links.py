@@ -11,8 +11,8 @@ from annotation.errors import Conflict, Forbidden, NotFound, Refused
 from annotation.models import Assignment, Campaign, Document, Judgment, Origin, Pair, Segment, User
 from annotation.services import task_types
 from annotation.services.db.locks import locked
-from annotation.services.gold import pairs
-from annotation.services.labelling import judgments, link_scores, queue
+from annotation.services.gold import aliases, link_scores, pairs
+from annotation.services.labelling import judgments, queue
 from annotation.services.training import training
 
 MAX_PAIRS = 100  # in one range: each costs another annotator a judgment
@@ -33,11 +33,12 @@ def add(
     request_id: uuid.UUID,
     revision: int | None = None,
     seconds: float | None = None,
+    waited: float = 0,
 ) -> Added:
     """Give `label` to every pair of a `left` and a `right` segment id: all of them or none, exactly once.
 
-    `revision` is the sum of the revisions that this replaces. Whether a pair existed, and who else has it,
-    changes nothing that the annotator is told. As elsewhere, a label that arrives after closing is kept.
+    `revision` is the sum of the revisions that this replaces. `waited` is as for judgments. Whether a pair
+    existed, and who else has it, changes nothing that the annotator is told.
     """
     wanted = _checked_range(campaign, left, right)
     scores = link_scores.on_request(campaign, wanted)
@@ -49,28 +50,44 @@ def add(
                 raise Conflict(
                     "This request_id was used for another judgment. Make a new one.", code="request_id_reused"
                 )
-            if not used and not may_work(campaign, annotator):
-                raise Forbidden("Finish the training round on the Label page first.", code="not_trained")
+            if not used:
+                _check_may_link(campaign, annotator, waited)
             own = [
                 _assignment(campaign, annotator, a, b, (scores or {}).get((a.pk, b.pk))) for a, b in wanted
             ]
             if not used and revision is not None:
-                _check_revision(own, revision)
+                _check_revision(campaign, own, revision)
             if not used and scores is None:
                 link_scores.enqueue(campaign)
         stored = [
             judgments.submit(
                 campaign=campaign,
                 annotator=annotator,
-                pair_id=assignment.pair_id,
+                pair_id=aliases.id_of(assignment),
                 request_id=own_id,
                 label=label,
                 seconds=seconds and seconds / len(own),
                 view="document",
+                waited=waited,
             ).judgment
             for assignment, own_id in zip(own, ids, strict=False)
         ]
     return Added([(*pair, judgment) for pair, judgment in zip(wanted, stored, strict=True)], not used)
+
+
+def _check_may_link(campaign: Campaign, annotator: User, waited: float) -> None:
+    # A page that was open at the closing may finish for as long as a lease lasts, as on the Label page.
+    judgments.check_open(campaign, waited + campaign.lease_seconds)
+    if is_set_aside(campaign, annotator):
+        raise Forbidden(
+            "Your labels here are set aside, so you cannot add links. Ask an admin.", code="set_aside"
+        )
+    if not may_work(campaign, annotator):
+        raise Forbidden("Finish the training round on the Label page first.", code="not_trained")
+
+
+def is_set_aside(campaign: Campaign, annotator: User) -> bool:
+    return campaign.participants.filter(annotator=annotator, is_set_aside=True).exists()
 
 
 def may_work(campaign: Campaign, annotator: User) -> bool:
@@ -121,26 +138,33 @@ def _assignment(
 ) -> Assignment:
     """The annotator's own on this pair, made if need be.
 
-    A check or training pair that they have met stands for it: a second pair would give the check away, and
-    would let an answer that they were told into kappa.
+    A check pair that they have met stands for it, since a second pair would give the check away.
     """
     by_purpose = pairs.twins(campaign, left.pk, right.pk)
+    by_purpose.pop(Pair.Purpose.TRAINING, None)
     by_pair = pairs.assignments_by_pair(by_purpose.values())
     own = [a for found in by_pair.values() for a in found if a.annotator_id == annotator.pk]
     if met := [a for a in own if a.revision or a.state == Assignment.State.HELD]:
         return max(met, key=lambda assignment: (assignment.revision > 0, assignment.pk))
     if (pair := by_purpose.get(Pair.Purpose.WORK)) is None:
         # Lot 0 gives it the full overlap, whatever share the other pairs get.
-        pair = pairs.build(campaign, left.pk, right.pk, origin=Origin.PERSON, score=score, lot=0)
-        pair.save()
-    return queue.hold(campaign, pair, annotator, by_pair[pair.pk])
+        pair = pairs.create(campaign, left.pk, right.pk, origin=Origin.PERSON, score=score, lot=0)
+    return queue.hold(campaign, pair, annotator.pk, by_pair[pair.pk])
 
 
-def _check_revision(own: list[Assignment], revision: int) -> None:
-    if (current := sum(assignment.revision for assignment in own)) != revision:
+def _check_revision(campaign: Campaign, own: list[Assignment], revision: int) -> None:
+    current = sum(assignment.revision for assignment in own)
+    if revision != current and revision != current + sum(_training_revision(campaign, a) for a in own):
         raise Conflict(
             "You have labelled this since, so the older label was not stored over it.",
             code="stale_revision",
             label=(own[0].label or None) if len(own) == 1 else None,
             revision=current,
         )
+
+
+def _training_revision(campaign: Campaign, own: Assignment) -> int:
+    """Version 0.1 showed a training answer as a link, so a link that waits in a browser may count it."""
+    lesson = pairs.twins(campaign, *own.pair.sides).get(Pair.Purpose.TRAINING)
+    answer = lesson.assignments.filter(annotator=own.annotator_id).first() if lesson else None
+    return answer.revision if answer else 0

@@ -6,6 +6,7 @@ from typing import Any
 from alignment_engine.text import term_spans
 from annotation.models import Assignment, Campaign, Pair
 from annotation.services.corpora import segments
+from annotation.services.gold import aliases
 
 
 def both_sides(campaign: Campaign, pairs: Sequence[Pair]) -> list[dict[str, Any]]:
@@ -14,7 +15,7 @@ def both_sides(campaign: Campaign, pairs: Sequence[Pair]) -> list[dict[str, Any]
     found: list[dict[str, Any]] = []
     for pair in pairs:
         left, right = (sides[row_id] for row_id in pair.sides)
-        found.append({"id": pair.pk, "left": left, "right": right})
+        found.append({"id": pair.alias or pair.pk, "left": left, "right": right})
         if campaign.highlight:
             found[-1]["shared"] = _shared_words(left["text"], right["text"], campaign.corpus.language)
     return found
@@ -34,6 +35,7 @@ def of_assignments(campaign: Campaign, assignments: Sequence[Assignment]) -> lis
     return [
         {
             **pair,
+            "id": aliases.id_of(assignment),
             "revision": assignment.revision,
             "comment": assignment.comment,
             "training": assignment.pair.purpose == Pair.Purpose.TRAINING,

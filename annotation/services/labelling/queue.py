@@ -7,9 +7,11 @@ from django.utils import timezone
 from annotation.models import Assignment, Campaign, Pair, Participant, User
 from annotation.services.db import bulk, raw_sql
 from annotation.services.db.locks import locked
-from annotation.services.gold import batches, gold, pairs, seats
+from annotation.services.gold import aliases, batches, gold, pairs, seats
 from annotation.services.ordering import adaptive
 from annotation.services.training import checks
+
+_MAX_PASSES = 50
 
 
 def claim(*, campaign: Campaign, annotator: User, count: int) -> list[Assignment]:
@@ -28,13 +30,26 @@ def _claim(campaign: Campaign, annotator: User, count: int) -> tuple[list[Assign
         held = _renew_own_and_expire_others(campaign, annotator)
         if len(held) >= count or not campaign.is_open or participant.is_set_aside:
             return held, False
-        tests, may_work = checks.due(campaign, participant, count - len(held))
-        held += tests
-        if may_work and len(held) < count:
-            held += _take_vacancies(campaign, participant, annotator, count - len(held))
-        if may_work and len(held) < count:
-            held += _take_new(campaign, participant, annotator, count - len(held))
-        return held, may_work and len(held) < count
+        if (lessons := checks.training_due(campaign, participant, count - len(held))) is not None:
+            return held + lessons, False
+        first = len(held)
+        # Each check is leased in its turn among the work, since later claims list by age.
+        for place, known in checks.checks_due(campaign, participant, count - first):
+            held += _take_work(campaign, participant, first + place - len(held))
+            held += checks.hold(campaign, participant, [known], 1)
+        held += _take_work(campaign, participant, count - len(held))
+        return held, len(held) < count
+
+
+def _take_work(campaign: Campaign, participant: Participant, count: int) -> list[Assignment]:
+    taken: list[Assignment] = []
+    # More than one pass is needed only while new rules are being applied, when a vacancy may prove stale.
+    for _ in range(_MAX_PASSES):
+        if len(taken) < count and participant.cursor < campaign.last_vacancy:
+            taken += _take_vacancies(campaign, participant, count - len(taken))
+    if len(taken) < count:
+        taken += _take_new(campaign, participant, count - len(taken))
+    return taken
 
 
 def _renew_own_and_expire_others(campaign: Campaign, annotator: User) -> list[Assignment]:
@@ -50,6 +65,10 @@ def _renew_own_and_expire_others(campaign: Campaign, annotator: User) -> list[As
     )
     _expire(campaign, [a for a in leased if a.annotator_id != annotator.pk])
     held = sorted((a for a in leased if a.annotator_id == annotator.pk), key=lambda a: a.pk)
+    if held and campaign.reapply_after is not None:  # the new rules may end some of these leases
+        gold.refresh_all(campaign, list(raw_sql.by_id(Pair, [a.pair_id for a in held]).values()))
+        current = raw_sql.by_id(Assignment, [a.pk for a in held])
+        held = [a for a in held if current[a.pk].lease_ends]
     held_pairs = raw_sql.by_id(Pair, [assignment.pair_id for assignment in held])
     for assignment in held:
         assignment.pair = held_pairs[assignment.pair_id]
@@ -66,6 +85,7 @@ def _expire(campaign: Campaign, lapsed: list[Assignment]) -> None:
         )
         freed = raw_sql.by_id(Pair, {assignment.pair_id for assignment in chunk})
         gold.refresh_all(campaign, [freed[pk] for pk in sorted(freed)], reannounce=True)
+        campaign.version += 1  # an extra label may have taken a seat
 
 
 def give_back(*, campaign: Campaign, annotator: User) -> None:
@@ -79,12 +99,8 @@ def give_back_locked(campaign: Campaign, annotator: User) -> None:
     _expire(campaign, raw_sql.select(Assignment, where, campaign.pk, annotator.pk))
 
 
-def _take_vacancies(
-    campaign: Campaign, participant: Participant, annotator: User, count: int
-) -> list[Assignment]:
+def _take_vacancies(campaign: Campaign, participant: Participant, count: int) -> list[Assignment]:
     """The cursor passes each vacancy once, so this stays quick however far ahead the annotator is."""
-    if participant.cursor == campaign.last_vacancy:
-        return []
     # An expired lease does not count as seen, or a team of two might never finish.
     own_state = (
         f"SELECT state FROM {raw_sql.table(Assignment)} "
@@ -96,21 +112,24 @@ def _take_vacancies(
         "ORDER BY vacancy LIMIT %s",
         campaign.pk,
         participant.cursor,
-        annotator.pk,
+        participant.annotator_id,
         count,
     )
     participant.cursor = (len(found) == count and found[-1].vacancy) or campaign.last_vacancy
     raw_sql.update(participant, "cursor")
+    if campaign.reapply_after is not None:
+        gold.refresh_all(campaign, found)
     by_pair = pairs.assignments_by_pair(found)
-    return [hold(campaign, pair, annotator, by_pair[pair.pk]) for pair in found]
+    vacant = [pair for pair in found if pair.vacancy is not None]
+    return [hold(campaign, pair, participant.annotator_id, by_pair[pair.pk]) for pair in vacant]
 
 
-def hold(campaign: Campaign, pair: Pair, annotator: User, assignments: list[Assignment]) -> Assignment:
+def hold(campaign: Campaign, pair: Pair, annotator_id: int, assignments: list[Assignment]) -> Assignment:
     """Lease a saved pair to the annotator, in a free seat if it has one. The campaign must be locked."""
-    assignment = next((a for a in assignments if a.annotator_id == annotator.pk), None)
+    assignment = next((a for a in assignments if a.annotator_id == annotator_id), None)
     seat = seats.free(campaign, pair, assignments)
     if assignment is None:
-        assignment = raw_sql.insert(pairs.build_assignment(campaign, pair, annotator, seat))
+        assignment = raw_sql.insert(pairs.build_assignment(campaign, pair, annotator_id, seat))
         assignments.append(assignment)
     else:
         assignment.pair, assignment.seat = pair, seat
@@ -120,15 +139,17 @@ def hold(campaign: Campaign, pair: Pair, annotator: User, assignments: list[Assi
     return assignment
 
 
-def _take_new(campaign: Campaign, participant: Participant, annotator: User, count: int) -> list[Assignment]:
+def _take_new(campaign: Campaign, participant: Participant, count: int) -> list[Assignment]:
+    is_up_to_date = participant.cursor == campaign.last_vacancy
     new = batches.take(campaign, count)
     for pair in new:
         if seats.needed(campaign, pair) > 1:
             campaign.last_vacancy += 1
             pair.vacancy = campaign.last_vacancy
+        aliases.prepare(campaign, pair)
         raw_sql.insert(pair)
-    if participant.cursor != campaign.last_vacancy:
-        # Every earlier vacancy was just looked at, and these new ones are the annotator's own.
-        participant.cursor = campaign.last_vacancy
+    if is_up_to_date and participant.cursor != campaign.last_vacancy:
+        participant.cursor = campaign.last_vacancy  # the new vacancies are on their own pairs
         raw_sql.update(participant, "cursor")
-    return [raw_sql.insert(pairs.build_assignment(campaign, pair, annotator, 0)) for pair in new]
+    owner = participant.annotator_id
+    return [raw_sql.insert(pairs.build_assignment(campaign, pair, owner, 0)) for pair in new]

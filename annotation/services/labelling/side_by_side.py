@@ -8,10 +8,10 @@ from typing import NamedTuple
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from annotation.errors import NotFound, Refused
-from annotation.models import Assignment, Campaign, Document, Segment, User
+from annotation.models import Assignment, Campaign, Document, Pair, Segment, User
 from annotation.services import task_types
 from annotation.services.corpora import search
-from annotation.services.gold import blindness
+from annotation.services.gold import blindness, reapply
 from annotation.services.labelling import links
 
 WINDOW_SIZE = 2000  # segments of one document that are shown at once
@@ -42,6 +42,7 @@ class View:
 def own(*, campaign: Campaign, annotator: User, left: str, right: str, group: str | None = None) -> View:
     """`left` and `right` are segment ids, or empty to have the documents chosen, in `group` if given."""
     judged = Assignment.objects.filter(campaign=campaign, annotator=annotator, revision__gt=0)
+    judged = judged.exclude(pair__purpose=Pair.Purpose.TRAINING)
     latest = judged.order_by("-pk").values_list("pair__segment_a", "pair__segment_b")
 
     def links_of(window: Window) -> Iterator[Link]:
@@ -58,6 +59,7 @@ def own(*, campaign: Campaign, annotator: User, left: str, right: str, group: st
 
 def gold(*, campaign: Campaign, user: User | None, left: str, right: str, group: str | None = None) -> View:
     """The same over the aligned gold. With no `right`, it is the document that best matches `left`."""
+    reapply.finish(campaign, bounded=True)
     aligned = campaign.gold_pairs.filter(label__in=campaign.aligned_labels)
     earliest = aligned.order_by("pk").values_list("segment_a", "segment_b")
 

@@ -71,6 +71,7 @@ def restore(*, file: IO[bytes], name: str, replace: bool = False, actor: User | 
             by = f" by {actor.username}" if actor else ""
             actions.record(None, None, f"The backup {name} of {made:%Y-%m-%d %H:%M} was restored{by}")
             counts = [model._default_manager.count() for model in (Corpus, User, Judgment)]
+    database.repair()
     return Restored(made, counts[0], counts[1], counts[2], earlier_data)
 
 

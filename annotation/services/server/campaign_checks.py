@@ -3,13 +3,22 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from django.db.models import Max
+from django.db.models import Max, Q
 
-from annotation.models import Adjudication, Assignment, Campaign, Job, Judgment, Pair, Participant
+from annotation.models import (
+    Adjudication,
+    Assignment,
+    Campaign,
+    Judgment,
+    Pair,
+    PairEvent,
+    Participant,
+    Segment,
+)
 from annotation.services import task_types
 from annotation.services.db import bulk
-from annotation.services.gold import gold, pairs, reapply, seats, tallies
-from annotation.services.jobs import jobs
+from annotation.services.gold import gold, pairs, seats, tallies
+from annotation.services.labelling import unfinished
 
 Action, State = Judgment.Action, Assignment.State
 _STATES_AFTER: dict[str, tuple[str, ...]] = {
@@ -22,10 +31,6 @@ History = list[tuple[int, str, str, str]]  # each judgment's revision, action, l
 
 def problems(campaign: Campaign) -> Iterator[str]:
     people = {p.annotator_id: p for p in campaign.participants.select_related("annotator")}
-    # While a job applies new rules, some pairs rightly still follow the old ones.
-    rules_are_applied = not jobs.of(reapply.continue_reapplying, campaign.subject).filter(
-        state__in=Job.UNFINISHED
-    )
     recounted: Counter[tuple[int, str, str, str] | None] = Counter()
     totals: Counter[tuple[int, str]] = Counter()
     work = 0
@@ -34,20 +39,31 @@ def problems(campaign: Campaign) -> Iterator[str]:
         histories = _histories([a.pk for assignments in by_pair.values() for a in assignments])
         rulings = Adjudication.objects.filter(pair__in=[pair.pk for pair in chunk])
         latest = dict(rulings.values_list("pair").annotate(Max("pk")))
+        history = PairEvent.objects.filter(pair__in=[pair.pk for pair in chunk]).order_by("pk")
+        last_events = {event.pair_id: event for event in history}
         for pair in chunk:
             assignments = by_pair[pair.pk]
             found = [p for a in assignments for p in _assignment_problems(campaign, pair, a, histories[a.pk])]
             found += _vacancy_problems(campaign, pair, assignments, people)
             if pair.adjudication_id != latest.get(pair.pk):
                 found.append("does not follow its latest adjudication")
-            if rules_are_applied:
+            if (event := last_events.get(pair.pk)) and (event.status, event.label) != (
+                pair.status,
+                pair.label,
+            ):
+                found.append("has a status that its history does not explain")
+            if campaign.reapply_after is None or pair.pk <= campaign.reapply_after:
                 found += _outcome_problems(campaign, pair, assignments)
             yield from (f"pair {pair.pk} {problem}" for problem in found)
             recounted[tallies.key_of(campaign, pair)] += 1
             work += pair.purpose == Pair.Purpose.WORK
             if pair.purpose != Pair.Purpose.TRAINING:
                 totals.update((assignment.annotator_id, assignment.state) for assignment in assignments)
+            if pair.purpose == Pair.Purpose.CHECK:
+                totals.update((a.annotator_id, "checked") for a in assignments if a.label)
 
+    yield from _withdrawal_problems(campaign)
+    yield from _known_problems(campaign)
     if work != campaign.pair_count:
         yield f"it counts {campaign.pair_count:,} pairs, but has {work:,}"
     del recounted[None]
@@ -57,11 +73,36 @@ def problems(campaign: Campaign) -> Iterator[str]:
     for annotator_id in {annotator_id for annotator_id, _ in totals} - set(people):
         yield f"user {annotator_id} has assignments, but does not take part"
     for annotator_id, person in people.items():
-        actual = totals[annotator_id, State.LABELLED], totals[annotator_id, State.SKIPPED]
-        if (person.labelled, person.skipped) != actual:
+        actual = [totals[annotator_id, kind] for kind in (State.LABELLED, State.SKIPPED, "checked")]
+        if [person.labelled, person.skipped, person.check_answers] != actual:
             yield f"the totals of {person.annotator.username} differ from their judgments"
         if person.cursor > campaign.last_vacancy:
             yield f"the cursor of {person.annotator.username} is past the last vacancy"
+
+
+def warnings(campaign: Campaign) -> Iterator[str]:
+    """What breaks no rule, but waits for a person."""
+    if campaign.reapply_after is not None:
+        yield "a change of rules or team is not yet applied to all pairs. An export or a report finishes it"
+    if count := unfinished.stuck(campaign).count():
+        yield f"nobody in the team can finish {count:,} of its pairs. They are listed under Adjudicate"
+
+
+def _withdrawal_problems(campaign: Campaign) -> Iterator[str]:
+    unused = Segment.objects.filter(corpus=campaign.corpus_id).exclude(state=Segment.State.ACTIVE)
+    lost_a_segment = Q(segment_a__in=unused) | Q(segment_b__in=unused)
+    for pair in campaign.pairs.filter(lost_a_segment, is_withdrawn=False):
+        yield f"pair {pair.pk} has a segment that is out of use, but is not withdrawn"
+    for pair in campaign.pairs.filter(is_withdrawn=True).exclude(lost_a_segment):
+        yield f"pair {pair.pk} is withdrawn, but its segments are in use"
+
+
+def _known_problems(campaign: Campaign) -> Iterator[str]:
+    active = campaign.known_answers.filter(is_active=True)
+    known = set(active.values_list("pair__segment_a", "pair__segment_b", "label"))
+    copied = campaign.work_pairs.exclude(known_label="").values_list("segment_a", "segment_b", "known_label")
+    if known != set(copied):
+        yield "its gold does not follow the answers of its training and check pairs"
 
 
 def _histories(assignment_ids: list[int]) -> dict[int, History]:
@@ -109,8 +150,12 @@ def _vacancy_problems(
 
 def _outcome_problems(campaign: Campaign, pair: Pair, assignments: Sequence[Assignment]) -> Iterator[str]:
     has_room = seats.free(campaign, pair, assignments) is not None
-    if has_room != (pair.vacancy is not None):
-        yield "has a free seat, but no vacancy" if has_room else "has a vacancy, but no free seat"
+    if seats.has_vacancy(campaign, pair, assignments) != (pair.vacancy is not None):
+        yield (
+            "has a free seat, but no vacancy" if pair.vacancy is None else "has a vacancy that needs no label"
+        )
+    if seats.needless_leases(campaign, pair, assignments):
+        yield "is held by someone whose label it does not need"
     if has_room and any(a.label and a.seat is None and not a.is_set_aside for a in assignments):
         yield "has both a free seat and an extra label"
     stored, expected = (pair.status, pair.label, pair.decided_by), gold.outcome(campaign, pair, assignments)

@@ -14,6 +14,7 @@ from django.utils import timezone
 from annotation import migrations
 from annotation.errors import Refused, Unavailable
 from annotation.services.db import checkpoints
+from annotation.services.server import repairs
 
 _MIGRATION_LOCK = 0x676F6C64  # any number that other applications on the server are unlikely to use
 
@@ -24,6 +25,7 @@ def prepare() -> None:
             with _migration_lock():
                 if missing := _missing_migrations():
                     _migrate(missing)
+        repair()
     except DatabaseError as error:
         if connection.vendor == "sqlite":
             raise Unavailable(
@@ -32,6 +34,14 @@ def prepare() -> None:
         cause = " ".join(str(error).split())
         raise Unavailable(f"The database that DATABASE_URL names cannot be used: {cause}") from None
     checkpoints.start()
+
+
+def repair() -> None:
+    """Mend what a migration marked as damaged by an earlier version."""
+    if repairs.is_due():
+        with _migration_lock():
+            for message in repairs.run():
+                print(message, file=sys.stderr)
 
 
 def known_migrations() -> set[str]:

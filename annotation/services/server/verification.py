@@ -26,7 +26,8 @@ def report() -> dict[str, Any]:
         problems = _file_problems() or list(islice(_problems(), MAX_PROBLEMS))
         checked = {"campaigns": Campaign, "runs": Run, "pairs": Pair, "judgments": Judgment}
         counts = {} if problems else {name: model._default_manager.count() for name, model in checked.items()}
-    return {"ok": not problems, "problems": problems, "checked": counts}
+        warnings = [] if problems else list(islice(_warnings(), MAX_PROBLEMS))
+    return {"ok": not problems, "problems": problems, "warnings": warnings, "checked": counts}
 
 
 def _file_problems() -> list[str]:
@@ -52,6 +53,11 @@ def _problems() -> Iterator[str]:
         for problems in (_queue_problems(campaign), campaign_checks.problems(campaign)):
             yield from (f"Campaign {campaign.name}: {problem}." for problem in problems)
     yield from releases.problems()
+
+
+def _warnings() -> Iterator[str]:
+    for campaign in Campaign.objects.order_by("pk"):
+        yield from (f"Campaign {campaign.name}: {warning}." for warning in campaign_checks.warnings(campaign))
 
 
 def _run_problems(run: Run) -> Iterator[str]:

@@ -5,29 +5,27 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from annotation.models import Assignment, Campaign, KnownAnswer, Pair, Participant, TrainingRecord
+from annotation.models import Assignment, Campaign, KnownAnswer, Pair, Participant, TrainingRecord, User
 from annotation.services import task_types
-from annotation.services.gold import pairs
+from annotation.services.gold import blindness, pairs
 from annotation.services.training import training
 
 _RETRY_AFTER = 25  # pairs of work, for someone who has met every check pair
 
 
-def due(campaign: Campaign, participant: Participant, count: int) -> tuple[list[Assignment], bool]:
-    """Up to `count` training or check pairs, newly held, and whether ordinary work may follow them."""
-    if campaign.pass_mark is None and not campaign.check_rate:
-        return [], True
-    record = training.record_of(participant)
-    if campaign.pass_mark is not None and not record.outcome:
-        current = training.round_of(campaign, participant.annotator_id, record)
-        if current.state in ("training", "failed"):
-            waiting = [known for known in current.known if known.pair_id not in current.answers]
-            return _hold(campaign, participant, waiting, count), False
-        if current.state == "passed":
-            # Stored, so that a training pair added later does not stop someone who has passed.
-            record.outcome = TrainingRecord.Outcome.PASSED
-            record.save(update_fields=["outcome"])
-    return (_checks(campaign, participant, record, count) if campaign.check_rate else []), True
+def training_due(campaign: Campaign, participant: Participant, count: int) -> list[Assignment] | None:
+    """Up to `count` training pairs, newly held. None for someone who may go on to ordinary work."""
+    if campaign.pass_mark is None or (record := training.record_of(participant)).outcome:
+        return None
+    current = training.round_of(campaign, participant.annotator_id, record)
+    if current.state in ("training", "failed"):
+        waiting = [known for known in current.known if known.pair_id not in current.answers]
+        return hold(campaign, participant, waiting, count)
+    if current.state == "passed":
+        # Stored, so that a training pair added later does not stop someone who has passed.
+        record.outcome = TrainingRecord.Outcome.PASSED
+        record.save(update_fields=["outcome"])
+    return None
 
 
 def feedback(campaign: Campaign, assignment: Assignment) -> dict[str, Any] | None:
@@ -51,6 +49,12 @@ def feedback(campaign: Campaign, assignment: Assignment) -> dict[str, Any] | Non
     }
 
 
+def record_feedback(campaign: Campaign, pair: Pair, annotator: User) -> None:
+    """An answer to this training pair brings its right label, which is that of the work pair too."""
+    if work := pairs.find(campaign, *pair.sides):
+        blindness.record_pairs_shown(campaign, annotator, [work])
+
+
 def unseen(campaign: Campaign, annotator_id: int) -> QuerySet[KnownAnswer]:
     """The check pairs that this person has never had, even as work. A repeat would test only their memory."""
     met = Assignment.objects.filter(pair=OuterRef("pk"), annotator=annotator_id).exclude(
@@ -62,9 +66,11 @@ def unseen(campaign: Campaign, annotator_id: int) -> QuerySet[KnownAnswer]:
     return training.active(campaign, Pair.Purpose.CHECK).filter(~Exists(twins))
 
 
-def _checks(
-    campaign: Campaign, participant: Participant, record: TrainingRecord, count: int
-) -> list[Assignment]:
+def checks_due(campaign: Campaign, participant: Participant, count: int) -> list[tuple[int, KnownAnswer]]:
+    """The check pairs among someone's next `count` pairs, each with its place among those."""
+    if not campaign.check_rate:
+        return []
+    record = training.record_of(participant)
     leased = Assignment.objects.filter(campaign=campaign, lease_ends__isnull=False)
     held = list(leased.values_list("annotator", flat=True)).count(participant.annotator_id)
     given = participant.labelled + participant.skipped + held
@@ -73,25 +79,23 @@ def _checks(
     upcoming = record.next_check
     if upcoming is None:
         upcoming = given + rng.random() / campaign.check_rate
-    wanted = 0
-    while upcoming < given + count and wanted < count:
-        wanted += 1
-        upcoming = max(upcoming, given) + 1 + rng.uniform(0.25, 1.75) / campaign.check_rate
-    found = []
-    if wanted:
-        left = list(unseen(campaign, participant.annotator_id).select_related("pair"))
-        found = _hold(campaign, participant, rng.sample(left, min(wanted, len(left))), wanted)
-        if not found:
-            upcoming = max(upcoming, given + _RETRY_AFTER)
+    places = []
+    while (upcoming := max(upcoming, given)) < given + count:
+        places.append(int(upcoming - given))
+        upcoming += 1 + rng.uniform(0.25, 1.75) / campaign.check_rate
+    left = list(unseen(campaign, participant.annotator_id).select_related("pair")) if places else []
+    if places and not left:
+        upcoming = max(upcoming, given + _RETRY_AFTER)
     if upcoming != record.next_check:
         record.next_check = upcoming
         record.save(update_fields=["next_check"])
-    return found
+    return list(zip(places, rng.sample(left, min(len(places), len(left))), strict=False))
 
 
-def _hold(
+def hold(
     campaign: Campaign, participant: Participant, known: list[KnownAnswer], count: int
 ) -> list[Assignment]:
+    """Lease up to `count` of these pairs, passing over those that the person holds or has answered."""
     earlier = {a.pair_id: a for a in training.assignments_on(known, participant.annotator_id)}
     held: list[Assignment] = []
     for answer in known:
@@ -99,7 +103,7 @@ def _hold(
         if len(held) == count or (assignment and assignment.state != Assignment.State.EXPIRED):
             continue
         if assignment is None:
-            assignment = Assignment(campaign=campaign, annotator_id=participant.annotator_id)
+            assignment = pairs.build_assignment(campaign, answer.pair, participant.annotator_id, None)
         assignment.pair = answer.pair
         assignment.state, assignment.lease_ends = Assignment.State.HELD, pairs.lease_end(campaign)
         assignment.save()

@@ -10,7 +10,8 @@ from annotation.models import Campaign, KnownAnswer, Origin, Pair, Segment, Trai
 from annotation.services import actions, task_types
 from annotation.services.corpora import segments
 from annotation.services.db.locks import locked
-from annotation.services.gold import blindness, pairs
+from annotation.services.gold import blindness, gold, link_scores, pairs, reapply
+from annotation.services.gold.events import Cause, Change
 from annotation.services.ordering import adaptive
 from annotation.services.training import training
 
@@ -50,7 +51,7 @@ def add(
     explanation: str = "",
     actor: User | None,
 ) -> KnownAnswer:
-    """By the segments' own ids. A pair that the campaign does not have yet will never come as work."""
+    """By the segments' own ids. A pair that is new to the campaign enters its gold with this label."""
     left, right = (_segment(campaign, key) for key in (segment_a, segment_b))
     if (left == right) != (task_types.of(campaign).sides == 1):
         wanted = "two different segments" if left == right else "the same segment for both sides"
@@ -59,12 +60,14 @@ def add(
         raise Refused(f"{segment_a} and {segment_b} are in different groups. Pairs never cross groups.")
     with locked(campaign) as campaign:
         work = pairs.find(campaign, left.pk, right.pk)
-        if work and work.status != Pair.Status.GOLD:
+        is_idle = work and work.origin == Origin.KNOWN and not work.assignments.exists()
+        if work and work.status != Pair.Status.GOLD and not is_idle:
             raise Conflict(
                 "The team is still working on this pair. Choose another, or wait until it is gold."
             )
         _check_room(campaign, purpose, 1)
-        known = _store(campaign, purpose, left.pk, right.pk, label, explanation)
+        known = _store(campaign, purpose, left.pk, right.pk, label, explanation, actor)
+        link_scores.enqueue(campaign)
         words = f"In {campaign.name}, added the {purpose} pair {segment_a}, {segment_b}"
         actions.record(actor, campaign.corpus_id, words)
     return known
@@ -78,6 +81,7 @@ def pick(
         raise Refused(f"{source.name} is about another corpus or task. Choose a campaign like this one.")
     if not set(source.scale) <= set(campaign.scale):
         raise Refused(f"{source.name} has other labels than {campaign.name}. Choose one with the same scale.")
+    reapply.finish(source, bounded=actor is not None)
     rng = random.Random()
     choices = _choices(campaign, source, rng)[:count]
     if not choices:
@@ -89,7 +93,11 @@ def pick(
         for pair in choices:
             ruling = pair.adjudication if pair.decided_by == "adjudication" else None
             answer = task_types.of(source).decode(pair.label)
-            picked.append(_store(campaign, purpose, *pair.sides, answer, ruling.comment if ruling else ""))
+            reason = ruling.comment if ruling else ""
+            score = pair.score if source.run_id == campaign.run_id else None
+            picked.append(_store(campaign, purpose, *pair.sides, answer, reason, actor, score))
+        if source.run_id != campaign.run_id:
+            link_scores.enqueue(campaign)
         words = f"In {campaign.name}, picked {len(picked)} {purpose} pairs from the gold of {source.name}"
         actions.record(actor, campaign.corpus_id, words)
     return picked
@@ -99,12 +107,10 @@ def _choices(campaign: Campaign, source: Campaign, rng: random.Random) -> list[P
     in_use = campaign.known_answers.filter(is_active=True).values_list("pair__segment_a", "pair__segment_b")
     undecided = campaign.work_pairs.filter(status__in=[Pair.Status.OPEN, Pair.Status.DISPUTED])
     barred = {*in_use, *undecided.values_list("segment_a", "segment_b")}
-    unused = Segment.objects.filter(corpus=campaign.corpus_id).exclude(state=Segment.State.ACTIVE)
-    gold = source.gold_pairs
-    gold = gold.exclude(segment_a__in=unused).exclude(segment_b__in=unused)
+    usable = source.gold_pairs.filter(is_withdrawn=False)
     given = set(source.tallies.filter(count__gt=0).values_list("label", flat=True))
     piles = []
-    for part in [gold.filter(label=label) for label in source.scale if label in given] or [gold]:
+    for part in [usable.filter(label=label) for label in source.scale if label in given] or [usable]:
         latest = part.select_related("adjudication").order_by("-pk")[:_POOL_SIZE]
         pile = [pair for pair in latest if (pair.segment_a_id, pair.segment_b_id) not in barred]
         rng.shuffle(pile)
@@ -125,6 +131,7 @@ def shown(campaign: Campaign, known: Sequence[KnownAnswer], viewer: User) -> lis
             "right": sides[answer.pair.sides[1]],
             "label": task_types.of(campaign).decode(answer.label),
             "explanation": answer.explanation,
+            "is_withdrawn": answer.pair.is_withdrawn,
         }
         for answer in known
     ]
@@ -138,42 +145,65 @@ def change(*, campaign: Campaign, known_id: int, actor: User | None, **values: A
             known.label = task_types.of(campaign).encode(known.pair, values["label"])
         known.explanation = values.get("explanation", known.explanation)
         known.save()
+        copy_to_gold(campaign, known, Change.by(actor, Cause.KNOWN_ANSWER))
         actions.record(actor, campaign.corpus_id, f"In {campaign.name}, edited a {known.pair.purpose} pair")
     return known
 
 
 def withdraw(*, campaign: Campaign, known_id: int, actor: User | None) -> None:
-    """Answers to it stay stored, and are no longer scored. If it has none, it may come as work again."""
+    """Answers to it stay stored, and are no longer scored. If its label was the gold, it becomes work."""
     with locked(campaign) as campaign:
         known = _known(campaign, known_id)
         pair = known.pair
         known.is_active = False
         known.save()
+        copy_to_gold(campaign, known, Change.by(actor, Cause.KNOWN_ANSWER))
         training.withdraw_held(pair.assignments.all())
         if not pair.assignments.exists():
             pair.delete()
-            adaptive.labels_changed(campaign)
+        adaptive.labels_changed(campaign)
         actions.record(actor, campaign.corpus_id, f"In {campaign.name}, withdrew a {pair.purpose} pair")
 
 
 def _store(
-    campaign: Campaign, purpose: str, left: int, right: int, label: Any, explanation: str
+    campaign: Campaign,
+    purpose: str,
+    left: int,
+    right: int,
+    label: Any,
+    explanation: str,
+    actor: User | None,
+    score: float | None = None,
 ) -> KnownAnswer:
     twins = pairs.twins(campaign, left, right)
     if used := KnownAnswer.objects.filter(pair__in=twins.values(), is_active=True).first():
         raise Conflict(f"This is a {used.pair.purpose} pair already. Edit it, or withdraw it first.")
-    pair = twins.get(purpose) or pairs.build(campaign, left, right, origin=Origin.PERSON, purpose=purpose)
+    pair = twins.get(purpose) or pairs.create(campaign, left, right, origin=Origin.PERSON, purpose=purpose)
     values = {
         "label": task_types.of(campaign).encode(pair, label),
         "explanation": explanation,
         "is_active": True,
     }
-    pair.save()
-    return KnownAnswer.objects.update_or_create(campaign=campaign, pair=pair, defaults=values)[0]
+    known = KnownAnswer.objects.update_or_create(campaign=campaign, pair=pair, defaults=values)[0]
+    copy_to_gold(campaign, known, Change.by(actor, Cause.KNOWN_ANSWER), score)
+    return known
+
+
+def copy_to_gold(campaign: Campaign, known: KnownAnswer, change: Change, score: float | None = None) -> None:
+    """Give the known answer to the work pair of the same segments, which is made if need be.
+
+    The queue never offers those segments as work, so the gold would lack them. The campaign must be locked.
+    """
+    sides = known.pair.sides
+    work = pairs.find(campaign, *sides) or pairs.create(campaign, *sides, origin=Origin.KNOWN, score=score)
+    work.known_label = known.label if known.is_active else ""
+    work.save(update_fields=["known_label"])
+    campaign.version += 1
+    gold.refresh_all(campaign, [work], change)
 
 
 def _check_room(campaign: Campaign, purpose: str, count: int) -> None:
-    if training.active(campaign, purpose).count() + count > MAX_PER_PURPOSE:
+    if training.listed(campaign, purpose).count() + count > MAX_PER_PURPOSE:
         raise Refused(f"A campaign takes at most {MAX_PER_PURPOSE:,} {purpose} pairs. Withdraw some first.")
 
 
@@ -181,6 +211,8 @@ def _segment(campaign: Campaign, key: str) -> Segment:
     found = Segment.objects.filter(corpus=campaign.corpus_id, key=key).select_related("document").first()
     if found is None:
         raise Refused(f"The corpus has no segment {key!r}. Its documents show each segment's id.")
+    if found.state != Segment.State.ACTIVE:
+        raise Refused(f"The segment {key} is {found.state}. Choose one that is in use.")
     return found
 
 

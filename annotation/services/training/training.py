@@ -57,8 +57,13 @@ class Round:
         }
 
 
-def active(campaign: Campaign, purpose: str) -> QuerySet[KnownAnswer]:
+def listed(campaign: Campaign, purpose: str) -> QuerySet[KnownAnswer]:
     return KnownAnswer.objects.filter(campaign=campaign, is_active=True, pair__purpose=purpose).order_by("pk")
+
+
+def active(campaign: Campaign, purpose: str) -> QuerySet[KnownAnswer]:
+    """Those that are served and scored: none whose segment is excluded or replaced."""
+    return listed(campaign, purpose).filter(pair__is_withdrawn=False)
 
 
 def round_of(campaign: Campaign, annotator_id: int, record: TrainingRecord | None = None) -> Round:

@@ -1,8 +1,10 @@
+from io import StringIO
+
 import pytest
 from django.core.management import CommandError, call_command
 
 from annotation.models import Campaign, Corpus, Judgment
-from tests.cast import E, S, X
+from tests.cast import E, S, X, make_topics_campaign
 
 
 def progress(person):
@@ -102,3 +104,15 @@ def test_a_name_in_any_script_stays_text(admin, run):
 def test_the_command_says_when_the_first_ranking_fails(run, tmp_path):
     with pytest.raises(CommandError, match=r"tokenizer\.json|model\.onnx"):
         call_command("campaign", "storm", "pilot", "--order", "adaptive", "--embeddings", str(tmp_path))
+
+
+def test_the_lowest_aligned_grade_can_change(corpus, campaign, admin, ann):
+    admin.patch("campaigns/pilot", overlap=1)
+    ann.label(campaign, "nearly_similar", "similar")
+    assert admin.patch("campaigns/pilot", aligned_from=2).json()["aligned_from"] == 2
+    assert admin.progress(campaign)["aligned"] == 1
+    assert admin.patch("campaigns/pilot", aligned_from=4).status_code == 400
+    call_command("campaign", "storm", "pilot", "--change", "--aligned-from", "1", stdout=StringIO())
+    assert admin.progress(campaign)["aligned"] == 2
+    make_topics_campaign(corpus)
+    assert "no grades" in admin.patch("campaigns/themes", aligned_from=2).json()["message"]

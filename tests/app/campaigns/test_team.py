@@ -26,3 +26,11 @@ def test_a_label_brought_back_to_a_full_pair_is_an_extra(campaign, admin, ann, b
     admin.patch("campaigns/pilot/annotators/bob", is_set_aside=False)
     assert outcomes() == [("gold", S)]
     assert Assignment.objects.get(annotator=bob.user).label == X
+
+
+def test_someone_who_is_set_aside_is_told_so_and_adds_no_links(campaign, admin, ann):
+    ann.label(campaign, S)
+    admin.patch("campaigns/pilot/annotators/ann", is_set_aside=True)
+    assert ann.post("campaigns/pilot/claim").json()["is_set_aside"] is True
+    refused = ann.link(campaign, "herald:4", "radio:1", S)
+    assert (refused.status_code, refused.json()["code"], campaign.pairs.count()) == (403, "set_aside", 1)

@@ -88,7 +88,7 @@ def test_a_document_pages_in_reading_order(corpus, researcher):
 
 
 def test_the_pages_link_on_until_all_is_shown(corpus, researcher, monkeypatch):
-    monkeypatch.setattr(pages, "LISTED", 2)
+    monkeypatch.setattr(pages, "_PAGE_SIZE", 2)
     monkeypatch.setattr(pages, "SEGMENTS_PER_PAGE", 3)
 
     def walk(path, query):

@@ -6,7 +6,7 @@ from django.core.management import call_command
 from annotation.models import Assignment, Campaign, Pair, Participant, Segment, User
 from annotation.services.agreement import agreement
 from annotation.services.campaigns import campaigns
-from annotation.services.corpora import segment_edits
+from annotation.services.editing import segment_edits
 from annotation.services.exports import exports
 from annotation.services.gold import blindness
 from annotation.services.importing import local_files

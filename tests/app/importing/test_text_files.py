@@ -2,7 +2,7 @@ import pytest
 
 from annotation.errors import Conflict, Refused
 from annotation.models import Corpus, Document, Segment
-from annotation.services.corpora import documents
+from annotation.services.editing import removal
 from annotation.services.importing import local_files
 
 pytestmark = pytest.mark.django_db
@@ -130,7 +130,7 @@ def test_a_made_id_avoids_a_users_id_in_another_document(bring):
 
 def test_the_ids_of_a_deleted_document_are_not_used_again(bring):
     bring({"a.txt": ARTICLE})
-    assert documents.remove(document=Document.objects.get(), actor=None)
+    assert removal.remove(document=Document.objects.get(), actor=None)
     bring({"a.txt": "Other."})
     assert stored("key") == ["a.txt:3"]
 

@@ -38,7 +38,13 @@ def test_disputes_come_in_pages_with_everyones_labels(disputes, judge):
 def test_a_ruling_makes_gold_and_can_be_withdrawn(disputes, judge):
     assert rule(judge, cases(judge)[0], N, comment="implied").json()["status"] == "gold"
     (settled,) = cases(judge, list="settled")
-    assert settled["ruling"] == {"adjudicator": "jude", "label": N, "comment": "implied", "stands": True}
+    assert settled["ruling"] == {
+        "adjudicator": "jude",
+        "label": N,
+        "comment": "implied",
+        "stands": True,
+        "is_known": False,
+    }
     assert rule(judge, settled, None).json()["status"] == "disputed"
     assert cases(judge, list="settled") == []
 

@@ -56,3 +56,12 @@ def test_a_label_from_another_accounts_page_is_not_stored(campaign, ann, bob):
     )
     assert response.status_code == 401
     assert not Judgment.objects.exists()
+
+
+def test_the_newest_label_comes_first_whatever_the_order_of_claiming(campaign, ann):
+    pairs = ann.claim(campaign, 3)
+    for index in (2, 0, 1):
+        ann.judge(campaign, pairs[index], "similar")
+    first = ann.get("campaigns/pilot/history", limit=2).json()
+    rest = ann.get("campaigns/pilot/history", after=first["next"]).json()
+    assert [row["id"] for row in first["results"] + rest["results"]] == [pairs[i]["id"] for i in (1, 0, 2)]

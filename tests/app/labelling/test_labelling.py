@@ -9,8 +9,8 @@ from django.utils import timezone
 from annotation.models import Assignment, Judgment, Pair, Segment
 from annotation.services.accounts import people
 from annotation.services.campaigns import campaigns
-from annotation.services.corpora import segment_edits
 from annotation.services.db import bulk
+from annotation.services.editing import segment_edits
 from annotation.services.labelling import adjudication
 from annotation.services.server import verification
 from tests.cast import E, N, S, X, make_corpus, make_run, run_jobs

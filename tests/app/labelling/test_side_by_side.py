@@ -6,7 +6,8 @@ from django.db import connection
 
 from annotation.models import Judgment, Pair, Segment, Unblinding
 from annotation.services.campaigns import campaigns
-from annotation.services.labelling import link_scores, side_by_side
+from annotation.services.gold import link_scores
+from annotation.services.labelling import side_by_side
 from annotation.services.runs import candidates
 from tests.cast import E, N, S, X, make_run, run_jobs
 
@@ -188,4 +189,5 @@ def test_training_comes_first_and_its_answer_stays_out_of_kappa(campaign, admin,
     ann.label(campaign, S)
     assert link(ann, "herald:4", "radio:3").status_code == 201
     assert link(ann, "herald:2", "radio:2", revision=1).status_code == 201
-    assert campaign.assignments.counted().count() == 1
+    counted = campaign.assignments.counted().order_by("pk")
+    assert list(counted.values_list("pair__origin", "blind_label")) == [("person", S), ("known", "")]

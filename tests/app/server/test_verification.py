@@ -39,6 +39,7 @@ def test_sound_data_passes_by_command_and_by_api(study, root, admin):
     expected = {
         "ok": True,
         "problems": [],
+        "warnings": [],
         "checked": {"campaigns": 1, "runs": 1, "pairs": 5, "judgments": 7},
     }
     assert json.loads(out.getvalue()) == root.get("verify").json() == expected

@@ -50,7 +50,7 @@ def test_training_comes_first_with_feedback_and_then_the_work(trained, ann, bob)
     }
     assert last["passed"] is True
     answer(bob, trained, E, X)
-    assert not Assignment.objects.counted().exists() and not Pair.objects.filter(status="gold").exists()
+    assert not Assignment.objects.counted().exists()
     work = ann.claim(trained, 100)
     assert len(work) == 38 and not any(pair["training"] for pair in work)
     verify()
@@ -94,7 +94,7 @@ def test_training_pairs_that_were_given_back_come_again(trained, ann):
     assert answer(ann, trained, E, X)[-1]["passed"]
 
 
-def test_checks_look_like_work_come_at_their_rate_and_stay_out_of_gold(campaign, admin, ann):
+def test_checks_look_like_work_come_at_their_rate_and_their_answers_make_no_gold(campaign, admin, ann):
     hidden = {frozenset((f"herald:{i}", f"radio:{j}")) for i in (1, 2, 3, 4) for j in (1, 2, 3)}
     for a, b in hidden:
         add(admin, "check", a, b, X)
@@ -107,7 +107,11 @@ def test_checks_look_like_work_come_at_their_rate_and_stay_out_of_gold(campaign,
         shapes.add((*pair, pair["training"], stored["extra"], stored["feedback"]))
         met += [number] * (ids(pair) in hidden)
     assert len(shapes) == 1 and 3 <= len(met) <= 13
-    assert Pair.objects.filter(status="gold").count() == Assignment.objects.counted().count() == 25 - len(met)
+    assert (
+        Pair.objects.filter(decided_by="single").count()
+        == Assignment.objects.counted().count()
+        == 25 - len(met)
+    )
     profile = admin.get("campaigns/pilot/annotators/ann").json()
     assert (profile["checks"]["answered"], profile["checks"]["correct"]) == (len(met), len(met) - 1)
     assert [(c["label"], c["expected"]) for c in profile["missed_checks"]] == [(S, X)]
@@ -162,7 +166,7 @@ def test_picking_passes_over_pairs_in_use_undecided_here_or_excluded(corpus, run
     gold = set(map(ids, ann.label(earlier, *[X] * 8)))
     (held,) = ann.claim(campaign)
     gone = min(min(gold - {ids(held)}, key=sorted))
-    corpus.segments.filter(key=gone).update(state="excluded")
+    admin.post("corpora/storm/segments/exclude", segments=[gone])
     picked = admin.post(f"{KNOWN}/pick", purpose="check", campaign="earlier").json()["results"]
     assert set(map(ids, picked)) == {pair for pair in gold if gone not in pair} - {ids(held)}
     assert admin.post(f"{KNOWN}/pick", purpose="training", campaign="earlier").status_code == 409

@@ -33,6 +33,8 @@ def on_request(campaign: Campaign, wanted: Sequence[tuple[Segment, Segment]]) ->
 
 def enqueue(campaign: Campaign) -> None:
     """Always a new job: one that already waits could run before this pair is committed."""
+    if campaign.run_id is None:
+        return
     jobs.enqueue(
         fill,
         corpus_id=campaign.corpus_id,
@@ -47,7 +49,7 @@ def fill(work: jobs.Work, campaign_id: int) -> None:
     campaign = Campaign.objects.get(pk=campaign_id)
     if (run := campaign.run) is None:
         return
-    waiting = campaign.pairs.filter(origin=Origin.PERSON, score=None)
+    waiting = campaign.work_pairs.filter(origin__in=[Origin.PERSON, Origin.KNOWN], score=None)
     by_group: dict[str, dict[Key, int]] = defaultdict(dict)
     for pk, a, b, group in waiting.values_list("pk", "segment_a", "segment_b", "segment_a__document__group"):
         by_group[group][a, b] = pk

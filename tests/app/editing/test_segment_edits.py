@@ -4,7 +4,7 @@ import pytest
 
 from annotation.errors import Conflict, Refused
 from annotation.models import Assignment, Document, Pair, Segment
-from annotation.services.corpora import documents, segment_edits
+from annotation.services.editing import removal, segment_edits
 from annotation.services.importing import local_files
 
 pytestmark = pytest.mark.django_db
@@ -83,11 +83,11 @@ def test_labels_survive_every_edit(document, tmp_path):
     local_files.import_paths(corpus=document.corpus, paths=[path], campaign="pilot")
     segment_edits.merge(segments=numbered(2, 3), actor=None)
     segment_edits.cut_again(document=document, how="sentence", actor=None)
-    assert not documents.remove(document=document, actor=None)
+    assert not removal.remove(document=document, actor=None)
     pair = Pair.objects.get()
     assert (pair.segment_a.text, pair.segment_b.text, pair.label) == (PARAGRAPHS[0], PARAGRAPHS[2], "similar")
     assert (Assignment.objects.get().label, active(document)) == ("similar", [])
-    documents.restore(document=document, actor=None)
+    removal.restore(document=document, actor=None)
     assert len(active(document)) == 5
 
 

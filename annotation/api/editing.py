@@ -9,7 +9,7 @@ from alignment_engine.segmentation.cutting import SEGMENTATIONS
 from annotation.access import Right
 from annotation.api.base import Endpoint
 from annotation.models import Document, Segment
-from annotation.services.corpora import documents, segment_edits
+from annotation.services.editing import removal, segment_edits
 
 
 class SegmentSplit(serializers.Serializer):
@@ -91,10 +91,10 @@ class RemoveDocumentView(Endpoint):
     def post(self, request: Request, document: int) -> Response:
         """Delete the document, or exclude its segments if a run or a campaign may use them."""
         found = self.owned(Document, document, Right.MANAGE)
-        return Response({"deleted": documents.remove(document=found, actor=self.user)})
+        return Response({"deleted": removal.remove(document=found, actor=self.user)})
 
 
 class RestoreDocumentView(Endpoint):
     def post(self, request: Request, document: int) -> Response:
-        documents.restore(document=self.owned(Document, document, Right.MANAGE), actor=self.user)
+        removal.restore(document=self.owned(Document, document, Right.MANAGE), actor=self.user)
         return Response(status=204)

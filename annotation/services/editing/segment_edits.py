@@ -21,6 +21,8 @@ from annotation.services import actions
 from annotation.services.corpora import documents
 from annotation.services.corpora.segment_ids import with_fresh_ids
 from annotation.services.db.bulk import chunks
+from annotation.services.gold import withdrawal
+from annotation.services.gold.events import Cause, Change
 
 State = Segment.State
 Piece = tuple[str, Place, dict[str, Any]]  # a text, its place and its metadata
@@ -43,8 +45,9 @@ def split(*, segment: Segment, offsets: Sequence[int], actor: User | None) -> li
     whole = Block(segment.text, _located(segment.text, segment.place))
     parts = (stripped(slice_of(whole, start, end)) for start, end in pairwise(edges))
     with _editing(segment.document, [segment]):
-        actions.record(actor, segment.corpus_id, f"Split the segment {segment.key}")
-        return _replace(segment.document, [segment], [(p.text, p.place, segment.metadata) for p in parts])
+        new = _replace(segment.document, [segment], [(p.text, p.place, segment.metadata) for p in parts])
+        record_edit(actor, f"Split the segment {segment.key}", [segment, *new])
+    return new
 
 
 def offset_of(segment: Segment, words: str) -> int:
@@ -65,23 +68,21 @@ def merge(*, segments: Sequence[Segment], actor: User | None) -> list[Segment]:
             raise Refused(f"{between.key} stands between these segments. Merge it with them, or exclude it.")
         whole = join([Block(segment.text, segment.place) for segment in ordered])
         metadata = {key: value for segment in reversed(ordered) for key, value in segment.metadata.items()}
-        action = f"Merged the segments {ordered[0].key} to {ordered[-1].key}"
-        actions.record(actor, document.corpus_id, action)
-        return _replace(document, ordered, [(whole.text, whole.place, metadata)])
+        new = _replace(document, ordered, [(whole.text, whole.place, metadata)])
+        record_edit(actor, f"Merged the segments {ordered[0].key} to {ordered[-1].key}", [*ordered, *new])
+    return new
 
 
 @transaction.atomic
 def set_excluded(*, segments: Sequence[Segment], excluded: bool, actor: User | None) -> list[Segment]:
-    """Exclude or restore segments. An excluded one enters no run and no new pair, and keeps its labels."""
+    """Exclude or restore segments. An excluded one enters no run and no queue, and keeps its labels."""
     corpus = segments[0].corpus
     documents.lock(corpus)
     for segment in segments:
         _refresh(segment)
         segment.state = State.EXCLUDED if excluded else State.ACTIVE
         segment.save(update_fields=["state"])
-        actions.record(
-            actor, corpus.pk, f"{'Excluded' if excluded else 'Restored'} the segment {segment.key}"
-        )
+        record_edit(actor, f"{'Excluded' if excluded else 'Restored'} the segment {segment.key}", [segment])
     return list(segments)
 
 
@@ -94,8 +95,18 @@ def cut_again(*, document: Document, how: str, actor: User | None) -> list[Segme
         if not current:
             raise Refused(f"{document.name} has no segments to cut.")
         excluded = [segment for segment in current if segment.state == State.EXCLUDED]
-        actions.record(actor, document.corpus_id, f"Cut the document {document.name} again, by {how}")
-        return _replace(document, current, list(_pieces(document, source, options)), excluded)
+        new = _replace(document, current, list(_pieces(document, source, options)), excluded)
+        record_edit(actor, f"Cut the document {document.name} again, by {how}", [*current, *new])
+    return new
+
+
+def record_edit(actor: User | None, action: str, changed: Sequence[Segment]) -> None:
+    """Log an edit, and withdraw or bring back the pairs of the segments whose state it may have changed."""
+    if changed:
+        corpus_id = changed[0].corpus_id
+        actions.record(actor, corpus_id, action)
+        change = Change.by(actor, Cause.SEGMENTS, action[0].lower() + action[1:])
+        withdrawal.update(corpus_id, {segment.pk for segment in changed}, change)
 
 
 def _pieces(document: Document, source: SourceDocument, options: ReadOptions) -> Iterator[Piece]:
