@@ -65,7 +65,7 @@ def server_admin(user: User) -> None:
 
 def account(user: User, username: str) -> User:
     server_admin(user)
-    found = User.objects.filter(username=username).first()
+    found = User.objects.named(username)
     if found is None:
         raise NotFound(f"Nobody is named {username!r}.")
     return found

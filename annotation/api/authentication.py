@@ -4,14 +4,16 @@ from rest_framework import authentication, exceptions
 from rest_framework.request import Request
 
 from annotation.models import User
-from annotation.services.accounts.people import digest
+from annotation.services.accounts.people import DEACTIVATED, digest
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        user = User.objects.filter(tokens__digest=digest(key), is_active=True).first()
+        user = User.objects.filter(tokens__digest=digest(key)).first()
         if user is None:
             raise exceptions.AuthenticationFailed("This token is unknown or has been revoked.")
+        if not user.is_active:
+            raise exceptions.AuthenticationFailed(DEACTIVATED)
         return user, None
 
 

@@ -1,5 +1,8 @@
 """People, their roles and their ways in. Secrets are stored only as digests."""
 
+import unicodedata
+from typing import Any
+
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.utils import timezone
@@ -12,17 +15,43 @@ class Role(models.TextChoices):
     ADMIN = "admin"
 
 
+def folded(username: str) -> str:
+    """The name without letter case, in any script. The two databases would each fold it differently."""
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", username).casefold()).strip()
+
+
+class UserManager(BaseUserManager["User"]):
+    def named(self, username: str) -> "User | None":
+        """The account with this name in any letter case. Of several namesakes, only the one spelt so."""
+        found = list(self.filter(folded_name=folded(username)))
+        if len(found) > 1:
+            found = [user for user in found if user.username == User.normalize_username(username).strip()]
+        return found[0] if found else None
+
+
 class User(AbstractBaseUser):
     """People are deactivated, never deleted, so their labels keep an author."""
 
     username = models.CharField(max_length=150, unique=True)
+    folded_name = models.TextField()
+    # Above 0 only on accounts that goldalign 0.1 let differ from an older one by letter case alone.
+    namesake_number = models.PositiveIntegerField(default=0)
     is_active = models.BooleanField(default=True)
     is_server_admin = models.BooleanField(default=False)
     is_model = models.BooleanField(default=False)  # its labels are shown as model-labelled
     created = models.DateTimeField(default=timezone.now)
 
-    objects = BaseUserManager["User"]()
+    objects = UserManager()
     USERNAME_FIELD = "username"
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["folded_name", "namesake_number"], name="one_account_per_name")
+        ]
+
+    def save(self, **options: Any) -> None:  # type: ignore[override]
+        self.folded_name = folded(self.username)
+        super().save(**options)
 
 
 class Membership(models.Model):
@@ -56,6 +85,8 @@ class Invitation(models.Model):
     corpus = models.ForeignKey("Corpus", models.CASCADE, null=True, related_name="invitations")
     role = models.CharField(max_length=20, choices=Role.choices, blank=True)
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    # People who have lost this role, or all of theirs, since the link was made.
+    barred = models.ManyToManyField(User, related_name="+")
     uses_left = models.PositiveIntegerField(default=1)
     expires = models.DateTimeField()
     created = models.DateTimeField(default=timezone.now)

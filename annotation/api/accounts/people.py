@@ -66,6 +66,12 @@ class MemberView(Endpoint):
         people.set_roles(user=user, corpus=corpus, roles=roles, actor=self.user)
         return Response({"name": user.username, "roles": sorted(roles)})
 
+    def delete(self, request: Request, name: str, username: str) -> Response:
+        """Remove a member. Their labels stay, and no link that exists now lets their account back in."""
+        corpus = self.corpus(name, Right.MANAGE)
+        people.set_roles(user=people.member(corpus, username), corpus=corpus, roles=set(), actor=self.user)
+        return Response(status=204)
+
 
 class MemberPasswordView(Endpoint):
     @extend_schema(responses={201: SecretLink})

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from annotation.errors import NotFound
+from annotation.errors import Forbidden, NotFound
 from annotation.models import Corpus, Invitation, User
 from annotation.services import actions
 from annotation.services.accounts import people
@@ -66,10 +66,16 @@ def accept(
     if not usable().filter(pk=invitation.pk).update(uses_left=F("uses_left") - 1):
         raise NotFound(_GONE)
     if invitation.user:
-        people.set_password(invitation.user, password)
-        invitation.user.save(update_fields=["password"])
+        if not invitation.user.is_active:
+            raise Forbidden(people.DEACTIVATED, code="deactivated")
+        people.reset_password(user=invitation.user, password=password)
         return invitation.user
     if invitation.corpus:
+        if user and invitation.barred.contains(user):
+            raise Forbidden(
+                f"An admin took your role in {invitation.corpus.name} away after this link was made. "
+                "Ask an admin for a new link."
+            )
         user = user or people.create(username=username, password=password)
         people.grant(user=user, corpus=invitation.corpus, role=invitation.role, actor=user)
         return user

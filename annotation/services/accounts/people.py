@@ -8,10 +8,13 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
 from annotation.errors import Conflict, Forbidden, NotFound, Refused
-from annotation.models import Corpus, Invitation, Membership, Role, Token, User
+from annotation.models import Corpus, Invitation, LoginFailure, Membership, Role, Token, User
+from annotation.models.accounts import folded
 from annotation.services import actions
 from annotation.services.labelling import queue
 from annotation.services.names import checked_name
+
+DEACTIVATED = "This account has been deactivated. A server admin can reactivate it."
 
 
 def digest(secret: str) -> str:
@@ -29,21 +32,32 @@ def create(*, username: str, password: str | None = None, **flags: bool) -> User
     if password is None:
         user.set_unusable_password()
     else:
-        set_password(user, password)
+        _set_password(user, password)
     try:
         with transaction.atomic():
             user.save()
     except IntegrityError:
-        raise Conflict(f"The name {user.username!r} is taken. Choose another, or log in first.") from None
+        raise Conflict(
+            f"The name {user.username!r} is taken, in this or another letter case. "
+            "Choose another, or log in first."
+        ) from None
     return user
 
 
+def find(username: str) -> User | None:
+    """The account with this name in any letter case. Refuses a spelling that could mean several."""
+    found = User.objects.named(checked_username(username))
+    if found is None and (namesakes := User.objects.filter(folded_name=folded(username)).order_by("pk")):
+        names = " or ".join(repr(user.username) for user in namesakes)
+        raise Conflict(f"{username!r} could mean {names}. Write the name exactly as one of those.")
+    return found
+
+
 def find_or_create(username: str, *, is_model: bool = False) -> User:
-    found = User.objects.filter(username=checked_username(username)).first()
-    return found or create(username=username, is_model=is_model)
+    return find(username) or create(username=username, is_model=is_model)
 
 
-def set_password(user: User, password: str) -> None:
+def _set_password(user: User, password: str) -> None:
     try:
         password_validation.validate_password(password, user)
     except ValidationError as error:
@@ -51,11 +65,17 @@ def set_password(user: User, password: str) -> None:
     user.set_password(password)
 
 
+def reset_password(*, user: User, password: str) -> None:
+    """Store a new password. That ends a lockout, which guarded the old one."""
+    _set_password(user, password)
+    user.save(update_fields=["password"])
+    LoginFailure.objects.filter(username=user.username).delete()
+
+
 def change_password(*, user: User, current: str, new: str) -> None:
     if not user.check_password(current):
         raise Refused("The current password is wrong.")
-    set_password(user, new)
-    user.save(update_fields=["password"])
+    reset_password(user=user, password=new)
 
 
 def members(corpus: Corpus) -> dict[User, list[str]]:
@@ -67,8 +87,8 @@ def members(corpus: Corpus) -> dict[User, list[str]]:
 
 
 def member(corpus: Corpus, username: str) -> User:
-    user = User.objects.filter(username=username, memberships__corpus=corpus).first()
-    if user is None:
+    user = User.objects.named(username)
+    if user is None or not user.memberships.filter(corpus=corpus).exists():
         raise NotFound(f"Nobody named {username!r} has a role in {corpus.name}.")
     return user
 
@@ -84,7 +104,12 @@ def set_roles(*, user: User, corpus: Corpus, roles: set[str], actor: User | None
     if user == actor and not user.is_server_admin and Role.ADMIN not in roles:
         raise Conflict("You cannot take the admin role from yourself. Ask another admin.")
     with transaction.atomic():
-        Membership.objects.filter(user=user, corpus=corpus).exclude(role__in=roles).delete()
+        lost = Membership.objects.filter(user=user, corpus=corpus).exclude(role__in=roles)
+        # They may have kept a link that has uses left. Only one that is made later lets them back in.
+        links = corpus.invitations.filter(uses_left__gt=0)
+        for link in links.filter(role__in=lost.values("role")) if roles else links:
+            link.barred.add(user)
+        lost.delete()
         for role in roles:
             Membership.objects.get_or_create(user=user, corpus=corpus, role=role)
         listed = ", ".join(sorted(roles)) or "none"

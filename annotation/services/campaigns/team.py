@@ -21,8 +21,8 @@ def members(campaign: Campaign) -> QuerySet[User]:
 
 
 def named(campaign: Campaign, username: str) -> User:
-    found = members(campaign).filter(username=username).first()
-    if found is None:
+    found = User.objects.named(username)
+    if found is None or not members(campaign).contains(found):
         raise NotFound(f"The campaign {campaign.name} has no annotator {username!r}.")
     return found
 

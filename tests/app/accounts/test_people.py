@@ -103,7 +103,53 @@ def test_removing_an_annotator_keeps_their_labels_and_frees_their_pairs(admin, r
     assert sorted(Assignment.objects.values_list("state", "label")) == [("expired", ""), ("labelled", S)]
 
 
+def follow(link, person):
+    browser = Client()
+    browser.force_login(person.user)
+    return browser.post(link)
+
+
+def test_someone_who_is_removed_rejoins_only_by_a_later_link(admin, outsider):
+    used = admin.post("corpora/storm/invitations", uses=5).json()["link"]
+    other = admin.post("corpora/storm/invitations", role="researcher", uses=5).json()["link"]
+    follow(used, outsider)
+    assert admin.delete("corpora/storm/people/otto").status_code == 204
+    for link in (used, other):
+        assert b"Ask an admin for a new link" in follow(link, outsider).content
+    assert outsider.get("corpora/storm").status_code == 404
+    assert sorted(Invitation.objects.values_list("uses_left", flat=True)) == [4, 5]
+    assert join(used, "classmate").status_code == 302
+    follow(admin.post("corpora/storm/invitations").json()["link"], outsider)
+    assert outsider.get("corpora/storm").status_code == 200
+
+
+def test_a_role_that_is_taken_away_does_not_come_back_by_its_link(admin, ann):
+    link = admin.post("corpora/storm/invitations", role="admin", uses=5).json()["link"]
+    follow(link, ann)
+    other = admin.post("corpora/storm/invitations", role="researcher").json()["link"]
+    admin.send("put", "corpora/storm/people/ann", roles=["annotator"])
+    assert [follow(one, ann).status_code for one in (link, other)] == [403, 302]
+    assert {"name": "ann", "roles": ["annotator", "researcher"]} in admin.get("corpora/storm/people").json()
+
+
+def test_a_new_password_ends_a_lockout(admin, ann):
+    assert [log_in("ann", "wrong").status_code for _ in range(6)][-1] == 429
+    join(admin.post("corpora/storm/people/ann/password-link").json()["link"], password="a wholly new one")
+    assert log_in("ann", "a wholly new one").status_code == 302
+
+
+def test_only_the_right_password_or_token_learns_that_an_account_is_deactivated(root, ann):
+    root.patch("users/ann", is_active=False)
+    assert b"deactivated" not in log_in("ann", "wrong").content
+    for _ in range(6):
+        refused = log_in("ann")
+        assert (refused.status_code, b"has been deactivated" in refused.content) == (403, True)
+    assert "has been deactivated" in ann.get("me").json()["message"]
+    assert b"has been deactivated" in join(root.post("users/ann/password-link").json()["link"]).content
+
+
 def test_admins_cannot_lock_themselves_out(admin, root):
+    assert admin.delete("corpora/storm/people/ada").status_code == 409
     assert admin.send("put", "corpora/storm/people/ada", roles=["annotator"]).status_code == 409
     assert root.patch("users/root", is_server_admin=False).status_code == 409
 
