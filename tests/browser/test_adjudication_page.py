@@ -39,3 +39,25 @@ def test_a_ruling_on_changed_labels_is_shown_and_the_pair_comes_back(visit, camp
     press(page, "2")
     expect(page.locator("#saving")).to_have_text("1 refused")
     assert Adjudication.objects.get().label == N
+
+
+def test_the_lists_are_counted_and_the_first_with_work_opens(visit, campaign, admin, ann, bob, judge):
+    ann.label(campaign, E, S)
+    admin.patch("campaigns/pilot/annotators/bob", is_set_aside=True)
+    page = wait_for_pair(visit(judge, "/campaigns/pilot/adjudicate"))
+    expect(page.locator(".lists [aria-current]")).to_have_text("Stuck 2")
+    press(page, "4")
+    expect(page.locator(".lists a")).to_have_text(
+        ["Disputed 0", "Skipped 0", "Stuck 1", "Withdrawn 0", "Settled 1"]
+    )
+    wait_until_saved(page)
+    for name, message in (("Skipped", "No skipped pairs"), ("Withdrawn", "No pairs are withdrawn")):
+        page.get_by_role("link", name=name).click()
+        expect(page.locator("#message")).to_contain_text(message)
+
+
+def test_a_case_says_that_its_segment_is_gone(visit, campaign, admin, ann, judge):
+    (pair,) = ann.label(campaign, E)
+    admin.post("corpora/storm/segments/exclude", segments=[pair["left"]["segment_id"]])
+    page = wait_for_pair(visit(judge, "/campaigns/pilot/adjudicate?list=withdrawn"))
+    expect(page.locator("#withdrawn")).to_be_visible()

@@ -200,3 +200,28 @@ def test_a_label_that_comes_too_late_is_shown_as_an_extra(visit, campaign, admin
         other.label(campaign, E)
     press(page, "3")
     expect(page.locator("#extras")).to_contain_text("1 label kept as extra")
+
+
+def test_someone_who_is_set_aside_is_told_so(visit, campaign, admin, ann):
+    ann.label(campaign, E)
+    admin.patch("campaigns/pilot/annotators/ann", is_set_aside=True)
+    expect(visit(ann, LABEL).locator("#message")).to_contain_text("set your labels aside")
+
+
+def test_the_count_of_a_stage_goes_on_by_one_after_a_pause(visit, db):
+    corpus = make_corpus(
+        documents={(name, ""): [f"Storm floods harbour {'!' * n}" for n in range(5)] for name in "ab"}
+    )
+    campaign = campaigns.create(corpus=corpus, name="pilot", run=make_run(corpus))
+    Person("bob", corpus, "annotator").label(campaign, *[X] * 20)
+    page = wait_for_pair(visit(Person("ann", corpus, "annotator"), LABEL))
+    press(page, "1 1")
+    wait_until_saved(page)
+    with page.expect_response("**/give-back"):
+        press(page, "p")
+    press(page, "Enter")
+    expect(wait_for_pair(page).locator("#counts")).to_have_text("2 of 25 in this stage · 2 labelled by you")
+    press(page, "1")
+    wait_until_saved(page)
+    page.reload()
+    expect(page.locator("#counts")).to_have_text("3 of 25 in this stage · 3 labelled by you")

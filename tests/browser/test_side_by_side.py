@@ -4,8 +4,8 @@ from playwright.sync_api import expect
 
 from annotation.models import Judgment
 from annotation.services.labelling import links
-from tests.browser.steps import press
-from tests.cast import S
+from tests.browser.steps import press, wait_until_saved
+from tests.cast import E, S
 
 
 def test_a_range_is_added_by_keyboard_and_survives_a_lost_connection(
@@ -53,3 +53,45 @@ def test_the_reader_jumps_from_a_passage_to_its_speech(
     for path in ("", "/campaigns/pilot/agreement", "/corpora/storm/documents?q=post"):
         page.goto(path or page.url)
         assert not accessibility_faults(page), path
+
+
+def own_links(person):
+    found = person.get("campaigns/pilot/links", left="herald:1", right="radio:1").json()["links"]
+    return [link["label"] for link in found]
+
+
+def test_a_range_says_how_many_labels_it_changed_and_is_undone(visit, campaign, ann):
+    page = visit(ann, "/campaigns/pilot/compare?left=herald:1&right=radio:1")
+    expect(page.locator("#left [role=listbox]")).to_be_focused()
+    press(page, "4 ArrowRight ArrowDown 3 Home Shift+End 3")
+    expect(page.locator("#status .alert")).to_contain_text("This changed 1 earlier label; U undoes it.")
+    press(page, "u")
+    expect(page.locator("#link-count")).to_contain_text("2 links")
+    wait_until_saved(page)
+    assert own_links(ann) == [E, S, None]
+    press(page, "u u")
+    wait_until_saved(page)
+    assert own_links(ann) == [None] * 3
+
+
+def test_the_undo_of_a_refused_link_leaves_the_newer_label(visit, campaign, ann):
+    page = visit(ann, "/campaigns/pilot/compare?left=herald:1&right=radio:1")
+    expect(page.locator("#left [role=listbox]")).to_be_focused()
+    page.context.set_offline(True)
+    press(page, "3 u")
+    sides = {"left": ["herald:1"], "right": ["radio:1"], "request_id": uuid.uuid4()}
+    links.add(campaign=campaign, annotator=ann.user, label=E, **sides)
+    page.context.set_offline(False)
+    expect(page.locator("#saving")).to_have_text("1 refused")
+    assert own_links(ann) == [E]
+
+
+def test_a_link_on_a_full_pair_is_shown_as_an_extra(visit, campaign, admin, ann, bob):
+    for other in (admin, bob):
+        other.label(campaign, E)
+    page = visit(ann, "/campaigns/pilot/compare?left=herald:1&right=post:1")
+    expect(page.locator("#left [role=listbox]")).to_be_focused()
+    press(page, "3")
+    expect(page.locator("#extras")).to_contain_text("1 label kept as extra")
+    page.goto("/campaigns/pilot/history")
+    expect(page.locator(".row-answer")).to_contain_text("Extra")

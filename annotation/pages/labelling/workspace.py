@@ -25,9 +25,10 @@ def history(request: HttpRequest, name: str) -> HttpResponse:
 def adjudicate(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.ADJUDICATE)
     chosen, lists = request.GET.get("list"), cases.LISTS
-    return _workspace(
-        request, campaign, "adjudicate", lists=lists, chosen=chosen if chosen in lists else lists[0]
-    )
+    totals = {which: cases.total(campaign, which) for which in lists}
+    if chosen not in lists:
+        chosen = next((which for which in lists if totals[which] and which != "settled"), lists[0])
+    return _workspace(request, campaign, "adjudicate", totals=totals, chosen=chosen)
 
 
 def choose(request: HttpRequest, name: str) -> HttpResponse:

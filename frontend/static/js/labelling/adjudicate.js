@@ -1,5 +1,5 @@
 /** The adjudication page. */
-import { find, showStatus } from "../lib/dom.js";
+import { find, setText, showStatus } from "../lib/dom.js";
 import { labelTitle, plural } from "../lib/format.js";
 import { PagedList } from "../lib/paged_list.js";
 import { outbox } from "../lib/save_status.js";
@@ -28,19 +28,25 @@ const list = new PagedList((after) => fetchCases(after, PAGE_SIZE), onPage, (err
 /** Each ruling, with the one before it. @type {[Case, Ruling | null][]} */
 let undoStack = [];
 let index = 0;
+/** The length of the settled list, without the rulings on the cases that are loaded. */
+let settledBefore = Number(find("[data-total=settled]").dataset.count);
 
 /** @type {Record<string, [string, string]>} */
 const EMPTY_MESSAGES = {
   disputed: ["No disputes to settle", `A ${noun} appears here when its annotators disagree.`],
   skipped: [`No skipped ${noun}s are waiting`, `A ${noun} appears here if it was skipped and still lacks a label.`],
   stuck: [`No ${noun}s are stuck`, `A ${noun} appears here if it lacks a label that nobody now in the team can give.`],
+  withdrawn: [`No ${noun}s are withdrawn`, `An unfinished ${noun} appears here if its text is excluded or replaced.`],
   settled: ["Nothing is settled yet", "Rulings appear here, where you can change them."],
 };
 
 /** A case's ruling, unless a label has changed since. @param {Case | undefined} found */
 const validRuling = (found) => (found?.ruling?.stands ? found.ruling : null);
 
+const countNewRulings = () => (listName === "settled" ? 0 : list.items.filter(validRuling).length);
+
 function reload() {
+  settledBefore += countNewRulings();
   list.reset();
   undoStack = [];
   moveTo(0);
@@ -103,6 +109,11 @@ function updateControls() {
   const length = isComplete ? items.length : total && Math.max(total, items.length);
   const position = `${labelTitle(noun)} ${index + 1}${length ? ` of ${length.toLocaleString("en")}` : ""}`;
   find("#counts").textContent = items[index] ? position : "";
+  if (total !== null) {
+    const ruled = countNewRulings();
+    setText(find("[data-total=settled]"), (settledBefore + ruled).toLocaleString("en"));
+    setText(find(`[data-total=${listName}]`), Math.max(total - ruled, 0).toLocaleString("en"));
+  }
   control("back").disabled = index === 0;
   control("undo").disabled = !undoStack.length;
   control("again").hidden = Boolean(items[index]) || !isComplete;

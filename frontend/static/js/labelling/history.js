@@ -34,7 +34,7 @@ const list = new PagedList(fetchPage, addRows, (error) => {
 /** Each change, with the label before it. @type {[OwnPair, Answer | null][]} */
 let undoStack = [];
 let index = 0;
-/** The pair to return to once the list has loaded as far as `index` again. @type {number | undefined} */
+/** The pair to return to once the list has loaded again. @type {number | undefined} */
 let returnTo;
 
 /** Load the list afresh. @param {boolean} [keepsPlace] */
@@ -80,8 +80,11 @@ async function addRows(added) {
 
 function showFirst() {
   const { items, isComplete } = list;
-  if (items.length <= index && !isComplete) list.loadMore();
-  else if (items.length) moveTo(Math.max(items.findIndex(({ id }) => id === returnTo), 0));
+  const place = items.findIndex(({ id }) => id === returnTo);
+  // Labels that were changed meanwhile have moved to the top, so the row may be further down than it was.
+  const mayComeLater = returnTo !== undefined && place < 0 && items.length <= index + PAGE_SIZE;
+  if (mayComeLater && !isComplete) list.loadMore();
+  else if (items.length) moveTo(Math.max(place, 0));
   else if (filter.value) showMessage("No such labels", "Choose another filter above.");
   else showMessage("No labels yet", `The ${question.noun}s that you label appear here, where you can change them.`);
 }

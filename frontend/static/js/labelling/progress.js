@@ -1,26 +1,40 @@
 /** An annotator's progress on the label page, or why there is nothing to label. */
 import { find, setText } from "../lib/dom.js";
-import { plural } from "../lib/format.js";
 import { outbox } from "../lib/save_status.js";
-import { showFailure, showMessage } from "./controls.js";
+import { preference, showFailure, showMessage } from "./controls.js";
 
 /** @typedef {import("./claimed_pairs.js").ClaimedPairs} ClaimedPairs */
+
+const MAX_STAGE_DRIFT = 50; // pairs; more than a pause gives back
+
+/**
+ * How far into its stage the annotator is. The server gives a place in the queue, which leaps after a pause and moves
+ * in steps while checks are on. So the count starts there and follows their own answers, unless the two drift apart.
+ * @param {{labelled: number, skipped: number, stage: {number: number, done: number, size: number}}} progress a claim's
+ * @param {number} judged their labels and skips, with those that the claim does not count
+ */
+function doneInStage({ labelled, skipped, stage }, judged) {
+  const [number, stored] = (preference("stage") ?? "").split(" ").map(Number);
+  const fresh = stage.done - labelled - skipped;
+  const offset = number === stage.number && Math.abs(fresh - stored) <= MAX_STAGE_DRIFT ? stored : fresh;
+  preference("stage", `${stage.number} ${offset}`);
+  return Math.min(Math.max(offset + judged, 0), stage.size);
+}
 
 /** @param {ClaimedPairs} claimed @param {boolean} isTraining @param {string} noun */
 export function showProgress(claimed, isTraining, noun) {
   if (!claimed.latest) return;
   const { stage } = claimed.latest.progress;
   const { labelled, skipped } = claimed.totals;
+  const done = stage ? doneInStage(claimed.latest.progress, labelled + skipped) : 0;
   const showsStage = stage && !isTraining;
   setText(find("#stage"), isTraining ? "Training" : stage ? `Stage ${stage.number} of ${stage.of}` : "Labelling");
   /** @type {HTMLProgressElement} */
   const bar = find("#stage-bar");
   bar.hidden = !showsStage;
-  if (showsStage) [bar.max, bar.value] = [stage.size, stage.done];
+  if (showsStage) [bar.max, bar.value] = [stage.size, done];
   const counts = [
-    // `done` moves in steps, so that it cannot give a check away.
-    showsStage
-    && `${stage.done ? `${stage.done.toLocaleString("en")}+ of ` : ""}${plural(stage.size, noun)} in this stage`,
+    showsStage && `${done.toLocaleString("en")} of ${stage.size.toLocaleString("en")} in this stage`,
     `${labelled.toLocaleString("en")} labelled by you`,
     skipped > 0 && `${skipped} skipped`,
   ];

@@ -27,8 +27,7 @@ const selectedIds = () => ({ left: left.selectedIds, right: right.selectedIds })
 /** @param {LinkRequest} request */
 function drawRequest(request) {
   for (const { a, b, label } of linksOf(request)) {
-    const { revision = 0, extra = false } = links.between(a, b) ?? {};
-    links.set({ segment_a: a, segment_b: b, label, revision: revision + 1, extra });
+    links.set({ segment_a: a, segment_b: b, label, revision: (links.between(a, b)?.revision ?? 0) + 1 });
   }
   drawnCount++;
   view.showLinks();
@@ -136,12 +135,6 @@ showLabelOfSelection();
 
 for (const entry of outbox.waiting(data.api)) drawRequest(entry.body);
 outbox.on("refused", data.api, onRefusal);
-// Only the server knows which labels are extras.
-outbox.on(
-  "stored",
-  data.api,
-  ({ answer }) => answer.links.some((/** @type {any} */ link) => link.extra) && markStale(),
-);
 outbox.addEventListener("change", refreshLinks);
 // Another tab may have labelled these segments, and a refusal's buttons may send a label again.
 addEventListener("focus", markStale);

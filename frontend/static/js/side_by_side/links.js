@@ -1,6 +1,6 @@
 /** The labels between segments, looked up from either end. */
 
-/** @typedef {{segment_a: string, segment_b: string, label: string | null, revision: number, extra: boolean}} Link */
+/** @typedef {{segment_a: string, segment_b: string, label: string | null, revision: number}} Link */
 
 export class Links {
   /** @type {Map<string, Map<string, Link>>} */

@@ -123,8 +123,7 @@ export class SideBySide extends EventTarget {
     current.showMatches([]);
     opposite.showMatches(partners.map(({ side }) => side.segment_id));
     const cards = partners.map(({ side, label }) => {
-      const extra = this.links.between(current.id, side.segment_id)?.extra ? "extra, outside the gold" : "";
-      const where = dotted([extra, side.modality, ...placeDetails(side), side.document]);
+      const where = dotted([side.modality, ...placeDetails(side), side.document]);
       const head = element("span", { class: "small muted" }, element("strong", {}, labelTitle(label)), ...where);
       const attributes = { type: "button", "aria-current": String(side.segment_id === opposite.id) };
       const card = element("button", attributes, head, textElement(side.text.slice(0, 200)));
