@@ -76,7 +76,7 @@ def effort_parts(study: Mapping[str, Any]) -> Iterator[Part]:
     if checks := study.get("check_answers"):
         text += f"Apart from those, they answered {plural(checks, 'hidden check')}. "
     if timed:
-        text += f"The {timed:,} that were timed took {seconds / 3600:,.2f} hours, "
+        text += f"The {timed:,} answers that were timed took {seconds / 3600:,.2f} hours, "
         text += f"or {seconds / timed:.1f} seconds each. That leaves out training and adjudication."
     else:
         text += "None was timed, so the hours spent are not known."

@@ -49,7 +49,7 @@ class User(AbstractBaseUser):
             models.UniqueConstraint(fields=["folded_name", "namesake_number"], name="one_account_per_name")
         ]
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         self.folded_name = folded(self.username)
         super().save(**options)
 

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from annotation.models import Adjudication, Pair
-from tests.browser.steps import fits_window, press, type_keys, wait_until_saved
+from tests.browser.steps import fits_window, press, type_keys, wait_for_pair, wait_until_saved
 from tests.cast import E, N, S, X
 
 

@@ -4,11 +4,12 @@ from alignment_engine.evaluation.reference import Reference
 from annotation.errors import Refused
 from annotation.models import Campaign, Origin
 from annotation.services import task_types
-from annotation.services.gold import tallies
+from annotation.services.gold import reapply, tallies
 
 
 def of_campaign(campaign: Campaign, ids: set[str]) -> Reference:
     """The gold about the segments in `ids`. Gold about any other is left out, with a warning."""
+    reapply.finish(campaign)
     task = task_types.of(campaign)
     gold, stale = Reference(judged_only=True, origin=_origin(campaign)), 0
     decided = list(campaign.gold_pairs.values_list("segment_a__key", "segment_b__key", "label"))

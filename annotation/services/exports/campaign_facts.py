@@ -75,13 +75,14 @@ def describe(campaign: Campaign, *, names: bool = False) -> dict[str, Any]:
         "annotators": [
             {
                 "name": alias.get(person.annotator.username, person.annotator.username),
-                "judgments": person.labelled,
+                "judgments": person.judgments,
                 "timed": person.timed,
                 "seconds": round(person.seconds, 1),
                 "is_model": person.annotator.is_model,
             }
             for person in people.order_by("pk")
         ],
+        "check_answers": sum(person.check_answers for person in people),
         "agreement": task_types.of(campaign).measure_agreement(rated, by_band=False),
         "recall": estimates.best(campaign),
     }

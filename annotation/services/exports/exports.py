@@ -79,6 +79,8 @@ def prepare(
     offers.check_options(table, format, release, standoff, url)
     frozen = None if release is None else releases.numbered(corpus, release)
     chosen = _campaigns(corpus, campaign, format, frozen)
+    live = chosen if table in _LABEL_TABLES and not frozen else []
+    live_data.apply_pending_rules(live, actor)
     is_dataset = format in DATASET_FORMATS
     if is_dataset:
         offers.check_dataset(format, chosen[0], frozen)
@@ -100,8 +102,7 @@ def prepare(
         content = partial(_table_bytes, format, table, partial(rows, table), standoff)
         export = Export(f"{stem}-{table}.{known.extension}", known.content_type, content)
     if not frozen:
-        shown = chosen if table in _LABEL_TABLES else []
-        export.reading = partial(live_data.reading, corpus, shown, pseudonymous=pseudonymous)
+        export.reading = partial(live_data.reading, corpus, live, pseudonymous=pseudonymous)
     export.warnings = list(_warnings(corpus, chosen, table, frozen))
     if format == "huggingface" and not (creator and url):
         export.warnings.append("Before you publish croissant.json, export it with a creator and a URL.")
@@ -150,8 +151,10 @@ def page(
         raise NotFound(f"There is no table {table!r}. Choose one of: {', '.join(TABLES)}.")
     chosen = campaign_facts.campaigns_named(corpus, campaign)
     scored = _run(corpus, chosen if campaign else [], run) if table == "candidates" else None
+    live = chosen if table in _LABEL_TABLES else []
+    live_data.apply_pending_rules(live, actor)
     _record_shown(chosen, table, "jsonl", actor)
-    with live_data.reading(corpus, chosen if table in _LABEL_TABLES else []):
+    with live_data.reading(corpus, live):
         rows = _live_rows(table, corpus, chosen, scored, _parse_cursor(after), limit + 1)
         found = paging.first(rows, limit, key=lambda row: ".".join(map(str, row[0])))
     columns = [*COLUMNS[table], *["metadata"] * (table == "segments")]

@@ -15,7 +15,7 @@ from alignment_engine.writers.columns import COLUMNS
 from alignment_engine.writers.dataset import File
 from alignment_engine.writers.folders import checksummed
 from alignment_engine.writers.tables import write_table
-from annotation.errors import Refused
+from annotation.errors import Conflict, Refused
 from annotation.models import Campaign, Corpus, Job, Release, ReleaseChunk
 from annotation.services.exports import campaign_facts, export_rows, live_data, pseudonyms
 from annotation.services.gold import tallies
@@ -39,11 +39,13 @@ def freeze(work: jobs.Work, campaign_id: int, about: dict[str, Any], is_awaited:
     campaign = Campaign.objects.filter(pk=campaign_id).first()
     if campaign is None:
         raise Refused("The campaign was removed before its release was made.")
+    live_data.apply_pending_rules([campaign], actor=None)
     names = about["has_names"]
     draft = Release(corpus=campaign.corpus, campaign=campaign, is_reported=not is_awaited, **about)
     # A snapshot cannot write, so the files wait on disk. This file has no name, so no kill leaves it behind.
     with tempfile.TemporaryFile() as scratch:
         with live_data.reading(campaign.corpus, [campaign], pseudonymous=not names):
+            require_gold(campaign)
             draft.created = timezone.now()
             draft.gold_count, draft.aligned_count = tallies.gold(campaign), tallies.aligned(campaign)
             chunks = _compress(checksummed(_current_files(campaign, names), draft.checksums), scratch)
@@ -56,6 +58,11 @@ def freeze(work: jobs.Work, campaign_id: int, about: dict[str, Any], is_awaited:
         finally:
             Release.objects.filter(pk=draft.pk, number=None).delete()
     return None
+
+
+def require_gold(campaign: Campaign) -> None:
+    if not tallies.gold(campaign):
+        raise Conflict(f"{campaign.name} has no gold yet. Label or adjudicate some pairs first.")
 
 
 def _remove_abandoned_drafts(job: Job) -> None:

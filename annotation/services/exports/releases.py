@@ -17,14 +17,13 @@ from alignment_engine.writers.folders import checksum_file
 from annotation.errors import Conflict, NotFound
 from annotation.models import Campaign, Corpus, Job, Release, User
 from annotation.services import actions, task_types
-from annotation.services.exports.freezing import STUDY, freeze
-from annotation.services.gold import tallies
+from annotation.services.exports import live_data
+from annotation.services.exports.freezing import STUDY, freeze, require_gold
 from annotation.services.jobs import jobs
 
 _MAX_IDS_SHOWN = 5
 
 
-@transaction.atomic
 def start(
     *,
     campaign: Campaign,
@@ -39,19 +38,22 @@ def start(
 
     With `is_awaited`, call `mark_reported` on the result. Until then, a repeat gives the same release.
     """
-    if not tallies.gold(campaign):
-        raise Conflict(f"{campaign.name} has no gold yet. Label or adjudicate some pairs first.")
-    actions.record(actor, campaign.corpus_id, f"Made a release of {campaign.name}" + " with names" * names)
+    live_data.apply_pending_rules([campaign], actor)
+    require_gold(campaign)
     about = {"notes": notes.strip(), "licence": licence.strip(), "citation": citation.strip()}
-    return jobs.enqueue(
-        freeze,
-        corpus_id=campaign.corpus_id,
-        title=f"Release of {campaign.name}",
-        subject=subject(campaign.corpus),
-        campaign_id=campaign.pk,
-        about={**about, "has_names": names},
-        is_awaited=is_awaited,
-    )
+    with transaction.atomic():
+        actions.record(
+            actor, campaign.corpus_id, f"Made a release of {campaign.name}" + " with names" * names
+        )
+        return jobs.enqueue(
+            freeze,
+            corpus_id=campaign.corpus_id,
+            title=f"Release of {campaign.name}",
+            subject=subject(campaign.corpus),
+            campaign_id=campaign.pk,
+            about={**about, "has_names": names},
+            is_awaited=is_awaited,
+        )
 
 
 def subject(corpus: Corpus) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from django.utils import timezone
 
 from annotation.models import Campaign, Origin, RecallReport
-from annotation.services.gold import pace
+from annotation.services.gold import pace, reapply
 from annotation.services.jobs import jobs
 from annotation.services.ordering import estimates, provisional_labels
 
@@ -19,6 +19,7 @@ _POINTS, _STRETCHES = 120, 20
 
 def report(campaign: Campaign) -> dict[str, Any]:
     """Quick at any size. A large campaign gets its last report, with `is_current` false while one is due."""
+    reapply.finish(campaign, bounded=True)
     if campaign.pair_count <= _MAX_PAIRS_ON_REQUEST:
         return {**_compute(campaign), "is_current": True}
     stored = RecallReport.objects.filter(campaign=campaign).first()
@@ -39,6 +40,7 @@ def report(campaign: Campaign) -> dict[str, Any]:
 
 def refresh(work: jobs.Work, campaign_id: int) -> None:
     campaign = Campaign.objects.get(pk=campaign_id)
+    reapply.finish(campaign)
     values = {"version": campaign.version, "report": _compute(campaign), "created": timezone.now()}
     with work.finishing():
         RecallReport.objects.update_or_create(campaign=campaign, defaults=values)

@@ -83,7 +83,7 @@ def _unseat_late_labels(campaign: Campaign) -> int:
     """
     log = list(AdminAction.objects.filter(corpus=campaign.corpus_id).values_list("action", "created"))
     counted = _labelled_here(campaign).filter(seat__isnull=False)
-    late = []
+    late: list[int] = []
     new_overlap = re.compile(rf"In {re.escape(campaign.name)}, set .*\boverlap\b")
     if lowered := max((when for action, when in log if new_overlap.match(action)), default=None):
         crowded = campaign.work_pairs.alias(n=Count("assignments__seat")).filter(n__gt=1)
@@ -95,9 +95,9 @@ def _unseat_late_labels(campaign: Campaign) -> int:
             surplus = list(in_order[seats.needed(campaign, pair) :])
             late += counted.filter(pk__in=surplus, first_labelled__gt=lowered).values_list("pk", flat=True)
     logged = dict(sorted(log, key=lambda entry: entry[1]))
-    for pair in campaign.work_pairs.filter(is_withdrawn=True).iterator(bulk.CHUNK_SIZE):
-        if withdrawn := _withdrawn_at(pair, logged):
-            late += counted.filter(pair=pair, first_labelled__gt=withdrawn).values_list("pk", flat=True)
+    for lost in campaign.work_pairs.filter(is_withdrawn=True).iterator(bulk.CHUNK_SIZE):
+        if withdrawn := _withdrawn_at(lost, logged):
+            late += counted.filter(pair=lost, first_labelled__gt=withdrawn).values_list("pk", flat=True)
     return sum(Assignment.objects.filter(pk__in=chunk).update(seat=None) for chunk in bulk.chunks(set(late)))
 
 

@@ -58,6 +58,7 @@ def _problems() -> Iterator[str]:
 def _warnings() -> Iterator[str]:
     for campaign in Campaign.objects.order_by("pk"):
         yield from (f"Campaign {campaign.name}: {warning}." for warning in campaign_checks.warnings(campaign))
+    yield from releases.warnings()
 
 
 def _run_problems(run: Run) -> Iterator[str]:

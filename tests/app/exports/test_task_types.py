@@ -13,7 +13,7 @@ from lxml import html
 from alignment_engine.writers.formats import DATASET_FORMATS
 from annotation.models import Release
 from annotation.services.campaigns import campaigns
-from annotation.services.corpora import segment_edits
+from annotation.services.editing import segment_edits
 from annotation.services.exports import exports, offers, releases
 from tests.cast import Person, X, make_run, make_sources_campaign, make_topics_campaign, run_jobs
 

@@ -69,3 +69,17 @@ def test_a_lower_overlap_counts_one_of_three_held_labels(campaign, ann, bob, cat
         assert [person.judge(campaign, p, label).json()["extra"] for p in pairs] == [person is not ann] * 5
     assert Assignment.objects.counted().count() == 5 and outcomes() == [("gold", S)] * 5
     assert_sound()
+
+
+@pytest.mark.parametrize(
+    "address", ["corpora/storm/export", "corpora/storm/tables/gold", "campaigns/pilot/recall"]
+)
+def test_nothing_reads_gold_that_is_partly_under_the_old_rules(halfway, researcher, address):
+    assert researcher.get(address).json()["code"] == "rules_pending"
+    run_jobs()
+    assert researcher.get(address).status_code == 200
+
+
+def test_a_command_finishes_the_change_before_it_exports(halfway, tmp_path):
+    call_command("export", "storm", "--table", "gold", "-o", str(tmp_path / "gold.jsonl"), stderr=StringIO())
+    assert (tmp_path / "gold.jsonl").read_text() == ""
