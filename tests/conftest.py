@@ -10,8 +10,10 @@ from annotation.services.campaigns import campaigns
 from tests.cast import Person, make_corpus, make_run, need
 from tests.servers import Postgres, postgres_programs
 
+pytest.register_assert_rewrite("tests.stateful")
+
 TESTS = Path(__file__).parent
-SLOW_FOLDERS = {"access", "browser", "compatibility", "concurrency", "packaging", "production"}
+SLOW_FOLDERS = {"access", "browser", "compatibility", "concurrency", "packaging", "production", "stateful"}
 DATABASE_FIXTURES = {"db", "transactional_db", "live_server"}
 
 

@@ -1,0 +1,71 @@
+"""What the state machine must know of each task type: how to open it, answer it and read its tables."""
+
+from annotation.services.campaigns import campaigns
+from tests.cast import STORM, E, S, X, make_run, make_sources_campaign, make_topics_campaign, sides
+
+DOCUMENTS = {document: texts[: 3 if document[1] == "speech" else 2] for document, texts in STORM.items()}
+SEGMENTS = [f"{title}:{i + 1}" for (title, _), texts in DOCUMENTS.items() for i in range(len(texts))]
+
+
+class Pairs:
+    """The model's labels are hashable, and `answer` gives one as the API takes it."""
+
+    labels = (S, S, X, E)
+    has_pairs = True  # and so links, imports and audits
+    keys = tuple(frozenset((a, b)) for a in SEGMENTS for b in SEGMENTS if a < b and a[0] != b[0])
+
+    def open(self, corpus):
+        return campaigns.create(corpus=corpus, name="study", run=make_run(corpus, threshold=0))
+
+    def answer(self, label):
+        return label
+
+    def label(self, answer):
+        return answer
+
+    def is_aligned(self, label):
+        return label != X
+
+    def named(self, label):
+        """The segments that a label names."""
+        return set()
+
+    def claim(self, person, campaign, count):
+        """What they hold: each question's key, with the API's account of it."""
+        return [(sides(pair), pair) for pair in person.claim(campaign, count)]
+
+    def send(self, person, campaign, pair, action, label):
+        return person.judge(campaign, pair, self.answer(label), action=action)
+
+    def rows(self, table):
+        """Each exported row's key and label, with the row."""
+        return [(frozenset((r["segment_a"], r["segment_b"])), self.label(r["label"]), r) for r in table]
+
+
+class Topics(Pairs):
+    labels = (("storm",), ("storm",), ("money",), ("money", "storm"))
+    has_pairs = False
+    keys = tuple(frozenset([key]) for key in SEGMENTS)
+
+    def open(self, corpus):
+        return make_topics_campaign(corpus, "study")
+
+    def answer(self, label):
+        return None if label is None else list(label)
+
+    def label(self, answer):
+        return None if answer is None else tuple(answer)
+
+    def is_aligned(self, label):
+        return bool(label)
+
+
+class Sources(Topics):
+    labels = (("post:1",), ("post:1",), (), ("herald:2", "post:1"))
+    keys = tuple(frozenset([key]) for key in SEGMENTS if key.startswith("radio"))
+
+    def open(self, corpus):
+        return make_sources_campaign(corpus, "study")
+
+    def named(self, label):
+        return set(label)
