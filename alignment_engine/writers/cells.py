@@ -4,6 +4,7 @@ import json
 import re
 from datetime import date
 from typing import Any
+from xml.sax.saxutils import escape, quoteattr
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -51,3 +52,17 @@ def one_line(text: str) -> str:
 def xml_safe(text: str) -> str:
     """U+FFFD in place of each character that XML 1.0 forbids, so that offsets still hold."""
     return _NOT_XML.sub("\ufffd", text)
+
+
+def xml_text(text: str) -> str:
+    return escape(xml_safe(text), {"\r": "&#13;"})  # a parser would turn a bare one into a line feed
+
+
+def xml_attribute(value: str) -> str:
+    """The value with its quotes."""
+    return quoteattr(xml_safe(value))
+
+
+def file_stem(name: str) -> str:
+    """A short form of a name that every file system takes, and that leads into no other folder."""
+    return re.sub(r"[^\w-]+", "-", name)[:50].strip("-")

@@ -39,10 +39,17 @@ COLUMNS: dict[str, dict[str, type]] = {
         "adjudicator": str,
         "comment": str,
     },
+    "blocks": {
+        **dict.fromkeys(("left", "right"), list),
+        **dict.fromkeys(("text_left", "text_right", "shape", "label"), str),
+        "tags": list,
+        "decided_by": str,
+    },
 }
 
+TEXTS = ("text", "text_a", "text_b", "text_left", "text_right")
 # Left out of a stand-off export. A comment may quote the text.
-_TEXT_COLUMNS = ("text", "text_a", "text_b", "comment", "speaker")
+_TEXT_COLUMNS = (*TEXTS, "comment", "speaker")
 _OFFSET_COLUMNS = ("start_a", "end_a", "start_b", "end_b")
 
 
@@ -58,7 +65,7 @@ def columns_of(table: str, standoff: bool = False) -> dict[str, type]:
 
 def with_checksums(row: Mapping[str, Any]) -> dict[str, Any]:
     """Add each text's checksum, so that whoever holds the licensed source can check that theirs matches."""
-    texts = [name for name in ("text", "text_a", "text_b") if name in row]
+    texts = [name for name in TEXTS if name in row]
     return {**row, **{f"{name}_sha256": hashlib.sha256(utf8(row[name])).hexdigest() for name in texts}}
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
@@ -18,6 +18,9 @@ class Dataset:
 
     `rows("gold" | "segments" | "judgments")` starts a fresh pass over that table each time it is called.
     `study` holds the facts that `writers.study` puts into words.
+
+    A data set has blocks when it has `sides`: each left document's name, with those of the right documents
+    that it faces. `rows("blocks")` then gives the gold blocks, each as `block_rows.block_row` makes it.
     """
 
     study: Mapping[str, Any]
@@ -26,6 +29,8 @@ class Dataset:
     both_ways: bool = False  # in retrieval formats, each side of a pair is a query for the other
     creator: str = ""
     url: str = ""  # of the page where it is published
+    sides: Mapping[str, Sequence[str]] | None = None
+    languages: Mapping[str, str] = field(default_factory=dict)  # by document, where not the corpus's
 
     @property
     def scale(self) -> Sequence[str]:

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from alignment_engine.writers.beads import write_beads
 from alignment_engine.writers.dataset import Dataset, File
 from alignment_engine.writers.huggingface import write_huggingface
+from alignment_engine.writers.parallel import write_parallel
 from alignment_engine.writers.retrieval import write_beir, write_qrels
 from alignment_engine.writers.sentence_pairs import write_msrp, write_sts
 from alignment_engine.writers.study import report_files
 from alignment_engine.writers.tei import write_tei
+from alignment_engine.writers.tmx import write_tmx
 
 
 class FileFormat(NamedTuple):
@@ -19,6 +22,7 @@ class FileFormat(NamedTuple):
     options: tuple[str, ...] = ()  # those of `Dataset` that it takes
     needs_text: bool = False
     needs_aligned: bool = False
+    needs_blocks: bool = False
 
 
 class FolderFormat(NamedTuple):
@@ -27,9 +31,11 @@ class FolderFormat(NamedTuple):
     options: tuple[str, ...] = ()
     needs_text: bool = False
     needs_aligned: bool = False
+    needs_blocks: bool = False
 
 
 _TSV = "text/tab-separated-values; charset=utf-8"
+_TMX = "application/x-tmx+xml; charset=utf-8"
 
 DATASET_FORMATS: dict[str, FileFormat | FolderFormat] = {
     "huggingface": FolderFormat(write_huggingface, "Hugging Face folder", ("standoff", "creator", "url")),
@@ -40,5 +46,18 @@ DATASET_FORMATS: dict[str, FileFormat | FolderFormat] = {
     "sts": FileFormat(write_sts, "sts.tsv", _TSV, "STS benchmark", needs_text=True),
     "msrp": FileFormat(write_msrp, "msrp.tsv", _TSV, "MSRP", needs_text=True),
     "tei": FileFormat(write_tei, "xml", "application/tei+xml; charset=utf-8", "TEI", ("standoff",)),
+    "tmx": FileFormat(
+        write_tmx,
+        "tmx",
+        _TMX,
+        "TMX translation memory",
+        needs_text=True,
+        needs_aligned=True,
+        needs_blocks=True,
+    ),
+    "parallel": FolderFormat(
+        write_parallel, "Line-parallel files", needs_text=True, needs_aligned=True, needs_blocks=True
+    ),
+    "beads": FolderFormat(write_beads, "Bead lists", needs_text=True, needs_blocks=True),
     "report": FolderFormat(report_files, "Report with figures and LaTeX tables"),
 }

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from alignment_engine.writers.dataset import Dataset, File, Row
 from alignment_engine.writers.folders import checksum_file, checksummed
 from alignment_engine.writers.markup import ReportTable, Section, as_markdown
 from alignment_engine.writers.parquet import write_parquet
-from alignment_engine.writers.splits import Splits
+from alignment_engine.writers.splits import SHARES, Splits
 from alignment_engine.writers.study import item_of, study_sections
 from alignment_engine.writers.tables import write_table
 
@@ -71,12 +71,24 @@ def _configs(dataset: Dataset, splits: Splits) -> dict[str, _Config]:
             {split: f"{_SCORED}/{split}" for split in splits.sizes},
             f"The same pairs, with the grade divided by {len(dataset.scale) - 1} as the score.",
         )
+    if dataset.sides is not None:
+        used = {split for split, _ in _split_blocks(dataset, splits)}
+        configs["blocks"] = _Config(
+            columns_of("blocks", dataset.standoff),
+            {split: f"blocks/{split}" for split in SHARES if split in used},
+            "The gold blocks, split like the pairs. An empty side means no counterpart.",
+        )
     for table, about in (("judgments", "Each annotator's own label."), ("segments", "Every segment.")):
         if next(iter(dataset.rows(table)), None):  # `datasets` cannot load an empty file
             configs[table] = _Config(
                 _columns(dataset, table), {"train": f"{table}/all"}, f"{about} Not split."
             )
-    return configs
+    return {name: config for name, config in configs.items() if config.stems}
+
+
+def _split_blocks(dataset: Dataset, splits: Splits) -> Iterator[tuple[str, Row]]:
+    split_of = {row["segment_id"]: splits.of_segment(row) for row in dataset.rows("segments")}
+    return ((split_of[(row["left"] or row["right"])[0]], row) for row in dataset.rows("blocks"))
 
 
 def _is_scored(dataset: Dataset) -> bool:
@@ -85,9 +97,10 @@ def _is_scored(dataset: Dataset) -> bool:
 
 def _columns(dataset: Dataset, table: str) -> dict[str, type]:
     lists = ("label", "blind_label") if dataset.choices else ()
-    return {
-        name: list if name in lists else kind for name, kind in columns_of(table, dataset.standoff).items()
-    }
+    columns = columns_of(table, dataset.standoff)
+    if table == "gold" and dataset.sides is not None:
+        columns = {**columns, "block": int}
+    return {name: list if name in lists else kind for name, kind in columns.items()}
 
 
 def _parquet(stem: str) -> str:
@@ -103,10 +116,14 @@ def _data_files(dataset: Dataset, splits: Splits, configs: dict[str, _Config]) -
 
 
 def _rows(dataset: Dataset, splits: Splits, config: str, split: str) -> Iterator[Row]:
-    is_gold = config in ("default", _SCORED)
-    for row in dataset.rows("gold" if is_gold else config):
-        if is_gold and splits.of(row) != split:
-            continue
+    rows: Iterable[Row]
+    if config == "blocks":
+        rows = (row for found, row in _split_blocks(dataset, splits) if found == split)
+    elif config in ("default", _SCORED):
+        rows = (row for row in dataset.rows("gold") if splits.of(row) == split)
+    else:
+        rows = dataset.rows(config)
+    for row in rows:
         if config == _SCORED:
             yield {"sentence1": row["text_a"], "sentence2": row["text_b"], "score": dataset.grade_share(row)}
         else:
@@ -146,11 +163,13 @@ def _card_metadata(dataset: Dataset) -> dict[str, Any]:
     # The Hub takes only short ids such as cc-by-4.0. The card's text has the licence as it was given.
     short = licence.lower().replace(" ", "-")
     is_known = re.fullmatch(r"mit|apache-2\.0|cc0-1\.0|cc-by(-nc)?(-sa|-nd)?-4\.0|odbl|odc-by|pddl", short)
+    tags = [dataset.study["corpus"]["language"], *filter(None, dataset.languages.values())]
+    languages = list(dict.fromkeys(re.split("[-_]", tag)[0].lower() for tag in tags))
     return {
         "pretty_name": dataset.title,
-        "language": [re.split("[-_]", dataset.study["corpus"]["language"])[0].lower()],
+        "language": languages,
         "license": short if is_known else "other" if licence else "unknown",
-        "multilinguality": ["monolingual"],
+        "multilinguality": ["monolingual" if len(languages) == 1 else "multilingual"],
         "task_categories": [_task_category(dataset)],
         "tags": ["goldalign", _SCORED] if _is_scored(dataset) else ["goldalign"],
     }

@@ -43,6 +43,11 @@ class Splits:
             sizes[split] += size
         self.sizes = {name: sizes[name] for name in ("train", "validation", "test") if name in sizes}
 
+    def of_segment(self, row: Row) -> str:
+        """The split of a row of segments. It is train where no gold row decides."""
+        by_group = self._split_of.get(("group", row["group"]), "train")
+        return self._split_of.get(("document", row["document"]), by_group)
+
     def of(self, row: Row) -> str:
         """The split of a gold row."""
         return self._split_of["document", row["document_a"]]

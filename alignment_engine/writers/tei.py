@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import chain, groupby
 from urllib.parse import quote
-from xml.sax.saxutils import escape, quoteattr
 
-from alignment_engine.writers.cells import xml_safe
+from alignment_engine.writers.cells import xml_attribute, xml_safe, xml_text
 from alignment_engine.writers.dataset import Dataset, Row, encoded
 from alignment_engine.writers.study import about_labels, caveat
 
@@ -25,21 +24,21 @@ def _lines(dataset: Dataset) -> Iterator[str]:
 <TEI xmlns="http://www.tei-c.org/ns/1.0">
 <teiHeader>
   <fileDesc>
-    <titleStmt><title>{_escaped(dataset.title)}</title></titleStmt>
-    <publicationStmt><p>{_escaped(licence)}</p></publicationStmt>
-    <sourceDesc><p>{_escaped(corpus["description"] or corpus["name"])}</p></sourceDesc>
+    <titleStmt><title>{xml_text(dataset.title)}</title></titleStmt>
+    <publicationStmt><p>{xml_text(licence)}</p></publicationStmt>
+    <sourceDesc><p>{xml_text(corpus["description"] or corpus["name"])}</p></sourceDesc>
   </fileDesc>
   <encodingDesc>
-    <p>{_escaped(about_labels(dataset.study))} {caveat(dataset.study)}</p>
+    <p>{xml_text(about_labels(dataset.study))} {caveat(dataset.study)}</p>
   </encodingDesc>
 </teiHeader>
-<text xml:lang={_quoted(corpus["language"])}>
+<text xml:lang={xml_attribute(corpus["language"])}>
 <body>"""
     for document, rows in groupby(dataset.rows("segments"), lambda row: row["document"]):
         for position, row in enumerate(rows):
             if position == 0:
-                kind = f" subtype={_quoted(_token(row['modality']))}" if row["modality"] else ""
-                yield f'<div type="document"{kind} n={_quoted(document)}>'
+                kind = f" subtype={xml_attribute(_token(row['modality']))}" if row["modality"] else ""
+                yield f'<div type="document"{kind} n={xml_attribute(document)}>'
             yield _segment(row, dataset.standoff)
         yield "</div>"
     yield "</body>\n</text>\n<standOff>"
@@ -52,13 +51,14 @@ def _lines(dataset: Dataset) -> Iterator[str]:
 
 def _link(row: Row) -> str:
     target = f"#{_xml_id(row['segment_a'])} #{_xml_id(row['segment_b'])}"
-    return f'  <link type={_quoted(_token(row["label"]))} subtype="{row["decided_by"]}" target="{target}"/>'
+    label = xml_attribute(_token(row["label"]))
+    return f'  <link type={label} subtype="{row["decided_by"]}" target="{target}"/>'
 
 
 def _segment(row: Row, standoff: bool) -> str:
-    start = f'  <ab xml:id="{_xml_id(row["segment_id"])}" n={_quoted(row["segment_id"])}'
+    start = f'  <ab xml:id="{_xml_id(row["segment_id"])}" n={xml_attribute(row["segment_id"])}'
     if not standoff:
-        return f"{start}>{_escaped(row['text'])}</ab>"
+        return f"{start}>{xml_text(row['text'])}</ab>"
     if row.get("start") is None:
         return f"{start}/>"
     # RFC 5147's way of pointing at the characters of a plain text.
@@ -71,11 +71,3 @@ def _xml_id(segment_id: str) -> str:
 
 def _token(text: str) -> str:
     return "_".join(text.split())
-
-
-def _escaped(text: str) -> str:
-    return escape(xml_safe(text), {"\r": "&#13;"})  # a parser would turn a bare one into a line feed
-
-
-def _quoted(value: str) -> str:
-    return quoteattr(xml_safe(value))

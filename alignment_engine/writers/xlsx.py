@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from alignment_engine.writers.cells import as_text, utf8
+from alignment_engine.writers.columns import TEXTS
 
 MAX_SHEET_ROWS = 1_048_576
 MAX_CELL_LENGTH = 32_767  # in UTF-16 units
 
 _OVERFLOW_COLUMNS = ("sheet", "row", "column", "continued")
-_TEXT_COLUMNS = ("text", "text_a", "text_b", "comment", "continued")
+_TEXT_COLUMNS = (*TEXTS, "comment", "continued")
 
 
 def write_xlsx(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Iterator[bytes]:

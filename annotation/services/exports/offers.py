@@ -12,7 +12,7 @@ from annotation.services import task_types
 from annotation.services.gold import tallies
 from annotation.services.runs import runs
 
-TABLES = tuple(COLUMNS)
+TABLES = tuple(table for table in COLUMNS if table != "blocks")
 ARCHIVE = "release"  # a release's own files, byte for byte
 FORMATS = (*TABLE_FORMATS, *DATASET_FORMATS, ARCHIVE)
 
@@ -34,7 +34,13 @@ def check_dataset(format: str, campaign: Campaign, frozen: Release | None) -> No
 
 
 def _refusal(format: str, campaign: Campaign, frozen: Release | None) -> Refused | None:
-    offered = task_types.of(campaign).dataset_formats
+    task = task_types.of(campaign)
+    if DATASET_FORMATS[format].needs_blocks and not task.has_blocks:
+        return Refused(
+            f"The format {format} needs blocks, and {campaign.name} asks for {campaign.task}. "
+            "Export a campaign that aligns documents, or choose another format."
+        )
+    offered = task.dataset_formats
     if offered is not None and format not in offered:
         return Refused(
             f"The format {format} needs graded pairs, and {campaign.name} asks for {campaign.task}. "
@@ -44,7 +50,7 @@ def _refusal(format: str, campaign: Campaign, frozen: Release | None) -> Refused
         return Conflict(f"{campaign.name} has no gold yet. Label or adjudicate some pairs first.")
     needs_aligned = DATASET_FORMATS[format].needs_aligned
     if needs_aligned and not (frozen.aligned_count if frozen else tallies.aligned(campaign)):
-        return Conflict(f"Nothing in this gold is aligned, so {format} would have no query. Choose a table.")
+        return Conflict(f"Nothing in this gold is aligned, so {format} would be empty. Choose a table.")
     return None
 
 

@@ -36,7 +36,8 @@ class TaskType(ABC):
     default_guidelines: ClassVar[str] = ""
     features: ClassVar[frozenset[Feature]] = frozenset()
     evaluations: ClassVar[tuple[str, ...]]  # the kinds that its gold can score
-    dataset_formats: ClassVar[tuple[str, ...] | None] = None  # None: all of them
+    dataset_formats: ClassVar[tuple[str, ...] | None] = None  # None: all that its gold can fill
+    has_blocks: ClassVar[bool] = False  # its gold is blocks, which some formats need
 
     def __init__(self, campaign: Campaign) -> None:
         self.campaign = campaign

@@ -165,7 +165,7 @@ def test_the_pages_offer_all_that_works_and_nothing_else(corpus, sources, topics
     expected = {
         sources: {"huggingface", "qrels", "beir", "report"},
         topics: {"huggingface", "report"},
-        negatives: set(DATASET_FORMATS) - {"qrels", "beir"},
+        negatives: set(DATASET_FORMATS) - {"qrels", "beir", "tmx", "parallel", "beads"},
     }
     for campaign, formats in expected.items():
         assert set(offers.dataset_formats(campaign)) == formats

@@ -3,6 +3,7 @@ import hashlib
 import io
 import json
 import zipfile
+from dataclasses import replace
 from urllib.parse import unquote
 
 import pytest
@@ -11,7 +12,9 @@ import yaml
 from lxml import etree, html
 
 from alignment_engine.agreement.report import agreement_report
+from alignment_engine.blocks import Block
 from alignment_engine.scales import FOUR_GRADES
+from alignment_engine.writers.block_rows import block_row
 from alignment_engine.writers.dataset import Dataset
 from alignment_engine.writers.folders import save_folder, zipped
 from alignment_engine.writers.formats import DATASET_FORMATS, FileFormat
@@ -170,6 +173,24 @@ def test_the_hugging_face_folder_loads_in_datasets(tmp_path, load_dataset):
     assert scored[0] == {"sentence1": TEXTS[0], "sentence2": TEXTS[1], "score": 1.0}
     assert load_dataset(folder, "judgments")["train"][0]["annotator"] == "a_1"
     assert "007" in load_dataset(folder, "segments")["train"]["segment_id"]
+
+
+@pytest.mark.parametrize("standoff", [False, True])
+def test_blocks_load_in_datasets_in_the_splits_of_their_pairs(standoff, tmp_path, load_dataset):
+    pairs = make_dataset(standoff=standoff)
+    texts = {row["segment_id"]: row["text"] for row in pairs.rows("segments")}
+    blocks = [Block((f"a b{g}",), (f"a%20b{g}", f"007{g}"), "similar", ("x",)) for g in ("", 1, 2)]
+    rows = [block_row(block, texts, "agreement") for block in (*blocks, Block(('"q"',), ()))]
+    dataset = replace(pairs, rows=lambda table: rows if table == "blocks" else pairs.rows(table), sides={})
+    save_folder(folder := tmp_path / "gold", DATASET_FORMATS["huggingface"].write(dataset))
+    gold, loaded = load_dataset(folder), load_dataset(folder, "blocks")
+    assert {name: split[0]["left"] for name, split in loaded.items()} == {
+        name: [split[0]["segment_a"]] for name, split in gold.items()
+    }
+    found = [row for split in loaded.values() for row in split]
+    assert len(found) == 4 and "block" in gold["train"].column_names
+    assert all((row in rows) != standoff and ("text_left_sha256" in row) == standoff for row in found)
+    assert not standoff or "text_right" not in found[0]
 
 
 def test_the_croissant_metadata_validates_and_yields_the_rows(tmp_path):
