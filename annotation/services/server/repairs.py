@@ -40,6 +40,8 @@ def run() -> Iterator[str]:
         changes = {**_changes_to_gold(campaign), **changes}
         described = "; ".join(f"{count:,} {what}" for what, count in changes.items() if count)
         message = described and f"The upgrade repaired {campaign.name}: {described}."
+        if message and campaign.releases.exists():
+            message += " Its releases stay as they were frozen, so make a new one."
         with locked(campaign):
             Campaign.objects.filter(pk=campaign.pk).update(needs_repair=False)
             if message:
