@@ -11,6 +11,7 @@ from alignment_engine.readers.decoding import is_damaged, repair, repair_warning
 from alignment_engine.readers.detection import TABLE_FORMATS, DetectedFile, detect
 from alignment_engine.readers.documents import read_documents
 from alignment_engine.readers.options import SEGMENT_COLUMNS, ReadOptions
+from alignment_engine.readers.partners import Partners, PlacedFile
 from alignment_engine.readers.reading import IdMaker, Reading, limit_warnings
 from alignment_engine.readers.sources import PathLike, Source, walk
 from alignment_engine.readers.table_segments import table_segments
@@ -30,12 +31,15 @@ def read_segments(path: PathLike | Sequence[PathLike], **options: Any) -> list[S
     read_options = ReadOptions(**options)
     paths = path if isinstance(path, Sequence) and not isinstance(path, str) else [path]
     segments: dict[str, Segment] = {}
-    for source in walk(paths):
+    placed: set[PlacedFile] = set()
+    for source in walk(paths, with_folders=read_options.group_by_name):
         if source.skipped:
             continue
         reading = read_source(source, read_options)
         for message in reading.warnings:
             warnings.warn(message, stacklevel=2)
+        if read_options.group_by_name:
+            placed.update((source.name, segment.group, segment.modality) for segment in reading.segments)
         # Where a document continues from an earlier file, its generated ids must continue too.
         clashes = {segment_id for segment_id in reading.made_ids if segment_id in segments}
         ids = IdMaker(segments.keys() | {s.segment_id for s in reading.segments} if clashes else set())
@@ -49,6 +53,9 @@ def read_segments(path: PathLike | Sequence[PathLike], **options: Any) -> list[S
                 )
     if not segments:
         raise InputError(f"There is no file with text in {', '.join(map(str, paths))}.")
+    partners = Partners(placed)
+    for message in (message for file in sorted(placed) for message in partners.warnings(*file)):
+        warnings.warn(message, stacklevel=2)
     return list(segments.values())
 
 
@@ -76,7 +83,7 @@ def _document_segments(content: DetectedFile, options: ReadOptions) -> Reading:
         raise InputError(f"{content.name}: {error}") from error
     reading = Reading(content.name, content.format, content.encoding, warnings=content.warnings)
     ids = IdMaker(set())
-    group = options.group_of(content.name)
+    group, given_modality = options.group_of(content.name), options.modality_of(content.name)
     for name, document in _with_unique_names(documents, content.name):
         if not document.name:
             reading.made_documents.add(options.prefix + name)
@@ -92,7 +99,7 @@ def _document_segments(content: DetectedFile, options: ReadOptions) -> Reading:
                 if "speaker" in place:
                     place = {**place, "speaker": repair(place["speaker"])}
             if text.strip():
-                modality = options.modality or document.kind
+                modality = given_modality or document.kind
                 reading.segments.append(Segment(ids.next(name), text, name, group, modality, place, metadata))
     reading.made_ids = ids.made
     return reading

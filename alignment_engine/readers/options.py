@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 from alignment_engine.errors import InputError
 from alignment_engine.readers.tabular.grid import TableHints
@@ -25,9 +26,12 @@ class ReadOptions:
     header: bool = True
     delimiter: str = ""
     sheet: str = ""
+    group_by_name: bool = False  # a file's name is its group and its folder's its modality, unless given
 
     def __post_init__(self) -> None:
         check_segmentation(self.segment)
+        if self.group_by_name and self.group_by_folder:
+            raise InputError("Files can be grouped by name or by folder, but not by both. Choose one.")
 
     def layout(self, columns: tuple[str, ...]) -> TableHints:
         """The hints for finding the header of a table that has some of `columns`."""
@@ -56,4 +60,11 @@ class ReadOptions:
 
     def group_of(self, name: str) -> str:
         """The group for a file's documents, unless the file gives its own."""
+        if self.group_by_name:
+            return self.group or PurePosixPath(name).stem.strip()
         return (name.rpartition("/")[0] if self.group_by_folder else "") or self.group
+
+    def modality_of(self, name: str) -> str:
+        """The modality for a file, unless it gives its own. Empty leaves it to the format."""
+        folder = PurePosixPath(name).parent.name if self.group_by_name else ""
+        return self.modality or (folder[:-4] if folder.lower().endswith(".zip") else folder)

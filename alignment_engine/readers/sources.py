@@ -6,9 +6,9 @@ import os
 import unicodedata
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from lzma import LZMAError
 from pathlib import Path, PurePosixPath
 from zipfile import BadZipFile, ZipFile, ZipInfo
@@ -46,8 +46,11 @@ class Source:
     skipped: bool = False  # a picture, a recording or the like, found among the documents
 
 
-def walk(paths: Sequence[PathLike]) -> Iterator[Source]:
-    """Every file under `paths`, in natural order, under a name that no other has."""
+def walk(paths: Sequence[PathLike], *, with_folders: bool = False) -> Iterator[Source]:
+    """Every file under `paths`, in natural order, under a name that no other has.
+
+    With `with_folders`, even a file at the top is named with the folder or archive that it is in.
+    """
     given = list(dict.fromkeys(Path(os.path.abspath(path)) for path in paths))  # noqa: PTH100 (keeps links)
     repeated = Counter(path.name for path in given)
     for path in given:
@@ -56,9 +59,19 @@ def walk(paths: Sequence[PathLike]) -> Iterator[Source]:
             root = os.path.commonpath([other for other in given if other.name == name])
             name = path.relative_to(root).as_posix()
         if os.path.isdir(path):  # noqa: PTH112 (never raises)
-            yield from _walk_folder(path, f"{name}/" if len(given) > 1 else "")
+            sources = _walk_folder(path, f"{name}/" if len(given) > 1 else "")
         else:
-            yield from unpack(load(path, name), alone=len(given) == 1)
+            if with_folders and "/" not in name and path.suffix.lower() != ".zip":
+                name = f"{path.parent.name}/{name}"
+            sources = unpack(load(path, name), alone=len(given) == 1)
+        yield from in_folder(sources, path.name) if with_folders else sources
+
+
+def in_folder(sources: Iterable[Source], folder: str) -> Iterator[Source]:
+    """The same files, with `folder` before each name that has none."""
+    for source in sources:
+        is_named = "/" in source.name or source.name == folder
+        yield source if is_named else replace(source, name=f"{clean_name(folder)}/{source.name}")
 
 
 def load(path: PathLike, name: str | None = None) -> Source:

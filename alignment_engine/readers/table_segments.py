@@ -53,7 +53,8 @@ def table_segments(table: Table, options: ReadOptions) -> Reading:
         raise MissingText(table)
     used = {column: table.header(column) for column in SEGMENT_COLUMNS if column in table}
     reading = Reading(table.name, table.format, table.encoding, table.columns, used, warnings=table.warnings)
-    for column, given in (("group", options.group), ("modality", options.modality)):
+    by_name = options.group_of(table.name) if options.group_by_name else ""
+    for column, given in (("group", by_name or options.group), ("modality", options.modality_of(table.name))):
         if given and any(row[column] not in ("", given) for row in table.rows):
             table.warnings.append(
                 f"{table.name} has its own {column} column, so {given!r} was used only where that is empty."
@@ -72,7 +73,7 @@ def table_segments(table: Table, options: ReadOptions) -> Reading:
 def _row_segments(table: Table, options: ReadOptions, reading: Reading) -> Iterator[Segment]:
     """One segment per row, with an empty id where the row gives none."""
     used = set(reading.used_columns.values())
-    group = options.group_of(table.name)
+    group, modality = options.group_of(table.name), options.modality_of(table.name)
     place_columns = [column for column in _PLACE_COLUMNS if column in table]
     first_with_id: dict[str, Row] = {}
     for number, row in enumerate(table.rows, 1):
@@ -88,7 +89,7 @@ def _row_segments(table: Table, options: ReadOptions, reading: Reading) -> Itera
                 )
             table.warnings.append(f"{row.where} repeats {table.unit} {first.line}, and was left out.")
             continue
-        document = row["document"] or own_id
+        document = row["document"] or (table.name if options.group_by_name else own_id)
         if not document:
             document = f"{table.name}#{number}"
             reading.made_documents.add(options.prefix + document)
@@ -97,7 +98,7 @@ def _row_segments(table: Table, options: ReadOptions, reading: Reading) -> Itera
             text,
             intern(options.prefix + document),
             intern(row["group"] or group),
-            intern(row["modality"] or options.modality or "written"),
+            intern(row["modality"] or modality or "written"),
             _place(row, place_columns),
             {header: cell for header, cell in row.cells.items() if header not in used},
         )

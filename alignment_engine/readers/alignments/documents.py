@@ -13,6 +13,7 @@ from alignment_engine.readers.tabular.rows import listing
 from alignment_engine.records import Segment
 
 _NOT_COMPARED = regex.compile(r"[\s\p{Cc}\p{Cf}\p{Cs}\ufffd-\uffff]+")
+_PLAIN_QUOTES = str.maketrans("‘’‚“”„", "'''\"\"\"")
 
 
 class FoundBlock(NamedTuple):
@@ -22,8 +23,8 @@ class FoundBlock(NamedTuple):
 
 
 def comparable(text: str) -> str:
-    """A text without what tools and formats change: spacing, invisible characters and Unicode forms."""
-    return _NOT_COMPARED.sub("", unicodedata.normalize("NFKD", text))
+    """A text without what tools and formats change: spacing, curly quotes and Unicode forms."""
+    return _NOT_COMPARED.sub("", unicodedata.normalize("NFKD", text)).translate(_PLAIN_QUOTES)
 
 
 def shortened(text: str) -> str:
