@@ -12,11 +12,13 @@ if TYPE_CHECKING:
     from alignment_engine.readers.files import read_segments
     from alignment_engine.records import Segment
     from alignment_engine.scoring.methods import similarity
+    from alignment_engine.suggestions.aligner import DocumentAligner
 
-__all__ = ["InputError", "PairRanker", "Segment", "read_segments", "similarity"]
+__all__ = ["DocumentAligner", "InputError", "PairRanker", "Segment", "read_segments", "similarity"]
 
 # Loaded on first use, so that a command pays for scikit-learn or the readers only when it needs them.
 _MODULES = {
+    "DocumentAligner": "suggestions.aligner",
     "InputError": "errors",
     "PairRanker": "ranking.ranker",
     "Segment": "records",

@@ -66,8 +66,11 @@ class Chains:
             moves[shapes == shape] = (made + _PEER_WEIGHT * shared) / (offered + _PEER_WEIGHT) + 1e-5
         return np.asarray(moves / moves.sum(axis=2, keepdims=True))
 
-    def infer(self, ratios: Floats32, moves: Floats) -> Posterior:
-        """Forward-backward. `ratios` says, per cell, how much likelier the source's text is if linked."""
+    def infer(self, ratios: Floats32, moves: Floats, ahead: Floats32 | None = None) -> Posterior:
+        """Forward-backward. `ratios` says, per cell, how much likelier the source's text is if linked.
+
+        `ahead`, indexed [state, cell], is filled with how well each state explains the later sources.
+        """
         size, starts = len(self.chain), self.edges[:-1]
         landing = self.position + STEPS[:, None]
         possible = np.ones((MOVES, size), dtype=bool)
@@ -121,6 +124,8 @@ class Chains:
             running = self.running[time]
             cells, n = slice(*self.offsets[time : time + 2]), self.edges[running]
             beliefs[:, cells] *= future[:, :n]
+            if ahead is not None:
+                ahead[:, cells] = future[:, :n]
             if time == 0:
                 break
             heads, widths = starts[:running], self.widths[:running]

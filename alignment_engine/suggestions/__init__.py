@@ -1,0 +1,1 @@
+"""Suggestions for a person who aligns whole documents, passage by passage."""
