@@ -34,3 +34,4 @@ class Segment:
     modality: str = ""
     place: Place = field(default_factory=Place, hash=False)
     metadata: dict[str, Any] = field(default_factory=dict, hash=False)
+    language: str = ""  # its document's own; empty for the corpus's

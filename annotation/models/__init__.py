@@ -11,7 +11,7 @@ from annotation.models.importing import Import, ImportFile, UploadPiece
 from annotation.models.jobs import Job, Worker
 from annotation.models.labelling import Adjudication, AnswerSegment, Assignment, Judgment, Pair
 from annotation.models.ordering import Audit, AuditPair, Ranking, RecallReport, Replay
-from annotation.models.runs import CandidateList, CandidatePage, Run, RunPart
+from annotation.models.runs import CandidateList, CandidatePage, Run, RunPart, ScorePage
 from annotation.models.schemes import Scheme
 from annotation.models.training import KnownAnswer, TrainingRecord
 
@@ -57,6 +57,7 @@ __all__ = [
     "Run",
     "RunPart",
     "Scheme",
+    "ScorePage",
     "Segment",
     "SourceDocument",
     "Tally",

@@ -19,6 +19,7 @@ class Document(models.Model):
     name = models.TextField()
     group = models.TextField(blank=True)
     modality = models.TextField(blank=True)
+    language = models.CharField(max_length=20, blank=True, default="", db_default="")  # empty: the corpus's
     source = models.TextField(blank=True)  # the imported file's name
     metadata = models.JSONField(default=dict)
     created = models.DateTimeField(default=timezone.now)

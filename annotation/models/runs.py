@@ -28,7 +28,11 @@ class CandidatePage(models.Model):
 class Run(models.Model):
     """One scoring of a corpus. Any new segment would change the scores, so it records its inputs."""
 
+    # These two methods give a list of scores, which is kept in `ScorePage`. The others can score any pair.
+    IMPORTED, BEST = "imported", "best"
+
     class State(models.TextChoices):
+        UPLOADING = "uploading"  # its file of scores is arriving
         COUNTING = "counting"
         COUNTED = "counted"  # the histogram is there, and no candidate is written yet
         SCORING = "scoring"
@@ -53,7 +57,23 @@ class Run(models.Model):
     score_histogram = models.JSONField(null=True, db_column="survey")
     candidates = models.OneToOneField(CandidateList, models.SET_NULL, null=True, related_name="run")
     band_counts = models.JSONField(default=list)  # ten numbers, lowest band first
+    scores_file = models.TextField(blank=True, default="")  # the name of the imported one
+    listed_count = models.BigIntegerField(null=True)  # of the pairs in its score pages, once all are there
+    raw_range = models.JSONField(null=True)  # the raw scores that became 0 and 1, if they had to be mapped
+    notes = models.JSONField(default=list)  # sentences about its input, for whoever reads the result
     created = models.DateTimeField(default=timezone.now)
+
+    @property
+    def is_listed(self) -> bool:
+        return self.method in (self.IMPORTED, self.BEST)
+
+    @property
+    def method_name(self) -> str:
+        """Such as "svsm tf cosine"."""
+        if self.is_listed:
+            return f"the model behind {self.scores_file}" if self.scores_file else self.method
+        basis = self.model if self.method == "embeddings" else self.weight
+        return " ".join(filter(None, (self.method, basis, self.metric)))
 
     @property
     def candidate_count(self) -> int:
@@ -70,8 +90,19 @@ class Run(models.Model):
         return f"run:{self.pk}"
 
 
+class ScorePage(models.Model):
+    """Some of a run's listed scores, raw and whatever the threshold. See `services.runs.listed_scores`."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="score_pages", db_index=False)
+    first_key = models.BigIntegerField()
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "first_key"], name="one_page_per_key")]
+
+
 class RunPart(models.Model):
-    """A piece of one worker's result, kept until all parts are there. Workers share no disk."""
+    """A piece of an uploaded file or of one worker's result, kept while needed. Workers share no disk."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="+")
     part = models.PositiveIntegerField()

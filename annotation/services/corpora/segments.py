@@ -17,8 +17,8 @@ _SHOWN_FIELDS = ("segment_id", "text", "document", "modality")
 
 def records(segments: QuerySet[Segment], *, places: bool = False) -> dict[int, Record]:
     """By row id, in the query's order. Places and metadata cost time, so they come only when asked for."""
-    rows = segments.values_list(*_FIELDS, *(("place", "metadata") if places else ()))
-    return {pk: Record(*fields) for pk, *fields in rows.iterator(chunk_size=5000)}
+    rows = segments.values_list(*_FIELDS, *(("place", "metadata") if places else ()), "document__language")
+    return {pk: Record(*fields, language=own) for pk, *fields, own in rows.iterator(chunk_size=5000)}
 
 
 def pack_ids(row_ids: Iterable[int]) -> bytes:
