@@ -3,18 +3,25 @@
 Values travel only as parameters. The SQL around them is always written in the source.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from itertools import count
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model
 
+from annotation.services.db import bulk
+
 M = TypeVar("M", bound=Model)
 
 _is_preparing = ContextVar("is_preparing", default=False)
+_batch: ContextVar["_Batch | None"] = ContextVar("batch", default=None)
+
+_RESERVED_IDS = 200  # taken from a PostgreSQL sequence at a time
 
 
 @contextmanager
@@ -93,6 +100,8 @@ def by_id(model: type[M], row_ids: Collection[int]) -> dict[int, M]:
 
 def insert(row: M) -> M:
     """Save a new row. Any rows that it points at were saved before they were assigned to it."""
+    if batch := _batch.get():
+        return batch.add(row)
     fields = _fields(type(row), ())
     columns = ", ".join(f'"{field.column}"' for field in fields)
     sql = f"INSERT INTO {table(type(row))} ({columns}) VALUES ({placeholders(fields)})"
@@ -107,10 +116,61 @@ def insert(row: M) -> M:
 
 
 def update(row: Model, *names: str) -> None:
+    if (batch := _batch.get()) and batch.holds(row):
+        return
     fields = _fields(type(row), names)
     changes = ", ".join(f'"{field.column}" = %s' for field in fields)
     values = _values(row, fields, connections[DEFAULT_DB_ALIAS])
     execute(f"UPDATE {table(type(row))} SET {changes} WHERE id = %s", *values, row.pk)
+
+
+@contextmanager
+def batched_inserts() -> Iterator[None]:
+    """Hold back the rows given to `insert`, and write each table's at once, as they stand at the end.
+
+    They have their row ids at once, but no query finds them before the end. Use it inside a transaction.
+    """
+    token = _batch.set(batch := _Batch())
+    try:
+        yield
+    finally:
+        _batch.reset(token)
+    batch.write()
+
+
+class _Batch:
+    def __init__(self) -> None:
+        self._rows: dict[type[Model], dict[int, Model]] = defaultdict(dict)
+        self._ids: dict[type[Model], Iterator[int]] = {}
+
+    def add(self, row: M) -> M:
+        model = type(row)
+        if model not in self._ids:
+            self._ids[model] = _unused_ids(model)
+        row.pk = next(self._ids[model])
+        row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+        self._rows[model][row.pk] = row
+        return row
+
+    def holds(self, row: Model) -> bool:
+        return self._rows[type(row)].get(row.pk) is row
+
+    def write(self) -> None:
+        database = connections[DEFAULT_DB_ALIAS]
+        for model, rows in self._rows.items():
+            if rows:
+                fields = _fields(model, ())
+                values = [[pk, *_values(row, fields, database)] for pk, row in rows.items()]
+                bulk.insert(model, ["id", *(field.column for field in fields)], values)
+
+
+def _unused_ids(model: type[Model]) -> Iterator[int]:
+    if connections[DEFAULT_DB_ALIAS].vendor == "sqlite":  # our transaction is its only writer
+        used = fetch("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", table(model))[0][0]
+        yield from count((used or 0) + 1)
+    reserve = "SELECT nextval(pg_get_serial_sequence(%s, 'id')) FROM generate_series(1, %s)"
+    while True:
+        yield from (row_id for (row_id,) in fetch(reserve, table(model), _RESERVED_IDS))
 
 
 def _values(row: Model, fields: Sequence[Any], database: Any) -> list[Any]:
