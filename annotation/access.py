@@ -47,7 +47,7 @@ def corpus(user: User, name: str, right: Right) -> Corpus:
 
 
 def campaign(user: User, name: str, right: Right) -> Campaign:
-    found = next(iter(raw_sql.select(Campaign, "name = %s", name)), None)
+    found = next(iter(raw_sql.select(Campaign, "name = %s AND NOT is_staged", name)), None)
     return _authorised(user, found, found.corpus_id if found else None, right, f"campaign named {name!r}")
 
 

@@ -48,6 +48,7 @@ def keep_embedded_worker() -> None:
 
 def _embedded_worker() -> None:
     django.setup()
+    from annotation.services.importing import staging
     from annotation.services.jobs import jobs, workers
 
     def drain(quick: bool) -> None:
@@ -55,6 +56,7 @@ def _embedded_worker() -> None:
             jobs.execute(job_id)
 
     repeat(workers.beat, workers.BEAT_SECONDS)
+    repeat(staging.clear_abandoned, staging.CLEARING_SECONDS)
     repeat(partial(drain, True), 0.1)
     repeat(partial(drain, False), 0.2)
     try:

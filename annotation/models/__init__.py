@@ -3,11 +3,11 @@
 from annotation.models.accounts import AdminAction, Invitation, LoginFailure, Membership, Role, Token, User
 from annotation.models.agreement import AgreementReport
 from annotation.models.campaigns import Batch, Campaign, Guidelines, Origin, Participant
-from annotation.models.corpora import Corpus, Document, RetiredIds, Segment, SourceDocument
+from annotation.models.corpora import Corpus, Document, RetiredIds, Segment, SourceDocument, StagedImport
 from annotation.models.evaluations import Evaluation, EvaluationFile, Prediction
 from annotation.models.exports import Pseudonym, Release, ReleaseChunk
 from annotation.models.gold import PairEvent, PairUnblinding, Tally, Unblinding
-from annotation.models.importing import Import, ImportFile, UploadPiece
+from annotation.models.importing import Import, ImportFile, UploadPiece, WaitingLabels
 from annotation.models.jobs import Job, Worker
 from annotation.models.labelling import Adjudication, AnswerSegment, Assignment, Judgment, Pair
 from annotation.models.ordering import Audit, AuditPair, Ranking, RecallReport, Replay
@@ -60,11 +60,13 @@ __all__ = [
     "ScorePage",
     "Segment",
     "SourceDocument",
+    "StagedImport",
     "Tally",
     "Token",
     "TrainingRecord",
     "Unblinding",
     "UploadPiece",
     "User",
+    "WaitingLabels",
     "Worker",
 ]

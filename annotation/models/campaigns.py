@@ -6,7 +6,7 @@ from django.db import models
 from django.utils import timezone
 
 from annotation.models.accounts import User
-from annotation.models.corpora import Corpus
+from annotation.models.corpora import Corpus, UnstagedManager
 from annotation.models.runs import CandidateList, Run
 from annotation.models.schemes import Scheme
 
@@ -55,6 +55,7 @@ class Campaign(models.Model):
     check_rate = models.FloatField(default=0)  # hidden check pairs per pair of work
     is_open = models.BooleanField(default=True)
     closed = models.DateTimeField(null=True)  # when, if it is not open
+    is_staged = models.BooleanField(default=False)  # an import is still filling it
     guidelines_version = models.PositiveIntegerField(default=1)
     created = models.DateTimeField(default=timezone.now)
 
@@ -67,6 +68,9 @@ class Campaign(models.Model):
     reapply_after = models.BigIntegerField(null=True)
     pending_change = models.JSONField(null=True)  # a `gold.events.Change`, for those pairs' histories
     needs_repair = models.BooleanField(default=False)  # set by a migration; see `server.repairs`
+
+    objects = UnstagedManager["Campaign"]()
+    with_staged = models.Manager["Campaign"]()
 
     def __str__(self) -> str:
         return self.name

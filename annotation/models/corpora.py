@@ -1,7 +1,19 @@
 """Corpus, document and segment."""
 
+from typing import TypeVar
+
 from django.db import models
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
+
+M = TypeVar("M", bound=models.Model)
+
+
+class UnstagedManager(models.Manager[M]):
+    """Leaves out a corpus or a campaign that an import is still building."""
+
+    def get_queryset(self) -> models.QuerySet[M]:
+        return super().get_queryset().filter(is_staged=False)
 
 
 class Corpus(models.Model):
@@ -9,9 +21,37 @@ class Corpus(models.Model):
     language = models.CharField(max_length=20, default="en")
     description = models.TextField(blank=True)
     created = models.DateTimeField(default=timezone.now)
+    is_staged = models.BooleanField(default=False)  # its first file is still being imported
+
+    objects = UnstagedManager["Corpus"]()
+    with_staged = models.Manager["Corpus"]()
 
     def __str__(self) -> str:
         return self.name
+
+
+class StagedImport(models.Model):
+    """A file that is being stored. Until it is published, the corpus's rows past these ids are out of sight.
+
+    Nothing else adds documents or segments to the corpus meanwhile, so those rows are exactly the file's.
+    """
+
+    corpus = models.OneToOneField(Corpus, models.CASCADE, related_name="+")
+    last_document = models.BigIntegerField()
+    last_segment = models.BigIntegerField()
+    campaign = models.ForeignKey("Campaign", models.SET_NULL, null=True, related_name="+")
+    new_users = models.JSONField(default=list)  # row ids
+    is_published = models.BooleanField(default=False)  # then it stays only while it has `waiting_labels`
+
+
+def _is_staged(last: str) -> Exists:
+    past = {f"{last}__lt": OuterRef("pk")}
+    return Exists(StagedImport.objects.filter(corpus=OuterRef("corpus"), is_published=False, **past))
+
+
+class DocumentManager(models.Manager["Document"]):
+    def get_queryset(self) -> models.QuerySet["Document"]:
+        return super().get_queryset().filter(~_is_staged("last_document"))
 
 
 class Document(models.Model):
@@ -23,6 +63,9 @@ class Document(models.Model):
     source = models.TextField(blank=True)  # the imported file's name
     metadata = models.JSONField(default=dict)
     created = models.DateTimeField(default=timezone.now)
+
+    objects = DocumentManager()
+    with_staged = models.Manager["Document"]()
 
     class Meta:
         # An import looks up each file's earlier documents in both ways.
@@ -43,6 +86,11 @@ class SegmentQuerySet(models.QuerySet["Segment"]):
         return self.order_by("document_id", "position", "pk")
 
 
+class SegmentManager(models.Manager["Segment"]):
+    def get_queryset(self) -> models.QuerySet["Segment"]:
+        return super().get_queryset().filter(~_is_staged("last_segment"))
+
+
 class Segment(models.Model):
     """Its text never changes. An edit makes new segments, and old labels keep theirs."""
 
@@ -60,7 +108,8 @@ class Segment(models.Model):
     metadata = models.JSONField(default=dict)
     state = models.CharField(max_length=10, choices=State.choices, default=State.ACTIVE)
 
-    objects = SegmentQuerySet.as_manager()
+    objects = SegmentManager.from_queryset(SegmentQuerySet)()
+    with_staged = models.Manager["Segment"]()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["corpus", "key"], name="one_segment_per_id")]

@@ -4,7 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from annotation.models.accounts import User
-from annotation.models.corpora import Corpus
+from annotation.models.corpora import Corpus, StagedImport
 
 
 class Import(models.Model):
@@ -46,3 +46,10 @@ class UploadPiece(models.Model):
 
     file = models.ForeignKey(ImportFile, models.CASCADE, related_name="pieces")
     data = models.BinaryField()
+
+
+class WaitingLabels(models.Model):
+    """Some of a large file's labels, on their way into a campaign that people may be working in."""
+
+    staging = models.ForeignKey(StagedImport, models.CASCADE, related_name="waiting_labels")
+    pairs = models.JSONField()

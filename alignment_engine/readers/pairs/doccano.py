@@ -28,10 +28,10 @@ def read(table: Table, options: PairOptions) -> list[Item]:
             if header not in table:
                 table.add_column(header)
             row.cells.setdefault(table.header(header), cell)
-    return [Item(row, _answers(row, member)) for row in table.rows]
+    return [Item(row, _answers(row, member, not options.annotator)) for row in table.rows]
 
 
-def _answers(row: Row, member: str) -> list[Answer]:
+def _answers(row: Row, member: str, is_guessed: bool) -> list[Answer]:
     chosen: dict[str, list[str]] = {}
     labels = row.value("label") or row.value("labels")
     if values := as_texts(labels.split("#") if isinstance(labels, str) else labels):
@@ -42,4 +42,8 @@ def _answers(row: Row, member: str) -> list[Answer]:
         chosen.setdefault(by, []).extend(as_texts(annotation.get("label")))
     notes = [n.get("comment") if isinstance(n, dict) else n for n in as_list(row.value("comments"))]
     comment = "\n".join(text for text in as_texts(notes) if text != "[]")
-    return [Answer(by, values, comment=comment) for by, values in chosen.items() if values]
+    return [
+        Answer(by, values, comment=comment, is_unsigned=is_guessed and by == member)
+        for by, values in chosen.items()
+        if values
+    ]

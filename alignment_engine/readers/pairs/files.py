@@ -133,6 +133,8 @@ def _add_pairs(
             elif chosen:
                 answer.label = chosen.pop()
                 answer.blind_label = answer.blind_label and labels[answer.blind_label]
+                if answer.is_aligned is not None:
+                    reading.aligned.add((answer.label, answer.is_aligned))
                 if options.model:
                     answer.by, answer.is_prediction = options.model, True
                 if answer.is_prediction:
@@ -141,7 +143,13 @@ def _add_pairs(
                     pair.gold = answer
                 else:
                     pair.judgments.append(answer)
+                    if answer.is_unsigned:
+                        reading.guessed_name = answer.by
         pairs.append(pair)
     if not pairs:
         raise InputError(f"{reading.name} holds no pairs. Check that it is the right file.")
+    if unblinded := sum(answer.is_unblinded for pair in pairs for answer in pair.judgments):
+        warnings.append(
+            f"{reading.name}: labels with an empty blind_label stay out of kappa. It has {unblinded:,}."
+        )
     reading.pairs, reading.warnings = pairs, limit_warnings(warnings, reading.name)

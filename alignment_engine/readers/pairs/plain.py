@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from alignment_engine.errors import InputError
 from alignment_engine.readers.pairs.records import Answer, Item, PairOptions
-from alignment_engine.readers.pairs.values import as_number, as_texts, as_time, is_true
+from alignment_engine.readers.pairs.values import as_flag, as_number, as_texts, as_time, is_true
 from alignment_engine.readers.tabular.rows import Row, Table, listing
 
 _ALIASES = {
@@ -26,7 +26,8 @@ def read(table: Table, options: PairOptions) -> list[Item]:
     matches = [] if "label" in table else filter(None, map(_PERSON_COLUMN.fullmatch, table.columns))
     people = {match.string: match["name"] or match["numbered"] for match in matches}  # by header
     default = options.annotator or options.model
-    if "label" in table and not (default or any(c in table for c in ("annotator", "model", "decided_by"))):
+    is_unsigned = not (default or any(c in table for c in ("annotator", "model", "decided_by")))
+    if "label" in table and is_unsigned:
         default = PurePosixPath(table.name).stem
         table.warnings.append(
             f"{table.name} does not say who gave its labels, so they stand under the name {default!r}. "
@@ -41,7 +42,7 @@ def read(table: Table, options: PairOptions) -> list[Item]:
     for row in _rows_of_campaign(table, options.campaign):
         answers = [Answer(name, [row[header]]) for header, name in people.items() if row[header]]
         if values := as_texts(row.value("label")):
-            answers.append(_answer(row, values, default))
+            answers.append(_answer(row, values, default, is_unsigned))
         if row["prediction"]:
             answers.append(Answer(row["model"] or "model", [row["prediction"]], is_prediction=True))
         items.append(Item(row, answers))
@@ -62,7 +63,7 @@ def _rows_of_campaign(table: Table, campaign: str) -> list[Row]:
     return [row for row in table.rows if row["campaign"] == campaign]
 
 
-def _answer(row: Row, values: list[str], default: str) -> Answer:
+def _answer(row: Row, values: list[str], default: str, is_unsigned: bool) -> Answer:
     model = "" if "prediction" in row.table or row["annotator"] else row["model"]
     by = row["annotator"] or model or row["adjudicator"] or default
     if not by and not row["decided_by"]:
@@ -78,6 +79,9 @@ def _answer(row: Row, values: list[str], default: str) -> Answer:
         is_set_aside=row["standing"] == "set_aside",
         by_model=is_true(row["by_model"]),
         blind_label=row["blind_label"],
+        is_unblinded="blind_label" in row.table and not row["blind_label"],
+        is_aligned=as_flag(row["aligned"]),
+        is_unsigned=is_unsigned,
         comment="\n".join(as_texts(row.value("comment"))),
         seconds=as_number(row["seconds"]),
         score=as_number(row["score"]) if model else None,

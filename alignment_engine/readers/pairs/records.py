@@ -44,6 +44,9 @@ class Answer:
     is_set_aside: bool = False
     by_model: bool = False  # its annotator's account is a model's
     blind_label: str = ""  # given before seeing others' labels, where our export says so
+    is_unblinded: bool = False  # they had seen others' labels before their first
+    is_aligned: bool | None = None  # whether the label counted as aligned where it was given
+    is_unsigned: bool = False  # `by` is only the file's name
     comment: str = ""
     seconds: float | None = None
     score: float | None = None
@@ -67,6 +70,11 @@ class ListedPair:
     predictions: list[Answer] = field(default_factory=list)
     gold: Answer | None = None
 
+    @property
+    def key(self) -> frozenset[str]:
+        """Equal for the rows that list one pair in the same way, whichever side comes first."""
+        return frozenset(side.segment_id or side.text for side in (self.a, self.b))
+
 
 @dataclass(slots=True)
 class PairReading:
@@ -78,6 +86,8 @@ class PairReading:
     columns: list[str] = field(default_factory=list)
     used_columns: dict[str, str] = field(default_factory=dict)
     found_labels: list[str] = field(default_factory=list)  # as the file spells them
+    aligned: set[tuple[str, bool]] = field(default_factory=set)  # labels, and whether it counts them so
+    guessed_name: str = ""  # the name under which its labels stand, if it does not say who gave them
     pairs: list[ListedPair] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     error: str = ""

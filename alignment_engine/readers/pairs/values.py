@@ -25,6 +25,10 @@ def is_true(value: Any) -> bool:
     return cell_text(value).lower() in ("true", "1", "yes")
 
 
+def as_flag(value: Any) -> bool | None:
+    return True if is_true(value) else False if cell_text(value).lower() in ("false", "0", "no") else None
+
+
 def as_number(value: Any) -> float | None:
     try:
         found = float(cell_text(value).replace(",", "."))

@@ -38,10 +38,16 @@ class ImportOptions(serializers.Serializer):
     people = _mapping("Pairs: the file's annotators to user names.")
     annotator = _text("Pairs: who gave the labels, if the file does not say.")
     model = _text("Pairs: the labels are this model's predictions.")
+    grant_roles = serializers.BooleanField(
+        required=False, help_text="Pairs: give a role to the existing accounts that the file names."
+    )
     question = _text("Pairs: which of an export's questions to take.")
     separator = _text("Pairs: what stands between two texts in one field.", trim=False)
     scale = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="Of a new campaign."
+    )
+    aligned_from = serializers.IntegerField(
+        min_value=1, required=False, help_text="A new campaign's lowest aligned grade. The lowest label is 0."
     )
     overlap = serializers.IntegerField(
         min_value=1, max_value=campaigns.MAX_OVERLAP, required=False, help_text="Of a new campaign."
@@ -65,7 +71,9 @@ class ImportCorrection(serializers.Serializer):
 
 
 class FileCorrection(ImportCorrection):
-    alike = serializers.BooleanField(default=False, help_text="Also for the other files in this format.")
+    alike = serializers.BooleanField(
+        default=False, help_text="Also for the other files in this format. Their own groups and names stay."
+    )
 
 
 class Upload(serializers.Serializer):
@@ -103,6 +111,10 @@ class FileReport(serializers.Serializer):
     used_columns = serializers.DictField(child=serializers.CharField())
     found_labels = serializers.ListField(child=serializers.CharField())
     added = serializers.DictField(child=serializers.IntegerField(), help_text="In a preview, what would be.")
+    replaced = serializers.DictField(child=serializers.IntegerField(), help_text="Labels imported before.")
+    outsiders = serializers.ListField(
+        child=serializers.CharField(), help_text="Accounts that the file names, with no role in the corpus."
+    )
     present = serializers.IntegerField(help_text="Segments or labels that were there before.")
     prefix = serializers.CharField(allow_blank=True, help_text="One that would resolve a clash of ids.")
     option = serializers.CharField(allow_blank=True, help_text="One that would help a refused file.")

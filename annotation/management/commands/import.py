@@ -68,9 +68,18 @@ class Command(base.Command):
             "--annotator", metavar="NAME", help="who gave the labels, if the file does not say"
         )
         pairs.add_argument("--model", metavar="NAME", help="the labels are this model's predictions")
+        pairs.add_argument(
+            "--grant-roles", action="store_true", help="give a role to existing accounts that the files name"
+        )
         pairs.add_argument("--question", metavar="NAME", help="which of an export's questions to take")
         pairs.add_argument("--separator", help="what stands between two texts in one field")
         pairs.add_argument("--scale", default="", metavar="LOWEST,...,HIGHEST", help="of a new campaign")
+        pairs.add_argument(
+            "--aligned-from",
+            type=int,
+            metavar="GRADE",
+            help="a new campaign's lowest aligned grade (default: as the files say, or 1)",
+        )
         pairs.add_argument("--overlap", type=int, help="of a new campaign (default: from the labels)")
         pairs.add_argument("--policy", choices=Campaign.Policy.values, help="for a new campaign's gold")
 

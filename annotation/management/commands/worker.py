@@ -8,6 +8,7 @@ from django.db import connection
 from annotation import poller
 from annotation.errors import Refused
 from annotation.management import base
+from annotation.services.importing import staging
 from annotation.services.jobs import workers
 
 
@@ -46,6 +47,7 @@ class Command(base.Command):
         def start_background_loops(**signal: Any) -> None:
             poller.repeat(beat, workers.BEAT_SECONDS)
             poller.repeat(workers.announce_waiting, 1)
+            poller.repeat(staging.clear_abandoned, staging.CLEARING_SECONDS)
             self.say("The goldalign worker is ready.")
 
         connection.close()  # or the forked children would share its socket

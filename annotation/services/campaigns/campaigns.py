@@ -55,7 +55,8 @@ def create(
             batches.append_bands(campaign, run)
         if campaign.order == Campaign.Order.ADAPTIVE:
             adaptive.order_changed(campaign)
-        actions.record(actor, corpus.pk, f"Opened the campaign {campaign.name}")
+        if not campaign.is_staged:  # an import records that when it is done
+            actions.record(actor, corpus.pk, f"Opened the campaign {campaign.name}")
     return campaign
 
 

@@ -10,17 +10,23 @@ from alignment_engine.text import check_language
 from annotation.errors import Conflict, NotFound
 from annotation.models import Corpus, User
 from annotation.services import actions
+from annotation.services.corpora import documents
 from annotation.services.names import checked_name
 
 
 def create(
-    *, name: str, language: str = DEFAULT_LANGUAGE, description: str = "", actor: User | None = None
+    *,
+    name: str,
+    language: str = DEFAULT_LANGUAGE,
+    description: str = "",
+    actor: User | None = None,
+    is_staged: bool = False,
 ) -> Corpus:
     name = checked_name(name, "corpus")
     try:
         with transaction.atomic():
             corpus = Corpus.objects.create(
-                name=name, language=check_language(language), description=description
+                name=name, language=check_language(language), description=description, is_staged=is_staged
             )
             actions.record(actor, corpus.pk, f"Created the corpus {name}")
     except IntegrityError:
@@ -48,6 +54,7 @@ def describe(*, corpus: Corpus, description: str, actor: User | None) -> Corpus:
 
 @transaction.atomic
 def remove(*, corpus: Corpus, actor: User | None) -> None:
+    documents.lock(corpus)
     if corpus.campaigns.exists():
         raise Conflict(f"The corpus {corpus.name} has campaigns, which may hold labels, so it stays.")
     actions.record(actor, None, f"Removed the corpus {corpus.name}")

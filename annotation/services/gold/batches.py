@@ -46,14 +46,20 @@ def append(campaign: Campaign, origin: str, records: NDArray[np.void]) -> Batch:
 
 def append_new(campaign: Campaign, listed: Sequence[tuple[int, int, float | None]]) -> int:
     """Queue those (left, right, score) that the campaign has neither met nor listed, and count them."""
-    known: set[pairs.Key] = set(campaign.pairs.values_list("segment_a", "segment_b").iterator(5000))
-    for batch in campaign.batches.filter(origin=Origin.LIST, is_live=True).select_related("candidates"):
-        for page in candidates.stream(batch.candidates):
-            known.update(pairs.key(candidate.left, candidate.right) for candidate in page)
+    known = known_keys(campaign)
     if new := [row for row in listed if pairs.key(row[0], row[1]) not in known]:
         left, right, scores = zip(*new, strict=True)
         append(campaign, Origin.LIST, candidates.pack(left, right, np.array(scores, dtype=float)))
     return len(new)
+
+
+def known_keys(campaign: Campaign) -> set[pairs.Key]:
+    """The pairs that the campaign has met or listed. This needs no lock."""
+    known: set[pairs.Key] = set(campaign.pairs.values_list("segment_a", "segment_b").iterator(5000))
+    for batch in campaign.batches.filter(origin=Origin.LIST, is_live=True).select_related("candidates"):
+        for page in candidates.stream(batch.candidates):
+            known.update(pairs.key(candidate.left, candidate.right) for candidate in page)
+    return known
 
 
 def retire(campaign: Campaign, origin: str) -> None:

@@ -60,6 +60,22 @@ def find(campaign: Campaign, left: int, right: int) -> Pair | None:
     return twins(campaign, left, right).get(Pair.Purpose.WORK)
 
 
+def find_all(campaign: Campaign, keys: set[Key]) -> dict[Key, Pair]:
+    """The campaign's work pairs among these, with their rulings."""
+    if not keys:
+        return {}
+    # This makes each pair one look-up. With two lists of sides, planners try every combination.
+    table, values = raw_sql.table(Pair), ", ".join(["(%s, %s)"] * len(keys))
+    found = raw_sql.fetch(
+        f"WITH wanted (a, b) AS (VALUES {values}) SELECT (SELECT id FROM {table} "
+        "WHERE campaign_id = %s AND segment_a_id = a AND segment_b_id = b AND purpose = 'work') FROM wanted",
+        *(side for key in keys for side in key),
+        campaign.pk,
+    )
+    stored = Pair.objects.filter(pk__in=[pk for (pk,) in found if pk]).select_related("adjudication")
+    return {(pair.segment_a_id, pair.segment_b_id): pair for pair in stored}
+
+
 def participant(campaign: Campaign, annotator: User) -> Participant:
     found = raw_sql.select(Participant, "campaign_id = %s AND annotator_id = %s", campaign.pk, annotator.pk)
     return found[0] if found else Participant.objects.create(campaign=campaign, annotator=annotator)

@@ -5,7 +5,7 @@ and whatever reads the gold can tell that it is not yet true.
 """
 
 from annotation.errors import Conflict
-from annotation.models import Campaign, Job
+from annotation.models import Campaign, Job, StagedImport
 from annotation.services.db import bulk, raw_sql
 from annotation.services.db.locks import locked
 from annotation.services.gold import gold
@@ -62,6 +62,7 @@ def finish(campaign: Campaign, *, bounded: bool = False) -> None:
     if not Campaign.objects.filter(pk=campaign.pk, reapply_after__isnull=False).exists():
         if campaign.reapply_after is not None:
             campaign.refresh_from_db()
+        require_applied(campaign)
         return
     steps = 1
     while not _locked_step(campaign) and not (bounded and steps == _CHUNKS_ON_REQUEST):
@@ -72,12 +73,17 @@ def finish(campaign: Campaign, *, bounded: bool = False) -> None:
 
 
 def require_applied(campaign: Campaign) -> None:
-    """Refuse to read gold that is partly under old rules. Read the campaign in the same snapshot."""
+    """Refuse to read gold that is half changed or half imported. Read the campaign in the same snapshot."""
     if campaign.reapply_after is not None:
         raise Conflict(
             f"A change of rules or team is still being applied to the pairs of {campaign.name}. "
             "Try again in a minute. Its overview shows the progress.",
             code="rules_pending",
+        )
+    if StagedImport.objects.filter(campaign=campaign, is_published=True).exists():
+        raise Conflict(
+            f"The labels of a large file are still entering {campaign.name}. Try again in a minute.",
+            code="import_pending",
         )
 
 

@@ -12,6 +12,7 @@ from django.utils import timezone
 from annotation.errors import Conflict
 from annotation.models import Adjudication, Assignment, Campaign, Pair, User
 from annotation.services import task_types
+from annotation.services.db import raw_sql
 from annotation.services.gold import gold, seats
 from annotation.services.gold.events import Cause, Change
 
@@ -41,15 +42,17 @@ def store(
     basis: str | None = None,
     request_id: uuid.UUID | None = None,
     created: datetime | None = None,
+    assignments: list[Assignment] | None = None,
 ) -> Adjudication:
     """Add an adjudication, which is an imported one if it has no request. The campaign must be locked."""
-    assignments = list(pair.assignments.order_by("pk"))
+    if assignments is None:
+        assignments = list(pair.assignments.order_by("pk"))
     current = basis_of(campaign, assignments)
     if basis is not None and basis != current:
         raise Conflict(
             "A label on this pair changed after it was shown to you. Look again.", code="labels_changed"
         )
-    pair.adjudication = Adjudication.objects.create(
+    ruling = Adjudication(
         pair=pair,
         adjudicator=adjudicator,
         label=encoded(campaign, pair, label),
@@ -59,7 +62,8 @@ def store(
         request_id=request_id or uuid.uuid4(),
         created=created or timezone.now(),
     )
-    pair.save(update_fields=["adjudication"])
+    pair.adjudication = raw_sql.insert(ruling)
+    raw_sql.update(pair, "adjudication")
     campaign.version += 1
     change = Change.by(adjudicator, Cause.RULING if request_id else Cause.IMPORT)
     gold.refresh(campaign, pair, assignments, change)

@@ -11,6 +11,7 @@ from alignment_engine.readers.options import SEGMENT_COLUMNS, ReadOptions
 from alignment_engine.readers.pairs.files import PAIR_COLUMNS, PAIR_FORMATS
 from alignment_engine.readers.pairs.records import PairOptions
 from annotation.errors import Refused
+from annotation.models import ImportFile
 
 Options = dict[str, Any]
 
@@ -26,9 +27,21 @@ SHARED_OPTIONS = (
     "sheet",
 )
 TEXT_OPTIONS = ("segment", "group_by_folder")
-CAMPAIGN_OPTIONS = ("scale", "overlap", "policy")  # of a new campaign, and so of the whole import
-PAIR_OPTIONS = ("labels", "people", "question", "separator", "annotator", "model", *CAMPAIGN_OPTIONS)
+# These are of a new campaign, and so of the whole import.
+CAMPAIGN_OPTIONS = ("scale", "aligned_from", "overlap", "policy")
+PAIR_OPTIONS = (
+    "labels",
+    "people",
+    "question",
+    "separator",
+    "annotator",
+    "model",
+    "grant_roles",
+    *CAMPAIGN_OPTIONS,
+)
 OPTIONS = (*SHARED_OPTIONS, *TEXT_OPTIONS, *PAIR_OPTIONS)
+# These say whose or what a file is, where the others say how to read it.
+DESCRIBING_OPTIONS = ("group", "group_by_folder", "modality", "prefix", "annotator", "model", "grant_roles")
 
 
 def formats(*, pairs: bool) -> list[str]:
@@ -60,6 +73,14 @@ def checked(options: Mapping[str, Any], *, pairs: bool) -> Options:
         )
     read_options(DEFAULT_LANGUAGE, given).layout(columns(pairs=pairs))
     return given
+
+
+def of_file(file: ImportFile) -> Options:
+    """The options that an uploaded file is read with, and the group that they give it."""
+    options = {
+        name: value for name, value in (file.batch.options | file.options).items() if value is not None
+    }
+    return options | {"group": read_options(DEFAULT_LANGUAGE, options).group_of(file.name)}
 
 
 def read_options(language: str, options: Options) -> ReadOptions:

@@ -1,24 +1,20 @@
 """Import files from this machine's disk, as a command does. `uploads` serves the browser and API."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 
 from django.db import transaction
 
 from alignment_engine.defaults import DEFAULT_LANGUAGE
-from alignment_engine.readers.pairs.files import PairFile, read_pairs
 from alignment_engine.readers.sources import PathLike, Source, walk
 from alignment_engine.text import check_language
 from annotation.errors import Conflict, Refused
 from annotation.models import Corpus, Import, ImportFile, User
 from annotation.services import actions
-from annotation.services.corpora import corpora, documents
-from annotation.services.importing import import_options, pair_files, text_files
+from annotation.services.importing import import_options, pair_files, staging, text_files
 from annotation.services.importing.import_options import Options
 from annotation.services.importing.reports import Report, State, with_noun
 from annotation.services.names import checked_name
-
-_UNSAVED = 0  # a row id that nothing has, so that a corpus can be queried before it is created
 
 
 def corpus_for(*, name: str, language: str | None) -> Corpus:
@@ -26,7 +22,7 @@ def corpus_for(*, name: str, language: str | None) -> Corpus:
     name = checked_name(name, "corpus")
     corpus = Corpus.objects.filter(name=name).first()
     if corpus is None:
-        return Corpus(pk=_UNSAVED, name=name, language=check_language(language or DEFAULT_LANGUAGE))
+        return Corpus(pk=staging.UNSAVED, name=name, language=check_language(language or DEFAULT_LANGUAGE))
     if language and check_language(language) != corpus.language:
         raise Conflict(
             f"The corpus {name} is in the language {corpus.language!r}, and a corpus has only one. "
@@ -58,7 +54,7 @@ def import_paths(
 
     if campaign:
         requests = ((source, options) for source in sources())
-        results = import_pair_files(corpus, campaign, requests, options, store=store)
+        results = pair_files.import_files(corpus, campaign, requests, options, store=store)
     else:
         results = enumerate(_import_texts(corpus, source, options, store) for source in sources())
     reports = []
@@ -78,53 +74,6 @@ def import_paths(
     return reports
 
 
-def import_pair_files(
-    corpus: Corpus,
-    campaign: str,
-    files: Iterable[tuple[Source, Options]],
-    options: Options,
-    *,
-    store: bool,
-    only: Container[int] | None = None,
-    actor: User | None = None,
-    progress: Callable[[float], object] = lambda share: None,
-) -> Iterator[tuple[int, Report]]:
-    """Each file's position and report. Gold comes last, as it rests on the judgments in the other files."""
-    scale = pair_files.campaign_for(corpus=corpus, name=campaign, options=options).scale
-    own_options = []
-
-    def requests() -> Iterator[PairFile]:
-        for source, own in files:
-            own_options.append(own)
-            reading = import_options.read_options(corpus.language, own)
-            yield source, reading, import_options.pair_options(campaign, scale, own)
-
-    readings = read_pairs(requests())
-    rules = pair_files.rules_for(readings, options)
-    order = sorted(range(len(readings)), key=lambda n: any(pair.gold for pair in readings[n].pairs))
-    for done, position in enumerate(order):
-        reading = readings[position]
-        if only is not None and position not in only:
-            continue
-        if not (reading.pairs or reading.error):
-            yield position, text_files.skipped(reading.name)
-            continue
-        is_new = store and not reading.error and _create_if_new(corpus)
-        report = pair_files.import_file(
-            corpus=corpus,
-            campaign_name=campaign,
-            reading=reading,
-            options=own_options[position],
-            rules=rules,
-            store=store,
-            actor=actor,
-            progress=lambda share, done=done: progress((done + share) / len(order)),  # type: ignore[misc]
-        )
-        if is_new and report.state == State.REFUSED:
-            _delete_if_empty(corpus)
-        yield position, report
-
-
 def record_action(import_: Import, reports: Sequence[Report], *, actor: User | None) -> None:
     if names := [report.name for report in reports if report.state == State.IMPORTED]:
         what = names[0] if len(names) == 1 else with_noun(len(names), "files")
@@ -136,29 +85,4 @@ def _import_texts(corpus: Corpus, source: Source, options: Options, store: bool)
     reading = text_files.read(corpus=corpus, source=source, options=options)
     if isinstance(reading, Report):
         return reading
-    is_new = store and _create_if_new(corpus)
-    report = text_files.import_file(corpus, source.name, reading, store=store)
-    if is_new and report.state == State.REFUSED:
-        _delete_if_empty(corpus)
-    return report
-
-
-def _create_if_new(corpus: Corpus) -> bool:
-    """Create the corpus if it is still unsaved, and say whether this call did."""
-    if corpus.pk != _UNSAVED:
-        return False
-    try:
-        corpus.pk, is_new = corpora.create(name=corpus.name, language=corpus.language).pk, True
-    except Conflict:  # another command got there first
-        corpus.pk, is_new = corpora.named(corpus.name).pk, False
-    corpus.refresh_from_db()
-    return is_new
-
-
-@transaction.atomic
-def _delete_if_empty(corpus: Corpus) -> None:
-    documents.lock(corpus)
-    if not corpus.documents.exists():
-        corpus.actions.all().delete()
-        corpus.delete()
-        corpus.pk = _UNSAVED
+    return text_files.import_file(corpus, source.name, reading, store=store)

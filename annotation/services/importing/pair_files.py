@@ -1,118 +1,225 @@
-"""One file of ready-made pairs into a campaign. It is checked in full before any of it is stored."""
+"""Files of ready-made pairs into a campaign. Each is checked in full, and then stored whole or not at all."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import dataclass, field
 
-from django.db import transaction
+from django.db import DatabaseError
 
+from alignment_engine.readers.pairs.files import PairFile, read_pairs
 from alignment_engine.readers.pairs.records import PairReading
+from alignment_engine.readers.sources import Source
 from alignment_engine.readers.tabular.rows import listing
-from alignment_engine.scales import FOUR_GRADES
 from annotation.errors import Conflict, Refused
-from annotation.models import Campaign, Corpus, Role, Scheme, User
-from annotation.models.campaigns import DEFAULT_OVERLAP
-from annotation.services import task_types
-from annotation.services.accounts import people
+from annotation.models import Campaign, Corpus, StagedImport, User
+from annotation.models.accounts import folded
+from annotation.services import actions
 from annotation.services.campaigns import campaigns
-from annotation.services.corpora import documents
-from annotation.services.db.bulk import chunks
-from annotation.services.importing import label_storage, side_matching
+from annotation.services.db import turns
+from annotation.services.importing import (
+    annotators,
+    import_options,
+    label_plans,
+    label_storage,
+    side_matching,
+    staging,
+    target_campaign,
+    text_files,
+)
 from annotation.services.importing.import_options import Options
-from annotation.services.importing.label_storage import PairLabels
-from annotation.services.importing.reports import SAMPLE_SIZE, Report, State, excerpt, with_noun
+from annotation.services.importing.label_plans import ADDED, OUTRANKED, PRESENT, REPLACED, LabelPlan
+from annotation.services.importing.reports import SAMPLE_SIZE, Report, ReportHook, State, excerpt, with_noun
+from annotation.services.importing.segment_storage import SegmentWriter
 
-GOLD_AUTHOR = "imported-gold"  # stands in for an adjudicator whom the file does not name
-
-
-def campaign_for(*, corpus: Corpus, name: str, options: Options) -> Campaign:
-    """The campaign of that name, or an unsaved one with the scale that it would get."""
-    campaign = Campaign.objects.filter(name=name).first()
-    if campaign is None:
-        scheme = Scheme.of_scale(options.get("scale") or FOUR_GRADES)
-        return Campaign(corpus=corpus, name=name, scheme_json=scheme.to_json())
-    if campaign.corpus_id != corpus.pk or campaign.task not in task_types.having(task_types.Feature.IMPORT):
-        raise Conflict(f"The name {name!r} belongs to a campaign of another corpus or task. Choose another.")
-    if options.get("scale") not in (None, [], campaign.scale):
-        scale = ", ".join(campaign.scale)
-        raise Conflict(f"{name} keeps its scale: {scale}. Map the file's labels to it.", option="labels")
-    return campaign
+_KINDS = ("judgments", "gold_labels", "predictions")
 
 
-def rules_for(readings: Sequence[PairReading], options: Options) -> Options:
-    """The overlap and policy under which the files' labels give the same gold as where they were made."""
-    labellers: dict[frozenset[str], set[str]] = defaultdict(set)
-    listed = [pair for reading in readings for pair in reading.pairs]
-    for pair in listed:
-        key = frozenset(side.segment_id or side.text for side in (pair.a, pair.b))
-        labellers[key].update(
-            answer.by for answer in pair.judgments if not (answer.is_extra or answer.is_set_aside)
-        )
-    sizes = Counter(len(names) for names in labellers.values() if names)
-    shared = [size for size, _ in sizes.most_common() if size > 1]
-    overlap = min(shared[0], campaigns.MAX_OVERLAP) if shared else 1 if sizes else DEFAULT_OVERLAP
-    by_vote = any(pair.gold and pair.gold.decided_by == "majority" for pair in listed)
-    policy = Campaign.Policy.MAJORITY if by_vote else Campaign.Policy.UNANIMOUS
-    return {"overlap": options.get("overlap") or overlap, "policy": options.get("policy") or policy}
-
-
-def import_file(
-    *,
+def import_files(
     corpus: Corpus,
-    campaign_name: str,
-    reading: PairReading,
+    campaign: str,
+    files: Iterable[tuple[Source, Options]],
     options: Options,
-    rules: Options,
+    *,
     store: bool,
-    actor: User | None,
+    only: Container[int] | None = None,
+    actor: User | None = None,
+    record: Callable[[int, Report], object] = lambda position, report: None,
     progress: Callable[[float], object] = lambda share: None,
-) -> Report:
-    report = Report(reading.name, State.REFUSED, reading.error, reading.format, reading.encoding)
-    report.columns, report.used_columns = reading.columns, reading.used_columns
-    report.found_labels, report.warnings = reading.found_labels, list(reading.warnings)
-    if reading.error:
+) -> Iterator[tuple[int, Report]]:
+    """Each file's position and report. Gold comes last, as it rests on the judgments in the other files.
+
+    For a file that is stored, `record` runs in the transaction that publishes it.
+    """
+    scale = target_campaign.find(corpus=corpus, name=campaign, options=options).scale
+    own_options = []
+
+    def requests() -> Iterator[PairFile]:
+        for source, own in files:
+            own_options.append(own)
+            reading = import_options.read_options(corpus.language, own)
+            yield source, reading, import_options.pair_options(campaign, scale, own)
+
+    readings = read_pairs(requests())
+    importer = _Importer(corpus, campaign, target_campaign.rules_for(readings, scale, options), store, actor)
+    order = sorted(range(len(readings)), key=lambda n: any(pair.gold for pair in readings[n].pairs))
+    for done, position in enumerate(order):
+        if only is None or position in only:
+            report = importer.import_file(
+                readings[position],
+                own_options[position],
+                lambda report: record(position, report),  # noqa: B023 (it is called before the loop goes on)
+                lambda share: progress((done + share) / len(order)),  # noqa: B023
+            )
+            yield position, report
+
+
+@dataclass(slots=True)
+class _Planned:
+    campaign: Campaign  # unsaved, if the file opens it
+    named: annotators.Named
+    matched: side_matching.Matched
+    labels: LabelPlan
+
+
+@dataclass(slots=True)
+class _Importer:
+    corpus: Corpus
+    campaign: str
+    rules: Options
+    store: bool
+    actor: User | None
+    # The labels of earlier files that did not say who gave them, by user name and the pair's two sides.
+    unsigned: dict[tuple[str, frozenset[str]], str] = field(default_factory=dict)
+
+    def import_file(
+        self, reading: PairReading, options: Options, record: ReportHook, progress: Callable[[float], object]
+    ) -> Report:
+        if not (reading.pairs or reading.error):
+            record(report := text_files.skipped(reading.name))
+            return report
+        report = Report(reading.name, State.REFUSED, reading.error, reading.format, reading.encoding)
+        report.columns, report.used_columns = reading.columns, reading.used_columns
+        report.found_labels, report.warnings = reading.found_labels, list(reading.warnings)
+        try:
+            if reading.error:
+                raise Refused(reading.error)
+            if self.store:
+                with staging.staged(self.corpus, reading.name) as staged:
+                    self._store(staged, self._plan(reading, options, report), report, record, progress)
+            else:
+                self._plan(reading, options, report)
+                record(report)
+        except Refused as error:
+            record(report.refuse(error))
         return report
-    try:
-        campaign = campaign_for(corpus=corpus, name=campaign_name, options=options)
-        names = _user_names(corpus, reading, options.get("people", {}), actor)
-        if store:
-            with transaction.atomic():
-                documents.lock(corpus)
-                matched = side_matching.match(corpus=corpus, reading=reading)
-                documents.add(corpus=corpus, source=reading.name, plan=matched.plan)
-                users = _enrol(corpus, reading, names, actor)
-                if campaign.pk is None:
-                    scheme = campaign.scheme
-                    campaign = campaigns.create(
-                        corpus=corpus, name=campaign_name, run=None, scheme=scheme, actor=actor, **rules
-                    )
-                    report.warnings.append(_new_campaign_note(campaign.name, rules, "was"))
-        else:
-            matched = side_matching.match(corpus=corpus, reading=reading)
-            if campaign.pk is None:
-                report.warnings.append(_new_campaign_note(campaign.name, rules, "will be"))
-    except Refused as error:
-        return report.refuse(error)
-    report.warnings += [
-        *matched.plan.warnings[:20],
-        *_similar_name_warnings(reading.name, set(names.values())),
-    ]
-    labelled = _by_pair(matched, names, report)
-    counts = Counter(
-        {"pairs": 0, "judgments": 0, "gold labels": 0, "predictions": 0, "segments": len(matched.plan.new)}
-    )
-    if store:
-        label_storage.store(campaign, labelled, users, counts, progress)
-    else:
-        for pair in labelled:
-            counts.update(pairs=1, judgments=len(pair.judgments), predictions=len(pair.predictions))
-            counts["gold labels"] += pair.gold is not None
-    if kept := counts.pop("kept", 0):
-        report.warnings.append(
-            f"{reading.name}: {with_noun(kept, 'labels')} given on this server outranked the file's."
+
+    def _plan(self, reading: PairReading, options: Options, report: Report) -> _Planned:
+        """Check the file against the corpus and the campaign, and fill in its report."""
+        campaign = target_campaign.find(corpus=self.corpus, name=self.campaign, options=options)
+        named = annotators.find(self.corpus, reading, options, self.actor)
+        report.outsiders = named.outsiders
+        matched = side_matching.match(corpus=self.corpus, campaign=campaign, reading=reading)
+        if not matched.pairs:
+            report.warnings[:0] = matched.plan.warnings
+            raise Refused(f"{report.name}: every pair in it was left out. The warnings say why.")
+        labels = label_plans.plan(campaign, label_plans.by_pair(matched, named.user_names, report.warnings))
+        self._check_unsigned(reading, named, labels, options)
+        notes = target_campaign.notes(campaign, reading, self.rules, stored=self.store)
+        # A page folds away all but the first few, so those about access and gold come first.
+        report.warnings[:0] = [*named.warnings, *notes, *matched.plan.warnings]
+        planned = _Planned(campaign, named, matched, labels)
+        _describe(report, planned, stored=self.store)
+        return planned
+
+    def _check_unsigned(
+        self, reading: PairReading, named: annotators.Named, labels: LabelPlan, options: Options
+    ) -> None:
+        """Two people's files may well have one name. So a name that is only the file's replaces nothing."""
+        if not reading.guessed_name or reading.guessed_name in options.get("people", {}):
+            return
+        name = named.user_names.get(reading.guessed_name, "")
+        own = {
+            (folded(name), pair.key): answer.label
+            for pair in reading.pairs
+            for answer in pair.judgments
+            if answer.by == reading.guessed_name
+        }
+        in_earlier_files = sum(self.unsigned.get(key, label) != label for key, label in own.items())
+        if replaced := max(labels.replaced[name], in_earlier_files):
+            raise Conflict(
+                f"{reading.name} does not say who gave its labels. Under the name {name!r} they would "
+                f"replace {with_noun(replaced, 'labels')} from another file. Say who gave them. If that is "
+                f"{name!r}, and this file corrects the other, give that name.",
+                option="annotator",
+            )
+        self.unsigned |= own
+
+    def _store(
+        self,
+        staged: StagedImport,
+        planned: _Planned,
+        report: Report,
+        record: ReportHook,
+        progress: Callable[[float], object],
+    ) -> None:
+        segments = SegmentWriter(self.corpus, report.name, planned.matched.plan)
+        labels = label_storage.LabelWriter(staged, planned.labels)
+
+        def steps() -> turns.Steps:
+            yield from segments.steps(lambda share: progress(share / 4))
+            yield from annotators.creating(planned.named, staged)
+            staged.campaign = planned.campaign if planned.campaign.pk else self._open_campaign()
+            staged.save(update_fields=["campaign"])
+            yield from labels.steps(lambda share: progress((1 + 3 * share) / 4))
+            labels.finish()
+            segments.continue_sources()
+            if not planned.campaign.pk:
+                actions.record(self.actor, self.corpus.pk, f"Opened the campaign {self.campaign}")
+            annotators.grant_roles(planned.named, staged, self.actor)
+            staging.publish(staged)
+            record(report)
+
+        is_small = labels.is_small and len(planned.matched.plan.new) <= 2 * label_storage.MAX_LABELS_AT_ONCE
+        staging.write(staged, turns.as_one(steps()) if is_small else steps())
+        if staged.is_published:
+            try:
+                staging.write(staged, label_storage.storing_waiting(staged))
+            except DatabaseError as error:
+                report.warnings.append(
+                    f"{report.name} is stored, but some of its labels have yet to enter {self.campaign}: "
+                    f"{staging.disk_fault(error) or error}. They will once the database can write again. "
+                    "Until then, the campaign gives no exports, releases or reports."
+                )
+
+    def _open_campaign(self) -> Campaign:
+        return campaigns.create(
+            corpus=self.corpus, name=self.campaign, run=None, is_staged=True, **self.rules
         )
-    report.present = counts.pop("present", 0)
-    report.added = {noun.replace(" ", "_"): number for noun, number in counts.items()}
+
+
+def _describe(report: Report, planned: _Planned, *, stored: bool) -> None:
+    labels, names = planned.labels, planned.named.user_names
+    by_fate: Counter[str] = Counter()
+    for (fate, _), number in labels.fates.items():
+        by_fate[fate] += number
+    added = {kind: labels.fates[ADDED, kind] for kind in _KINDS}
+    report.added = {"pairs": labels.new_pairs, **added, "segments": len(planned.matched.plan.new)}
+    report.replaced = {kind: number for kind in _KINDS if (number := labels.fates[REPLACED, kind])}
+    report.present = by_fate[PRESENT]
+    if labels.replaced:
+        whose = listing(f"{number:,} of {name}" for name, number in labels.replaced.most_common())
+        report.warnings.insert(
+            0,
+            f"{report.name} {'replaced' if stored else 'will replace'} labels that were imported before: "
+            f"{whose}. A person's earlier labels stay in the history.",
+        )
+    if by_fate[OUTRANKED]:
+        outranked = with_noun(by_fate[OUTRANKED], "labels")
+        report.warnings.insert(
+            0,
+            f"{report.name}: {outranked} of the file {'had' if stored else 'will have'} no effect. An import "
+            "never overrides an adjudicator's ruling, or what was given on this server.",
+        )
     report.sample = [
         {
             "left": excerpt(pair.a.text) or a,
@@ -122,81 +229,6 @@ def import_file(
                 for x in (*pair.judgments, *pair.predictions, *filter(None, [pair.gold]))
             ],
         }
-        for pair, a, b in matched.pairs[:SAMPLE_SIZE]
+        for pair, a, b in planned.matched.pairs[:SAMPLE_SIZE]
     ]
-    return report.conclude(stored=store, unit="labels")
-
-
-def _new_campaign_note(name: str, rules: Options, verb: str) -> str:
-    return (
-        f"The campaign {name} {verb} opened with an overlap of {rules['overlap']} and the {rules['policy']} "
-        "policy for gold. Both can be changed later."
-    )
-
-
-def _user_names(
-    corpus: Corpus, reading: PairReading, renamed: dict[str, str], actor: User | None
-) -> dict[str, str]:
-    """Our user name for each person in the file."""
-    found = {answer.by for pair in reading.pairs for answer in (*pair.judgments, *filter(None, [pair.gold]))}
-    try:
-        names = {by: people.checked_username(renamed.get(by, by) or GOLD_AUTHOR) for by in found}
-    except Refused as error:
-        raise Refused(f"{reading.name}: {error} Rename the annotator.", option="people") from None
-    if actor and not actor.is_server_admin:
-        # Otherwise any corpus's admin could put labels under a stranger's name, and enrol their account.
-        others = User.objects.exclude(memberships__corpus=corpus.pk).exclude(username=GOLD_AUTHOR)
-        stored = others.values_list("username", flat=True)
-        strangers = [name for chunk in chunks(names.values()) for name in stored.filter(username__in=chunk)]
-        if strangers:
-            raise Conflict(
-                f"{reading.name}: the accounts {listing(map(repr, strangers))} have no role in this corpus. "
-                "Invite them first, or rename those annotators.",
-                option="people",
-            )
-    return names
-
-
-def _similar_name_warnings(file_name: str, names: set[str]) -> Iterator[str]:
-    """Warn of names that differ only in case or a full stop: kappa would treat them as two people."""
-    spellings: dict[str, str] = {}
-    for name in sorted(names):
-        if (first := spellings.setdefault(name.casefold().rstrip("."), name)) != name:
-            yield f"{file_name}: {first!r} and {name!r} count as two people. If they are one, rename one."
-
-
-def _enrol(
-    corpus: Corpus, reading: PairReading, names: dict[str, str], actor: User | None
-) -> dict[str, User]:
-    """Find or create each account, and give it a role. A new one has no password until an admin acts."""
-    annotators = {names[answer.by] for pair in reading.pairs for answer in pair.judgments}
-    models = {names[answer.by] for pair in reading.pairs for answer in pair.judgments if answer.by_model}
-    users = {}
-    for name in sorted(set(names.values())):
-        users[name] = user = User.objects.filter(username=name).first() or people.create(
-            username=name, password=None, is_active=name != GOLD_AUTHOR, is_model=name in models
-        )
-        if name != GOLD_AUTHOR and not user.memberships.filter(corpus=corpus).exists():
-            role = Role.ANNOTATOR if name in annotators else Role.ADJUDICATOR
-            people.grant(user=user, corpus=corpus, role=role, actor=actor)
-    return users
-
-
-def _by_pair(matched: side_matching.Matched, names: dict[str, str], report: Report) -> list[PairLabels]:
-    found: dict[frozenset[str], PairLabels] = {}
-    revised = []
-    for listed, a, b in matched.pairs:
-        pair = found.setdefault(frozenset((a, b)), PairLabels(a, b))
-        for answer in listed.judgments:
-            earlier = pair.judgments.setdefault(names[answer.by], answer)
-            if earlier.label != answer.label:
-                revised.append(
-                    f"{listed.where}: {answer.by} labelled this pair twice. The later label counts."
-                )
-            if not (earlier.created and answer.created and answer.created < earlier.created):
-                pair.judgments[names[answer.by]] = answer
-        pair.predictions |= {answer.by[:150]: answer for answer in listed.predictions}
-        if listed.gold:
-            pair.gold = replace(listed.gold, by=names[listed.gold.by])
-    report.warnings += revised[:20]
-    return list(found.values())
+    report.conclude(stored=stored, unit="labels")

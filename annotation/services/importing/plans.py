@@ -2,23 +2,35 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import PurePosixPath
 
+from django.db.models import Exists, OuterRef
 from django.utils.text import slugify
 
 from alignment_engine.readers.reading import Reading
 from alignment_engine.readers.tabular.rows import listing
 from alignment_engine.records import Segment as Record
+from alignment_engine.segmentation.blocks import ParsedDocument
 from annotation.errors import Conflict, Refused
 from annotation.models import Corpus, Document, Segment
-from annotation.services.corpora.documents import Plan
 from annotation.services.corpora.segment_ids import with_fresh_ids
 from annotation.services.db.bulk import chunks
 
 # Ids and names are indexed, and a PostgreSQL index entry holds about 2,700 bytes.
 MAX_NAME_LENGTH = 600
+
+
+@dataclass(slots=True)
+class Plan:
+    """What one file adds to a corpus."""
+
+    new: list[Record] = field(default_factory=list)  # with their final ids and document names
+    present: int = 0  # segments of the file that the corpus has already
+    uncut: dict[str, ParsedDocument] = field(default_factory=dict)  # by final name
+    uncut_rows: list[Record] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 def plan(*, corpus: Corpus, reading: Reading) -> Plan:
@@ -36,6 +48,9 @@ def plan(*, corpus: Corpus, reading: Reading) -> Plan:
     present.update(find_present(corpus, reading, made))
     new = [segment for segment in reading.segments if segment.segment_id not in present]
     result.present = len(present)
+    if present:
+        names = {segment.document for segment in reading.segments if segment.segment_id in present}
+        result.warnings += removal_warnings(corpus, reading.name, names)
 
     documents = list(dict.fromkeys(segment.document for segment in new))
     taken = names_in_use(corpus, documents)
@@ -59,6 +74,25 @@ def plan(*, corpus: Corpus, reading: Reading) -> Plan:
     rows = [row for row in reading.uncut_rows if (row.document, row.place.get("line")) in lines]
     result.uncut_rows = renamed_documents(rows, renamed)
     return result
+
+
+def removal_warnings(corpus: Corpus, file_name: str, names: Iterable[str] = ()) -> list[str]:
+    """Say which of the file's documents were removed, since importing them again does not restore them."""
+    segments = Segment.objects.filter(document=OuterRef("pk"))
+    removed = Document.objects.filter(
+        Exists(segments.filter(state=Segment.State.EXCLUDED)), ~Exists(segments.active()), corpus=corpus
+    ).values_list("name", flat=True)
+    found = {
+        *removed.filter(source=file_name),
+        *(n for c in chunks(names) for n in removed.filter(name__in=c)),
+    }
+    if not found:
+        return []
+    return [
+        f"{file_name}: {listing(map(repr, sorted(found)), 3)} {'was' if len(found) == 1 else 'were'} removed "
+        "from the corpus, and an import does not undo that. Choose Restore, under Edit segments on the "
+        "document's page."
+    ]
 
 
 def check_names(file_name: str, names: Iterable[str]) -> None:

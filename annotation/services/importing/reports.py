@@ -25,6 +25,8 @@ class Report:
     used_columns: dict[str, str] = field(default_factory=dict)
     found_labels: list[str] = field(default_factory=list)
     added: dict[str, int] = field(default_factory=dict)  # documents, segments, pairs, judgments and so on
+    replaced: dict[str, int] = field(default_factory=dict)  # labels that were imported before, by kind
+    outsiders: list[str] = field(default_factory=list)  # accounts that it names, with no role in the corpus
     present: int = 0  # segments or labels that were there before
     prefix: str = ""  # one that would resolve a clash of ids
     option: str = ""  # for a refused file, an option that would help
@@ -32,19 +34,31 @@ class Report:
     sample: list[dict[str, Any]] = field(default_factory=list)
 
     def refuse(self, error: Refused) -> "Report":
+        if self.state != State.REFUSED:  # its warnings tell of an import that has now failed
+            self.warnings = []
         self.state, self.message = State.REFUSED, str(error)
+        self.added, self.replaced = {}, {}
         self.prefix, self.option = error.details.get("prefix", ""), error.details.get("option", "")
         return self
 
     def conclude(self, *, stored: bool, unit: str) -> "Report":
         """Set the state and the message from the counts. `unit` is what `present` counts."""
-        if not any(self.added.values()):
+        if not any((*self.added.values(), *self.replaced.values())):
             self.state = State.DUPLICATE if stored else State.READY
-            self.message = self.message or "Already imported, so nothing was added."
+            self.message = (
+                self.message or f"Already imported, so nothing {'was' if stored else 'will be'} added."
+            )
             return self
         self.state = State.IMPORTED if stored else State.READY
-        added = ", ".join(with_noun(number, noun) for noun, number in self.added.items() if number)
-        self.message = f"{'Added' if stored else 'Will add'} {added}."
+        sentences = [
+            f"{verb} {listed}."
+            for verb, counts in [
+                ("Replaced" if stored else "Will replace", self.replaced),
+                ("Added" if stored else "Will add", self.added),
+            ]
+            if (listed := ", ".join(with_noun(number, noun) for noun, number in counts.items() if number))
+        ]
+        self.message = " ".join(sentences)
         if self.present:
             verb = "was" if self.present == 1 else "were"
             self.message += f" {with_noun(self.present, unit)} {verb} already imported."

@@ -2,11 +2,9 @@
 
 import hashlib
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
-
-from django.db import connection, transaction
 
 from alignment_engine.defaults import DEFAULT_LANGUAGE
 from alignment_engine.errors import InputError
@@ -15,11 +13,12 @@ from alignment_engine.readers.reading import Reading
 from alignment_engine.readers.sources import Source
 from alignment_engine.readers.table_segments import MissingText
 from annotation.errors import Refused
-from annotation.models import Corpus, ImportFile, Segment
-from annotation.services.corpora import documents
-from annotation.services.importing import plans
+from annotation.models import Corpus, ImportFile
+from annotation.services.db.turns import Steps
+from annotation.services.importing import plans, staging
 from annotation.services.importing.import_options import Options, read_options
 from annotation.services.importing.reports import SAMPLE_SIZE, Report, ReportHook, State, excerpt
+from annotation.services.importing.segment_storage import SegmentWriter
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +42,9 @@ def read(*, corpus: Corpus, source: Source, options: Options, import_id: int = 0
     earlier_cut = earlier and ((earlier.batch.options | earlier.options).get("segment") or "auto")
     if earlier and earlier_cut != options.get("segment", "auto"):
         message = "Already imported, and cut another way. To change that, cut its documents again."
-        return Report(source.name, State.DUPLICATE, message)
+        return Report(
+            source.name, State.DUPLICATE, message, warnings=plans.removal_warnings(corpus, earlier.name)
+        )
     try:
         # Under its earlier name, a renamed copy meets the documents that it made then.
         named = replace(source, name=earlier.name) if earlier else source
@@ -64,38 +65,50 @@ def read(*, corpus: Corpus, source: Source, options: Options, import_id: int = 0
 
 
 def import_file(
-    corpus: Corpus, name: str, reading: Reading, *, store: bool, record: ReportHook = lambda report: None
+    corpus: Corpus,
+    name: str,
+    reading: Reading,
+    *,
+    store: bool,
+    record: ReportHook = lambda report: None,
+    progress: Callable[[float], object] = lambda share: None,
 ) -> Report:
     """Add what is new in the file, or with `store` off only say what that would be.
 
-    `record` runs in the same transaction, so a file is imported and reported, or neither.
+    `record` runs in the transaction that publishes, so a file is imported and reported, or neither.
     """
     report = Report(
         name, State.REFUSED, "", reading.format, reading.encoding, reading.modality, reading.columns
     )
     report.used_columns, report.warnings = reading.used_columns, list(reading.warnings)
     try:
-        # SQLite has one writer at a time, so plan beforehand, and again only if that has gone stale.
-        newest = _newest_segment()
-        early = plans.plan(corpus=corpus, reading=reading) if connection.vendor == "sqlite" else None
-        with transaction.atomic():
-            if store:
-                documents.lock(corpus)
-            is_fresh = not store or newest == _newest_segment()
-            plan = early if early and is_fresh else plans.plan(corpus=corpus, reading=reading)
-            if store:
-                documents.add(corpus=corpus, source=reading.name, plan=plan)
-            record(_describe(report, reading, plan, store))
+        if store:
+            _store(corpus, reading, report, record, progress)
+        else:
+            record(_describe(report, reading, plans.plan(corpus=corpus, reading=reading), stored=False))
     except Refused as error:
         record(report.refuse(error))
     return report
 
 
-def _newest_segment() -> int | None:
-    return Segment.objects.order_by("pk").values_list("pk", flat=True).last()
+def _store(
+    corpus: Corpus, reading: Reading, report: Report, record: ReportHook, progress: Callable[[float], object]
+) -> None:
+    with staging.staged(corpus, report.name) as staged:
+        plan = plans.plan(corpus=corpus, reading=reading)
+        writer = SegmentWriter(corpus, reading.name, plan)
+        _describe(report, reading, plan, stored=True)
+
+        def steps() -> Steps:
+            yield from writer.steps(progress)
+            writer.continue_sources()
+            staging.publish(staged)
+            record(report)
+
+        staging.write(staged, steps())
 
 
-def _describe(report: Report, reading: Reading, plan: documents.Plan, stored: bool) -> Report:
+def _describe(report: Report, reading: Reading, plan: plans.Plan, *, stored: bool) -> Report:
     report.added = {"segments": len(plan.new), "documents": len({s.document for s in plan.new})}
     report.present = plan.present
     report.warnings += plan.warnings
@@ -110,7 +123,9 @@ def _describe(report: Report, reading: Reading, plan: documents.Plan, stored: bo
         for s in (plan.new or reading.segments)[:SAMPLE_SIZE]
     ]
     if not plan.new and report.name != reading.name:
-        report.message = f"Already imported as {reading.name}, so nothing was added."
+        report.message = (
+            f"Already imported as {reading.name}, so nothing {'was' if stored else 'will be'} added."
+        )
     return report.conclude(stored=stored, unit="segments")
 
 

@@ -24,7 +24,8 @@ from alignment_engine.readers.sources import (
 )
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Corpus, Import, ImportFile, Job, UploadPiece, User
-from annotation.services.importing import import_options, local_files, pair_files, text_files
+from annotation.services.db import turns
+from annotation.services.importing import import_options, local_files, pair_files, target_campaign, text_files
 from annotation.services.importing.import_options import Options
 from annotation.services.importing.reports import Report, State, with_noun
 from annotation.services.jobs import jobs
@@ -39,8 +40,8 @@ def begin(*, corpus: Corpus, options: Options, campaign: str = "", actor: User |
     options = import_options.checked(options, pairs=bool(campaign))
     if campaign:
         campaign = checked_name(campaign, "campaign")
-        pair_files.campaign_for(corpus=corpus, name=campaign, options=options)
-    UploadPiece.objects.filter(file__batch__created__lt=timezone.now() - UPLOAD_LIFETIME).delete()
+        target_campaign.find(corpus=corpus, name=campaign, options=options)
+    _delete(UploadPiece.objects.filter(file__batch__created__lt=timezone.now() - UPLOAD_LIFETIME))
     return Import.objects.create(corpus=corpus, campaign=campaign, options=options, actor=actor)
 
 
@@ -49,9 +50,10 @@ def add(*, import_: Import, name: str, stream: IO[bytes] | None) -> None:
     name = clean_name(name).strip("/ ") or "file"
     if is_system_file(name):
         return
+    size = stream.seek(0, SEEK_END) if stream else 0
     if is_not_text(name):
-        whole = Source(name, skipped=True)
-    elif stream is None or stream.seek(0, SEEK_END) > limits.MAX_FILE_BYTES:
+        whole, size = Source(name, skipped=True), 0  # the browser sends only the start of a recording
+    elif stream is None or size > limits.MAX_FILE_BYTES:
         whole = Source(name, error=too_large(name))
     else:
         stream.seek(0)
@@ -60,15 +62,30 @@ def add(*, import_: Import, name: str, stream: IO[bytes] | None) -> None:
         digest = text_files.digest(source)
         if ImportFile.objects.filter(digest=digest, batch=import_, name=source.name).exists():
             continue
-        file = ImportFile(batch=import_, name=source.name, size=len(source.data), digest=digest)
+        file = ImportFile(batch=import_, name=source.name, size=len(source.data))
         if source.skipped or source.error:
             refused = Report(source.name, State.REFUSED, source.error)
             report = text_files.skipped(source.name) if source.skipped else refused
             file.state, file.report = report.state, asdict(report)
-        with transaction.atomic():
-            file.save()
-            for start in range(0, len(source.data), _PIECE_BYTES):
-                UploadPiece.objects.create(file=file, data=source.data[start : start + _PIECE_BYTES])
+            file.size = size if source.name == name else 0
+        turns.run(_keeping(file, source.data, digest))
+
+
+def _keeping(file: ImportFile, data: bytes, digest: str) -> turns.Steps:
+    """A file counts as refused until its last piece is in, so one that was cut short is never read."""
+    state, report = file.state, file.report
+    cut_short = Report(file.name, State.REFUSED, f"{file.name} did not arrive whole. Add it again.")
+    file.state, file.report = cut_short.state, asdict(cut_short)
+    file.save()
+    for start in range(0, len(data), _PIECE_BYTES):
+        UploadPiece.objects.create(file=file, data=data[start : start + _PIECE_BYTES])
+        yield
+    file.state, file.report, file.digest = state, report, digest
+    file.save()
+
+
+def _delete(pieces: QuerySet[UploadPiece]) -> None:
+    turns.run(turns.deleting(pieces, size=1))
 
 
 def file_of(import_: Import, file_id: int) -> ImportFile:
@@ -86,7 +103,12 @@ def counts(import_: Import) -> Counter[str]:
 
 
 def correctable(import_: Import) -> QuerySet[ImportFile]:
-    return import_.files.filter(state__in=ImportFile.PENDING, pk__in=UploadPiece.objects.values("file"))
+    return _kept(import_).filter(state__in=ImportFile.PENDING)
+
+
+def _kept(import_: Import) -> QuerySet[ImportFile]:
+    """The files whose bytes are here."""
+    return import_.files.filter(pk__in=UploadPiece.objects.values("file")).exclude(digest="")
 
 
 def correct(
@@ -98,7 +120,7 @@ def correct(
         files = correctable(import_)
         if file is None:
             if import_.campaign:
-                pair_files.campaign_for(corpus=import_.corpus, name=import_.campaign, options=options)
+                target_campaign.find(corpus=import_.corpus, name=import_.campaign, options=options)
             # Imported files keep the options that they had, by which a second copy is recognised.
             for done in import_.files.filter(state=State.IMPORTED):
                 done.options = dict.fromkeys(options) | import_.options | done.options
@@ -111,8 +133,33 @@ def correct(
             raise Refused(f"The option {shared[0]!r} belongs to the whole import, not to one file.")
         if not files.filter(pk=file.pk).exists():
             raise Conflict(f"{file.name} is imported already, or its upload is gone. Add it again.")
+        if "group" in options and import_.options.get("group_by_folder"):
+            options = {"group_by_folder": False} | options  # or the folder would outrank the file's own group
         same = files.filter(report__format=file.report.get("format", "")) if alike else files.none()
-        (same | files.filter(pk=file.pk)).update(options=options, state=State.WAITING)
+        for other in same.exclude(pk=file.pk).defer("report"):
+            other.options, other.state = _passed_on(options, file, other), State.WAITING
+            other.save(update_fields=["options", "state"])
+        files.filter(pk=file.pk).update(options=options, state=State.WAITING)
+
+
+def _passed_on(options: Options, corrected: ImportFile, other: ImportFile) -> Options:
+    """The options of another file, once it is read like the corrected one.
+
+    What describes a file passes on only if this correction changed it, and only to a file that has none.
+    """
+    before, own = import_options.of_file(corrected), import_options.of_file(other)
+    passed = dict(other.options)
+    for name, value in options.items():
+        is_changed = (value or None) != (before.get(name) or None)
+        if name in import_options.DESCRIBING_OPTIONS:
+            is_own = own.get(name) and own[name] != other.batch.options.get(name)
+            if is_changed and not is_own and name != "group_by_folder":
+                passed[name] = value
+        elif isinstance(value, dict) and not is_changed:
+            passed[name] = own.get(name, {}) | value
+        elif is_changed or value not in ("", "auto", True):
+            passed[name] = value
+    return passed
 
 
 def drop_file(*, import_: Import, file: ImportFile) -> None:
@@ -154,11 +201,9 @@ def process(work: jobs.Work, import_id: int, store: bool, actor_id: int | None) 
     reports = list((_process_pairs if import_.campaign else _process_texts)(work, import_, store, actor))
     with work.finishing():
         local_files.record_action(import_, reports, actor=actor)
-        # A file of labels that was refused may still need the file that holds its texts.
-        if store and not (import_.campaign and import_.files.filter(state=State.REFUSED).exists()):
-            UploadPiece.objects.filter(file__batch=import_).exclude(
-                file__state__in=ImportFile.PENDING
-            ).delete()
+    # A file of labels that was refused may still need the file that holds its texts.
+    if store and not (import_.campaign and import_.files.filter(state=State.REFUSED).exists()):
+        _delete(UploadPiece.objects.filter(file__batch=import_).exclude(file__state__in=ImportFile.PENDING))
 
 
 def _process_texts(work: jobs.Work, import_: Import, store: bool, actor: User | None) -> Iterator[Report]:
@@ -172,17 +217,24 @@ def _process_texts(work: jobs.Work, import_: Import, store: bool, actor: User | 
         if isinstance(found, Report):
             record(found)
         else:
-            found = text_files.import_file(corpus, file.name, found, store=store, record=record)
+            found = text_files.import_file(
+                corpus,
+                file.name,
+                found,
+                store=store,
+                record=record,
+                progress=lambda share: work.progress((done + (1 + share) / 2) / len(files)),  # noqa: B023
+            )
         yield found
 
 
 def _process_pairs(work: jobs.Work, import_: Import, store: bool, actor: User | None) -> Iterator[Report]:
-    files = list(import_.files.filter(pk__in=UploadPiece.objects.values("file")).order_by("pk"))
+    files = list(_kept(import_).order_by("pk"))
     sources = ((_source(file), import_.options | file.options) for file in files)
     # A preview looks at refused files again, since one file can supply what another lacked.
     states = _due(True) if store else ImportFile.PENDING
     wanted = {n for n, file in enumerate(files) if file.state in states}
-    results = local_files.import_pair_files(
+    results = pair_files.import_files(
         import_.corpus,
         import_.campaign,
         sources,
@@ -190,11 +242,10 @@ def _process_pairs(work: jobs.Work, import_: Import, store: bool, actor: User | 
         store=store,
         only=wanted,
         actor=actor,
+        record=lambda position, report: _save_report(work, files[position], report),
         progress=work.progress,
     )
-    for position, report in results:
-        _save_report(work, files[position], report)
-        yield report
+    yield from (report for _, report in results)
     for file in import_.files.filter(state__in=_due(store)).exclude(pk__in=[file.pk for file in files]):
         _save_report(
             work, file, Report(file.name, State.REFUSED, _source(file).error or f"{file.name} is empty.")

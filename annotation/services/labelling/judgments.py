@@ -145,17 +145,23 @@ def import_label(
     seconds: float | None = None,
     created: datetime | None = None,
     is_extra: bool = False,
+    saw_others: bool = False,
+    assignments: list[Assignment] | None = None,
+    participant: Participant | None = None,
 ) -> Judgment:
     """Store a label that was given elsewhere, on a saved pair. The campaign must be locked.
 
     It gets a seat even beyond the overlap, unless it `is_extra`. A `label` of None is a skip.
+    Given the pair's `assignments` and the `participant`, it reads nothing, and keeps those up to date.
     """
-    assignments = pairs.assignments_by_pair([pair])[pair.pk]
+    if assignments is None:
+        assignments = pairs.assignments_by_pair([pair])[pair.pk]
     assignment = next((a for a in assignments if a.annotator_id == annotator.pk), None)
     if assignment is None:
-        assignment = Assignment(campaign=campaign, annotator=annotator)
+        assignment = Assignment(campaign_id=campaign.pk, annotator_id=annotator.pk)
         assignments.append(assignment)
     assignment.pair = pair
+    assignment.saw_others |= saw_others
     if assignment.seat is None and not is_extra:
         assignment.seat = min(set(range(len(assignments))) - {other.seat for other in assignments})
     judgment = Judgment(
@@ -167,7 +173,7 @@ def import_label(
         request_id=uuid.uuid4(),
         created=created or timezone.now(),
     )
-    _store(campaign, pairs.participant(campaign, annotator), assignment, assignments, judgment)
+    _store(campaign, participant or pairs.participant(campaign, annotator), assignment, assignments, judgment)
     return judgment
 
 

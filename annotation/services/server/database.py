@@ -14,6 +14,7 @@ from django.utils import timezone
 from annotation import migrations
 from annotation.errors import Refused, Unavailable
 from annotation.services.db import checkpoints
+from annotation.services.importing import staging
 from annotation.services.server import repairs
 
 _MIGRATION_LOCK = 0x676F6C64  # any number that other applications on the server are unlikely to use
@@ -34,6 +35,7 @@ def prepare() -> None:
         cause = " ".join(str(error).split())
         raise Unavailable(f"The database that DATABASE_URL names cannot be used: {cause}") from None
     checkpoints.start()
+    staging.clear_abandoned()
 
 
 def repair() -> None:

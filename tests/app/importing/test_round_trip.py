@@ -12,6 +12,7 @@ from annotation.services.gold import blindness
 from annotation.services.importing import local_files
 from annotation.services.labelling import adjudication
 from annotation.services.server import verification
+from annotation.services.training import known_answers
 from tests.cast import E, N, S, X
 
 
@@ -76,3 +77,35 @@ def test_an_export_gives_the_same_campaign_on_an_empty_server(
     assert {r.state for r in local_files.import_paths(corpus=corpus, paths=paths[1:], campaign="pilot")} == {
         "duplicate"
     }
+
+
+def exported(campaign, folder, format):
+    paths = [folder / f"{table}.{format}" for table in ("judgments", "gold")]
+    for path in paths:
+        exports.prepare(corpus=campaign.corpus, table=path.stem, format=format).save(path)
+    return paths
+
+
+def gold_of(campaign):
+    return {(pair.sides, pair.label) for pair in campaign.gold_pairs}
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+def test_the_cut_known_answers_and_blindness_travel(campaign, ann, bob, tmp_path, format):
+    campaigns.change(campaign=campaign, actor=None, aligned_from=2)
+    sides = {"segment_a": "herald:2", "segment_b": "post:4"}
+    known_answers.add(campaign=campaign, purpose="check", label=S, actor=None, **sides)
+    ann.label(campaign, N, S)
+    blindness.record_pairs_shown(campaign, bob.user, [Pair.objects.filter(status="open").latest("pk")])
+    bob.label(campaign, N, S)
+    paths = exported(campaign, tmp_path, format)
+    again = local_files.import_paths(corpus=campaign.corpus, paths=paths, campaign=campaign.name)
+    assert [report.state for report in again] == ["duplicate", "duplicate"]
+
+    local_files.import_paths(corpus=campaign.corpus, paths=paths, campaign="copy")
+    copy = Campaign.objects.get(name="copy")
+    assert (copy.aligned_labels, gold_of(copy)) == ([S, E], gold_of(campaign))
+    assert sorted(pair.decided_by for pair in copy.gold_pairs) == ["adjudication", "agreement", "agreement"]
+    assert [agreement.report(c)["pairs"][0]["kappa"]["n"] for c in (campaign, copy)] == [1, 1]
+    assert not verification.report()["problems"]

@@ -147,3 +147,11 @@ def test_a_corpus_keeps_its_language(bring):
 def test_a_bad_option_is_refused_once(bring, options):
     with pytest.raises((Refused, ValueError)):
         bring({"a.txt": ARTICLE}, **options)
+
+
+@pytest.mark.parametrize("files", [{"a.txt": ARTICLE}, {"a.csv": "segment_id,document,text\n1,Post,One.\n"}])
+def test_importing_a_removed_document_again_points_to_restore(bring, files):
+    bring(files)
+    Segment.objects.update(state="excluded")
+    [report] = bring(files, store=False)
+    assert "Choose Restore" in report.warnings[0]

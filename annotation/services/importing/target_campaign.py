@@ -1,0 +1,85 @@
+"""The campaign that ready-made pairs go into, and the rules that a new one takes from the files."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from alignment_engine.readers.pairs.records import PairReading
+from alignment_engine.scales import FOUR_GRADES
+from annotation.errors import Conflict
+from annotation.models import Campaign, Corpus, Scheme
+from annotation.models.accounts import folded
+from annotation.models.campaigns import DEFAULT_OVERLAP
+from annotation.services import task_types
+from annotation.services.campaigns import campaigns
+from annotation.services.importing.import_options import Options
+
+
+def find(*, corpus: Corpus, name: str, options: Options) -> Campaign:
+    """The campaign of that name, or an unsaved one with the scale that it would get."""
+    campaign = Campaign.objects.filter(name=name).first()
+    if campaign is None:
+        scheme = Scheme.of_scale(options.get("scale") or FOUR_GRADES, options.get("aligned_from", 1))
+        return Campaign(corpus=corpus, name=name, scheme_json=scheme.to_json())
+    if campaign.corpus_id != corpus.pk or campaign.task not in task_types.having(task_types.Feature.IMPORT):
+        raise Conflict(f"The name {name!r} belongs to a campaign of another corpus or task. Choose another.")
+    if options.get("scale") not in (None, [], campaign.scale):
+        scale = ", ".join(campaign.scale)
+        raise Conflict(f"{name} keeps its scale: {scale}. Map the file's labels to it.", option="labels")
+    if options.get("aligned_from") not in (None, campaign.scheme.aligned_from):
+        raise Conflict(
+            f"{name} counts labels as aligned from {campaign.aligned_labels[0]} up, and an import does not "
+            "change that. Change it in the campaign's rules, or give no lowest aligned grade."
+        )
+    return campaign
+
+
+def rules_for(readings: Sequence[PairReading], scale: list[str], options: Options) -> Options:
+    """The rules under which the files' labels give the same gold as where they were made."""
+    labellers: dict[frozenset[str], set[str]] = defaultdict(set)
+    listed = [pair for reading in readings for pair in reading.pairs]
+    for pair in listed:
+        labellers[pair.key].update(
+            folded(answer.by) for answer in pair.judgments if not (answer.is_extra or answer.is_set_aside)
+        )
+    sizes = Counter(len(names) for names in labellers.values() if names)
+    shared = [size for size, _ in sizes.most_common() if size > 1]
+    overlap = min(shared[0], campaigns.MAX_OVERLAP) if shared else 1 if sizes else DEFAULT_OVERLAP
+    by_vote = any(pair.gold and pair.gold.decided_by == "majority" for pair in listed)
+    policy = Campaign.Policy.MAJORITY if by_vote else Campaign.Policy.UNANIMOUS
+    stated = {statement for reading in readings for statement in reading.aligned}
+    aligned_from = options.get("aligned_from") or min(_fitting_cuts(stated, scale), default=1)
+    return {
+        "overlap": options.get("overlap") or overlap,
+        "policy": options.get("policy") or policy,
+        "scheme": Scheme.of_scale(scale, aligned_from),
+    }
+
+
+def notes(campaign: Campaign, reading: PairReading, rules: Options, *, stored: bool) -> Iterator[str]:
+    """What the importer should know about the campaign. It is unsaved if this file opens it."""
+    scheme = campaign.scheme if campaign.pk else rules["scheme"]
+    cut = f"labels as aligned from {scheme.aligned_labels[0]} up"
+    if differing := [
+        f"{label} as {'aligned' if is_aligned else 'not aligned'}"
+        for label, is_aligned in sorted(reading.aligned)
+        if is_aligned != (label in scheme.aligned_labels)
+    ]:
+        yield (
+            f"{reading.name} counts {' and '.join(differing)}, but {campaign.name} counts {cut}. "
+            "The campaign's rule holds. You can change it in the campaign's rules."
+        )
+    if campaign.pk is None:
+        yield (
+            f"The campaign {campaign.name} {'was' if stored else 'will be'} opened with an overlap of "
+            f"{rules['overlap']} and the {rules['policy']} policy for gold, and counts {cut}. "
+            "These can be changed later."
+        )
+    elif not campaign.is_open:
+        yield f"{campaign.name} is closed. Imported labels still change its gold, and new pairs wait."
+
+
+def _fitting_cuts(stated: set[tuple[str, bool]], scale: list[str]) -> Iterator[int]:
+    """The lowest aligned grades that agree with all that the files say."""
+    for cut in range(1, len(scale)):
+        if all((scale.index(label) >= cut) == is_aligned for label, is_aligned in stated):
+            yield cut
