@@ -203,7 +203,7 @@ def _infer_scale(used: set[str], table: Table) -> tuple[list[str], bool]:
         if len(labels) > 2:
             table.warnings.append(
                 f"The order of the labels {', '.join(labels)} is not known, so weighted kappa and ordinal "
-                "alpha are left out. To get them, give the scale: --scale lowest,...,highest"
+                "alpha are left out. To get them, give the scale, lowest first, as in no,maybe,yes."
             )
         return labels, False
     if all(number.is_integer() for number in numbers) and numbers[-1] - numbers[0] < _MAX_LABELS:
@@ -212,6 +212,6 @@ def _infer_scale(used: set[str], table: Table) -> tuple[list[str], bool]:
     if len({round(high - low, 9) for low, high in pairwise(numbers)}) > 1:
         table.warnings.append(
             f"The labels {', '.join(labels)} were taken as equal steps. If the scale has grades that nobody "
-            "used, give all of it: --scale lowest,...,highest"
+            "used, give the whole scale, lowest first."
         )
     return labels, True

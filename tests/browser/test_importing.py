@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from annotation.models import Document, Segment
+from annotation.models import Campaign, Document, Segment
 from tests.cast import run_jobs
 
 
@@ -59,3 +59,48 @@ def test_dropped_pairs_open_a_campaign(admin, visit):
     page.get_by_role("button", name="Import 1 file").click()
     run_awaited_job(page)
     assert Segment.objects.filter(text="Two.", corpus__campaigns__name="old").exists()
+
+
+def upload(page, folder, files):
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    page.set_input_files("#files", [folder / name for name in files])
+    run_awaited_job(page)
+
+
+def test_what_the_forms_show_is_what_is_stored(admin, visit, tmp_path):
+    page = visit(admin, "/corpora/storm/import")
+    page.get_by_label("Group", exact=True).fill("all")
+    upload(page, tmp_path, {"a.txt": "One.", "b.txt": "Two.", "c.txt": "Three.", "d.txt": "Four."})
+
+    def correct(name, group):
+        card = page.locator(".file", has_text=name)
+        card.locator("summary", has_text="Correct").click()
+        card.get_by_label("Group").fill(group)
+        return card
+
+    correct("a.txt", "flood")
+    correct("b.txt", "fire").get_by_role("button", name="Read it again").click()
+    run_awaited_job(page)
+    correct("c.txt", "")
+    page.locator(".file", has_text="d.txt").get_by_role("button", name="Leave this file out").click()
+    run_awaited_job(page)
+    correct("b.txt", "drought")
+    page.get_by_role("button", name="Import 3 files").click()
+    run_awaited_job(page)
+    stored = dict(Document.objects.exclude(source="").values_list("name", "group"))
+    assert stored == {"a.txt": "flood", "b.txt": "drought", "c.txt": ""}
+
+
+def test_a_yes_or_no_file_gets_its_own_labels_in_the_preview(admin, visit, accessibility_faults, tmp_path):
+    page = visit(admin, "/corpora/storm/import?pairs")
+    page.locator("[name=campaign]").fill("old")
+    upload(page, tmp_path, {"zoe.csv": "left,right,label\nOne.,Two.,yes\nOne.,Three.,maybe\n"})
+    assert not accessibility_faults(page)
+    page.get_by_label("Labels of a new campaign").fill("no, maybe, yes")
+    page.get_by_label("Its lowest aligned grade").fill("2")
+    page.get_by_role("button", name="Read the files again").click()
+    run_awaited_job(page)
+    page.get_by_role("button", name="Import 1 file").click()
+    run_awaited_job(page)
+    assert Campaign.objects.get(name="old").aligned_labels == ["yes"]

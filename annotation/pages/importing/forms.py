@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 
 from alignment_engine.readers.tabular.delimited import DELIMITERS
+from alignment_engine.readers.tabular.rows import listing
 from alignment_engine.segmentation.cutting import SEGMENTATIONS
 from annotation.models import ImportFile
 from annotation.services.importing import import_options
@@ -30,6 +31,7 @@ _FLAG = re.compile(
     r'(?:as in )?--(?P<name>[a-z-]+)(?: "(?P<quoted>[^"=]*)=[^"]*"| (?P<plain>\w+)=\w*| text\b)?'
 )
 _FIELD_FOR_FLAG = {
+    "column": "the choice of columns",
     "encoding": "“Encoding”",
     "format": "“Format”",
     "prefix": "the prefix",
@@ -42,7 +44,8 @@ _FIELD_FOR_FLAG = {
     "separator": "“Between the two texts”",
     "person": "“Rename annotators”",
     "label": "the fields below",
-    "scale": "labels",
+    "scale": "labels, in “Labels of a new campaign”",
+    "grant-roles": "“Give these accounts a role”",
 }
 
 
@@ -78,8 +81,10 @@ class FileForm(forms.Form):
 
     def __init__(self, file: ImportFile, scale: list[str] | None) -> None:
         """`scale` is the campaign's, for a file of pairs."""
-        report, options, pairs = file.report, file.batch.options | file.options, scale is not None
-        super().__init__(auto_id=False, initial={"prefix": report.get("prefix", "")} | options)
+        report, options, pairs = file.report, import_options.of_file(file), scale is not None
+        super().__init__(
+            auto_id=False, initial=options | {"prefix": options.get("prefix") or report.get("prefix")}
+        )
         detected = {
             key: f"Detected: {report[key]}" if report.get(key) else "Detect"
             for key in ("format", "encoding", "modality")
@@ -103,13 +108,11 @@ class FileForm(forms.Form):
         if scale is not None:
             self._add_labels(report.get("found_labels", []), options, scale)
         if report.get("format", "") in ("", "csv", "tsv", "xlsx", "xls", "ods"):
-            self.fields["no_header"] = forms.BooleanField(
-                label="The first row is not a header", required=False
-            )
+            self.fields["no_header"] = _checkbox("The first row is not a header")
             self.initial["no_header"] = options.get("header") is False
-        self.fields["alike"] = forms.BooleanField(
-            label="Do the same for every file of this format", required=False
-        )
+        if outsiders := report.get("outsiders"):
+            self.fields["grant_roles"] = _checkbox(f"Give these accounts a role: {listing(outsiders, 50)}")
+        self.fields["alike"] = _checkbox("Do the same for every file of this format")
 
     def _add_columns(self, report: dict[str, Any], options: Options, offered: tuple[str, ...]) -> None:
         for column in offered:

@@ -1,8 +1,11 @@
 """Upload files, check and correct their preview, read the report, and edit a document's segments."""
 
+import json
+
 from django.core.paginator import Paginator
 from django.db.models import Count, Min, Q
 from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
 
 from alignment_engine.readers import limits
@@ -13,6 +16,7 @@ from annotation.models import Document, Import, ImportFile, Job, Segment
 from annotation.pages.base import corpus_page, user_of
 from annotation.pages.importing.forms import CUTS, FileForm, in_page_words
 from annotation.services import task_types
+from annotation.services.corpora import search
 from annotation.services.importing import uploads
 
 State = ImportFile.State
@@ -27,6 +31,7 @@ _STATES = {
 }
 _CODE_PAGES = ("windows-1252", "windows-1250", "windows-1251")
 _ENCODINGS = ("utf-8", "utf-16", *_CODE_PAGES, "mac-roman", "shift-jis", "gb18030")
+_CAMPAIGN_FIELDS = ("scale", "aligned_from", "overlap")  # of campaign_fields.html
 _FILES_PER_PAGE = 25
 _SEGMENTS_PER_PAGE = 200
 
@@ -79,16 +84,31 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
         "filters": [(value, title, counts[value]) for value, title in _STATES.items() if counts[value]],
         "state": state if counts[state] else "",
         "page": page,
-        "files": [(file, _STATES[State(file.state)], forms.get(file.pk)) for file in page],
+        "files": [(file, _STATES[State(file.state)], _facts(file), forms.get(file.pk)) for file in page],
+        "file_count": counts.total(),
+        "opens_campaign": bool(import_.campaign)
+        and campaign is None
+        and uploads.correctable(import_).exists(),
+        "kept_options": json.dumps({n: v for n, v in import_.options.items() if n not in _CAMPAIGN_FIELDS}),
         "encodings": _ENCODINGS,
     }
     return corpus_page(request, import_.corpus, "importing/report.html", "import", **context)
 
 
+def _facts(file: ImportFile) -> list[str]:
+    """What is known of the file. The size of one that could not be opened may not be."""
+    detected = [file.report.get(key, "") for key in ("format", "encoding", "modality")]
+    return list(filter(None, [*detected, filesizeformat(file.size) if file.size else ""]))
+
+
 def edit(request: HttpRequest, pk: int) -> HttpResponse:
+    """`segment` is the id of one to show, in place of a page number."""
     document = access.owned(user_of(request), Document, pk, Right.MANAGE)
     current = document.segments.exclude(state=Segment.State.REPLACED).order_by("position", "pk")
-    page = Paginator(current, _SEGMENTS_PER_PAGE).get_page(request.GET.get("page"))
+    number: int | str | None = request.GET.get("page")
+    if chosen := document.segments.filter(corpus=document.corpus_id, key=request.GET.get("segment")).first():
+        number = search.before_segment(current, chosen).count() // _SEGMENTS_PER_PAGE + 1
+    page = Paginator(current, _SEGMENTS_PER_PAGE).get_page(number)
     return corpus_page(
         request,
         document.corpus,
@@ -96,6 +116,7 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
         "documents",
         document=document,
         page=page,
+        chosen=chosen,
         # One more than the page holds, so that its last segment can be merged with the next.
         segments=current[max(page.start_index() - 1, 0) : page.end_index() + 1],
         has_excluded=current.filter(state=Segment.State.EXCLUDED).exists(),

@@ -1,13 +1,18 @@
+import ast
 import io
+import re
 import zipfile
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from annotation.models import Import, Job, Judgment, Segment, UploadPiece
+from annotation.models import Import, Job, Judgment, Membership, Segment, UploadPiece
+from annotation.pages.importing.forms import in_page_words
+from annotation.services.accounts import people
 from annotation.services.importing import uploads
 from annotation.services.jobs import jobs
 from tests.cast import run_jobs
@@ -151,3 +156,67 @@ def test_the_commands_report_on_stdout_and_refuse_on_stderr(db, tmp_path, capsys
     assert "a.csv has no text column" in output.err
     call_command("segment", "news", "split", "b.txt:1", "--before", "Sun")
     assert capsys.readouterr().out == "b.txt:2\tactive\tRain fell.\nb.txt:3\tactive\tSun shone.\n"
+
+
+def test_a_removed_member_comes_back_only_when_the_admin_confirms_it(admin, ann, campaign):
+    ann.label(campaign, "similar")
+    people.set_roles(user=ann.user, corpus=campaign.corpus, roles=set(), actor=None)
+    files = {"ann.csv": b"segment_a,segment_b,label\nherald:2,post:4,similar\n"}
+    url = upload(admin, files, campaign="pilot")
+    assert reports(admin, url, "preview")[0]["outsiders"] == ["ann"]
+    assert b'name="grant_roles"' in admin.page(f"/{url}").content
+    assert reports(admin, url, "store")[0]["state"] == "imported"
+    assert not Membership.objects.filter(user=ann.user).exists()
+    reports(admin, upload(admin, files, campaign="pilot", options={"grant_roles": True}), "store")
+    assert Membership.objects.get(user=ann.user).role == "annotator"
+
+
+@pytest.mark.parametrize("change", [{"segment": "sentence"}, {"segment": "sentence", "group": "storm"}])
+def test_doing_the_same_leaves_other_files_their_groups(admin, change):
+    files = dict.fromkeys(["flood/a.txt", "fire/b.txt", "c.txt"], b"Rain fell. It stopped.")
+    url = upload(admin, files, options={"group_by_folder": True})
+    first, _, third = reports(admin, url, "preview")
+    admin.patch(f"{url}/files/{third['id']}", options={"group": "drought"})
+    admin.patch(f"{url}/files/{first['id']}", options={"group": "flood"} | change, alike=True)
+    assert [
+        (file["added"]["segments"], file["sample"][0]["group"]) for file in reports(admin, url, "store")
+    ] == [
+        (2, change.get("group", "flood")),
+        (2, "fire"),
+        (2, "drought"),
+    ]
+
+
+def test_a_broken_file_shows_its_size_and_can_be_left_out(admin):
+    url = upload(admin, {"cut.zip": b"PK\x03\x04" + bytes(46)})
+    [file] = reports(admin, url, "preview")
+    page = admin.page(f"/{url}").content.decode()
+    assert "50\xa0bytes" in page
+    assert f'data-drop="/api/v1/{url}/files/{file["id"]}"' in page
+
+
+def test_no_message_of_an_import_names_a_flag_on_a_page():
+    root = Path(__file__).parents[3]
+    folders = ("alignment_engine/readers", "annotation/services/importing")
+    trees = [ast.parse(path.read_text("utf-8")) for name in folders for path in (root / name).rglob("*.py")]
+    texts = [node.value for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+    flags = {
+        flag for text in texts if isinstance(text, str) for flag in re.findall(r" (--[a-z][a-z-]+)", text)
+    }
+    assert "--scale" in flags
+    assert [flag for flag in flags if "--" in in_page_words(flag)] == []
+
+
+def test_editing_starts_at_the_segment_that_was_being_read(admin):
+    reports(admin, upload(admin, {"a.txt": b"".join(b"Line %d.\n\n" % n for n in range(450))}), "store")
+    document = Segment.objects.get(key="a.txt:430").document_id
+    page = admin.page(f"/documents/{document}?segment=a.txt:430").content.decode()
+    link = re.search(r'href="([^"#]+)#chosen">Edit segments', page)[1]
+    assert b'value="a.txt:430"' in admin.page(link).content
+
+
+def test_a_group_that_was_cleared_is_not_taken_from_the_folder(admin):
+    url = upload(admin, {"flood/a.txt": b"Rain fell."}, options={"group_by_folder": True})
+    [file] = reports(admin, url, "preview")
+    admin.patch(f"{url}/files/{file['id']}", options={"group": ""})
+    assert reports(admin, url, "store")[0]["sample"][0]["group"] == ""

@@ -28,7 +28,7 @@ def test_an_unknown_order_is_never_guessed():
     report = report_of(long(a="E S N X", b="S E X N"))
     assert value(report, "kappa") == pytest.approx(-1 / 3)
     assert value(report, "kappa_linear") is report["alpha_ordinal"]["value"] is report["binary"] is None
-    assert "--scale" in report["warnings"][0]
+    assert "give the scale" in report["warnings"][0]
 
 
 def test_two_labels_need_no_order():
