@@ -3,7 +3,7 @@
 `word_evidence` says what the words of a pair suggest, and `chains` adds the neighbours and the order.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +14,8 @@ from alignment_engine.aligners.document_pairs import DocumentBatch, Documents
 from alignment_engine.aligners.links import PositionLink, Request, check_links_fit, position_links
 from alignment_engine.aligners.word_evidence import WordEvidence
 from alignment_engine.arrays import Flags, Floats32, Integers
-from alignment_engine.records import Segment
+from alignment_engine.candidates.scope import count_pairs, group_members, sides
+from alignment_engine.records import Progress, Segment
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,22 @@ def best_links(
         threshold = _best_threshold(chances, expected)
     kept = chances >= threshold
     return position_links(a[kept], b[kept], chances[kept])
+
+
+def pair_chances(
+    segments: Sequence[Segment], scope: str, language: str, progress: Progress = lambda share: None
+) -> Iterator[tuple[Integers, Integers, Floats32]]:
+    """Every pair in scope once, in batches: the positions of its segments, and its chance."""
+    settings, documents = Settings(), Documents(segments, scope, None)
+    documents.check_fits()
+    evidence = WordEvidence(segments, language, settings.unseen_terms)
+    groups = group_members(segments).values()
+    done, total = 0, sum(count_pairs(sides([segments[i] for i in members], scope)) for members in groups)
+    for batch in documents.batches():
+        a, b = batch.sources[batch.forward], batch.targets[batch.forward]
+        yield a, b, _pair_chances(batch, evidence, settings)
+        done += len(a)
+        progress(done / total)
 
 
 def _best_threshold(chances: Floats32, expected: float) -> float:

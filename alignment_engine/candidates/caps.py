@@ -40,6 +40,17 @@ class BestPartners:
         row, column = np.divmod(hits, width)
         self._insert(column + first_column, _keys(tile.ravel()[hits], row + first_row))
 
+    def offer_pairs(self, pairs: Scored) -> None:
+        """Offer listed pairs, none of them for a second time."""
+        owners = np.r_[pairs.a, pairs.b]
+        keys = _keys(np.tile(to_ticks(pairs.score), 2), np.r_[pairs.b, pairs.a])
+        better = np.flatnonzero(keys > self._worst[owners])
+        better = better[np.lexsort((-keys[better], owners[better]))]
+        owners, keys = owners[better], keys[better]
+        # Each owner's best only, as `_insert` makes room for the longest list in every row.
+        kept = np.arange(len(owners)) - np.searchsorted(owners, owners) < self._cap
+        self._insert(owners[kept], keys[kept])
+
     def _tick_to_beat(self, first: int, count: int, first_partner: int) -> Floats32:
         """Each segment's worst kept score. It is one lower where a partner in this tile could win a tie."""
         worst = self._worst[first : first + count].copy()

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from alignment_engine.arrays import Integers
-from alignment_engine.candidates import tiles
+from alignment_engine.candidates import listed, tiles
 from alignment_engine.candidates.bands import BINS, TICKS, Scored, bin_of, join, lowest_tick, to_ticks
 from alignment_engine.candidates.caps import BestPartners, smallest_cap
 from alignment_engine.candidates.scope import SCOPES, count_pairs, group_members, sides
@@ -124,6 +124,17 @@ def survey_part(
     histogram = np.zeros(BINS, dtype=np.int64)
     widest = replace(plan, threshold=0, per_segment=_caps(plan)[-1])
     best = join(score_part(segments, widest, part, parts, progress, histogram=histogram, cache_dir=cache_dir))
+    return _packed_survey(histogram, best)
+
+
+def survey_list(chunks: Iterable[Scored], size: int, plan: Plan) -> bytes:
+    """The same for listed pairs of `size` segments, as one part."""
+    histogram = np.zeros(BINS, dtype=np.int64)
+    best = join(listed.cut(chunks, size, 0, _caps(plan)[-1], histogram))
+    return _packed_survey(histogram, best)
+
+
+def _packed_survey(histogram: Integers, best: Scored) -> bytes:
     packed = io.BytesIO()
     np.savez(packed, histogram=histogram, a=best.a, b=best.b, ticks=to_ticks(best.score))
     return packed.getvalue()

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from alignment_engine.candidates.scope import group_members
 from alignment_engine.errors import InputError
+from alignment_engine.readers.scores import ALIASES
 from alignment_engine.readers.sources import PathLike
 from alignment_engine.readers.tables import Row, Table, header_key, read_table
 from alignment_engine.readers.tabular.rows import cell_text, listing
@@ -16,7 +17,7 @@ from alignment_engine.records import Segment
 from alignment_engine.scales import BINARY, FOUR_GRADES
 
 _SIDES = ("segment_a", "segment_b")
-_SIDE_ALIASES = {"segment_a": ("id_a", "id1", "#1 ID"), "segment_b": ("id_b", "id2", "#2 ID")}
+_SIDE_ALIASES = {side: ALIASES[side] for side in _SIDES}
 # Each default scale, with the ways in which files spell it.
 _SPELLINGS: list[tuple[Sequence[str], Sequence[str]]] = [
     *((BINARY, names) for names in (BINARY, ("0", "1"), ("no", "yes"), ("false", "true"))),
@@ -194,8 +195,7 @@ def read_scores(
     source: PathLike | bytes, ids: set[str], *, name: str | None = None
 ) -> dict[tuple[str, str], float]:
     """Read a system's `segment_a`, `segment_b` and `score`, as the `align` command prints them."""
-    aliases = {**_SIDE_ALIASES, "score": ("similarity", "probability")}
-    table = read_table(source, (*_SIDES, "score"), aliases=aliases, name=name)
+    table = read_table(source, (*_SIDES, "score"), aliases=ALIASES, name=name)
     scores: dict[tuple[str, str], float] = {}
     for row in table.rows:
         score = math.nan

@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from alignment_engine.arrays import Floats32
+from alignment_engine.ranking.given_scores import GivenScores
 from alignment_engine.ranking.layout import Layout
 from alignment_engine.ranking.pool import Pool, build_pool
 from alignment_engine.ranking.text_features import TextVectors, build_text_vectors
@@ -23,17 +24,23 @@ _PARTS = ("data", "indices", "indptr", "shape")
 
 
 def prepare(
-    layout: Layout, texts: Sequence[str], language: str, embeddings: Floats32, depth: int, folder: Path | None
+    layout: Layout,
+    texts: Sequence[str],
+    language: str,
+    embeddings: Floats32,
+    given: GivenScores,
+    depth: int,
+    folder: Path | None,
 ) -> tuple[TextVectors, Pool]:
     """Build the text vectors and the pool, or load them from `folder`. A damaged file is made again."""
-    path = folder / f"{_fingerprint(layout, texts, language, embeddings, depth)}.npz" if folder else None
+    path = folder and folder / f"{_fingerprint(layout, texts, language, embeddings, given, depth)}.npz"
     if path:
         with suppress(OSError, ValueError, KeyError, EOFError, NotImplementedError, zipfile.BadZipFile):
-            loaded = _load(path, embeddings)
+            loaded = _load(path, embeddings, given)
             with suppress(OSError):
                 path.touch()  # so that whoever prunes the folder sees that it is in use
             return loaded
-    vectors = build_text_vectors(layout, texts, language, embeddings)
+    vectors = build_text_vectors(layout, texts, language, embeddings, given)
     pool = build_pool(layout, vectors, depth)
     if path:
         try:
@@ -44,21 +51,21 @@ def prepare(
 
 
 def _fingerprint(
-    layout: Layout, texts: Sequence[str], language: str, embeddings: Floats32, depth: int
+    layout: Layout, texts: Sequence[str], language: str, embeddings: Floats32, given: GivenScores, depth: int
 ) -> str:
     digest = hashlib.sha256(json.dumps([_VERSION, language, depth, list(texts)]).encode())
-    for array in (layout.group, layout.document, layout.side, embeddings):
+    for array in (layout.group, layout.document, layout.side, embeddings, given.keys, given.values):
         digest.update(array.tobytes())
     return digest.hexdigest()[:32]
 
 
-def _load(path: Path, embeddings: Floats32) -> tuple[TextVectors, Pool]:
+def _load(path: Path, embeddings: Floats32, given: GivenScores) -> tuple[TextVectors, Pool]:
     with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
         matrices = {}
         for name in _MATRICES:
             data, indices, indptr, shape = (stored[f"{name}_{part}"] for part in _PARTS)
             matrices[name] = sparse.csr_array((data, indices, indptr), shape=tuple(shape))
-        vectors = TextVectors(**matrices, embeddings=embeddings, characters=stored["characters"])
+        vectors = TextVectors(**matrices, embeddings=embeddings, characters=stored["characters"], given=given)
         return vectors, Pool(stored["keys"], stored["features"], stored["best"])
 
 

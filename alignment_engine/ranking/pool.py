@@ -23,9 +23,14 @@ class Pool:
     best: Floats32  # per segment: its highest similarity, and the mean of its top four
 
 
+def initial_depth(segments: int) -> int:
+    """Partners per segment, before any label."""
+    return max(_MIN_PARTNERS, _MIN_POOL_SIZE // max(segments, 1))
+
+
 def pool_depth(layout: Layout, labels: int) -> int:
     """Partners per segment. It doubles whenever the labels come to a quarter of the pool."""
-    depth = max(_MIN_PARTNERS, _MIN_POOL_SIZE // max(layout.size, 1))
+    depth = initial_depth(layout.size)
     while 4 * labels > depth * layout.size and 2 * depth * layout.size < layout.pair_count:
         depth *= 2
     return depth
@@ -34,7 +39,7 @@ def pool_depth(layout: Layout, labels: int) -> int:
 def build_pool(layout: Layout, vectors: TextVectors, depth: int) -> Pool:
     whole = layout.group_pairs <= 2 * depth * np.bincount(layout.group)
     firsts = np.cumsum(layout.group_pairs) - layout.group_pairs
-    found = [layout.keys_at(ranges(firsts[whole], layout.group_pairs[whole]))]
+    found = [layout.keys_at(ranges(firsts[whole], layout.group_pairs[whole])), vectors.given.keys]
     rows = np.flatnonzero(~whole[layout.group])
     if len(rows):
         for matrix in (vectors.words, vectors.grams):

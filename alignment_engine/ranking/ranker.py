@@ -11,6 +11,7 @@ from alignment_engine.defaults import DEFAULT_LANGUAGE, DEFAULT_SCOPE
 from alignment_engine.errors import InputError
 from alignment_engine.ranking.audit import Audit, draw_strata
 from alignment_engine.ranking.cache import prepare
+from alignment_engine.ranking.given_scores import given_scores
 from alignment_engine.ranking.layout import Layout, Pair, locate, sorted_unique
 from alignment_engine.ranking.learner import Learner
 from alignment_engine.ranking.pool import pool_depth
@@ -24,8 +25,9 @@ class PairRanker:
     The order depends on the segments, the seed, and the current labels in the order of first judging.
     Earlier proposals, audits and labels since corrected leave no trace.
 
-    `embeddings` has a row per segment. `cache_dir` is a folder, safe to delete, that keeps the work on the
-    texts for the next ranker over the same segments.
+    `embeddings` has a row per segment. `scores` are another model's (a, b, score) on any scale, higher for
+    closer: the order starts near theirs, and the labels show how far to trust them. `cache_dir` is a folder,
+    safe to delete, that keeps the work on the texts for the next ranker over the same segments.
     """
 
     def __init__(
@@ -36,6 +38,7 @@ class PairRanker:
         seed: int = 0,
         *,
         embeddings: ArrayLike | None = None,
+        scores: Iterable[tuple[str, str, float]] = (),
         cache_dir: str | Path | None = None,
     ) -> None:
         segments = list(segments)
@@ -44,6 +47,7 @@ class PairRanker:
         self._layout = Layout(segments, scope)
         self._texts = [segments[index].text for index in self._layout.input_index]
         self._embeddings = _unit_vectors(embeddings, len(segments))[self._layout.input_index]
+        self._given = given_scores(self._layout, scores)
         self._cache_dir = None if cache_dir is None else Path(cache_dir)
         self._labels: dict[int, bool] = {}
         self._rankings: dict[bool, Integers] = {}
@@ -85,7 +89,9 @@ class PairRanker:
     def _prepare(self, depth: int) -> None:
         self._depth = depth
         layout, texts = self._layout, self._texts
-        vectors, pool = prepare(layout, texts, self._language, self._embeddings, depth, self._cache_dir)
+        vectors, pool = prepare(
+            layout, texts, self._language, self._embeddings, self._given, depth, self._cache_dir
+        )
         self._learner = Learner(layout, vectors, pool, self._seed)
 
     def _closed_keys(self, exclude: Iterable[Pair]) -> Integers:

@@ -10,6 +10,7 @@ import regex
 from scipy import sparse
 
 from alignment_engine.arrays import Floats32, Integers, slices
+from alignment_engine.ranking.given_scores import NO_SCORES, GivenScores
 from alignment_engine.ranking.layout import Layout, sorted_unique
 from alignment_engine.scoring.weights import count_terms
 
@@ -31,10 +32,11 @@ class TextVectors:
     context: sparse.csr_array  # the gists of the segments around this one
     embeddings: Floats32  # no columns when there is no model
     characters: Floats32
+    given: GivenScores
 
 
 def build_text_vectors(
-    layout: Layout, texts: Sequence[str], language: str, embeddings: Floats32
+    layout: Layout, texts: Sequence[str], language: str, embeddings: Floats32, given: GivenScores = NO_SCORES
 ) -> TextVectors:
     words = _weigh(count_terms(texts, language), layout)
     characters = np.array([len(text) for text in texts], dtype=np.float32)
@@ -42,7 +44,7 @@ def build_text_vectors(
     gist = words.copy()
     gist.data[row_ranks(gist) >= _GIST_TERMS] = 0
     gist.eliminate_zeros()
-    return TextVectors(words, grams, unit_rows(gist), _context(gist, layout), embeddings, characters)
+    return TextVectors(words, grams, unit_rows(gist), _context(gist, layout), embeddings, characters, given)
 
 
 def _count_grams(texts: Sequence[str]) -> sparse.csr_array:
@@ -177,6 +179,7 @@ def text_features(
         "size gap": np.abs(size[a] - size[b]),
         "same document": same_document,
         "nearby": same_document / (b - a),
+        **vectors.given.features(keys),
     }
     for name, side in (("a", a), ("b", b)):
         features[f"share of best {name}"] = np.minimum((similarity + 0.01) / (best[0, side] + 0.01), 1) ** 2

@@ -121,7 +121,8 @@ def _method(study: Study) -> Iterator[Part]:
     yield " ".join(filter(None, text))
     if run:
         rows = [
-            ["Method", " ".join(filter(None, [run["method"], run["model"]]))],
+            ["Method", " ".join(filter(None, [run["method"], run["model"], run.get("scores_file")]))],
+            ["Raw scores mapped to 0 and 1", " and ".join(f"{end:g}" for end in run.get("raw_range") or ())],
             ["Weight", run["weight"]],
             ["Metric", run["metric"]],
             ["Scope", ", ".join([run["scope"], *run["modalities"]])],
@@ -132,7 +133,8 @@ def _method(study: Study) -> Iterator[Part]:
             ["Pairs in scope", f"{run['pairs']:,}"],
             ["Candidates", f"{run['candidates']:,}"],
         ]
-        yield ReportTable("method", "How candidates were scored", ["Parameter", "Value"], rows)
+        filled = [row for row in rows if row[1]]
+        yield ReportTable("method", "How candidates were scored", ["Parameter", "Value"], filled)
     if study["origins"]:
         rows = [[_ORIGINS.get(origin, origin), f"{n:,}"] for origin, n in study["origins"].items()]
         yield ReportTable(

@@ -2,11 +2,13 @@
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from alignment_engine import defaults
 from alignment_engine.candidates.scope import SCOPES
+from alignment_engine.readers.sources import clean_name
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.models import Run
@@ -18,10 +20,13 @@ class Cut(serializers.Serializer):
     per_segment = serializers.IntegerField(min_value=1, max_value=100_000, allow_null=True, default=None)
 
 
-class RunParameters(Cut):
+class RunScope(Cut):
     scope = serializers.ChoiceField(SCOPES, default=defaults.DEFAULT_SCOPE)
     modalities = serializers.ListField(child=serializers.CharField(allow_blank=True), default=list)
     min_words = serializers.IntegerField(min_value=0, max_value=100_000, default=0)
+
+
+class RunParameters(RunScope):
     method = serializers.CharField(default=defaults.DEFAULT_METHOD)
     weight = serializers.CharField(default=defaults.DEFAULT_WEIGHT)
     metric = serializers.CharField(default=defaults.DEFAULT_METRIC)
@@ -37,6 +42,13 @@ class NewRun(RunParameters):
     count_first = serializers.BooleanField(default=False, help_text="Stop at the histogram until confirmed.")
 
 
+class NewImportedRun(RunScope):
+    scores = serializers.FileField(
+        allow_empty_file=True, help_text="A table with `segment_a`, `segment_b` and `score`."
+    )
+    count_first = serializers.BooleanField(default=False, help_text="Stop at the histogram until confirmed.")
+
+
 class RunSerializer(RunParameters):
     id = serializers.IntegerField()
     state = serializers.ChoiceField(Run.State.values)
@@ -49,7 +61,15 @@ class RunSerializer(RunParameters):
     survey = serializers.JSONField(
         source="score_histogram", allow_null=True, help_text="Pairs per 0.01 of score, also under caps."
     )
+    scores_file = serializers.CharField(allow_blank=True, help_text="Where the method is `imported`.")
+    raw_range = serializers.JSONField(
+        allow_null=True, help_text="The imported scores that became 0 and 1, if any lay outside."
+    )
+    notes = serializers.SerializerMethodField(help_text="What was left out or mapped, and advice.")
     created = serializers.DateTimeField()
+
+    def get_notes(self, run: Run) -> list[str]:
+        return runs.notes(run)
 
     def get_status(self, run: Run) -> str:
         return runs.status(run)
@@ -70,6 +90,20 @@ class RunsView(Endpoint):
         body = self.body(NewRun)
         count_first = body.pop("count_first")
         run = runs.start(run=runs.prepare(corpus=corpus, **body), count_first=count_first, actor=self.user)
+        return Response(RunSerializer(run).data, status=201)
+
+
+class ImportedRunsView(Endpoint):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=NewImportedRun, responses={201: RunSerializer})
+    def post(self, request: Request, name: str) -> Response:
+        """Start a run on your own scores. A fault in a large file is reported by the run's job."""
+        corpus = self.corpus(name, Right.MANAGE)
+        body = self.body(NewImportedRun)
+        count_first, file = body.pop("count_first"), body.pop("scores")
+        run = runs.prepare(corpus=corpus, scores_file=clean_name(file.name), **body)
+        runs.start(run=run, count_first=count_first, file=file, actor=self.user)
         return Response(RunSerializer(run).data, status=201)
 
 

@@ -64,6 +64,7 @@ urlpatterns = [
     _route(f"{CAMPAIGN}/predictions", uploads.PredictionsView, "predictions"),
     # Runs
     _route(f"{CORPUS}/runs", runs.RunsView, "runs"),
+    _route(f"{CORPUS}/runs/scores", runs.ImportedRunsView, "imported-runs"),
     _route("runs/<int:run>", runs.RunView, "run"),
     _route("runs/<int:run>/confirm", runs.ConfirmRunView, "confirm-run"),
     # Task types

@@ -2,7 +2,7 @@
 
 from django.http import HttpRequest, HttpResponse
 
-from alignment_engine.scoring.methods import METHODS, METRICS
+from alignment_engine.scoring.methods import METRICS
 from alignment_engine.scoring.weights import WEIGHTS
 from annotation import access, charts
 from annotation.access import Right
@@ -20,7 +20,7 @@ def run_list(request: HttpRequest, name: str) -> HttpResponse:
         "runs": [(run, runs.status(run)) for run in listed],
         "has_segments": corpus.segments.active().exists(),
         "modalities": search.values_of(corpus, "modality", 40),
-        "choices": {"method": METHODS, "weight": WEIGHTS, "metric": list(METRICS)},
+        "choices": {"method": runs.METHODS, "weight": WEIGHTS, "metric": list(METRICS)},
     }
     return corpus_page(request, corpus, "runs/list.html", "runs", **context)
 
@@ -31,6 +31,7 @@ def run_page(request: HttpRequest, run: int) -> HttpResponse:
     context = {
         "run": shown,
         "job": runs.jobs_of(shown).order_by("pk").last(),
+        "notes": runs.notes(shown),
         "pace": team_pace,
         "hours": team_pace.hours(shown.candidate_count),
         "bands": [(band, count, team_pace.hours(count)) for band, count in shown.bands.items()],

@@ -28,7 +28,10 @@ API = [
     (RESEARCH, "alignments sweeps slide-evaluations clusterings evaluations evaluation evaluation-table"),
     (MANAGE, "delete:evaluation"),  # and its author
     (MANAGE, "patch:corpus delete:corpus post:campaigns patch:campaign delete:campaign"),
-    (MANAGE, "post:runs delete:run confirm-run cancel-job retry-job post:audits stop-audit rerank"),
+    (
+        MANAGE,
+        "post:runs imported-runs delete:run confirm-run cancel-job retry-job post:audits stop-audit rerank",
+    ),
     (MANAGE, "sources-campaigns topics-campaigns post:topics"),
     (MANAGE, "imports import import-files import-file preview-import store-import"),
     (MANAGE, "split-segment merge-segments exclude-segments restore-segments"),

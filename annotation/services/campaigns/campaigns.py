@@ -80,7 +80,9 @@ def _check_rules(campaign: Campaign) -> None:
     if not 1 <= campaign.lease_seconds <= 30 * 86400:
         raise Refused(f"The lease is {campaign.lease_seconds} seconds. Choose from 1 second to 30 days.")
     if campaign.order == Campaign.Order.ADAPTIVE and campaign.run_id is None:
-        raise Refused("The adaptive order needs a campaign that was opened on a run.")
+        raise Refused(
+            "The adaptive order needs a campaign that was opened on a run. Your own scores can make one."
+        )
 
 
 def named(name: str) -> Campaign:

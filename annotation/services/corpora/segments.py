@@ -18,7 +18,8 @@ _SHOWN_FIELDS = ("segment_id", "text", "document", "modality")
 def records(segments: QuerySet[Segment], *, places: bool = False) -> dict[int, Record]:
     """By row id, in the query's order. Places and metadata cost time, so they come only when asked for."""
     rows = segments.values_list(*_FIELDS, *(("place", "metadata") if places else ()), "document__language")
-    return {pk: Record(*fields, language=own) for pk, *fields, own in rows.iterator(chunk_size=5000)}
+    found = rows.iterator(chunk_size=5000)
+    return {pk: Record(*fields, language=own) for pk, *fields, own in found}  # type: ignore[misc]
 
 
 def pack_ids(row_ids: Iterable[int]) -> bytes:

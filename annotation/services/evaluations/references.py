@@ -33,7 +33,7 @@ def _origin(campaign: Campaign) -> str:
     run = campaign.run
     if run is None:
         return ""
-    method = f"{run.method} {run.model or run.weight} {run.metric}"
+    method = run.method_name
     if campaign.pairs.filter(origin=Origin.ADAPTIVE).exists():
         return f"the adaptive order, which starts from the scores of {method} and others"
     # A campaign that has judged every pair in scope owes nothing to the method that ordered them.

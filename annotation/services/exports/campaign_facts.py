@@ -102,6 +102,8 @@ def _sizes(corpus: Corpus) -> dict[str, Any]:
 
 def _run(run: Run) -> dict[str, Any]:
     parameters = {name: getattr(run, name) for name in runs.PARAMETERS}
+    if run.scores_file:
+        parameters |= {"scores_file": run.scores_file, "raw_range": run.raw_range}
     return {**parameters, "pairs": run.pair_count, "candidates": run.candidate_count}
 
 

@@ -5,6 +5,7 @@ offset, so the last page costs what the first does, and no row comes twice while
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -21,7 +22,7 @@ from annotation.models import (
     Segment,
 )
 from annotation.services import task_types
-from annotation.services.runs import candidates
+from annotation.services.runs import candidates, listed_scores
 
 Cursor = tuple[int, int, int]
 Rows = Iterator[tuple[Cursor, dict[str, Any]]]
@@ -85,14 +86,17 @@ def run_candidates(run: Run, after: Cursor = START, fetch: int = FETCH_SIZE) -> 
     if run.candidates is None:
         return
     keys: dict[int, str] = {}
+    imported = listed_scores.ScoreFinder(run) if run.scores_file else None
     for start in range(after[2], run.candidates.length, fetch):
         page = candidates.read(run.candidates.pk, start, min(start + fetch, run.candidates.length))
         if unknown := {pk for pair in page for pk in (pair.left, pair.right)} - keys.keys():
             keys.update(Segment.objects.filter(pk__in=unknown).values_list("pk", "key"))
-        for pair, band in zip(page, band_of([pair.score or 0 for pair in page]).tolist(), strict=True):
+        bands = band_of([pair.score or 0 for pair in page]).tolist()
+        raw = imported.raw([p.left for p in page], [p.right for p in page]).tolist() if imported else []
+        for pair, band, raw_score in zip_longest(page, bands, raw):
             a, b = sorted((pair.left, pair.right))  # as the sides of a labelled pair are
             row = {"segment_a": keys[a], "segment_b": keys[b], "score": pair.score, "band": band_name(band)}
-            yield (0, 0, pair.position + 1), row
+            yield (0, 0, pair.position + 1), row | {"raw_score": raw_score} if imported else row
 
 
 def gold(campaigns: Sequence[Campaign], after: Cursor = START, fetch: int = FETCH_SIZE) -> Rows:

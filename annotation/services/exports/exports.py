@@ -99,7 +99,7 @@ def prepare(
         export = _dataset(stem, format, lambda: Dataset(study(), rows, standoff, both_ways, creator, url))
     else:
         known = TABLE_FORMATS[format]
-        content = partial(_table_bytes, format, table, partial(rows, table), standoff)
+        content = partial(_table_bytes, format, table, partial(rows, table), standoff, _run_columns(scored))
         export = Export(f"{stem}-{table}.{known.extension}", known.content_type, content)
     if not frozen:
         export.reading = partial(live_data.reading, corpus, live, pseudonymous=pseudonymous)
@@ -157,7 +157,7 @@ def page(
     with live_data.reading(corpus, live):
         rows = _live_rows(table, corpus, chosen, scored, _parse_cursor(after), limit + 1)
         found = paging.first(rows, limit, key=lambda row: ".".join(map(str, row[0])))
-    columns = [*COLUMNS[table], *["metadata"] * (table == "segments")]
+    columns = [*COLUMNS[table], *["metadata"] * (table == "segments"), *_run_columns(scored)]
     results = [{name: row.get(name) for name in columns} for _, row in found.rows]
     return {"results": results, "next": found.next}
 
@@ -179,6 +179,10 @@ def _run(corpus: Corpus, campaigns: list[Campaign], number: int | None) -> Run:
     if campaigns[0].run is None:
         raise Conflict(f"{campaigns[0].name} was not made from a run, so it has no candidates.")
     return campaigns[0].run
+
+
+def _run_columns(run: Run | None) -> list[str]:
+    return ["raw_score"] if run and run.scores_file else []
 
 
 def _parse_cursor(after: str) -> Cursor:
@@ -210,11 +214,11 @@ def _table_rows(
 
 
 def _table_bytes(
-    format: str, table: str, rows: Callable[[], Iterator[Row]], standoff: bool
+    format: str, table: str, rows: Callable[[], Iterator[Row]], standoff: bool, more: list[str]
 ) -> Iterator[bytes]:
     if standoff:
-        return write_table(format, list(columns_of(table, standoff)), map(with_checksums, rows()))
+        return write_table(format, [*columns_of(table, standoff), *more], map(with_checksums, rows()))
     if table == "segments":
         columns = SegmentColumns(rows())
         return write_table(format, columns.names, map(columns.flat, rows()))
-    return write_table(format, list(COLUMNS[table]), rows())
+    return write_table(format, [*COLUMNS[table], *more], rows())

@@ -1,5 +1,6 @@
 """Give the pairs that people add the score and band that the campaign's run would have given them."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -12,7 +13,7 @@ from annotation.services.corpora import segments
 from annotation.services.db.locks import locked
 from annotation.services.gold import gold
 from annotation.services.jobs import jobs
-from annotation.services.runs import scoring
+from annotation.services.runs import listed_scores, scoring
 
 MAX_GROUP_ON_REQUEST = 500  # segments; a score needs the term statistics of its whole group
 _QUICK_METHODS = ("svsm", "vsm")
@@ -26,7 +27,7 @@ def on_request(campaign: Campaign, wanted: Sequence[tuple[Segment, Segment]]) ->
         return {}
     group = wanted[0][0].document.group
     members = Segment.objects.filter(corpus=run.corpus_id, document__group=group)
-    if run.method not in _QUICK_METHODS or members[MAX_GROUP_ON_REQUEST:].exists():
+    if not run.is_listed and (run.method not in _QUICK_METHODS or members[MAX_GROUP_ON_REQUEST:].exists()):
         return None
     return _scores(run, group, [(a.pk, b.pk) for a, b in wanted])
 
@@ -62,7 +63,10 @@ def fill(work: jobs.Work, campaign_id: int) -> None:
 
 
 def _scores(run: Run, group: str, keys: list[Key]) -> dict[Key, float]:
-    """A pair with a segment that the run did not see has no score."""
+    """A pair with a segment that the run did not see has no score, nor has one that its file left out."""
+    if run.is_listed:
+        found = listed_scores.ScoreFinder(run).scores(*zip(*keys, strict=True)).tolist()
+        return {key: score for key, score in zip(keys, found, strict=True) if not math.isnan(score)}
     stored = Segment.objects.filter(corpus=run.corpus_id, document__group=group)
     members = set(stored.values_list("pk", flat=True))
     index = {pk: i for i, pk in enumerate(pk for pk in segments.input_ids(run).tolist() if pk in members)}

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from datetime import timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from alignment_engine.errors import InputError
@@ -27,6 +27,7 @@ _CHECK_INTERVAL = 5  # labels; the others cost no query at all
 _FIRST_INTERVAL = 40
 _RESERVE = 1000  # pairs, which is also the largest claim
 _MAX_QUICK_SEGMENTS = 20_000  # reading more texts than this would hold up other quick jobs
+_MAX_QUICK_SCORES = 1_000_000
 
 
 def order_changed(campaign: Campaign) -> None:
@@ -41,7 +42,7 @@ def order_changed(campaign: Campaign) -> None:
 
         check_installed()
     Ranking.objects.update_or_create(campaign=campaign, defaults={"due": campaign.version + _FIRST_INTERVAL})
-    _enqueue(campaign, quick=not campaign.embeddings and _segment_count(campaign) <= _MAX_QUICK_SEGMENTS)
+    _enqueue(campaign, quick=not campaign.embeddings and _is_small(campaign))
 
 
 def label_arrived(campaign: Campaign) -> None:
@@ -160,8 +161,9 @@ def _retire(campaign: Campaign) -> None:
         CandidateList.objects.filter(pk=batch.candidates_id).update(length=batch.end)
 
 
-def _segment_count(campaign: Campaign) -> int:
-    return Run.objects.filter(campaigns=campaign).values_list("segment_count", flat=True).first() or 0
+def _is_small(campaign: Campaign) -> bool:
+    is_large = Q(segment_count__gt=_MAX_QUICK_SEGMENTS) | Q(listed_count__gt=_MAX_QUICK_SCORES)
+    return not Run.objects.filter(is_large, campaigns=campaign).exists()
 
 
 def _enqueue(campaign: Campaign, *, quick: bool) -> Job:

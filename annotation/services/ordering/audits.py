@@ -24,7 +24,10 @@ def start(
         raise Refused(f"The seed is {seed}. Give a whole number from 0 to {2**31 - 1}.")
     task_types.of(campaign).require(task_types.Feature.ORDERING)
     if campaign.run_id is None:
-        raise Refused(f"An audit needs a campaign that was opened on a run. {campaign.name} was not.")
+        raise Refused(
+            f"An audit needs a campaign that was opened on a run. {campaign.name} was not. "
+            "Your own file of scores can make a run."
+        )
     with locked(campaign) as campaign:
         if jobs_of(campaign).filter(state__in=Job.UNFINISHED).exists():
             raise Conflict("An audit is being drawn already. Wait for it.")

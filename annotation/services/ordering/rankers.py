@@ -13,14 +13,15 @@ from django.conf import settings
 from numpy.typing import NDArray
 
 from alignment_engine.candidates.bands import TICKS, to_ticks
+from alignment_engine.ranking.pool import initial_depth
 from alignment_engine.ranking.ranker import PairRanker
 from alignment_engine.records import Segment as Record
-from alignment_engine.scoring.methods import Method, Scorer, fit
+from alignment_engine.scoring.methods import Scorer, fit
 from annotation.errors import Refused
 from annotation.models import Campaign, Pair, Run, Segment
 from annotation.services.corpora import segments
 from annotation.services.ordering import provisional_labels, pruning
-from annotation.services.runs import candidates
+from annotation.services.runs import candidates, listed_scores, scoring
 
 Ids = tuple[str, str]  # the ranker knows a segment by its row id, written out
 
@@ -34,7 +35,8 @@ class PreparedRanker:
     def __init__(self, run: Run, inputs: dict[int, Record], unused: set[int], embeddings: str) -> None:
         self.inputs, self.unused = inputs, unused
         self.lock = threading.Lock()
-        self._method = Method(run.method, run.weight, run.metric, run.model)
+        self._method = scoring.method_of(run)
+        self._listed = listed_scores.ScoreFinder(run) if run.is_listed else None
         self._language, self._seed = run.corpus.language, run.seed
         self._scorers: dict[str, Scorer] = {}
         self._texts: dict[str, list[str]] = defaultdict(list)
@@ -50,14 +52,17 @@ class PreparedRanker:
 
             vectors = embed([record.text for record in used], embeddings, settings.CACHE)
         folder = pruning.ranker_folder(run.corpus_id)
+        scores = _signal(run, unused) if run.is_listed else ()
         self.ranker = PairRanker(
-            used, self._language, run.scope, run.seed, embeddings=vectors, cache_dir=folder
+            used, self._language, run.scope, run.seed, embeddings=vectors, scores=scores, cache_dir=folder
         )
         pruning.prune_cache()
 
     def scored(self, pairs: Sequence[Ids]) -> NDArray[np.void]:
         """The pairs as candidates, with the scores that the run gave them or would have given."""
         left, right = ([int(pair[side]) for pair in pairs] for side in (0, 1))
+        if self._listed:
+            return candidates.pack(left, right, self._listed.scores(left, right))
         by_group = defaultdict(list)
         for index, pk in enumerate(left):
             by_group[self.inputs[pk].group].append(index)
@@ -70,6 +75,13 @@ class PreparedRanker:
             a, b = ([self._rows[side[index]] for index in indexes] for side in (left, right))
             scores[indexes] = self._scorers[group].pairs(a, b)
         return candidates.pack(left, right, to_ticks(scores) / TICKS)
+
+
+def _signal(run: Run, unused: set[int]) -> Iterator[tuple[str, str, float]]:
+    """The listed scores that the ranker gets: each segment's best, as many as its own pool holds."""
+    for a, b, score in listed_scores.best_pairs(run, initial_depth(run.segment_count)):
+        if a not in unused and b not in unused:
+            yield str(a), str(b), score
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,12 @@
 """Start, confirm and remove runs. `scoring` holds their jobs."""
 
+import io
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from copy import copy
+from functools import partial
+from itertools import chain
+from typing import IO, Any
 
 from django.conf import settings
 from django.db import transaction
@@ -11,7 +15,9 @@ from django.db.models import QuerySet
 from alignment_engine import defaults
 from alignment_engine.candidates.scope import count_pairs, group_members, sides
 from alignment_engine.candidates.search import Plan, check_plan
+from alignment_engine.errors import check_choice
 from alignment_engine.records import Segment as Record
+from alignment_engine.scoring import methods
 from alignment_engine.scoring.methods import Method
 from alignment_engine.text import words
 from annotation.errors import Conflict, NotFound, Refused
@@ -19,8 +25,9 @@ from annotation.models import Corpus, Job, Run, User
 from annotation.services import actions
 from annotation.services.corpora import segments
 from annotation.services.jobs import jobs
-from annotation.services.runs import candidates, scoring
+from annotation.services.runs import candidates, score_files, scoring
 
+METHODS = (*methods.METHODS, Run.BEST)
 PARAMETERS = (
     "method",
     "model",
@@ -36,6 +43,8 @@ PARAMETERS = (
 _MIN_PAIRS_TO_SPLIT = 50_000_000  # pairs
 _PAIRS_PER_PART = 250_000_000
 _MAX_PARTS = 16
+_MAX_CHECKED_BYTES = 2**20
+_PACKED_SIGNATURES = (b"\x1f\x8b", b"PK", b"PAR1")  # gzip, a spreadsheet and Parquet may be far larger inside
 
 
 def prepare(
@@ -51,9 +60,16 @@ def prepare(
     threshold: float = defaults.DEFAULT_THRESHOLD,
     per_segment: int | None = None,
     seed: int = 0,
+    scores_file: str = "",
 ) -> Run:
-    """An unsaved run over the corpus as it is now, or a refusal that says why it cannot work."""
-    plan = Plan(Method(method, weight, metric, model), scope, threshold, per_segment, corpus.language, seed)
+    """An unsaved run over the corpus as it is now, or a refusal that says why it cannot work.
+
+    With the name of a `scores_file`, the scores are imported, and `start` needs the file.
+    """
+    scorer = _scorer(method, weight, metric, model, scores_file)
+    if scorer is None:
+        method, weight, metric = Run.IMPORTED if scores_file else method, "", ""
+    plan = Plan(scorer or Method(), scope, threshold, per_segment, corpus.language, seed)
     chosen = _choose(corpus, modalities, min_words)
     records = list(chosen.values())
     groups = group_members(records).values()
@@ -80,8 +96,24 @@ def prepare(
         inputs=segments.pack_ids(chosen),
         segment_count=len(chosen),
         pair_count=pair_count,
-        parts=_parts(pair_count),
+        parts=_parts(pair_count) if scorer else 1,
+        scores_file=scores_file,
     )
+
+
+def _scorer(method: str, weight: str, metric: str, model: str, scores_file: str) -> Method | None:
+    """The method that scores each pair, or None where the scores come as a list."""
+    has_options = (weight, metric, model) != (defaults.DEFAULT_WEIGHT, defaults.DEFAULT_METRIC, "")
+    if scores_file:
+        if has_options or method != defaults.DEFAULT_METHOD:
+            raise Refused("Imported scores take no method, weight, metric or model. Leave those out.")
+        return None
+    check_choice("method", method, METHODS)
+    if method != Run.BEST:
+        return Method(method, weight, metric, model)
+    if has_options:
+        raise Refused("The method best takes no weight, metric or model. Leave those out.")
+    return None
 
 
 def _parts(pair_count: int) -> int:
@@ -110,14 +142,31 @@ def _choose(corpus: Corpus, modalities: Sequence[str], min_words: int) -> dict[i
     return chosen
 
 
-@transaction.atomic
-def start(*, run: Run, count_first: bool, actor: User | None = None) -> Run:
+def start(*, run: Run, count_first: bool, file: IO[bytes] | None = None, actor: User | None = None) -> Run:
     """Save a prepared run. With `count_first` it stops at the histogram, and waits for `confirm`."""
-    run.state = Run.State.COUNTING if count_first else Run.State.SCORING
-    run.save()
-    _enqueue_parts(run, scoring.count_part if count_first else scoring.score_part)
-    actions.record(actor, run.corpus_id, f"Started run {run.pk}")
+    if file is not None:
+        _receive(run, file)
+    with transaction.atomic():
+        run.state = Run.State.COUNTING if count_first else Run.State.SCORING
+        run.save(force_update=file is not None)
+        _enqueue_parts(run, scoring.count_part if count_first else scoring.score_part)
+        actions.record(actor, run.corpus_id, f"Started run {run.pk}")
     return run
+
+
+def _receive(run: Run, file: IO[bytes]) -> None:
+    """Save the run with its file. A small file is checked at once, so that a fault leaves no run behind."""
+    head = file.read(_MAX_CHECKED_BYTES + 1)
+    if len(head) <= _MAX_CHECKED_BYTES and not head.startswith(_PACKED_SIGNATURES):
+        scoring.count_bands(copy(run), io.BytesIO(head))
+    run.state = Run.State.UPLOADING
+    run.save()
+    try:
+        score_files.receive(run, chain([head], iter(partial(file.read, _MAX_CHECKED_BYTES), b"")))
+    except BaseException:
+        score_files.remove(run)
+        run.delete()
+        raise
 
 
 @transaction.atomic
@@ -156,6 +205,18 @@ def status(run: Run) -> str:
         return run.state
     states = set(jobs_of(run).values_list("state", flat=True))
     return next((end.value for end in (Job.State.FAILED, Job.State.CANCELLED) if end in states), run.state)
+
+
+def notes(run: Run) -> list[str]:
+    """What whoever reads the run's result should know."""
+    found = list(run.notes)
+    below = (run.listed_count or 0) - run.candidate_count
+    if run.method == Run.IMPORTED and run.state == Run.State.READY and below:
+        found.append(
+            f"The threshold of {run.threshold:g}{' and the cap' * bool(run.per_segment)} left {below:,} of "
+            f"{run.listed_count:,} scored pairs out of the bands. The adaptive order can still reach them."
+        )
+    return found
 
 
 def ready(corpus: Corpus) -> QuerySet[Run]:

@@ -4,13 +4,14 @@ import io
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from django.conf import settings
 from django.db import Error as DatabaseFailure
 from django.db import transaction
 
+from alignment_engine.candidates import listed
 from alignment_engine.candidates import search as engine
 from alignment_engine.candidates.bands import BANDS, Scored, band_of
 from alignment_engine.candidates.queue_order import queue_of
@@ -19,14 +20,16 @@ from annotation.errors import Refused
 from annotation.models import CandidateList, Job, Run, RunPart
 from annotation.services.corpora import segments
 from annotation.services.jobs import jobs
-from annotation.services.runs import candidates
+from annotation.services.runs import candidates, listed_scores
 
 MAX_CANDIDATES = 50_000_000
 _PIECE_BYTES = 2**20
+_LISTING_SHARE = 0.7  # of a job's time
 
 
 def method_of(run: Run) -> Method:
-    return Method(run.method, run.weight, run.metric, run.model)
+    """The method that scores any pair. A listed run has none, and gets the default."""
+    return Method() if run.is_listed else Method(run.method, run.weight, run.metric, run.model)
 
 
 def plan_of(run: Run) -> engine.Plan:
@@ -43,16 +46,34 @@ def check_count(count: int) -> None:
         )
 
 
-def count_bands(run: Run) -> list[int]:
+def count_bands(run: Run, file: IO[bytes] | None = None) -> list[int]:
     """The candidates per band of a run, saved or not, in this process and without keeping them."""
-    records, counts = list(segments.inputs(run).values()), np.zeros(BANDS, dtype=np.int64)
-    for chunk in engine.score_part(records, plan_of(run), cache_dir=settings.CACHE):
+    if run.is_listed:
+        chunks = _cut(run, listed_scores.scored(run, listed_scores.compute(run, file)))
+    else:
+        records = list(segments.inputs(run).values())
+        chunks = engine.score_part(records, plan_of(run), cache_dir=settings.CACHE)
+    counts = np.zeros(BANDS, dtype=np.int64)
+    for chunk in chunks:
         counts += np.bincount(band_of(chunk.score), minlength=BANDS)
     return counts.tolist()
 
 
+def _cut(run: Run, chunks: Iterable[Scored]) -> Iterator[Scored]:
+    return listed.cut(chunks, run.segment_count, run.threshold, run.per_segment)
+
+
+def _listed(work: jobs.Work, run: Run) -> Iterator[Scored]:
+    """All the scores of a listed run, which its first job stores."""
+    listed_scores.store(work, run, lambda share: work.progress(_LISTING_SHARE * share))
+    return listed_scores.scored(run, listed_scores.stored(run))
+
+
 def count_part(work: jobs.Work, run_id: int, part: int) -> None:
     run = Run.objects.get(pk=run_id)
+    if run.is_listed:
+        _save_histogram(work, run, [engine.survey_list(_listed(work, run), run.segment_count, plan_of(run))])
+        return
     records, plan = list(segments.inputs(run).values()), plan_of(run)
     counts = engine.survey_part(records, plan, part, run.parts, work.progress, cache_dir=settings.CACHE)
     if run.parts == 1:
@@ -74,6 +95,9 @@ def _save_histogram(work: jobs.Work, run: Run, parts: Iterable[bytes]) -> None:
 
 def score_part(work: jobs.Work, run_id: int, part: int) -> None:
     run = Run.objects.get(pk=run_id)
+    if run.is_listed:
+        _save_candidates(work, run, _within_limit(_cut(run, _listed(work, run))), _LISTING_SHARE)
+        return
     records, plan = list(segments.inputs(run).values()), plan_of(run)
     chunks = engine.score_part(
         records, plan, part, run.parts, lambda share: work.progress(0.9 * share), cache_dir=settings.CACHE

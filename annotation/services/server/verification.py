@@ -14,7 +14,7 @@ from annotation.services.corpora import segments
 from annotation.services.db import raw_sql
 from annotation.services.db.snapshots import snapshot
 from annotation.services.exports import releases
-from annotation.services.runs import candidates
+from annotation.services.runs import candidates, listed_scores
 from annotation.services.server import campaign_checks
 
 MAX_PROBLEMS = 1000
@@ -72,6 +72,8 @@ def _run_problems(run: Run) -> Iterator[str]:
         yield "it is counted, but has no histogram"
     if (run.state == Run.State.READY) != (run.candidates is not None):
         yield f"it is {run.state}, but has {'' if run.candidates else 'no '}candidates"
+    if run.listed_count is not None:
+        yield from _score_problems(run)
     if run.candidates is None:
         return
     yield from _list_problems(run.candidates, inputs)
@@ -84,6 +86,18 @@ def _run_problems(run: Run) -> Iterator[str]:
         counts, last = counts + np.bincount(bands, minlength=BANDS), bands[-1] if len(bands) else last
     if counts.tolist() != run.band_counts:
         yield "its counts per band differ from its candidates"
+
+
+def _score_problems(run: Run) -> Iterator[str]:
+    count, last = 0, -1
+    for records in listed_scores.stored(run):
+        keys = np.r_[last, records["key"]]
+        if (np.diff(keys) <= 0).any() or keys[-1] >= run.segment_count**2:
+            yield "its listed scores are damaged"
+            return
+        count, last = count + len(records), keys[-1]
+    if count != run.listed_count:
+        yield f"it holds {count:,} of its {run.listed_count:,} listed scores"
 
 
 def _segment_ids(corpus_id: int) -> np.ndarray:
