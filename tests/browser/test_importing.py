@@ -104,3 +104,18 @@ def test_a_yes_or_no_file_gets_its_own_labels_in_the_preview(admin, visit, acces
     page.get_by_role("button", name="Import 1 file").click()
     run_awaited_job(page)
     assert Campaign.objects.get(name="old").aligned_labels == ["yes"]
+
+
+def test_folders_are_paired_by_name_even_when_chosen_one_at_a_time(admin, visit, tmp_path):
+    for side, warnings in (("original", 1), ("simple", 0)):
+        (tmp_path / side).mkdir()
+        (tmp_path / side / "flood.txt").write_text(f"The {side} text.", encoding="utf-8")
+        page = visit(admin, "/corpora/storm/import")
+        page.get_by_label("Pair files by name").check()
+        page.set_input_files("#folder", tmp_path / side)
+        run_awaited_job(page)
+        expect(page.get_by_text("has no partner")).to_have_count(warnings)
+        page.get_by_role("button", name="Import 1 file").click()
+        run_awaited_job(page)
+    modalities = Document.objects.filter(group="flood").values_list("modality", flat=True)
+    assert sorted(modalities) == ["original", "simple"]

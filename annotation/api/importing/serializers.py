@@ -27,6 +27,9 @@ class ImportOptions(serializers.Serializer):
     modality = _text("Where a table's own column gives none.")
     group = _text("Where a table's own column gives none.")
     group_by_folder = serializers.BooleanField(required=False)
+    group_by_name = serializers.BooleanField(
+        required=False, help_text="original/X.txt and simple/X.txt form group X. A folder is a modality."
+    )
     prefix = _text("Put before every id and document name.")
     format = _text("In place of the detected format.")
     encoding = _text("In place of the detected encoding.")

@@ -23,6 +23,11 @@ class Command(base.Command):
         parser.add_argument("--modality", metavar="NAME", help="such as written, speech or slides")
         parser.add_argument("--group", metavar="NAME", help="the documents' topic; pairs never cross groups")
         parser.add_argument("--group-by-folder", action="store_true", help="make each subfolder a group")
+        parser.add_argument(
+            "--group-by-name",
+            action="store_true",
+            help="original/X.txt and simple/X.txt form group X; a folder's name is its modality",
+        )
         parser.add_argument("--encoding", metavar="NAME", help="in place of the detected one")
         parser.add_argument("--format", metavar="NAME", help="in place of the detected one")
         parser.add_argument("--segment", choices=SEGMENTATIONS, default="auto", help="how to cut the texts")

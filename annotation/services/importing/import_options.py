@@ -10,6 +10,7 @@ from alignment_engine.readers.detection import TABLE_FORMATS, format_names
 from alignment_engine.readers.options import SEGMENT_COLUMNS, ReadOptions
 from alignment_engine.readers.pairs.files import PAIR_COLUMNS, PAIR_FORMATS
 from alignment_engine.readers.pairs.records import PairOptions
+from alignment_engine.readers.partners import PlacedFile
 from annotation.errors import Refused
 from annotation.models import ImportFile
 
@@ -26,7 +27,7 @@ SHARED_OPTIONS = (
     "delimiter",
     "sheet",
 )
-TEXT_OPTIONS = ("segment", "group_by_folder")
+TEXT_OPTIONS = ("segment", "group_by_folder", "group_by_name")
 # These are of a new campaign, and so of the whole import.
 CAMPAIGN_OPTIONS = ("scale", "aligned_from", "overlap", "policy")
 PAIR_OPTIONS = (
@@ -71,16 +72,24 @@ def checked(options: Mapping[str, Any], *, pairs: bool) -> Options:
         raise Refused(
             f"Unknown format {given['format']!r}. Choose one of: {', '.join(formats(pairs=pairs))}."
         )
+    if given.get("group_by_name") and given.get("group"):
+        raise Refused("When files are grouped by name, each name is a group. Name no group.", option="group")
     read_options(DEFAULT_LANGUAGE, given).layout(columns(pairs=pairs))
     return given
 
 
 def of_file(file: ImportFile) -> Options:
-    """The options that an uploaded file is read with, and the group that they give it."""
+    """The options that an uploaded file is read with, and the group and modality that they give it."""
     options = {
         name: value for name, value in (file.batch.options | file.options).items() if value is not None
     }
-    return options | {"group": read_options(DEFAULT_LANGUAGE, options).group_of(file.name)}
+    _, group, modality = placed(file.name, options)
+    return options | {"group": group, "modality": modality}
+
+
+def placed(file_name: str, options: Options) -> PlacedFile:
+    given = read_options(DEFAULT_LANGUAGE, {name: v for name, v in options.items() if v is not None})
+    return file_name, given.group_of(file_name), given.modality_of(file_name)
 
 
 def read_options(language: str, options: Options) -> ReadOptions:

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from django.db import transaction
 
 from alignment_engine.defaults import DEFAULT_LANGUAGE
+from alignment_engine.readers.partners import Partners
 from alignment_engine.readers.sources import PathLike, Source, walk
 from alignment_engine.text import check_language
 from annotation.errors import Conflict, Refused
@@ -44,10 +45,10 @@ def import_paths(
     """A report for each file. With a `campaign`, the files hold ready-made pairs for it."""
     options = import_options.checked(options or {}, pairs=bool(campaign))
     campaign = campaign and checked_name(campaign, "campaign")
-    files = []
+    files, by_name = [], options.get("group_by_name", False)
 
     def sources() -> Iterator[Source]:
-        for source in walk(paths):
+        for source in walk(paths, with_folders=by_name):
             digest = text_files.digest(source)
             files.append(ImportFile(name=source.name, size=len(source.data), digest=digest))
             yield source
@@ -56,7 +57,9 @@ def import_paths(
         requests = ((source, options) for source in sources())
         results = pair_files.import_files(corpus, campaign, requests, options, store=store)
     else:
-        results = enumerate(_import_texts(corpus, source, options, store) for source in sources())
+        named = ((source.name, options) for source in walk(paths, with_folders=True) if source.data)
+        partners = text_files.find_partners(corpus, named) if by_name else None
+        results = enumerate(_import_texts(corpus, source, options, store, partners) for source in sources())
     reports = []
     for position, report in results:
         files[position].state, files[position].report = report.state, asdict(report)
@@ -81,8 +84,10 @@ def record_action(import_: Import, reports: Sequence[Report], *, actor: User | N
         actions.record(actor, import_.corpus_id, f"Imported {what}{where}")
 
 
-def _import_texts(corpus: Corpus, source: Source, options: Options, store: bool) -> Report:
-    reading = text_files.read(corpus=corpus, source=source, options=options)
+def _import_texts(
+    corpus: Corpus, source: Source, options: Options, store: bool, partners: Partners | None
+) -> Report:
+    reading = text_files.read(corpus=corpus, source=source, options=options, partners=partners)
     if isinstance(reading, Report):
         return reading
     return text_files.import_file(corpus, source.name, reading, store=store)

@@ -2,21 +2,22 @@
 
 import hashlib
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from alignment_engine.defaults import DEFAULT_LANGUAGE
 from alignment_engine.errors import InputError
 from alignment_engine.readers.files import read_source
+from alignment_engine.readers.partners import Partners
 from alignment_engine.readers.reading import Reading
 from alignment_engine.readers.sources import Source
 from alignment_engine.readers.table_segments import MissingText
 from annotation.errors import Refused
-from annotation.models import Corpus, ImportFile
+from annotation.models import Corpus, Document, ImportFile
+from annotation.services.db.bulk import chunks
 from annotation.services.db.turns import Steps
 from annotation.services.importing import plans, staging
-from annotation.services.importing.import_options import Options, read_options
+from annotation.services.importing.import_options import Options, placed, read_options
 from annotation.services.importing.reports import SAMPLE_SIZE, Report, ReportHook, State, excerpt
 from annotation.services.importing.segment_storage import SegmentWriter
 
@@ -34,7 +35,9 @@ def skipped(name: str) -> Report:
     return Report(name, State.SKIPPED, "Left out, as it is not a text.")
 
 
-def read(*, corpus: Corpus, source: Source, options: Options, import_id: int = 0) -> Reading | Report:
+def read(
+    *, corpus: Corpus, source: Source, options: Options, import_id: int = 0, partners: Partners | None = None
+) -> Reading | Report:
     """The file's segments, or the report of a file that has none to give."""
     if source.skipped:
         return skipped(source.name)
@@ -48,8 +51,12 @@ def read(*, corpus: Corpus, source: Source, options: Options, import_id: int = 0
     try:
         # Under its earlier name, a renamed copy meets the documents that it made then.
         named = replace(source, name=earlier.name) if earlier else source
-        group = {"group": _group(options, source.name), "group_by_folder": False}
-        return read_source(named, read_options(corpus.language, options | group))
+        _, group, modality = placed(source.name, options)
+        given = {"group": group, "modality": modality, "group_by_folder": False}
+        reading = read_source(named, read_options(corpus.language, options | given))
+        if partners and not earlier and any(segment.group == group for segment in reading.segments):
+            reading.warnings += partners.warnings(source.name, group, modality)
+        return reading
     except MissingText as error:
         return Report(
             source.name, State.REFUSED, str(error), error.format, error.encoding, columns=error.columns
@@ -138,12 +145,21 @@ def _earlier_imports(
     for file in of_texts.select_related("batch").order_by("pk"):
         used = file.batch.options | file.options
         alike = all((used.get(key) or None) == (options.get(key) or None) for key in _IDENTIFYING_OPTIONS)
-        alike = alike and _group(used, file.name) == _group(options, source.name)
+        _, group, modality = placed(file.name, used)
+        _, new_group, new_modality = placed(source.name, options)
+        # A text that was left unchanged in its partner's folder is no copy of it.
+        alike = (
+            alike and group == new_group and (modality == new_modality or not options.get("group_by_name"))
+        )
         is_copy = file.report["columns"] or PurePosixPath(file.name).name == PurePosixPath(source.name).name
         if alike and is_copy and corpus.documents.filter(source=file.name).exists():
             yield file
 
 
-def _group(options: Options, file_name: str) -> str:
-    given = {name: value for name, value in options.items() if value is not None}
-    return read_options(DEFAULT_LANGUAGE, given).group_of(file_name)
+def find_partners(corpus: Corpus, files: Iterable[tuple[str, Options]]) -> Partners:
+    """The files of an import that groups them by name, among those that the corpus has already."""
+    arriving = [placed(name, options) for name, options in files]
+    groups = chunks({group for _, group, _ in arriving})
+    stored = Document.objects.filter(corpus=corpus.pk).exclude(source="").distinct()
+    known = stored.order_by().values_list("source", "group", "modality")
+    return Partners([*arriving, *(row for chunk in groups for row in known.filter(group__in=chunk))])

@@ -17,6 +17,7 @@ from alignment_engine.readers import limits
 from alignment_engine.readers.sources import (
     Source,
     clean_name,
+    in_folder,
     is_not_text,
     is_system_file,
     too_large,
@@ -58,7 +59,8 @@ def add(*, import_: Import, name: str, stream: IO[bytes] | None) -> None:
     else:
         stream.seek(0)
         whole = Source(name, stream.read())
-    for source in unpack(whole, alone="/" not in name):
+    sources = unpack(whole, alone="/" not in name)
+    for source in in_folder(sources, name) if import_.options.get("group_by_name") else sources:
         digest = text_files.digest(source)
         if ImportFile.objects.filter(digest=digest, batch=import_, name=source.name).exists():
             continue
@@ -208,10 +210,16 @@ def process(work: jobs.Work, import_id: int, store: bool, actor_id: int | None) 
 
 def _process_texts(work: jobs.Work, import_: Import, store: bool, actor: User | None) -> Iterator[Report]:
     files = list(import_.files.filter(state__in=_due(store)).defer("report").order_by("pk"))
+    usable = import_.files.filter(state__in=_due(True)).values_list("name", "options")
+    partners = None
+    if import_.options.get("group_by_name"):
+        partners = text_files.find_partners(import_.corpus, ((n, import_.options | own) for n, own in usable))
     for done, file in enumerate(files):
         work.progress(done / len(files))
         corpus, options = import_.corpus, import_.options | file.options
-        found = text_files.read(corpus=corpus, source=_source(file), options=options, import_id=import_.pk)
+        found = text_files.read(
+            corpus=corpus, source=_source(file), options=options, import_id=import_.pk, partners=partners
+        )
         work.progress((done + 0.5) / len(files))
         record = partial(_save_report, work, file)
         if isinstance(found, Report):

@@ -32,12 +32,16 @@ async function filesUnder(entry) {
 /**
  * Names are paths inside the folder, as on the command line, so both ways give the same ids.
  * @param {NamedFile[]} chosen
+ * @param {boolean} withFolders A file directly in the folder keeps that folder's name.
  */
-function withRelativeNames(chosen) {
+function withRelativeNames(chosen, withFolders) {
   const top = `${chosen[0].name.split("/")[0]}/`;
   const cut = chosen.every(({ name }) => name.startsWith(top)) ? top.length : 0;
   const order = new Intl.Collator("en", { numeric: true });
-  const renamed = chosen.map(({ name, file }) => ({ name: name.slice(cut), file }));
+  const renamed = chosen.map(({ name, file }) => ({
+    name: withFolders && !name.includes("/", cut) ? name : name.slice(cut),
+    file,
+  }));
   return renamed.sort((a, b) => order.compare(a.name, b.name));
 }
 
@@ -60,7 +64,7 @@ async function upload(chosen) {
   if (isUploading || !form.reportValidity()) return;
   if (!chosen.length) return showStatus("There is no file in that. Drop files, a folder or a ZIP.", true);
   isUploading = true;
-  const files = withRelativeNames(chosen);
+  const files = withRelativeNames(chosen, new FormData(form).has("group_by_name"));
   bar.hidden = false;
   bar.max = files.reduce((sum, { file }) => sum + file.size + 1, 0);
   bar.value = 0;
