@@ -13,7 +13,16 @@ from tests.servers import Postgres, postgres_programs
 pytest.register_assert_rewrite("tests.stateful")
 
 TESTS = Path(__file__).parent
-SLOW_FOLDERS = {"access", "browser", "compatibility", "concurrency", "packaging", "production", "stateful"}
+SLOW_FOLDERS = {
+    "access",
+    "browser",
+    "client",
+    "compatibility",
+    "concurrency",
+    "packaging",
+    "production",
+    "stateful",
+}
 DATABASE_FIXTURES = {"db", "transactional_db", "live_server"}
 
 

@@ -40,7 +40,7 @@ def wheel(folder):
     packages = {
         name.partition("/")[0] for name in zipfile.ZipFile(built).namelist() if ".dist-info" not in name
     }
-    assert packages == {"alignment_engine", "annotation"}
+    assert packages == {"alignment_engine", "annotation", "goldalign"}
     return built
 
 
@@ -78,6 +78,9 @@ def test_an_installed_copy_runs_the_job(source, tmp_path):
         source(tmp_path),
     )
     assert run(python, "-I", "-c", "import annotation; print(annotation.__file__)").startswith(str(packages))
+    loaded = run(python, "-I", "-c", "import goldalign, sys; print(goldalign.__file__, *sys.modules)").split()
+    assert loaded[0].startswith(str(packages)) and not {"django", "annotation"} & set(loaded)
+    assert (packages / "goldalign/py.typed").exists()
 
     with InstalledSite(tmp_path) as site:
         site.start("serve", "--demo", "--port", site.port, is_ready=says("is serving"))
