@@ -122,6 +122,24 @@ class Person:
         body = {"left": [left], "right": [right], "label": label, "request_id": str(uuid.uuid4()), **more}
         return self.post(f"campaigns/{campaign.name}/links", **body)
 
+    def claim_documents(self, campaign, count=1):
+        response = self.post(f"campaigns/{campaign.name}/claim", count=count)
+        assert response.status_code == 200, response.content
+        return response.json()["documents"]
+
+    def post_blocks(self, campaign, document, *blocks, route="blocks", **more):
+        """A block is its left and right ids, each with spaces between, or else as the API takes it."""
+        listed = [b if isinstance(b, dict) else {"left": b[0].split(), "right": b[1].split()} for b in blocks]
+        body = {"document": document["id"], "blocks": listed, "request_id": str(uuid.uuid4()), **more}
+        return self.post(f"campaigns/{campaign.name}/{route}", **body)
+
+    def align(self, campaign, *blocks):
+        """Finish the next document with these blocks, and return it."""
+        [document] = self.claim_documents(campaign)
+        response = self.post_blocks(campaign, document, *blocks, finished=True)
+        assert response.status_code == 201, response.content
+        return document
+
     def progress(self, campaign):
         return self.get(f"campaigns/{campaign.name}/progress").json()
 
@@ -144,6 +162,11 @@ def make_sources_campaign(corpus, name="origins", **rules):
 def make_topics_campaign(corpus, name="themes", names=("storm", "rescue", "money"), several=True, **rules):
     setup = topics.setup(corpus, names, several)
     return campaigns.create_on_segments(corpus=corpus, name=name, setup=setup, **rules)
+
+
+def make_documents_campaign(corpus, name="whole", left="speech", **rules):
+    """The three spoken segments face the eight written ones."""
+    return campaigns.create_on_documents(corpus=corpus, name=name, left=left, **rules)
 
 
 def outcomes():

@@ -6,6 +6,8 @@ from annotation.api import editing, gold, jobs, runs, schema, task_types, traini
 from annotation.api.accounts import accounts, people
 from annotation.api.agreement import agreement, annotators, compare_campaigns
 from annotation.api.base import Endpoint
+from annotation.api.blocks import blocks, review
+from annotation.api.blocks import campaigns as block_campaigns
 from annotation.api.campaigns import campaigns, feeding, guidelines
 from annotation.api.corpora import corpora, documents
 from annotation.api.evaluations import evaluations, predictions
@@ -93,6 +95,18 @@ urlpatterns = [
     _route(f"{CAMPAIGN}/judgments", judgments.JudgmentsView, "judgments"),
     _route(f"{CAMPAIGN}/links", side_by_side.LinksView, "links"),
     _route(f"{CAMPAIGN}/gold-links", side_by_side.GoldLinksView, "gold-links"),
+    # Blocks
+    _route(f"{CORPUS}/documents-campaigns", block_campaigns.DocumentsCampaignsView, "documents-campaigns"),
+    _route(f"{CAMPAIGN}/document-rules", block_campaigns.DocumentRulesView, "document-rules"),
+    _route(f"{CAMPAIGN}/blocks", blocks.BlocksView, "blocks"),
+    _route(f"{CAMPAIGN}/own-documents", blocks.OwnStretchesView, "own-documents"),
+    _route(f"{CAMPAIGN}/own-documents/<int:pk>", blocks.OwnStretchView, "own-document"),
+    _route(f"{CAMPAIGN}/own-documents/<int:pk>/suggestions", blocks.SuggestionsView, "suggestions"),
+    _route(f"{CAMPAIGN}/document-cases", review.CasesView, "document-cases"),
+    _route(f"{CAMPAIGN}/document-cases/<int:pk>", review.CaseView, "document-case"),
+    _route(f"{CAMPAIGN}/block-rulings", review.BlockRulingsView, "block-rulings"),
+    _route(f"{CAMPAIGN}/gold-documents", review.GoldStretchesView, "gold-documents"),
+    _route(f"{CAMPAIGN}/gold-documents/<int:pk>", review.GoldStretchView, "gold-document"),
     # Training
     _route(f"{CAMPAIGN}/quality", training.QualityRulesView, "quality-rules"),
     _route(f"{CAMPAIGN}/training", training.OwnTrainingView, "own-training"),

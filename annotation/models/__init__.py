@@ -2,6 +2,7 @@
 
 from annotation.models.accounts import AdminAction, Invitation, LoginFailure, Membership, Role, Token, User
 from annotation.models.agreement import AgreementReport
+from annotation.models.blocks import BlockPart, BlockPost, Hint, Stretch
 from annotation.models.campaigns import Batch, Campaign, Guidelines, Origin, Participant
 from annotation.models.corpora import Corpus, Document, RetiredIds, Segment, SourceDocument, StagedImport
 from annotation.models.evaluations import Evaluation, EvaluationFile, Prediction
@@ -24,6 +25,8 @@ __all__ = [
     "Audit",
     "AuditPair",
     "Batch",
+    "BlockPart",
+    "BlockPost",
     "Campaign",
     "CandidateList",
     "CandidatePage",
@@ -32,6 +35,7 @@ __all__ = [
     "Evaluation",
     "EvaluationFile",
     "Guidelines",
+    "Hint",
     "Import",
     "ImportFile",
     "Invitation",
@@ -61,6 +65,7 @@ __all__ = [
     "Segment",
     "SourceDocument",
     "StagedImport",
+    "Stretch",
     "Tally",
     "Token",
     "TrainingRecord",

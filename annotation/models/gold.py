@@ -39,7 +39,7 @@ class PairEvent(models.Model):
         JUDGMENT = "judgment"
         RULING = "ruling"
         IMPORT = "import"
-        LEASE = "lease"  # a seat came free, and an extra label took it
+        LEASE = "lease"  # its end let an extra label, or one in an unfinished stretch, count
         RULES = "rules"
         TEAM = "team"
         SEGMENTS = "segments"

@@ -104,7 +104,7 @@ class Assignment(models.Model):
     annotator = models.ForeignKey(User, models.PROTECT, related_name="assignments", db_index=False)
     seat = models.PositiveSmallIntegerField(null=True)
     state = models.CharField(max_length=10, choices=State.choices, default=State.HELD)
-    lease_ends = models.DateTimeField(null=True)  # set exactly while it is held
+    lease_ends = models.DateTimeField(null=True)  # set while it is held, or its stretch is unfinished
     uses_alias = models.BooleanField(default=False)
     is_set_aside = models.BooleanField(default=False)
     revision = models.PositiveIntegerField(default=0)

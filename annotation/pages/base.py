@@ -32,7 +32,7 @@ CAMPAIGN_TABS = [
     ("adjudicate", "Adjudicate", "adjudicate", None),
     ("agreement", "Agreement", "research", None),
     ("recall", "Recall", "research", Feature.ORDERING),
-    ("reader", "Reader", "research", Feature.SIDE_BY_SIDE),
+    ("reader", "Reader", "research", Feature.READER),
     ("quality", "Quality", "manage", None),
     ("export", "Export", "research", None),
     ("campaign-settings", "Settings", "manage", None),

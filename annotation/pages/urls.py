@@ -6,6 +6,7 @@ from annotation.models import Evaluation
 from annotation.pages import exports, gold, ordering, runs, training
 from annotation.pages.accounts import accounts, people
 from annotation.pages.agreement import agreement, annotators, compare_campaigns
+from annotation.pages.blocks import campaigns as block_campaigns
 from annotation.pages.campaigns import campaigns, guidelines
 from annotation.pages.corpora import corpora, documents
 from annotation.pages.evaluations import evaluations, predictions
@@ -52,7 +53,9 @@ urlpatterns = [
     path(f"{CAMPAIGN}/settle", workspace.settle, name="settle"),
     # Side by side
     path(f"{CAMPAIGN}/compare", side_by_side.compare, name="compare"),
-    path(f"{CAMPAIGN}/reader", side_by_side.reader, name="reader"),
+    path(f"{CAMPAIGN}/reader", workspace.reader, name="reader"),
+    # Blocks
+    path(f"{CORPUS}/new-documents-campaign", block_campaigns.new, name="new-documents-campaign"),
     # Training
     path(f"{CAMPAIGN}/known-pairs", training.known_pairs, name="known-pairs"),
     # Agreement

@@ -1,5 +1,6 @@
 """How numbers, labels and places are written. Every template has these filters."""
 
+import json
 from typing import Any
 
 from django import template
@@ -32,6 +33,16 @@ def label(name: str) -> str:
     """`nearly_similar` as "Nearly similar"."""
     words = str(name).replace("_", " ")
     return words[:1].upper() + words[1:]
+
+
+@register.filter
+def in_words(task: Any, answer: Any) -> str:
+    return "None" if answer is None else task.answer_in_words(answer)
+
+
+@register.filter
+def as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
 @register.filter

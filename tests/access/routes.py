@@ -19,7 +19,10 @@ API = [
     (USERS, "me password tokens token corpora ratings"),
     (MEMBERS, "corpus campaigns campaign topics question offered-sources pair-context"),
     (LABEL, "claim give-back judgments history links"),
-    (ADJUDICATE, "adjudications"),
+    (ADJUDICATE, "adjudications document-cases document-case block-rulings"),
+    (LABEL, "blocks own-documents own-document suggestions"),
+    (RESEARCH, "gold-documents gold-document"),
+    (MANAGE, "documents-campaigns document-rules"),
     (RESEARCH, "documents document segments document-segments runs run job progress agreement predictions"),
     (
         RESEARCH,
@@ -58,7 +61,7 @@ PAGES = [
     (RESEARCH, "corpus-export export export-file release gold-changes pair-history"),
     (RESEARCH, "methods new-sweep new-alignment new-slides new-clustering evaluation"),
     (MANAGE, "import import-report document-edit new-campaign campaign-settings people log"),
-    (MANAGE, "new-choice-campaign quality annotator known-pairs"),
+    (MANAGE, "new-choice-campaign new-documents-campaign quality annotator known-pairs"),
     (SERVER, "server backup"),
 ]
 

@@ -9,7 +9,7 @@ from tests.cast import E, S, X
 SHOW_LIVE_LABELS = {
     *("adjudications", "table-rows", "export", "export-file", "backup"),
     *("gold-links", "reader", "differing-pairs", "known-pairs"),
-    *("pairs", "pair-history", "gold-changes"),
+    *("pairs", "pair-history", "gold-changes", "document-case", "gold-document"),
 }
 SHOW_FROZEN_LABELS = {"release-diff"}
 SHOW_TIMES_OR_LOGS = {"recall", "server", "server-log"}  # so they differ on every walk

@@ -14,6 +14,11 @@ from tests.cast import E, Person, S, X, run_jobs
 REMARK = "a remark for the adjudicator"
 # Routes that are not for "pilot", the campaign of pairs.
 CAMPAIGN_OF_ROUTE = {"question": "sources", "offered-sources": "sources", "topics": "topics"}
+CAMPAIGN_OF_ROUTE |= dict.fromkeys(
+    ("blocks", "own-documents", "own-document", "suggestions", "document-rules"), "whole"
+)
+CAMPAIGN_OF_ROUTE |= dict.fromkeys(("document-cases", "document-case", "block-rulings"), "whole")
+CAMPAIGN_OF_ROUTE |= dict.fromkeys(("gold-documents", "gold-document"), "whole")
 QUERY_OF_ROUTE = dict.fromkeys(("links", "gold-links"), "?left=herald:1&right=post:1")
 QUERY_OF_ROUTE["pairs"] = "?segment=herald:1"
 
@@ -59,6 +64,12 @@ class World:
             assert annotator.claim(campaign)[0]["id"] == pair["id"]
             self.held_pairs[name] = pair["id"]
 
+        succeed(admin.post("corpora/storm/documents-campaigns", name="whole", left="speech", overlap=4))
+        whole = corpus.campaigns.get(name="whole")
+        [document], *_ = [person.claim_documents(whole) for person in (bob, annotator, admin, root)]
+        succeed(bob.post_blocks(whole, document, {"left": ["radio:1"], "right": [], "comment": REMARK}))
+        self.held_pairs["whole"] = whole.pairs.earliest("pk").pk
+
         succeed(admin.post("corpora/storm/campaigns", name="repeat", overlap=1))
         bob.label(corpus.campaigns.get(name="repeat"), X)
         succeed(admin.post("corpora/storm/releases", campaign="pilot"))
@@ -72,6 +83,7 @@ class World:
         self.values = {
             "corpora": "storm",
             "compare": "repeat",
+            **dict.fromkeys(("own-documents", "document-cases", "gold-documents"), document["id"]),
             "runs": pilot.run_id,
             "jobs": Job.objects.earliest("pk").pk,
             "documents": corpus.documents.earliest("pk").pk,

@@ -272,6 +272,7 @@ class Study(RuleBasedStateMachine):
     def remove_or_readmit(self, name):
         if name in self.model.members:
             self.manage("delete", f"corpora/storm/people/{name}")
+            self.model.end_leases(self.model.held_by(name).values())
         else:
             for role in ["annotator", *["researcher"] * (name == "cat")]:
                 people.grant(user=self.team[name].user, corpus=self.corpus, role=role, actor=None)

@@ -33,14 +33,22 @@ class Rules(GoldRules):
     is_open = serializers.BooleanField(default=True)
 
 
-class NewCampaign(Rules):
-    name = serializers.CharField()
-    run = RowId(required=False, help_text="Default: the latest.")
+class NewScale(serializers.Serializer):
     scheme = serializers.ChoiceField(
         list(NAMED_SCALES), default="graded", help_text="Unless `scale` is given."
     )
     scale = serializers.ListField(child=serializers.CharField(), required=False, help_text="Lowest first.")
     aligned_from = serializers.IntegerField(default=1, help_text="The lowest grade that counts as aligned.")
+
+
+def scheme_from(body: dict[str, Any]) -> Scheme:
+    """Take the fields of `NewScale` out of a validated body."""
+    return Scheme.of_scale(body.pop("scale", NAMED_SCALES[body.pop("scheme")]), body.pop("aligned_from"))
+
+
+class NewCampaign(Rules, NewScale):
+    name = serializers.CharField()
+    run = RowId(required=False, help_text="Default: the latest.")
     guidelines = serializers.CharField(allow_blank=True, default="", help_text="Markdown.")
 
 
@@ -74,8 +82,7 @@ class CampaignsView(Endpoint):
         """Open a campaign on a run's candidates."""
         corpus = self.corpus(name, Right.MANAGE)
         body: dict[str, Any] = self.body(NewCampaign)
-        scale = body.pop("scale", NAMED_SCALES[body["scheme"]])
-        body["scheme"] = Scheme.of_scale(scale, body.pop("aligned_from"))
+        body["scheme"] = scheme_from(body)
         run = runs.numbered_or_latest(corpus, body.pop("run", None))
         campaign = campaigns.create(corpus=corpus, run=run, actor=self.user, **body)
         return Response(CampaignSerializer(campaign).data, status=201)

@@ -7,10 +7,13 @@ from rest_framework.response import Response
 
 from annotation.access import Right
 from annotation.api.base import RowId
+from annotation.api.blocks.serializers import OwnStretch
 from annotation.api.labelling.outbox import OutboxEndpoint
 from annotation.api.labelling.questions import SidedPair
 from annotation.models import Judgment
 from annotation.services import task_types
+from annotation.services.blocks import own_work
+from annotation.services.blocks import queue as block_queue
 from annotation.services.gold import aliases
 from annotation.services.labelling import judgments, own_progress, questions, queue
 from annotation.services.training import checks, training
@@ -18,6 +21,7 @@ from annotation.services.training import checks, training
 
 class Claim(serializers.Serializer):
     count = serializers.IntegerField(min_value=1, max_value=1000, default=5)
+    brief = serializers.BooleanField(default=False, help_text="Give documents by their ids alone.")
 
 
 class HeldPair(SidedPair):
@@ -28,6 +32,7 @@ class HeldPair(SidedPair):
 
 class Claimed(serializers.Serializer):
     pairs = HeldPair(many=True)
+    documents = OwnStretch(many=True, required=False, help_text="In a campaign that aligns documents.")
     progress = serializers.DictField()
     is_open = serializers.BooleanField()
     is_set_aside = serializers.BooleanField(help_text="An admin set your labels aside, so you get no pair.")
@@ -62,17 +67,28 @@ class StoredJudgment(serializers.Serializer):
 class ClaimView(OutboxEndpoint):
     @extend_schema(request=Claim, responses=Claimed)
     def post(self, request: Request, name: str) -> Response:
-        """The pairs that you hold, topped up to `count`. This also renews their leases."""
+        """The pairs or documents that you hold, topped up to `count`. This also renews their leases."""
         campaign = self.campaign(name, Right.LABEL)
-        held = queue.claim(campaign=campaign, annotator=self.user, **self.body(Claim))
+        body, held, documents = self.body(Claim), [], {}
+        if task_types.of(campaign).has_blocks:
+            found = block_queue.claim(campaign=campaign, annotator=self.user, count=body["count"])
+            shown = (
+                {"id": one.pk} if body["brief"] else own_work.shown(campaign, one, self.user) for one in found
+            )
+            documents = {"documents": list(shown)}
+        else:
+            held = queue.claim(campaign=campaign, annotator=self.user, count=body["count"])
         progress = own_progress.of(campaign, self.user.pk, held)
         claimed = {
             "pairs": questions.of_assignments(campaign, held),
+            **documents,
             "is_set_aside": progress.pop("is_set_aside"),
             "progress": progress,
             "is_open": campaign.is_open,
             "guidelines_version": campaign.guidelines_version,
-            "training": None if held else training.round_of(campaign, self.user.pk).summary(),
+            "training": None
+            if held or any(documents.values())
+            else training.round_of(campaign, self.user.pk).summary(),
         }
         return Response(claimed)
 

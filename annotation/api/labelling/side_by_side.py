@@ -12,7 +12,7 @@ from annotation.api.base import Endpoint
 from annotation.api.labelling.outbox import OutboxEndpoint
 from annotation.api.labelling.questions import Side
 from annotation.services.corpora.segments import sides
-from annotation.services.labelling import links, side_by_side
+from annotation.services.labelling import judgments, links, side_by_side
 
 
 class DocumentsQuery(serializers.Serializer):
@@ -53,7 +53,13 @@ def _segment_ids() -> serializers.ListField:
 class NewLinks(serializers.Serializer):
     left = _segment_ids()
     right = _segment_ids()
-    label = serializers.CharField()  # type: ignore[assignment]
+    label = serializers.CharField(required=False)  # type: ignore[assignment]
+    labels = serializers.ListField(
+        child=serializers.CharField(allow_null=True),
+        required=False,
+        max_length=links.MAX_PAIRS,
+        help_text="In place of `label`: one for each pair, by left segment. Null takes yours back.",
+    )
     request_id = serializers.UUIDField()
     revision = serializers.IntegerField(
         min_value=0, required=False, allow_null=True, help_text="The sum of the revisions replaced."
@@ -61,8 +67,12 @@ class NewLinks(serializers.Serializer):
     seconds = serializers.FloatField(min_value=0, required=False, allow_null=True)
 
 
+class StoredLink(Link):
+    extra = serializers.BooleanField(help_text="Kept, but outside kappa and gold.")
+
+
 class StoredLinks(serializers.Serializer):
-    links = Link(many=True)
+    links = StoredLink(many=True)
 
 
 def shown(view: side_by_side.View, aligned_labels: list[str]) -> dict[str, Any]:
@@ -109,7 +119,13 @@ class LinksView(OutboxEndpoint):
         """Label each left segment with each right one. 200 means stored before; 409, as for judgments."""
         campaign = self.campaign(name, Right.LABEL)
         added = links.add(campaign=campaign, annotator=self.user, waited=self.waited, **self.body(NewLinks))
-        stored = [_link(a.key, b.key, judgment.label, judgment.revision) for a, b, judgment in added.links]
+        stored = [
+            {
+                **_link(a.key, b.key, judgment.label, judgment.revision),
+                "extra": judgments.is_extra(judgment.assignment),
+            }
+            for a, b, judgment in added.links
+        ]
         return Response({"links": stored}, status=201 if added.is_new else 200)
 
 

@@ -3,25 +3,35 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils import timezone
 
-from annotation.errors import Conflict
+from annotation.errors import Conflict, Refused
 from annotation.management import base, campaign_flags
 from annotation.models import Campaign, Job, Scheme
 from annotation.models.campaigns import DEFAULT_LEASE_SECONDS
 from annotation.models.schemes import NAMED_SCALES
+from annotation.services.blocks import stretches
 from annotation.services.campaigns import campaigns, team
 from annotation.services.corpora import corpora
 from annotation.services.gold import reapply
 from annotation.services.runs import runs
+from annotation.services.task_types import documents
 
 _RULES = (*campaign_flags.RULES, "order", "lease_seconds", "highlight", "embeddings", "is_open")
+_DOCUMENT_OPTIONS = ("left", "tags", "stretch_size", "suggestion_share")
+
+
+class _DefaultGrade(int):
+    """A value that was not typed, and so changes no campaign that exists."""
 
 
 class Command(base.Command):
-    help = "Open a campaign on a corpus's latest run, or change one."
+    help = "Open a campaign on a corpus's latest run or on its whole documents, or change one."
     reports = True
 
     def add_arguments(self, parser: CommandParser) -> None:
         campaign_flags.add(parser, "pair")
+        parser.add_argument(
+            "--task", choices=("pairs", documents.NAME), help="default pairs; documents needs no run"
+        )
         parser.add_argument("--order", choices=Campaign.Order.values, help="default bands")
         parser.add_argument("--embeddings", metavar="MODEL", help="a further signal for the adaptive order")
         parser.add_argument(
@@ -41,6 +51,7 @@ class Command(base.Command):
         parser.add_argument(
             "--aligned-from",
             type=int,
+            default=_DefaultGrade(1),
             metavar="GRADE",
             help="the lowest aligned grade (default 1)",
         )
@@ -51,28 +62,59 @@ class Command(base.Command):
             "--close", action="store_const", const=False, dest="is_open", help="hand out no more pairs"
         )
         parser.add_argument("--reopen", action="store_const", const=True, dest="is_open")
+        whole = parser.add_argument_group("whole documents")
+        whole.add_argument("--left", metavar="MODALITY", help="default: earlier documents lead later ones")
+        whole.add_argument(
+            "--tags", type=lambda text: text.split(","), metavar="A,B,...", help="that a block may have"
+        )
+        whole.add_argument(
+            "--stretch-size",
+            type=int,
+            metavar="N",
+            help=f"the most passages in one claim (default {stretches.DEFAULT_SIZE})",
+        )
+        whole.add_argument(
+            "--suggestion-share",
+            type=float,
+            metavar="SHARE",
+            help="of documents that get suggestions (default 1)",
+        )
 
-    def handle(self, *, corpus: str, name: str, scale: str, aligned_from: int | None, **options: Any) -> None:
+    def handle(self, *, corpus: str, name: str, scale: str, aligned_from: int, **options: Any) -> None:
         owner, started = corpora.named(corpus), timezone.now()
         rules = campaign_flags.given(options, _RULES)
+        whole = {key: options[key] for key in _DOCUMENT_OPTIONS if options[key] is not None}
         if options["change"]:
             campaign = campaign_flags.existing(owner, name)
+            if options["task"] not in (None, campaign.task) or {"left", "stretch_size"} & set(whole):
+                raise Conflict("A campaign's task, left side and stretch size cannot change.")
             if options["guidelines"] or scale != "graded":
                 raise Conflict("A scale cannot change, and guidelines are edited on the campaign's page.")
-            campaign = campaigns.change(campaign=campaign, actor=None, aligned_from=aligned_from, **rules)
+            if whole:
+                documents.change(campaign=campaign, actor=None, **whole)
+            cut = None if isinstance(aligned_from, _DefaultGrade) else aligned_from
+            campaign = campaigns.change(campaign=campaign, actor=None, aligned_from=cut, **rules)
         else:
             labels = NAMED_SCALES.get(scale) or scale.split(",")
-            scheme = Scheme.of_scale(labels, 1 if aligned_from is None else aligned_from)
-            campaign = campaigns.create(
-                corpus=owner, name=name, run=runs.latest(owner), scheme=scheme, **rules
-            )
+            scheme = Scheme.of_scale(labels, aligned_from)
+            if options["task"] == documents.NAME:
+                campaign = campaigns.create_on_documents(
+                    corpus=owner, name=name, scheme=scheme, **whole, **rules
+                )
+            elif whole:
+                raise Refused(f"{self.flags[min(whole)]} goes with --task documents.")
+            else:
+                campaign = campaigns.create(
+                    corpus=owner, name=name, run=runs.latest(owner), scheme=scheme, **rules
+                )
         self.follow(Job.objects.filter(subject=campaign.subject, created__gte=started))
         reapply.finish(campaign)  # an interrupted command may have left its job to nobody
         if warning := team.warning(campaign):
             self.say(warning)
         stored = {rule: getattr(campaign, rule) for rule in _RULES}
         self.report(
-            {"name": campaign.name, "run": campaign.run_id, **stored},
+            {"name": campaign.name, "task": campaign.task, "run": campaign.run_id, **stored},
             f"The campaign {campaign.name} is {'open' if campaign.is_open else 'closed'}, "
-            f"in {campaign.order} order with an overlap of {campaign.overlap}.",
+            f"in {campaign.order if campaign.run_id else 'reading'} order "
+            f"with an overlap of {campaign.overlap}.",
         )

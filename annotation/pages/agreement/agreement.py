@@ -11,6 +11,7 @@ from annotation.access import Right
 from annotation.errors import Refused
 from annotation.pages.agreement import layout
 from annotation.pages.base import campaign_page, user_of
+from annotation.services import task_types
 from annotation.services.agreement import agreement
 
 _LEFT_OUT = {
@@ -30,7 +31,7 @@ def campaign_report(request: HttpRequest, name: str) -> HttpResponse:
     context["left_out"] = [
         f"{left_out[key]:,} {words}" for key, words in _LEFT_OUT.items() if left_out.get(key)
     ]
-    if report and campaign.scale:
+    if report and task_types.of(campaign).label_scheme.scale:
         bands = {band["band"] or layout.NO_BAND: band for band in report["bands"]}
         chosen = request.GET.get("band", "")
         context["band"] = chosen if chosen in bands else ""

@@ -28,8 +28,7 @@ def compare(request: HttpRequest, name: str) -> HttpResponse:
     return _page(request, campaign, view, "compare", problem=problem, can_add=not problem)
 
 
-def reader(request: HttpRequest, name: str) -> HttpResponse:
-    campaign = access.campaign(user_of(request), name, Right.RESEARCH)
+def reader(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     view = side_by_side.gold(campaign=campaign, user=user_of(request), **_query(request))
     return _page(request, campaign, view, "reader")
 

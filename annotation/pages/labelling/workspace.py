@@ -10,6 +10,7 @@ from annotation import access
 from annotation.access import Right
 from annotation.models import Campaign
 from annotation.pages.base import campaign_page, user_of
+from annotation.pages.labelling import side_by_side
 from annotation.services import task_types
 from annotation.services.labelling import cases
 
@@ -31,6 +32,14 @@ def adjudicate(request: HttpRequest, name: str) -> HttpResponse:
     return _workspace(request, campaign, "adjudicate", totals=totals, chosen=chosen)
 
 
+def reader(request: HttpRequest, name: str) -> HttpResponse:
+    """Gold blocks are read in their editor, and gold pairs in the document view."""
+    campaign = access.campaign(user_of(request), name, Right.RESEARCH)
+    if task_types.of(campaign).has_blocks:
+        return _workspace(request, campaign, "reader")
+    return side_by_side.reader(request, campaign)
+
+
 def choose(request: HttpRequest, name: str) -> HttpResponse:
     """Redirect a released address of the label page or, with `?mine`, of the history."""
     access.campaign(user_of(request), name, Right.LABEL)
@@ -44,7 +53,7 @@ def settle(request: HttpRequest, name: str) -> HttpResponse:
 
 
 def _workspace(request: HttpRequest, campaign: Campaign, page: str, **context: Any) -> HttpResponse:
-    """Render one of the three pages with the campaign's answer widget, whose template extends the page's."""
+    """Render a page with the campaign's answer widget, whose template extends the page's."""
     task = task_types.of(campaign)
     widget, widget_settings = task.widget, task.widget_settings()
     return campaign_page(

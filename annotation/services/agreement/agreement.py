@@ -1,9 +1,6 @@
 """A campaign's agreement report: on request while that is quick, and as a job beyond."""
 
-from collections.abc import Iterator, Mapping
 from datetime import timedelta
-from itertools import groupby
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 from django.core.files.uploadedfile import UploadedFile
@@ -18,7 +15,6 @@ from annotation.services.db import locks
 from annotation.services.db.snapshots import snapshot
 from annotation.services.gold import reapply
 from annotation.services.jobs import jobs
-from annotation.services.task_types.base import RatedPair
 from annotation.services.task_types.pairs import MAX_SMALL_TEAM
 
 MAX_LABELS_ON_REQUEST = 20_000
@@ -37,7 +33,7 @@ def report(campaign: Campaign) -> dict[str, Any]:
     reapply.finish(campaign)
     with snapshot():
         reapply.require_applied(Campaign.objects.get(pk=campaign.pk))
-        measured = task_types.of(campaign).measure_agreement(blind_labels(campaign), by_band=True)
+        measured = task_types.of(campaign).measure_agreement({}, by_band=True)
         return {"campaign": campaign.name, **measured, "left_out": _left_out(campaign)}
 
 
@@ -51,14 +47,6 @@ def _left_out(campaign: Campaign) -> dict[str, int]:
         set_aside=Count("pk", filter=is_work & Q(is_set_aside=True)),
         check_answers=Count("pk", filter=Q(pair__purpose=Pair.Purpose.CHECK, is_set_aside=False)),
     )
-
-
-def blind_labels(campaign: Campaign, pseudonyms: Mapping[str, str] = {}) -> Iterator[RatedPair]:
-    """Each pair's counted labels, as they were before their authors saw any other."""
-    given = Assignment.objects.counted().filter(campaign=campaign).exclude(blind_label="").order_by("pair_id")
-    rows = given.values_list("pair_id", "pair__band", "annotator__username", "blind_label")
-    for (_, band), labels in groupby(rows.iterator(chunk_size=5000), itemgetter(0, 1)):
-        yield band, {pseudonyms.get(name, name): label for _, _, name, label in labels}
 
 
 def upload_report(*, file: UploadedFile, scale: str) -> dict[str, Any]:

@@ -40,10 +40,11 @@ def profile(campaign: Campaign, annotator: User) -> dict[str, Any]:
     answers = _check_answers(campaign)[annotator.pk]
     cells = _cells(given)
     task = task_types.of(campaign)
+    scale = task.label_scheme.scale
     return {
         **_summary(campaign, annotator, answers, given),
-        "mix": _label_shares(campaign, annotator, cells) if campaign.scale else [],
-        "matrix": matrices.matrix(cells, campaign.scale, campaign.scale) if campaign.scale else None,
+        "mix": _label_shares(campaign, annotator, cells) if scale else [],
+        "matrix": matrices.matrix(cells, scale, scale) if scale else None,
         "drift": _drift(campaign, given, answers),
         "missed_checks": [
             {
@@ -77,7 +78,7 @@ def _summary(
             "accuracy": correct / len(answers) if answers else None,
             "unseen": checks.unseen(campaign, user.pk).count(),
         },
-        "agreement": matrices.agreement(_cells(given), campaign.scale),
+        "agreement": matrices.agreement(_cells(given), task_types.of(campaign).label_scheme.scale),
     }
 
 
@@ -141,7 +142,7 @@ def _label_shares(campaign: Campaign, annotator: User, cells: matrices.Cells) ->
 def _drift(campaign: Campaign, given: list[ComparedLabel], answers: list[Any]) -> list[dict[str, Any]]:
     """The same figures for each stretch of their work, in the order in which they got it."""
     count = min(max(len(given) // _MIN_PERIOD_LABELS, 1), _MAX_PERIODS) if given else 0
-    aligned = campaign.aligned_labels
+    aligned = task_types.of(campaign).label_scheme.aligned_labels
     found, after = [], 0
     for number in range(count):
         end = len(given) * (number + 1) // count

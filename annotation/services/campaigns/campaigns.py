@@ -1,5 +1,6 @@
 """Open campaigns and change their rules."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,15 @@ from django.utils import timezone
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Batch, Campaign, Corpus, Guidelines, Job, Origin, Run, Scheme, User
 from annotation.services import actions, task_types
+from annotation.services.blocks import stretches
 from annotation.services.db.locks import locked
 from annotation.services.gold import batches, reapply
 from annotation.services.gold.events import Cause, Change
 from annotation.services.names import checked_name
 from annotation.services.ordering import adaptive, pruning
 from annotation.services.runs import candidates
-from annotation.services.task_types.choices import Setup
+from annotation.services.task_types import documents
+from annotation.services.task_types.choices import Setup, check_modalities
 
 MAX_OVERLAP = 100
 _GOLD_RULES = {"overlap", "overlap_share", "policy"}
@@ -69,6 +72,36 @@ def create_on_segments(*, corpus: Corpus, setup: Setup, **rest: Any) -> Campaign
     row_ids = list(setup.asked.in_reading_order().values_list("pk", flat=True))
     with locked(campaign) as held:
         batches.append(held, Origin.LIST, candidates.pack(row_ids, row_ids, np.nan))
+    return campaign
+
+
+@transaction.atomic
+def create_on_documents(
+    *,
+    corpus: Corpus,
+    left: str = "",
+    tags: Sequence[str] = (),
+    stretch_size: int = stretches.DEFAULT_SIZE,
+    suggestion_share: float = 1.0,
+    **rest: Any,
+) -> Campaign:
+    """Open a campaign that aligns whole documents. `left` is a modality, and `rest` is as for `create`."""
+    if not 1 <= stretch_size <= stretches.MAX_SIZE:
+        raise Refused(f"A stretch has 1 to {stretches.MAX_SIZE:,} passages, not {stretch_size:,}.")
+    check_modalities(corpus, [left] if left else [])
+    options: dict[str, Any] = {
+        "left": left,
+        "tags": documents.checked_tags(tags),
+        "stretch_size": stretch_size,
+    }
+    options["suggestion_share"] = documents.checked_share(suggestion_share)
+    campaign = create(corpus=corpus, run=None, task=documents.NAME, task_options=options, **rest)
+    with locked(campaign) as held:
+        if not stretches.add_documents(held):
+            wanted = f"a document of the modality {left} and one of another" if left else "two documents"
+            raise Refused(
+                f"No group of {corpus.name} holds {wanted}. Import those that belong together as one group."
+            )
     return campaign
 
 

@@ -18,6 +18,7 @@ from alignment_engine.segmentation.blocks import Block, ParsedDocument, join, sl
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Corpus, Document, Segment, SourceDocument, User
 from annotation.services import actions
+from annotation.services.blocks import stretches
 from annotation.services.corpora import documents
 from annotation.services.corpora.segment_ids import with_fresh_ids
 from annotation.services.db.bulk import chunks
@@ -107,6 +108,7 @@ def record_edit(actor: User | None, action: str, changed: Sequence[Segment]) -> 
         actions.record(actor, corpus_id, action)
         change = Change.by(actor, Cause.SEGMENTS, action[0].lower() + action[1:])
         withdrawal.update(corpus_id, {segment.pk for segment in changed}, change)
+        stretches.take_in_edits(changed)
 
 
 def _pieces(document: Document, source: SourceDocument, options: ReadOptions) -> Iterator[Piece]:

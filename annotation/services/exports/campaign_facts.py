@@ -10,7 +10,6 @@ from alignment_engine.candidates.bands import band_name
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Assignment, Campaign, Corpus, Pair, Run
 from annotation.services import task_types
-from annotation.services.agreement import agreement
 from annotation.services.exports import export_rows, pseudonyms
 from annotation.services.ordering import estimates
 from annotation.services.runs import runs
@@ -66,7 +65,6 @@ def describe(campaign: Campaign, *, names: bool = False) -> dict[str, Any]:
     study = outline(campaign)
     study["corpus"] |= _sizes(campaign.corpus)
     alias = {} if names else pseudonyms.by_name(campaign.corpus)
-    rated = agreement.blind_labels(campaign, alias)
     people = campaign.participants.filter(labelled__gt=0, is_set_aside=False).select_related("annotator")
     return {
         **study,
@@ -83,7 +81,7 @@ def describe(campaign: Campaign, *, names: bool = False) -> dict[str, Any]:
             for person in people.order_by("pk")
         ],
         "check_answers": sum(person.check_answers for person in people),
-        "agreement": task_types.of(campaign).measure_agreement(rated, by_band=False),
+        "agreement": task_types.of(campaign).measure_agreement(alias, by_band=False),
         "recall": estimates.best(campaign),
     }
 

@@ -78,6 +78,22 @@ def take(campaign: Campaign, count: int) -> list[Pair]:
     return list(taken.values())
 
 
+def pass_over_started(campaign: Campaign, batch: Batch) -> None:
+    """Move a frontier past candidates that became pairs out of turn, so that none is counted twice."""
+    while upcoming := candidates.read(
+        batch.candidates_id, batch.frontier, min(batch.frontier + candidates.PAGE_SIZE, batch.end)
+    ):
+        active, existing = _look_up(campaign, upcoming)
+        waiting = [
+            c for c in upcoming if pairs.key(c.left, c.right) not in existing and active >= {c.left, c.right}
+        ]
+        batch.frontier = waiting[0].position if waiting else upcoming[-1].position + 1
+        if waiting:
+            break
+    batch.is_live = batch.frontier < batch.end
+    raw_sql.update(batch, "frontier", "is_live")
+
+
 def _advance(campaign: Campaign, batch: Batch, count: int, taken: dict[pairs.Key, Pair]) -> None:
     """Move the batch's frontier until `taken` holds `count` pairs."""
     first, window = batch.frontier, count - len(taken)

@@ -33,7 +33,8 @@ def outcome(campaign: Campaign, pair: Pair, assignments: Sequence[Assignment]) -
         is_gold = stands(ruling, counted)
         return Outcome(Status.GOLD, ruling.label, "adjudication") if is_gold else Outcome(Status.DISPUTED)
     votes = Counter(assignment.label for assignment in counted)
-    voted = _by_vote(campaign, pair, votes)
+    is_in_hand = any(a.lease_ends for a in counted)  # in a stretch that its author has not finished
+    voted = Outcome(Status.OPEN) if is_in_hand else _by_vote(campaign, pair, votes)
     if not pair.known_label or (voted.status == Status.GOLD and pair.origin != Origin.KNOWN):
         return voted
     is_gold = set(votes) <= {pair.known_label}

@@ -23,12 +23,16 @@ def key(left: int, right: int) -> Key:
     return (left, None) if left == right else (min(left, right), max(left, right))
 
 
+def lot_of(number: int) -> float:
+    return number * _GOLDEN_RATIO % 1
+
+
 def build(
     campaign: Campaign, left: int, right: int, *, origin: str, score: float | None = None, **fields: Any
 ) -> Pair:
     """An unsaved pair of two segments' row ids. Without a `lot` of its own it draws the next one."""
     if fields.get("purpose", Pair.Purpose.WORK) == Pair.Purpose.WORK:
-        fields.setdefault("lot", campaign.pair_count * _GOLDEN_RATIO % 1)
+        fields.setdefault("lot", lot_of(campaign.pair_count))
         campaign.pair_count += 1
     a, b = key(left, right)
     return Pair(

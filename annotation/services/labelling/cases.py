@@ -20,7 +20,7 @@ def page(
 ) -> paging.Page[dict[str, Any]]:
     found = paging.by_row_id(listed(campaign, which), after, limit)
     blindness.record_pairs_shown(campaign, viewer, found.rows)
-    return paging.Page(_cases(campaign, found.rows), found.next)
+    return paging.Page(describe(campaign, found.rows), found.next)
 
 
 def listed(campaign: Campaign, which: str) -> QuerySet[Pair]:
@@ -39,7 +39,8 @@ def total(campaign: Campaign, which: str) -> int:
     return tallies.total(campaign, **where)
 
 
-def _cases(campaign: Campaign, pairs: list[Pair]) -> list[dict[str, Any]]:
+def describe(campaign: Campaign, pairs: list[Pair]) -> list[dict[str, Any]]:
+    """The caller tells `blindness`."""
     judged: dict[int, list[Assignment]] = defaultdict(list)
     states = [Assignment.State.LABELLED, Assignment.State.SKIPPED]
     assignments = Assignment.objects.filter(pair__in=pairs, state__in=states)

@@ -82,7 +82,7 @@ def submit(
                 request_id=request_id,
                 request_digest=digest,
             )
-            _store(campaign, pairs.participant(campaign, annotator), assignment, assignments, judgment)
+            store(campaign, pairs.participant(campaign, annotator), assignment, assignments, judgment)
             if assignment.pair.purpose == Pair.Purpose.TRAINING:
                 checks.record_feedback(campaign, assignment.pair, annotator)
             if campaign.order == Campaign.Order.ADAPTIVE:
@@ -173,17 +173,20 @@ def import_label(
         request_id=uuid.uuid4(),
         created=created or timezone.now(),
     )
-    _store(campaign, participant or pairs.participant(campaign, annotator), assignment, assignments, judgment)
+    store(campaign, participant or pairs.participant(campaign, annotator), assignment, assignments, judgment)
     return judgment
 
 
-def _store(
+def store(
     campaign: Campaign,
     participant: Participant,
     assignment: Assignment,
     assignments: list[Assignment],
     judgment: Judgment,
+    *,
+    keeps_lease: bool = False,
 ) -> None:
+    """Add a judgment that has been checked. A label that `keeps_lease` decides nothing until that ends."""
     pair, state_before = assignment.pair, assignment.state
     if campaign.reapply_after is not None and assignment.pk and judgment.view != "import":
         gold.refresh(campaign, pair, assignments)  # so that the label meets the new rules
@@ -201,6 +204,7 @@ def _store(
             assignment.seat = seats.free(campaign, pair, assignments)
         if judgment.action == Action.LABEL:
             assignment.state = State.LABELLED
+            assignment.lease_ends = pairs.lease_end(campaign) if keeps_lease else None
             assignment.first_labelled = assignment.first_labelled or judgment.created
         elif assignment.seat is None and pair.purpose == Pair.Purpose.WORK:
             assignment.state = State.EXPIRED

@@ -29,18 +29,21 @@ def add(
     annotator: User,
     left: Sequence[str],
     right: Sequence[str],
-    label: str,
     request_id: uuid.UUID,
+    label: str | None = None,
+    labels: Sequence[str | None] | None = None,
     revision: int | None = None,
     seconds: float | None = None,
     waited: float = 0,
 ) -> Added:
     """Give `label` to every pair of a `left` and a `right` segment id: all of them or none, exactly once.
 
-    `revision` is the sum of the revisions that this replaces. `waited` is as for judgments. Whether a pair
-    existed, and who else has it, changes nothing that the annotator is told.
+    `labels` has one for each pair instead, and None takes one back. `revision` is the sum of the revisions
+    that this replaces. `waited` is as for judgments.
     """
     wanted = _checked_range(campaign, left, right)
+    if (label is None) == (labels is None) or (labels is not None and len(labels) != len(wanted)):
+        raise Refused("Give either `label`, or `labels` with one for each pair.")
     scores = link_scores.on_request(campaign, wanted)
     ids = [request_id, *(uuid.uuid5(request_id, str(number)) for number in range(1, len(wanted) + 1))]
     with transaction.atomic():  # keeps the campaign locked to the end
@@ -65,12 +68,13 @@ def add(
                 annotator=annotator,
                 pair_id=aliases.id_of(assignment),
                 request_id=own_id,
-                label=label,
+                action=Judgment.Action.UNDO if given is None else Judgment.Action.LABEL,
+                label=given,
                 seconds=seconds and seconds / len(own),
                 view="document",
                 waited=waited,
             ).judgment
-            for assignment, own_id in zip(own, ids, strict=False)
+            for assignment, own_id, given in zip(own, ids, labels or [label] * len(own), strict=False)
         ]
     return Added([(*pair, judgment) for pair, judgment in zip(wanted, stored, strict=True)], not used)
 

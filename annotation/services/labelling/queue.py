@@ -27,7 +27,7 @@ def _claim(campaign: Campaign, annotator: User, count: int) -> tuple[list[Assign
     """Also whether they could have had more, had the queue not run dry."""
     with locked(campaign) as campaign:
         participant = pairs.participant(campaign, annotator)
-        held = _renew_own_and_expire_others(campaign, annotator)
+        held = renew_own_and_expire_others(campaign, annotator)
         if len(held) >= count or not campaign.is_open or participant.is_set_aside:
             return held, False
         if (lessons := checks.training_due(campaign, participant, count - len(held))) is not None:
@@ -42,17 +42,23 @@ def _claim(campaign: Campaign, annotator: User, count: int) -> tuple[list[Assign
 
 
 def _take_work(campaign: Campaign, participant: Participant, count: int) -> list[Assignment]:
-    taken: list[Assignment] = []
-    # More than one pass is needed only while new rules are being applied, when a vacancy may prove stale.
-    for _ in range(_MAX_PASSES):
-        if len(taken) < count and participant.cursor < campaign.last_vacancy:
-            taken += _take_vacancies(campaign, participant, count - len(taken))
+    taken = take_vacancies(campaign, participant, count)
     if len(taken) < count:
         taken += _take_new(campaign, participant, count - len(taken))
     return taken
 
 
-def _renew_own_and_expire_others(campaign: Campaign, annotator: User) -> list[Assignment]:
+def take_vacancies(campaign: Campaign, participant: Participant, count: int) -> list[Assignment]:
+    taken: list[Assignment] = []
+    # More than one pass is needed only while new rules are being applied, when a vacancy may prove stale.
+    for _ in range(_MAX_PASSES):
+        if len(taken) < count and participant.cursor < campaign.last_vacancy:
+            taken += _pass_vacancies(campaign, participant, count - len(taken))
+    return taken
+
+
+def renew_own_and_expire_others(campaign: Campaign, annotator: User) -> list[Assignment]:
+    """The annotator's leases, oldest first. The campaign must be locked."""
     now = timezone.now()
     # Only the index of leases fits this query. Without "+ 0", a planner may walk the annotator's history.
     leased = raw_sql.select(
@@ -80,9 +86,9 @@ def _renew_own_and_expire_others(campaign: Campaign, annotator: User) -> list[As
 
 def _expire(campaign: Campaign, lapsed: list[Assignment]) -> None:
     for chunk in bulk.chunks(lapsed):
-        Assignment.objects.filter(pk__in=[assignment.pk for assignment in chunk]).update(
-            state=Assignment.State.EXPIRED, seat=None, lease_ends=None
-        )
+        ended = Assignment.objects.filter(pk__in=[assignment.pk for assignment in chunk])
+        ended.filter(state=Assignment.State.HELD).update(state=Assignment.State.EXPIRED, seat=None)
+        ended.update(lease_ends=None)  # what was answered in an unfinished stretch now counts
         freed = raw_sql.by_id(Pair, {assignment.pair_id for assignment in chunk})
         gold.refresh_all(campaign, [freed[pk] for pk in sorted(freed)], reannounce=True)
         campaign.version += 1  # an extra label may have taken a seat
@@ -99,7 +105,7 @@ def give_back_locked(campaign: Campaign, annotator: User) -> None:
     _expire(campaign, raw_sql.select(Assignment, where, campaign.pk, annotator.pk))
 
 
-def _take_vacancies(campaign: Campaign, participant: Participant, count: int) -> list[Assignment]:
+def _pass_vacancies(campaign: Campaign, participant: Participant, count: int) -> list[Assignment]:
     """The cursor passes each vacancy once, so this stays quick however far ahead the annotator is."""
     # An expired lease does not count as seen, or a team of two might never finish.
     own_state = (

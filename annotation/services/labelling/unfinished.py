@@ -40,7 +40,7 @@ def stuck(campaign: Campaign) -> QuerySet[Pair]:
     able = able_annotators(campaign) if campaign.is_open else []
     if len(able) == campaign.overlap:
         return Pair.objects.none()
-    is_counted = Q(assignments__state=Assignment.State.LABELLED, assignments__seat__isnull=False)
+    is_counted = Q(assignments__seat__isnull=False, assignments__lease_ends=None)
     by_those_gone = Count("assignments", filter=is_counted & ~Q(assignments__annotator__in=able))
     needed = Case(When(lot__lt=campaign.overlap_share, then=campaign.overlap), default=1)
     found = _open(campaign).exclude(pk__in=_skips(campaign)).alias(given=by_those_gone, needed=needed)
@@ -56,7 +56,7 @@ def labels_missing(campaign: Campaign) -> int:
     """How many more labels the started pairs need."""
     started = _open(campaign)
     sizes = started.aggregate(all=Count("pk"), full=Count("pk", filter=Q(lot__lt=campaign.overlap_share)))
-    given = Assignment.objects.counted().filter(pair__in=started).count()
+    given = Assignment.objects.counted().filter(pair__in=started, lease_ends=None).count()
     return max(sizes["all"] + sizes["full"] * (campaign.overlap - 1) - given, 0)
 
 

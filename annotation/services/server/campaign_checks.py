@@ -120,6 +120,7 @@ def _assignment_problems(campaign: Campaign, pair: Pair, own: Assignment, histor
     given = {label for _, _, label, _ in history}
     may_have_seat = own.state in (State.HELD, State.LABELLED) and not own.is_set_aside
     is_work = pair.purpose == Pair.Purpose.WORK
+    may_be_unfinished = own.state == State.LABELLED and task_types.of(campaign).has_blocks
     broken = {
         "is in another campaign": own.campaign_id != campaign.pk,
         "lacks a revision": [revision for revision, *_ in history] != list(range(1, own.revision + 1)),
@@ -128,7 +129,8 @@ def _assignment_problems(campaign: Campaign, pair: Pair, own: Assignment, histor
         "has a label exactly when it should not": bool(own.label) != (own.state == State.LABELLED),
         "has a label outside the scale": bool(own.label) and not task_types.of(campaign).is_valid(own.label),
         "has a blind label that was never given": bool(own.blind_label) and own.blind_label not in given,
-        "has a lease exactly when it should not": (own.lease_ends is not None) != (own.state == State.HELD),
+        "has a lease exactly when it should not": (own.lease_ends is not None) != (own.state == State.HELD)
+        and not may_be_unfinished,
         "has a seat that it may not have": own.seat is not None and not (may_have_seat and is_work),
         "is held without a seat": own.seat is None and own.state == State.HELD and may_have_seat and is_work,
     }

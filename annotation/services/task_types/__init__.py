@@ -2,11 +2,17 @@
 
 from annotation.models import Campaign
 from annotation.services.task_types.base import Feature, TaskType
+from annotation.services.task_types.documents import Documents
 from annotation.services.task_types.pairs import Pairs
 from annotation.services.task_types.sources import Sources
 from annotation.services.task_types.topics import Topics
 
-TASK_TYPES: dict[str, type[TaskType]] = {"pairs": Pairs, "sources": Sources, "topics": Topics}
+TASK_TYPES: dict[str, type[TaskType]] = {
+    "pairs": Pairs,
+    "sources": Sources,
+    "topics": Topics,
+    "documents": Documents,
+}
 
 
 def of(campaign: Campaign) -> TaskType:

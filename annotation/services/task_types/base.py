@@ -4,12 +4,16 @@ An *answer* is a JSON value, as the API and exports give it. A *label* is the te
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from enum import StrEnum
+from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from django.db.models import QuerySet
+
 from annotation.errors import Refused
-from annotation.models import Campaign, Pair, Scheme
+from annotation.models import Assignment, Campaign, Pair, Scheme
 
 if TYPE_CHECKING:
     from alignment_engine.evaluation.reference import Reference
@@ -22,6 +26,7 @@ class Feature(StrEnum):
 
     ORDERING = "adaptive order, audits or recall"
     SIDE_BY_SIDE = "document view"
+    READER = "reader"
     COMPARISON = "pairs to feed or compare"
     IMPORT = "import of pairs"
 
@@ -88,12 +93,30 @@ class TaskType(ABC):
     def summary_scheme(self) -> Scheme:
         """The scale on which gold is counted."""
 
+    @property
+    def label_scheme(self) -> Scheme:
+        """The scale of the stored labels themselves. There is none where an answer is more than a grade."""
+        return self.campaign.scheme
+
     @abstractmethod
     def summary_label(self, label: str) -> str:
         """The label of `summary_scheme` that a stored one is counted under."""
 
     @abstractmethod
-    def measure_agreement(self, rated: Iterable[RatedPair], *, by_band: bool) -> dict[str, Any]: ...
+    def measure_agreement(self, names: Mapping[str, str], *, by_band: bool) -> dict[str, Any]:
+        """Agreement on `blind_assignments`. `names` has pseudonyms for any annotators that need one."""
+
+    def blind_assignments(self) -> QuerySet[Assignment]:
+        """The counted labels whose authors gave one before they saw any other, pair by pair."""
+        counted = Assignment.objects.counted().filter(campaign=self.campaign)
+        return counted.exclude(blind_label="").order_by("pair_id")
+
+    def blind_labels(self, names: Mapping[str, str]) -> Iterator[RatedPair]:
+        rows = self.blind_assignments().values_list(
+            "pair_id", "pair__band", "annotator__username", "blind_label"
+        )
+        for (_, band), labels in groupby(rows.iterator(chunk_size=5000), itemgetter(0, 1)):
+            yield band, {names.get(name, name): label for _, _, name, label in labels}
 
     def has_all_measures(self, report: dict[str, Any]) -> bool:
         """False for a stored report from a version that measured less."""
@@ -108,6 +131,10 @@ class TaskType(ABC):
     @abstractmethod
     def answer_lines(self, answer: Any) -> list[str]:
         """An answer in words, for a cell of a table."""
+
+    def answer_in_words(self, answer: Any) -> str:
+        """An answer on one line, with ids for the segments that it names."""
+        return (", ".join(answer) or "None") if isinstance(answer, list) else self.answer_lines(answer)[0]
 
     def study_facts(self, gold: Iterable[tuple[Any, int]]) -> dict[str, Any]:
         """What this type adds to the facts of a report or data set, given each gold answer and its count."""

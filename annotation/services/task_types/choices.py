@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import Any, ClassVar, NamedTuple
 
@@ -13,7 +13,7 @@ from annotation.models import Corpus, Scheme
 from annotation.models.corpora import SegmentQuerySet
 from annotation.models.schemes import MAX_CHOICES
 from annotation.services.task_types.agreement_tables import text_table
-from annotation.services.task_types.base import RatedPair, TaskType
+from annotation.services.task_types.base import TaskType
 
 Answer = frozenset[str]
 
@@ -67,8 +67,8 @@ class Choices(TaskType):
         """The statistics of the team and of its pairs, given each segment's answers by annotator."""
         return set_agreement(items)
 
-    def measure_agreement(self, rated: Iterable[RatedPair], *, by_band: bool) -> dict[str, Any]:
-        labels = [given for _, given in rated]
+    def measure_agreement(self, names: Mapping[str, str], *, by_band: bool) -> dict[str, Any]:
+        labels = [given for _, given in self.blind_labels(names)]
         answers = self.decode_all({label for given in labels for label in given.values()})
         items = [{name: frozenset(answers[label]) for name, label in given.items()} for given in labels]
         shared = [item for item in items if len(item) > 1]
@@ -80,8 +80,8 @@ class Choices(TaskType):
             choices.append({"choice": choice, "chosen": sum(sum(r.values()) for r in replies), **figures})
         compared = [both for item in shared for both in combinations(item.values(), 2)]
         partly = sum(a == b or not a.isdisjoint(b) for a, b in compared)
-        names = set(self.campaign.scheme.names)
-        confused = Counter(tuple(sorted((x, y))) for a, b in compared for x in names & a - b for y in b - a)
+        topics = set(self.campaign.scheme.names)
+        confused = Counter(tuple(sorted((x, y))) for a, b in compared for x in topics & a - b for y in b - a)
         return {
             "task": self.campaign.task,
             "items": len(items),

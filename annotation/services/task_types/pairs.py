@@ -1,7 +1,7 @@
 """The default task: grade how similar two segments are."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any
 
 from alignment_engine.agreement.report import Pattern, agreement_report
@@ -9,7 +9,7 @@ from alignment_engine.agreement.wording import in_words, report_text
 from alignment_engine.candidates.bands import band_name
 from annotation.errors import Refused
 from annotation.models import Evaluation, Pair, Scheme
-from annotation.services.task_types.base import Feature, RatedPair, TaskType
+from annotation.services.task_types.base import Feature, TaskType
 
 if TYPE_CHECKING:
     from alignment_engine.evaluation.reference import Reference
@@ -51,7 +51,7 @@ class Pairs(TaskType):
     def summary_label(self, label: str) -> str:
         return label
 
-    def measure_agreement(self, rated: Iterable[RatedPair], *, by_band: bool) -> dict[str, Any]:
+    def measure_agreement(self, names: Mapping[str, str], *, by_band: bool) -> dict[str, Any]:
         """The engine's report, and under "bands" the same for each band from the top.
 
         Pairs with no score come last, as the band None. A large team's bands leave out the annotator pairs.
@@ -59,7 +59,7 @@ class Pairs(TaskType):
         scale, aligned_from = self.campaign.scale, self.campaign.scheme.aligned_from
         grades = {label: grade for grade, label in enumerate(scale)}
         patterns: dict[int | None, Counter[Pattern]] = defaultdict(Counter)
-        for band, labels in rated:
+        for band, labels in self.blind_labels(names):
             patterns[band][tuple(sorted((name, grades[label]) for name, label in labels.items()))] += 1
         whole = agreement_report(sum(patterns.values(), Counter()), scale, aligned_from)
         if not by_band:

@@ -1,7 +1,5 @@
 """For each segment of one modality, such as a slide's region, choose the segments that it comes from."""
 
-import hashlib
-import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -11,8 +9,8 @@ from django.db.models import QuerySet
 from alignment_engine.blocks import Block
 from alignment_engine.scales import BINARY
 from annotation.errors import Conflict, Refused
-from annotation.models import AnswerSegment, Campaign, Corpus, Evaluation, Pair, Scheme, Segment
-from annotation.services.db.bulk import chunks
+from annotation.models import Campaign, Corpus, Evaluation, Pair, Scheme, Segment
+from annotation.services.task_types import answer_segments
 from annotation.services.task_types.agreement_tables import block_pairs, block_pairs_text
 from annotation.services.task_types.choices import Answer, Choices, Setup, check_modalities
 
@@ -21,7 +19,7 @@ if TYPE_CHECKING:
 
 NAME = "sources"
 DEFAULT_SOURCE = "slides"
-NO_SOURCE = "none"  # the label of the empty answer, "not in the paper"
+NO_SOURCE = answer_segments.EMPTY  # the label of the empty answer, "not in the paper"
 
 
 class Sources(Choices):
@@ -47,23 +45,13 @@ class Sources(Choices):
             raise Refused(
                 f"{min(unknown)!r} cannot be a source. Choose {targets} segments of the same group."
             )
-        label = _digest(chosen)
-        AnswerSegment.objects.bulk_create(
-            (AnswerSegment(campaign=self.campaign, label=label, segment_id=pk) for pk in row_ids.values()),
-            ignore_conflicts=True,  # the same answer was given before
-        )
-        return label
+        return answer_segments.store(self.campaign, row_ids)
 
     def decode_all(self, labels: Collection[str]) -> dict[str, Any]:
-        answers: dict[str, list[str]] = {label: [] for label in labels}
-        named = self.campaign.answer_segments.values_list("label", "segment__key")
-        for chunk in chunks(answers):
-            for label, key in sorted(named.filter(label__in=chunk)):
-                answers[label].append(key)
-        return answers
+        return {label: sorted(ids) for label, ids in answer_segments.read(self.campaign, labels).items()}
 
     def is_valid(self, label: str) -> bool:
-        return label == _digest(self.decode(label))
+        return label == answer_segments.digest(self.decode(label))
 
     def segments_in(self, answer: Any) -> list[str]:
         return answer
@@ -143,7 +131,3 @@ def offered(campaign: Campaign, group: str) -> QuerySet[Segment]:
 def _possible(campaign: Campaign, group: str) -> QuerySet[Segment]:
     in_group = Segment.objects.filter(corpus=campaign.corpus_id, document__group=group)
     return in_group.filter(document__modality__in=campaign.task_options["targets"])
-
-
-def _digest(segment_ids: list[str]) -> str:
-    return hashlib.sha256(json.dumps(segment_ids).encode()).hexdigest()[:32] if segment_ids else NO_SOURCE

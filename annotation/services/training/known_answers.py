@@ -110,7 +110,8 @@ def _choices(campaign: Campaign, source: Campaign, rng: random.Random) -> list[P
     usable = source.gold_pairs.filter(is_withdrawn=False)
     given = set(source.tallies.filter(count__gt=0).values_list("label", flat=True))
     piles = []
-    for part in [usable.filter(label=label) for label in source.scale if label in given] or [usable]:
+    scale = task_types.of(source).label_scheme.scale
+    for part in [usable.filter(label=label) for label in scale if label in given] or [usable]:
         latest = part.select_related("adjudication").order_by("-pk")[:_POOL_SIZE]
         pile = [pair for pair in latest if (pair.segment_a_id, pair.segment_b_id) not in barred]
         rng.shuffle(pile)

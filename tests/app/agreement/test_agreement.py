@@ -12,6 +12,7 @@ from django.test import Client
 from django.utils import timezone
 
 from annotation.models import AgreementReport, Job
+from annotation.services import task_types
 from annotation.services.agreement import agreement
 from annotation.services.campaigns import campaigns
 from annotation.services.gold import blindness
@@ -106,7 +107,7 @@ def test_a_revision_after_seeing_others_stays_out(campaign, ann, bob):
     bob.label(campaign, S, S)
     blindness.record_labels_shown([campaign], ann.user)
     ann.judge(campaign, pairs[1], S)
-    assert [labels for _, labels in agreement.blind_labels(campaign)] == [
+    assert [labels for _, labels in task_types.of(campaign).blind_labels({})] == [
         {"ann": S, "bob": S},
         {"ann": X, "bob": S},
     ]

@@ -68,13 +68,13 @@ def test_one_link_sent_twice_at_once_by_two_people_is_one_pair(campaign, ann, bo
     assert (Judgment.objects.count(), Pair.objects.get().decided_by) == (2, "agreement")
 
 
-def test_nothing_tells_whether_others_had_the_pair(campaign, ann, bob, cat):
+def test_only_being_an_extra_tells_that_others_had_the_pair(campaign, ann, bob, cat):
     first = link(ann, "herald:2", "radio:2", E)
     link(bob, "herald:2", "radio:2", E)
     assert seen(cat) == []
     assert '"links": []' in cat.page("/campaigns/pilot/compare?left=herald:2").text
     third = link(cat, "herald:2", "radio:2", E)
-    assert (third.status_code, third.content) == (first.status_code, first.content)
+    assert third.content == first.content.replace(b'"extra":false', b'"extra":true')
     assert cat.get("campaigns/pilot/links").content == ann.get("campaigns/pilot/links").content
     assert Pair.objects.get().assignments.counted().count() == 2
 

@@ -42,7 +42,7 @@ export function showProgress(claimed, isTraining, noun) {
   setText(find("#counts"), isTraining ? practice : counts.filter(Boolean).join(" · "));
 }
 
-/** @param {ClaimedPairs} claimed @param {string} noun */
+/** @param {Pick<ClaimedPairs, "isPaused" | "failure" | "isClaiming" | "latest" | "url">} claimed @param {string} noun */
 export function showWhyEmpty({ isPaused, failure, isClaiming, latest, url }, noun) {
   const lookBack = "You can look back at your work under My labels.";
   if (isPaused) return showMessage("Paused", `Your ${noun}s go back to the team. Carry on whenever you like.`);

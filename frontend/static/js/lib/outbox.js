@@ -26,8 +26,11 @@ function newRequestId() {
   return hex.replace(/(.{8})(.{4}).(.{3}).(.{3})(.{12})/, "$1-$2-4$3-8$4-$5");
 }
 
-/** What an entry changes: a pair, or the two ranges of a link. @param {Entry} entry */
-const subjectOf = ({ body }) => JSON.stringify(body.pair ?? [body.left, body.right]);
+/** What an entry changes: a pair, the two ranges of a link, or the left sides of blocks. @param {Entry} entry */
+function subjectOf({ body }) {
+  const blocks = body.blocks?.map((/** @type {{left: string[]}} */ block) => block.left);
+  return JSON.stringify(body.pair ?? (blocks ? [body.document, blocks] : [body.left, body.right]));
+}
 
 /**
  * Events: "change"; and with the entry as `detail`, "refused", "elsewhere" (another tab added it) and "stored", which

@@ -45,9 +45,11 @@ function refusalNotice(entry) {
   return element("div", { class: "notice error row" }, element("span", {}, ...words), canResend ? again : "", drop);
 }
 
-/** Say so if the server kept labels as extras. @param {any} answer to a judgment or to links */
+/** Say so if the server kept labels as extras. @param {any} answer to a judgment, links or blocks */
 function showExtras(answer) {
-  const count = (answer?.links ?? [answer]).filter((/** @type {any} */ stored) => stored?.extra).length;
+  /** @type {{extra?: boolean | number}[]} */
+  const stored = answer?.links ?? [answer];
+  const count = stored.reduce((sum, one) => sum + Number(one?.extra ?? 0), 0);
   if (!count) return;
   extraCount += count;
   const heading = element("strong", {}, `${plural(extraCount, "label")} kept as extra. `);

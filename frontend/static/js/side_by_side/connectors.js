@@ -1,6 +1,6 @@
-/** Draw links as lines between two documents. Only those with an end in view are drawn, so long documents stay fast. */
+/** Draw lines between two documents. Callers give only those with an end in view, so long documents stay fast. */
 
-import { svgElement } from "../lib/dom.js";
+import { find, svgElement } from "../lib/dom.js";
 
 /** @typedef {import("./document_pane.js").DocumentPane} DocumentPane */
 
@@ -19,41 +19,22 @@ function connectorHeights(pane, origin) {
   };
 }
 
-/**
- * @param {Element} canvas @param {DocumentPane} left @param {DocumentPane} right
- * @param {import("./links.js").Links} links @param {DocumentPane} current
- * @param {boolean} joinsCursors whether to join the two cursors with a dotted line
- */
-export function drawConnectors(canvas, left, right, links, current, joinsCursors) {
-  if (!left.options.length || !right.options.length) return;
+/** @typedef {{i: number, j: number, kind: string}} Line from the left segment `i` to the right `j`, with its classes */
+
+/** @param {DocumentPane} left @param {DocumentPane} right @param {Line[]} lines */
+export function drawConnectors(left, right, lines) {
+  const canvas = find("#connectors");
   const { top, width } = canvas.getBoundingClientRect();
   const [leftY, rightY] = [connectorHeights(left, top), connectorHeights(right, top)];
-  /** @param {number} i @param {number} j @param {string} kind */
-  const path = (i, j, kind) => {
+  const paths = lines.map(({ i, j, kind }) => {
     const d = `M0 ${leftY(i)}C${width / 2} ${leftY(i)} ${width / 2} ${rightY(j)} ${width} ${rightY(j)}`;
     return svgElement("path", { d, class: kind });
-  };
-  /** @type {Map<string, {i: number, j: number, label: string, ends: number}>} */
-  const found = new Map();
-  for (const [pane, otherPane] of [[left, right], [right, left]]) {
-    const [first, last] = pane.inView;
-    for (let own = first; own <= last; own++) {
-      for (const { id, label } of links.partners(pane.segments[own].segment_id)) {
-        const other = otherPane.index.get(id);
-        if (other === undefined) continue;
-        const [i, j] = pane === left ? [own, other] : [other, own];
-        found.set(`${i} ${j}`, { i, j, label, ends: found.has(`${i} ${j}`) ? 2 : 1 });
-      }
-    }
-  }
-  const weights = links.aligned.length > 1
-    ? new Map([[links.aligned[0], "weakest"], [links.aligned.at(-1), "strongest"]])
-    : new Map();
-  const paths = [...found.values()].map(({ i, j, label, ends }) => {
-    const isChosen = current.cursor === (current === left ? i : j);
-    return path(i, j, [weights.get(label), ends < 2 && "out-of-view", isChosen && "chosen"].filter(Boolean).join(" "));
   });
-  if (joinsCursors && !found.has(`${left.cursor} ${right.cursor}`))
-    paths.push(path(left.cursor, right.cursor, "proposed"));
   canvas.replaceChildren(...paths);
+}
+
+/** The class of a line with this label. @param {string[]} grades lowest first @param {string | null} label */
+export function weightOf(grades, label) {
+  if (grades.length < 2) return "";
+  return label === grades[0] ? "weakest" : label === grades.at(-1) ? "strongest" : "";
 }

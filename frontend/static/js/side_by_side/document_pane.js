@@ -3,12 +3,12 @@ import { element, find, isInView } from "../lib/dom.js";
 import { hasModifier } from "../lib/keys.js";
 import { placeDetails, textElement } from "../lib/segments.js";
 
-/**
- * @typedef {import("../lib/segments.js").Segment} Segment
- * @typedef {{segment_id: string, document: string, segments: Segment[]}} ShownDocument
- */
+/** @typedef {import("../lib/segments.js").Segment} Segment */
 
-/** Events: "move" when the selection changes, and "enter" when this side becomes the one in use. */
+/**
+ * Events: "move" when the selection changes, "enter" when this side becomes the one in use, and before a click moves
+ * the cursor "press", which can be cancelled.
+ */
 export class DocumentPane extends EventTarget {
   cursor = 0;
   start = 0;
@@ -19,27 +19,26 @@ export class DocumentPane extends EventTarget {
   /** @type {HTMLElement[]} */
   #matches = [];
 
-  /** @param {"left" | "right"} side @param {ShownDocument} shown */
-  constructor(side, shown) {
+  /** @type {Segment[]} */
+  segments = [];
+  /** @type {Map<string, number>} */
+  index = new Map();
+  /** @type {HTMLElement[]} */
+  options = [];
+  /** For each segment, where its links are described. @type {HTMLElement[]} */
+  notes = [];
+
+  /** @param {"left" | "right"} side */
+  constructor(side) {
     super();
     this.side = side;
     this.box = find(`#${side}`);
     this.list = find(".passages", this.box);
-    this.segments = shown.segments;
-    this.index = new Map(shown.segments.map((segment, i) => [segment.segment_id, i]));
-    this.linkCounts = shown.segments.map(() => element("span", { class: "link-count" }));
-    this.options = shown.segments.map((segment, i) => {
-      const where = element("bdi", {}, placeDetails(segment).join(" · ") || segment.segment_id);
-      const attributes = { role: "option", id: `${side}-${i}`, "aria-selected": "false" };
-      const source = element("p", { class: "source" }, where, this.linkCounts[i]);
-      const option = element("div", attributes, textElement(segment.text), source);
-      option.addEventListener("click", (event) => this.move(i, event.shiftKey || this.isSelectingRange));
-      return option;
+    this.list.addEventListener("click", (event) => {
+      const index = this.indexOf(event.target);
+      const isTaken = !this.dispatchEvent(new CustomEvent("press", { detail: { index, event }, cancelable: true }));
+      if (index >= 0 && !isTaken) this.move(index, event.shiftKey || this.isSelectingRange);
     });
-    this.list.append(...this.options);
-    this.cursor = this.start = this.index.get(shown.segment_id) ?? 0;
-    this.#showSelection();
-
     this.list.addEventListener("focus", () => this.dispatchEvent(new Event("enter")));
     this.list.addEventListener("keydown", (event) => this.#onKey(event));
     this.list.addEventListener("mousedown", (event) => {
@@ -47,6 +46,40 @@ export class DocumentPane extends EventTarget {
       event.preventDefault(); // or the browser would select the words as well
       this.list.focus();
     });
+  }
+
+  /** Show these segments, with the cursor on the one that has this id. @param {Segment[]} segments */
+  load(segments, id = "") {
+    this.segments = segments;
+    this.index = new Map(segments.map((segment, i) => [segment.segment_id, i]));
+    this.notes = segments.map(() => element("span", { class: "note" }));
+    const hasSeveral = segments[0]?.document !== segments.at(-1)?.document;
+    let lastPlace = "";
+    this.options = segments.map((segment, i) => {
+      // A place is given where it changes, so that a passage usually takes one line.
+      const place = [
+        hasSeveral && segment.document,
+        ...placeDetails({ ...segment, place: { ...segment.place, start_time: null } }),
+      ];
+      const where = place.filter(Boolean).join(" · ");
+      const heading = where === lastPlace ? "" : element("bdi", { class: "where" }, where);
+      lastPlace = where;
+      const title = [segment.segment_id, ...placeDetails(segment)].join(" · ");
+      const attributes = { role: "option", id: `${this.side}-${i}`, "aria-selected": "false", title };
+      const text = textElement(segment.text);
+      text.prepend(heading);
+      return element("div", attributes, element("span", { class: "number" }, String(i + 1)), text, this.notes[i]);
+    });
+    const rows = document.createDocumentFragment();
+    for (const option of this.options) rows.append(option);
+    this.list.replaceChildren(rows);
+    this.cursor = this.start = this.index.get(id) ?? 0;
+    this.#showSelection();
+  }
+
+  /** The index of the segment that holds this element, or -1. @param {EventTarget | null} target */
+  indexOf(target) {
+    return Number(/** @type {Element} */ (target).closest("[role=option]")?.id.split("-")[1] ?? -1);
   }
 
   /** The id under the cursor. */
@@ -73,6 +106,12 @@ export class DocumentPane extends EventTarget {
     this.#showSelection();
     this.scrollTo(this.cursor);
     this.dispatchEvent(new Event("move"));
+  }
+
+  /** Put the cursor on one segment, with no scrolling and no event. @param {number} index */
+  placeCursor(index) {
+    this.cursor = this.start = index;
+    this.#showSelection();
   }
 
   /** Scroll a segment into view without moving the page. A distant one is centred. @param {number} index */
@@ -132,4 +171,15 @@ export class DocumentPane extends EventTarget {
     event.preventDefault();
     this.move(this.cursor + steps[event.key], event.shiftKey || this.isSelectingRange);
   }
+}
+
+/** @param {DocumentPane} left @param {DocumentPane} right */
+export function changeSidesByArrows(left, right) {
+  document.addEventListener("keydown", (event) => {
+    const pane = { ArrowLeft: left, ArrowRight: right }[event.key];
+    if (!pane || hasModifier(event) || /** @type {Element} */ (event.target).closest("select, input, dialog")) return;
+    event.preventDefault();
+    pane.list.focus();
+    pane.scrollTo(pane.cursor);
+  });
 }

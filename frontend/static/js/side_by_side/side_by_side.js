@@ -1,11 +1,11 @@
 /** Two documents side by side. Moves the cursor within them, along their links, and on to other documents. */
 import { element, find, pageData, setText, showStatus } from "../lib/dom.js";
 import { labelTitle, plural } from "../lib/format.js";
-import { hasModifier } from "../lib/keys.js";
 import { dotted, placeDetails, textElement } from "../lib/segments.js";
-import { drawConnectors } from "./connectors.js";
-import { DocumentPane } from "./document_pane.js";
+import { drawConnectors, weightOf } from "./connectors.js";
+import { changeSidesByArrows, DocumentPane } from "./document_pane.js";
 import { Links } from "./links.js";
+import { enableSearch } from "./search.js";
 
 /** @typedef {import("../lib/segments.js").Segment} Segment */
 
@@ -13,8 +13,8 @@ export const data = pageData("documents");
 
 /** Events: "change" after every move. */
 export class SideBySide extends EventTarget {
-  left = new DocumentPane("left", data.left);
-  right = new DocumentPane("right", data.right);
+  left = new DocumentPane("left");
+  right = new DocumentPane("right");
   links = new Links(data.aligned, data.links);
   current = location.hash === "#on-right" ? this.right : this.left;
   /** Linked segments outside the two lists. @type {Map<string, Segment>} */
@@ -26,8 +26,12 @@ export class SideBySide extends EventTarget {
     super();
     this.scrollsToMatch = scrollsToMatch;
     this.addOtherSegments(data.others);
-    for (const pane of [this.left, this.right]) this.#listen(pane);
-    document.addEventListener("keydown", (event) => this.#changeSides(event));
+    for (const pane of [this.left, this.right]) {
+      pane.load(data[pane.side].segments, data[pane.side].segment_id);
+      this.#listen(pane);
+      enableSearch(pane);
+    }
+    changeSidesByArrows(this.left, this.right);
     find("[data-action=previous]").addEventListener("click", () => this.#step(-1));
     find("[data-action=next]").addEventListener("click", () => this.#step(1));
     find("[data-action=jump]").addEventListener("click", () => this.#jump());
@@ -54,7 +58,7 @@ export class SideBySide extends EventTarget {
         const partners = this.links.partners(segment_id);
         const here = partners.filter(({ id }) => otherPane.index.has(id)).length;
         const counts = [here && plural(here, "link"), partners.length > here && `${partners.length - here} elsewhere`];
-        setText(pane.linkCounts[i], counts.filter(Boolean).join(", "));
+        setText(pane.notes[i], counts.filter(Boolean).join(", "));
         between += pane === this.left ? here : 0;
       });
     }
@@ -77,7 +81,7 @@ export class SideBySide extends EventTarget {
       this.#update();
     });
     pane.list.addEventListener("scroll", () => this.#redraw(), { passive: true });
-    const form = find("form", pane.box);
+    const form = find("form.document-chooser", pane.box);
     /** @type {HTMLSelectElement} */
     const select = find("select", form);
     form.addEventListener("submit", (event) => {
@@ -138,10 +142,35 @@ export class SideBySide extends EventTarget {
 
   #redraw() {
     cancelAnimationFrame(this.#frame);
-    const joinsCursors = this.left.list.ariaMultiSelectable === "true";
-    this.#frame = requestAnimationFrame(() =>
-      drawConnectors(find("#connectors"), this.left, this.right, this.links, this.current, joinsCursors)
-    );
+    this.#frame = requestAnimationFrame(() => drawConnectors(this.left, this.right, this.#lines()));
+  }
+
+  /** The links with an end in view. Where labels can be given, a dotted line joins the two cursors. */
+  #lines() {
+    const { left, right, current } = this;
+    if (!left.options.length || !right.options.length) return [];
+    /** @type {Map<string, import("./connectors.js").Line>} */
+    const lines = new Map();
+    for (const [pane, otherPane] of [[left, right], [right, left]]) {
+      const [first, last] = pane.inView;
+      for (let own = first; own <= last; own++) {
+        for (const { id, label } of this.links.partners(pane.segments[own].segment_id)) {
+          const other = otherPane.index.get(id);
+          if (other === undefined) continue;
+          const [i, j] = pane === left ? [own, other] : [other, own];
+          const isChosen = current.cursor === (current === left ? i : j);
+          const kinds = [
+            weightOf(this.links.aligned, label),
+            !lines.has(`${i} ${j}`) && "out-of-view",
+            isChosen && "chosen",
+          ];
+          lines.set(`${i} ${j}`, { i, j, kind: kinds.filter(Boolean).join(" ") });
+        }
+      }
+    }
+    const [i, j] = [left.cursor, right.cursor];
+    if (left.list.ariaMultiSelectable === "true" && !lines.has(`${i} ${j}`)) lines.set("", { i, j, kind: "proposed" });
+    return [...lines.values()];
   }
 
   /** @param {string} id */
@@ -170,14 +199,5 @@ export class SideBySide extends EventTarget {
       if (this.links.partners(pane.segments[i].segment_id).length) return pane.move(i);
     }
     showStatus(`No linked segment comes ${direction > 0 ? "after" : "before"} this one.`);
-  }
-
-  /** @param {KeyboardEvent} event */
-  #changeSides(event) {
-    const pane = { ArrowLeft: this.left, ArrowRight: this.right }[event.key];
-    if (!pane || hasModifier(event) || /** @type {Element} */ (event.target).closest("select")) return;
-    event.preventDefault();
-    pane.list.focus();
-    pane.scrollTo(pane.cursor);
   }
 }

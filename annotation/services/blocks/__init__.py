@@ -1,0 +1,1 @@
+"""The documents task: stretches, the blocks that people post on them, suggestions and gold blocks."""

@@ -1,0 +1,279 @@
+"""Read a left document from top to bottom, and say for each passage what it answers to on the right.
+
+A passage is a question on one segment. Its answer is `{"right", "label", "tags"}`: its block's right side,
+grade and tags. So people agree on a passage whichever other passages they put in its block; `BlockPart` keeps
+that.
+"""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any
+
+from alignment_engine.blocks import Block
+from annotation.errors import Conflict, Refused
+from annotation.models import BlockPart, Campaign, Evaluation, Pair, Scheme, Segment, User
+from annotation.services import actions
+from annotation.services.db.bulk import chunks
+from annotation.services.db.locks import locked
+from annotation.services.task_types import answer_segments
+from annotation.services.task_types.agreement_tables import block_pairs, block_pairs_text
+from annotation.services.task_types.base import Feature, TaskType
+from annotation.services.task_types.pairs import Pairs
+
+if TYPE_CHECKING:
+    from alignment_engine.evaluation.reference import Reference
+
+NAME = "documents"
+MAX_TAGS = 20
+MAX_RIGHT = 1000  # segments on the right of one block
+_TAG_KEYS = "QWERTYIO"
+
+Suggestion = BlockPart.Suggestion
+
+
+class Documents(TaskType):
+    sides = 1
+    widget = "blocks"
+    agreement_template = "blocks/agreement.html"
+    settings_template = "blocks/settings.html"
+    features = frozenset({Feature.READER})
+    evaluations = (Evaluation.Kind.ALIGNMENT, Evaluation.Kind.SWEEP, Evaluation.Kind.SLIDES)
+    dataset_formats = ("huggingface", "qrels", "beir", "tmx", "parallel", "beads", "report")
+    has_blocks = True
+    default_guidelines = (
+        "Read the left document from the top. For each passage, choose the passages on the right that say "
+        "the same thing.\n\n"
+        "- Choose several when the passage is split over them.\n"
+        '- A shared topic is not enough. If nothing says the same, choose "No counterpart".\n'
+        "- A suggestion is a guess. Read both sides before you accept it."
+    )
+
+    @property
+    def grades(self) -> list[str]:
+        """Those that a block can have. The lowest label stands for "no counterpart"."""
+        return self.campaign.scale[1:]
+
+    @property
+    def default_grade(self) -> str:
+        aligned = self.campaign.aligned_labels
+        return aligned[(len(aligned) - 1) // 2]
+
+    def widget_settings(self) -> dict[str, Any]:
+        tags = self.options["tags"]
+        return {
+            "grades": self.grades,
+            "defaultGrade": self.default_grade,
+            "tagKeys": list(zip_longest(tags, _TAG_KEYS[: len(tags)], fillvalue="")),
+        }
+
+    # Answers
+
+    def encode(self, pair: Pair, answer: Any) -> str:
+        """A list of ids stands for a block with the default grade."""
+        answer = {"right": answer} if isinstance(answer, list) else answer
+        if not isinstance(answer, dict) or "right" not in answer or set(answer) - {"right", "label", "tags"}:
+            raise Refused(
+                f'In {self.campaign.name}, a label is {{"right": [ids], "label": ..., "tags": [...]}}.'
+            )
+        document = Segment.objects.filter(pk=pair.segment_a_id).values("document")
+        faced = self.campaign.stretches.filter(document__in=document).values_list("right", flat=True).first()
+        if faced is None:
+            raise Refused(f"That segment is not in a left document of {self.campaign.name}.")
+        return self.encode_block(faced, **answer)
+
+    def encode_block(self, faced: Sequence[int], right: Any, label: Any = None, tags: Any = ()) -> str:
+        """The label of each passage in a block, whose left document faces the documents `faced`."""
+        if not (_is_texts(right) and _is_texts(tags)):
+            raise Refused("A block's right side and its tags must be lists of texts.")
+        if len(right) > MAX_RIGHT:
+            raise Refused(f"A block has {len(right):,} segments on the right. The most is {MAX_RIGHT:,}.")
+        if unknown := [tag for tag in tags if tag not in self.options["tags"]]:
+            known = ", ".join(self.options["tags"]) or "none"
+            raise Refused(f"Unknown tag {unknown[0]!r}. The campaign's tags are: {known}.")
+        if label is not None and label not in (self.grades if right else self.campaign.scale):
+            raise Refused(
+                f"A block cannot have the label {label!r}. Choose one of: {', '.join(self.grades)}."
+            )
+        found = usable_segments(self.campaign, right)
+        if foreign := [key for key, segment in found.items() if segment.document_id not in faced]:
+            raise Refused(
+                f"The segment {foreign[0]!r} is not on the right of this document.", code="foreign_segment"
+            )
+        digest = answer_segments.store(self.campaign, {key: segment.pk for key, segment in found.items()})
+        grade = (label or self.default_grade) if right else ""
+        return json.dumps([grade, sorted(set(tags)), digest], ensure_ascii=False)
+
+    def decode_all(self, labels: Collection[str]) -> dict[str, Any]:
+        parts = {label: json.loads(label) for label in labels}
+        named = answer_segments.read(self.campaign, {digest for *_, digest in parts.values()})
+        return {
+            label: {"right": named[digest], "label": grade or None, "tags": tags}
+            for label, (grade, tags, digest) in parts.items()
+        }
+
+    def is_valid(self, label: str) -> bool:
+        answer = self.decode(label)
+        is_whole = json.loads(label)[2] == answer_segments.digest(answer["right"])
+        return is_whole and answer["label"] in (self.grades if answer["right"] else [None])
+
+    def segments_in(self, answer: Any) -> list[str]:
+        return answer["right"] if isinstance(answer, dict) else []  # an exported row has a grade alone
+
+    def check_example(self, number: int, example: dict[str, Any]) -> None:
+        Pairs(self.campaign).check_example(number, example)
+
+    # Counts and agreement
+
+    @property
+    def summary_scheme(self) -> Scheme:
+        return self.campaign.scheme
+
+    @property
+    def label_scheme(self) -> Scheme:
+        return Scheme()
+
+    def summary_label(self, label: str) -> str:
+        return json.loads(label)[0] or self.campaign.scale[0]
+
+    def measure_agreement(self, names: Mapping[str, str], *, by_band: bool) -> dict[str, Any]:
+        """Suggestions raise agreement by themselves, so passages where anyone saw one are also measured
+        apart.
+        """
+        columns = (
+            "pair_id",
+            "annotator__username",
+            "blind_label",
+            "block_part__block",
+            "block_part__suggestion",
+        )
+        rows = list(self.blind_assignments().values_list(*columns))
+        answers = self.decode_all({row[2] for row in rows})
+        passages = defaultdict(list)
+        for pair, name, label, block, _ in rows:
+            passages[names.get(name, name), label, block or -pair].append(str(pair))
+        work = defaultdict(list)
+        for (name, label, _), left in passages.items():
+            answer = answers[label]
+            work[name].append(
+                Block(tuple(left), tuple(answer["right"]), answer["label"], tuple(answer["tags"]))
+            )
+        given = Counter(str(row[0]) for row in rows)
+        suggested = {str(row[0]) for row in rows if row[4] in (Suggestion.ACCEPTED, Suggestion.CHANGED)}
+        shown = Counter(row[4] for row in rows)
+        pairs = block_pairs(work)
+
+        def part(only: set[str]) -> dict[str, Any]:
+            n = sum(given[passage] > 1 for passage in only)
+            return {
+                "n": n,
+                "pairs": pairs if len(only) == len(given) else block_pairs(work, only=only) if n else [],
+            }
+
+        return {
+            "task": NAME,
+            "annotators": sorted(work),
+            "items": len(given),
+            "judgments": len(rows),
+            **part(set(given)),
+            "with_suggestions": part(suggested),
+            "without_suggestions": part(set(given) - suggested),
+            "suggestions": {"accepted": shown[Suggestion.ACCEPTED], "changed": shown[Suggestion.CHANGED]},
+        }
+
+    def agreement_text(self, report: dict[str, Any]) -> str:
+        parts = {"With suggestions": report["with_suggestions"], "Without": report["without_suggestions"]}
+        text = block_pairs_text(report["pairs"])
+        if all(part["n"] for part in parts.values()):
+            return "\n\n".join(
+                [text, *(f"{title}\n{block_pairs_text(p['pairs'])}" for title, p in parts.items())]
+            )
+        return (
+            f"{text}\n\nSuggestions were shown, which raises agreement."
+            if parts["With suggestions"]["n"]
+            else text
+        )
+
+    # Exports and evaluations
+
+    def answer_lines(self, answer: Any) -> list[str]:
+        words = answer if isinstance(answer, str) else self.answer_in_words(answer)
+        return [words[:1].upper() + words[1:].replace("_", " ")]
+
+    def answer_in_words(self, answer: Any) -> str:
+        about = ", ".join(filter(None, [(answer["label"] or "").replace("_", " "), *answer["tags"]]))
+        return (", ".join(answer["right"]) or "No counterpart") + (f" ({about})" if about else "")
+
+    def add_gold(self, reference: "Reference", a: str, b: str | None, answer: Any) -> None:
+        aligned = self.campaign.aligned_labels
+        reference.labels = ["not aligned", *aligned]
+        reference.settled.add(a)
+        grade = aligned.index(answer["label"]) + 1 if answer["label"] in aligned else 0
+        reference.pairs |= {(a, right): grade for right in answer["right"]}
+
+    def evaluation_options(self, kind: str) -> dict[str, Any]:
+        left = self.options["left"]
+        return {"source": left} if left and kind == Evaluation.Kind.SLIDES else {}
+
+
+def of(campaign: Campaign) -> Documents:
+    """The campaign's task, for what only this type has."""
+    if campaign.task != NAME:
+        raise Conflict(f"The campaign {campaign.name} labels {campaign.task}, so it has no blocks.")
+    return Documents(campaign)
+
+
+def change(
+    *, campaign: Campaign, actor: User | None, tags: Sequence[str] = (), suggestion_share: float | None = None
+) -> Campaign:
+    """Tags are only ever added, so that every stored label keeps its meaning."""
+    with locked(campaign) as campaign:
+        old = of(campaign).options
+        new: dict[str, Any] = {"tags": checked_tags([*old["tags"], *tags])}
+        if suggestion_share is not None:
+            new["suggestion_share"] = checked_share(suggestion_share)
+        campaign.task_options = old | new
+        campaign.save(update_fields=["task_options"])
+        for name in (name for name in new if new[name] != old[name]):
+            actions.record(
+                actor, campaign.corpus_id, f"In {campaign.name}, set {name.replace('_', ' ')} to {new[name]}"
+            )
+    return campaign
+
+
+def checked_share(share: float) -> float:
+    if not 0 <= share <= 1:
+        raise Refused(f"The share of documents with suggestions is {share}. Choose a number from 0 to 1.")
+    return share
+
+
+def checked_tags(tags: Iterable[str]) -> list[str]:
+    names = list(dict.fromkeys(filter(None, map(str.strip, tags))))
+    if len(names) > MAX_TAGS:
+        raise Refused(f"A campaign takes at most {MAX_TAGS} tags. This one has {len(names)}.")
+    for name in names:
+        if len(name) > 40 or not name.isprintable():
+            raise Refused(f"The tag {name[:40]!r} cannot be used. Give each a name of 1 to 40 characters.")
+    return names
+
+
+def usable_segments(campaign: Campaign, segment_ids: Sequence[str]) -> dict[str, Segment]:
+    """These segments by id, in the order given. One that is unknown or out of use is refused."""
+    stored = Segment.objects.filter(corpus=campaign.corpus_id).only("key", "state", "document", "position")
+    found = {one.key: one for chunk in chunks(set(segment_ids)) for one in stored.filter(key__in=chunk)}
+    for key in segment_ids:
+        if key not in found:
+            raise Refused(f"The corpus has no segment {key[:200]!r}.", code="foreign_segment")
+        if found[key].state != Segment.State.ACTIVE:
+            raise Refused(
+                f"The segment {key!r} has been {found[key].state}. Align what the document has now.",
+                code="segment_not_in_use",
+            )
+    return {key: found[key] for key in segment_ids}
+
+
+def _is_texts(value: Any) -> bool:
+    return isinstance(value, list | tuple) and all(
+        isinstance(item, str) and "\0" not in item for item in value
+    )
