@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import F, Max
+from django.db.models import F, Max, QuerySet
 
 from annotation.errors import NotFound
 from annotation.models import Assignment, BlockPost, Campaign, Pair, Stretch, User
@@ -23,10 +23,10 @@ def assignments(stretch: Stretch, annotator: User, *, with_lessons: bool = False
     own = Assignment.objects.filter(
         pair__in=stretches.questions(stretch).order_by().values("pk"), annotator=annotator
     )
-    rows = own.select_related("pair").annotate(
+    rows: QuerySet[Any] = own.select_related("pair").annotate(
         key=F("pair__segment_a__key"), block=F("block_part__block"), suggestion=F("block_part__suggestion")
     )
-    found: dict[str, Assignment] = {}
+    found: dict[str, Any] = {}
     for one in rows.order_by("pair__segment_a__position", "pk"):
         is_past_lesson = one.pair.purpose == Pair.Purpose.TRAINING and one.state != State.HELD
         is_outranked = one.key in found and found[one.key].state == State.HELD
