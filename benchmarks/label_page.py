@@ -1,4 +1,4 @@
-"""The label page in Chromium, on a scratch server with news-events (Cybulska & Vossen 2014)."""
+"""The label page in Chromium, on a scratch server."""
 
 import os
 import secrets
@@ -17,7 +17,13 @@ from playwright.sync_api import Page, sync_playwright
 MANAGE = Path(__file__).parent.parent / "manage.py"
 
 
-def _prepare(home: str, data: Path, campaign: str, password: str) -> None:
+def on_news(data: Path, campaign: str) -> list[list[str]]:
+    """The commands for a campaign with the default settings on news-events (Cybulska & Vossen 2014)."""
+    segments = str(data / "alignments/news-events/segments.csv")
+    return [["import", "news", segments], ["candidates", "news"], ["campaign", "news", campaign]]
+
+
+def _prepare(home: str, commands: list[list[str]], password: str) -> None:
     for name in ("DATABASE_URL", "REDIS_URL", "GOLDALIGN_URL"):
         os.environ.pop(name, None)
     os.environ.update(GOLDALIGN_HOME=home, DJANGO_SETTINGS_MODULE="annotation.settings")
@@ -25,19 +31,18 @@ def _prepare(home: str, data: Path, campaign: str, password: str) -> None:
     from annotation.models import Corpus  # these need Django set up
     from annotation.services.accounts import people
 
-    call_command("import", "news", str(data / "alignments/news-events/segments.csv"), stdout=sys.stderr)
-    call_command("candidates", "news", stdout=sys.stderr)
-    call_command("campaign", "news", campaign, stdout=sys.stderr)
+    for command in commands:
+        call_command(*command, stdout=sys.stderr)
     user = people.create(username="ann", password=password)
     people.grant(user=user, corpus=Corpus.objects.get(), role="annotator", actor=None)
 
 
 @contextmanager
-def logged_in(data: Path, campaign: str) -> Iterator[Page]:
-    """An annotator's browser, on a server with a campaign of this name and the default settings."""
+def logged_in(commands: list[list[str]]) -> Iterator[Page]:
+    """An annotator's browser, on a server with the one corpus that these commands set up."""
     password = secrets.token_urlsafe()
     with tempfile.TemporaryDirectory() as home:
-        _prepare(home, data, campaign, password)
+        _prepare(home, commands, password)
         command = [sys.executable, str(MANAGE), "serve", "--port", "0"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:

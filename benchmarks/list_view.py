@@ -9,7 +9,7 @@ from pathlib import Path
 from playwright.sync_api import Page
 
 from alignment_engine.text import words
-from benchmarks.label_page import logged_in, wait_until_saved
+from benchmarks.label_page import logged_in, on_news, wait_until_saved
 
 # Enter scrolls a long list before it confirms it, so it is pressed until the list has gone.
 READ_AND_CONFIRM = """async () => {
@@ -52,7 +52,7 @@ def main() -> None:
     marks = [mark for mark in (200, 500, 1000) if mark < arguments.judgments] + [arguments.judgments]
     print("| First judgments | Partners per list | Words, pair view | Words, list view | Ratio |")
     print("|---|---|---|---|---|")
-    with logged_in(arguments.data, "listed") as page:
+    with logged_in(on_news(arguments.data, "listed")) as page:
         measure(page, marks)
 
 
