@@ -39,13 +39,28 @@ def evaluate_slides(segments: Sequence[Segment], links: Mapping[str, Links], gol
 
     `gold` maps a slide region to its sources, or to none for "not in the paper". Other regions are not
     judged. A link is right when it names any of the sources. A share of nothing is None.
+    "decks" has the same figures for each document that has judged regions.
     """
     by_id = {segment.segment_id: segment for segment in segments}
-    by_type: dict[str, list[str]] = {name: [] for name in REGION_TYPES}
+    decks: dict[str, dict[str, Collection[str]]] = {segment.document: {} for segment in segments}
     for region, sources in gold.items():
         check_ids((region, *sources), by_id, "The gold")
-        by_type.setdefault(_region_type(by_id[region]), []).append(region)
+        decks[by_id[region].document][region] = sources
     outcomes = {name: _outcomes(name, found, gold) for name, found in links.items()}
+    if all(len(own) < 2 for own in decks.values()):  # a table that names no documents has one for each row
+        decks = {}
+    by_deck = [{"deck": deck, **_comparison(by_id, outcomes, own)} for deck, own in decks.items() if own]
+    return _comparison(by_id, outcomes, gold) | {"decks": by_deck}
+
+
+def _comparison(
+    by_id: Mapping[str, Segment], all_outcomes: Mapping[str, Mapping[str, str]], gold: Sources
+) -> dict[str, Any]:
+    """Each aligner's figures on the regions of `gold`, and how the aligners' errors differ there."""
+    by_type: dict[str, list[str]] = {name: [] for name in REGION_TYPES}
+    for region in gold:
+        by_type.setdefault(_region_type(by_id[region]), []).append(region)
+    outcomes = {name: {region: own[region] for region in gold} for name, own in all_outcomes.items()}
     aligners = []
     for name, own in outcomes.items():
         by_region = [{"region": kind, **_tally(ids, own, gold)} for kind, ids in by_type.items() if ids]

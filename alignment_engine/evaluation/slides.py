@@ -1,6 +1,6 @@
 """Compare aligners on finding the source of each slide region."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -15,6 +15,7 @@ from alignment_engine.evaluation.uploads import Inputs
 from alignment_engine.records import Progress
 
 _ACCURACY = ("regions", "alignable", "raw_accuracy", "alignable_accuracy", *ERRORS)
+_REDUCTION = ("from", "to", "overall", *ERRORS, "introduced")
 
 
 def _accuracy_rows(result: Result) -> Iterator[Result]:
@@ -32,6 +33,11 @@ def _reduction_rows(result: Result) -> Iterator[Result]:
         yield row | {name: row[name]["reduction"] for name in ("overall", *ERRORS)}
 
 
+def _for_each_deck(rows: Callable[[Result], Iterator[Result]]) -> Callable[[Result], Iterator[Result]]:
+    # A result that version 0.1 stored has no decks.
+    return lambda result: (row | {"deck": d["deck"]} for d in result.get("decks", ()) for row in rows(d))
+
+
 def _region_rows(result: Result) -> Iterator[Result]:
     for row in result["regions"]:
         for name, link in row["links"].items():
@@ -47,7 +53,13 @@ class Slides:
     tables: ClassVar[ResultTables] = {
         "accuracy": (_accuracy_rows, ("aligner", *_ACCURACY)),
         "region-types": (_region_type_rows, ("aligner", "region_type", *_ACCURACY)),
-        "error-reduction": (_reduction_rows, ("from", "to", "overall", *ERRORS, "introduced")),
+        "error-reduction": (_reduction_rows, _REDUCTION),
+        "decks": (_for_each_deck(_accuracy_rows), ("deck", "aligner", *_ACCURACY)),
+        "deck-region-types": (
+            _for_each_deck(_region_type_rows),
+            ("deck", "aligner", "region_type", *_ACCURACY),
+        ),
+        "deck-error-reduction": (_for_each_deck(_reduction_rows), ("deck", *_REDUCTION)),
         "regions": (_region_rows, ("segment_id", "aligner", "link", "gold", "outcome")),
     }
 

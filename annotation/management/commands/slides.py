@@ -24,6 +24,8 @@ class Command(evaluating.Command):
             "\n".join(f"{name}: {meaning}" for name, meaning in ERRORS.items()),
             self.text_of("region-types", result),
         ]
+        if len(result["decks"]) > 1:
+            parts.append(self.text_of("decks", result))
         if result["error_reduction"]:
             parts.append("The share of one aligner's errors that another gets right:")
             parts.append(self.text_of("error-reduction", result))

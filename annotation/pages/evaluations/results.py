@@ -18,6 +18,7 @@ from annotation.services.db import bulk
 Data = dict[str, Any]
 
 _MAX_LINES = 6
+_MAX_DECKS = 100  # on the page. The downloads have all
 _SAMPLE_SIZE = 30  # of a cluster's most typical segments, whose words describe it
 _ORDERS: dict[str, Callable[[Data], float]] = {
     "f": lambda row: -row["table"]["best"]["f"],
@@ -98,6 +99,12 @@ def _precision_by_recall(rows: list[Data]) -> str:
     return charts.lines("Precision against recall", series, "Recall", "Precision", y_max=1)
 
 
+def _deck(deck: Data, all_types: list[Data]) -> Data:
+    """A deck's figures, with a cell for each type of region that any deck has."""
+    own = {part["region"]: part for part in deck["aligners"][0]["by_region"]}
+    return deck | {"types": [own.get(part["region"]) for part in all_types]}
+
+
 def _slides(evaluation: Evaluation, result: Data, query: QueryDict) -> Data:
     aligners = result["aligners"]
     names = [row["aligner"] for row in aligners]
@@ -115,6 +122,8 @@ def _slides(evaluation: Evaluation, result: Data, query: QueryDict) -> Data:
         "chosen": chosen,
         "plot": charts.bars("Raw accuracy", accuracy, "Aligner", "Raw accuracy", y_max=1),
         "by_type": list(zip(*(row["by_region"] for row in aligners), strict=True)),
+        "deck_types": [part["region"] for part in aligners[0]["by_region"]],
+        "decks": [_deck(deck, aligners[0]["by_region"]) for deck in result.get("decks", ())[:_MAX_DECKS]],
         "reductions": [(first, [reductions.get((first, second)) for second in names]) for first in names],
         "page": page,
         "mistakes": [

@@ -1,9 +1,11 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 from alignment_engine import InputError, Segment
 from alignment_engine.aligners.slide_evaluation import evaluate_slides
+from alignment_engine.evaluation.slides import Slides
 
 SEGMENTS = [
     Segment("title", "", "deck", metadata={"Region": "Frontmatter"}),
@@ -50,3 +52,17 @@ def test_two_links_for_a_region_are_refused():
 def test_gold_of_another_corpus_is_refused():
     with pytest.raises(InputError, match="'p9'"):
         evaluate_slides(SEGMENTS, LINKS, {"b0": {"p9"}})
+
+
+def test_each_deck_has_its_own_figures():
+    segments = [replace(s, document="other") if s.segment_id in ("b1", "b2") else s for s in SEGMENTS]
+    report = evaluate_slides(segments, LINKS, GOLD)
+    assert [deck["deck"] for deck in report["decks"]] == ["deck", "other"]
+    for deck in report["decks"]:
+        own = {s.segment_id for s in segments if s.document == deck["deck"]}
+        alone = evaluate_slides(segments, LINKS, {key: GOLD[key] for key in GOLD if key in own})
+        assert (deck["aligners"], deck["error_reduction"]) == (alone["aligners"], alone["error_reduction"])
+    other = report["decks"][1]
+    assert other["aligners"][0]["errors"] == {"BR": 1, "NR": 1, "ER": 0}
+    assert other["error_reduction"][0]["overall"] == {"errors": 2, "fixed": 1, "reduction": 0.5}
+    assert [row["deck"] for row in Slides.tables["decks"][0](report)] == ["deck", "deck", "other", "other"]
