@@ -16,6 +16,7 @@ class Place(TypedDict, total=False):
     end: int
     line: int  # of a table or a JSON Lines file, from 1
     page: int
+    box: list[float]  # left, top, right and bottom on that page, as shares of it
     slide: int
     region: str  # one of REGION_TYPES
     speaker: str

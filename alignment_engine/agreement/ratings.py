@@ -1,16 +1,17 @@
 """Ratings files: one row per rating, or one row per item and a column per rater."""
 
-import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from math import comb
 from typing import Any, NamedTuple
 
+from alignment_engine.agreement.rater_columns import LabelKey, find_raters, label_key, missing_marks
 from alignment_engine.agreement.report import Pattern, agreement_report, count_patterns
 from alignment_engine.errors import InputError
 from alignment_engine.readers.sources import PathLike
 from alignment_engine.readers.tables import Row, Table, header_key, read_table
+from alignment_engine.readers.tabular.rows import cell_text, listing
 from alignment_engine.scales import BINARY, FOUR_GRADES
 
 _ALIASES = {
@@ -19,9 +20,7 @@ _ALIASES = {
     "label": ["rating", "grade", "judgment", "category"],
 }
 _OPTIONAL_COLUMNS = ("segment_a", "segment_b", "campaign", "revision", "counted", "blind_label")
-_NOT_RATERS = ("item", "segment_a", "segment_b", "text", "text_a", "text_b", "comment", "group", "document")
-_NO_RATING = ("", "-", "na", "n/a", "nan", "null")
-_NUMBER = re.compile(r"[+-]?[0-9]{1,15}([.,][0-9]+)?([eE][+-]?[0-9]{1,2})?")
+_TOTALS = ("total", "sum", "mean", "average")
 _MAX_LABELS = 101
 _MAX_QUICK_ANNOTATORS = 50
 _MAX_QUICK_STEPS = 2_000_000
@@ -41,45 +40,61 @@ def ratings_report(
     *,
     name: str | None = None,
     quick: bool = False,
+    columns: Mapping[str, str] | None = None,
+    raters: Sequence[str] = (),
 ) -> dict[str, Any]:
     """The agreement report of a ratings file, with "warnings" about how it was read.
 
     Without a `scale`, numbers and goldalign's own labels order themselves. Other labels get no order, and
     so no weighted statistics. Every label above the lowest counts as aligned. With `quick`, for a web
-    request, a file that would take long is refused.
+    request, a file that would take long is refused. `columns` gives the headers of the item, the annotator
+    and the label. Where each rater has a column instead, `raters` gives those.
     """
-    table = read_table(source, optional=(*_ALIASES, *_OPTIONAL_COLUMNS), aliases=_ALIASES, name=name)
-    if not table.rows:  # the header may hold raters' names alone, so look for none of ours
-        table = read_table(source, name=name)
+    table = read_ratings(source, name)
+    _assign_columns(table, columns or {}, raters)
     labels = [label.strip() for label in scale or []]
-    known = {_label_key(label) for label in labels}
+    known = {label_key(label) for label in labels}
     if scale and (len(labels) < 2 or "" in labels or len(known) < len(labels)):
         raise InputError(
             f"The scale {','.join(scale)!r} must name two or more labels, each once, lowest first."
         )
-    found = _long_ratings(table) if "annotator" in table or "label" in table else _wide_ratings(table)
-    ratings = _latest_revisions(
-        [r for r in found if r.label.lower() not in _NO_RATING or _label_key(r.label) in known]
-    )
+    is_long = not raters and ("annotator" in table or "label" in table)
+    found = list(_long_ratings(table)) if is_long else _wide_ratings(table, raters, known)
+    ratings = _latest_revisions(_without_missing(found, known, table))
     if not ratings:
         raise InputError(f"{table.name} holds no ratings. {_COLUMNS_ADVICE}")
     _warn_of_lookalikes({rating.annotator for rating in ratings}, table)
     ordered = True
     if not labels:
         labels, ordered = _infer_scale({rating.label for rating in ratings}, table)
-    spelling = {_label_key(label): label for label in labels}
+    spelling = {label_key(label): label for label in labels}
     for rating in ratings:
-        if _label_key(rating.label) not in spelling:
+        if label_key(rating.label) not in spelling:
             raise InputError(
                 f"{rating.row.where}: the label {rating.label!r} is not on the scale {','.join(labels)}. "
                 "Correct it, or add it to the scale."
             )
-    patterns = count_patterns(((r.item, r.annotator, spelling[_label_key(r.label)]) for r in ratings), labels)
+    patterns = count_patterns(((r.item, r.annotator, spelling[label_key(r.label)]) for r in ratings), labels)
     if quick:
         _check_quick(patterns, len({rating.annotator for rating in ratings}), len(labels), table)
     aligned_from = 1 if ordered and len(labels) > 1 else None
     report = agreement_report(patterns, labels, aligned_from, ordered=ordered or len(labels) <= 2)
     return {**report, "warnings": table.warnings}
+
+
+def read_ratings(source: PathLike | bytes, name: str | None = None) -> Table:
+    table = read_table(source, optional=(*_ALIASES, *_OPTIONAL_COLUMNS), aliases=_ALIASES, name=name)
+    # The header may hold raters' names alone, so look for none of ours.
+    return table if table.rows else read_table(source, name=name)
+
+
+def _assign_columns(table: Table, columns: Mapping[str, str], raters: Sequence[str]) -> None:
+    if unknown := sorted(columns.keys() - _ALIASES.keys()):
+        raise InputError(f"Unknown column {unknown[0]!r}. Choose from: {', '.join(_ALIASES)}.")
+    if raters and (columns.get("annotator") or columns.get("label")):
+        raise InputError("Choose either a column for each rater, or the columns for annotator and label.")
+    for column, header in {c: _header(table, name) for c, name in columns.items() if name}.items():
+        table.assign(column, header)
 
 
 def _check_quick(patterns: Iterable[Pattern], annotators: int, labels: int, table: Table) -> None:
@@ -90,14 +105,6 @@ def _check_quick(patterns: Iterable[Pattern], annotators: int, labels: int, tabl
             f"{table.name} has {annotators:,} annotators and {labels} labels, which is too much to measure "
             "here. Use `goldalign agreement --file`."
         )
-
-
-def _label_key(label: str) -> float | str:
-    """What two spellings of one label share: `2` and `2.0`, or `Not similar` and `not_similar`."""
-    label = unicodedata.normalize("NFKC", label)
-    if _NUMBER.fullmatch(label):
-        return float(label.replace(",", "."))
-    return re.sub(r"(?<=\w)[ -](?=\w)", "_", label.casefold())
 
 
 def _warn_of_lookalikes(annotators: set[str], table: Table) -> None:
@@ -140,30 +147,58 @@ def _long_ratings(table: Table) -> Iterator[_Rating]:
         )
 
 
-def _wide_ratings(table: Table) -> Iterator[_Rating]:
-    named = "item" in table or ("segment_a" in table and "segment_b" in table)
-    others = {header_key(table.header(column)) for column in (*_NOT_RATERS, "campaign") if column in table}
-    raters = [column for column in table.columns if header_key(column) not in others]
-    if not named and len(raters) > 2 and _starts_with_ids(table, raters):
-        table.assign("item", raters.pop(0))
-        named = True
+def _wide_ratings(table: Table, chosen: Sequence[str], scale: Collection[LabelKey]) -> list[_Rating]:
+    if table.rows and any(cell_text(cell).casefold() in _TOTALS for cell in _leading_cells(table)):
+        table.warnings.append(f"{table.rows.pop().where} looks like a row of totals, and was left out.")
+    raters = list(dict.fromkeys(_header(table, name) for name in chosen)) or find_raters(table, scale)
     if len(raters) < 2:
         has = f"Its columns are {table.describe_columns()}" if table.columns else "It is empty"
         raise InputError(f"{table.name} has no ratings by two raters. {has}. {_COLUMNS_ADVICE}")
-    table.warnings.append(f"{table.name} was read as one column per rater: {', '.join(raters)}.")
-    for number, row in enumerate(table.rows):
-        if row is table.rows[-1] and row["item"].casefold() in ("total", "sum", "mean", "average"):
-            table.warnings.append(f"{row.where} looks like a row of totals, and was left out.")
-            continue
-        item = _item(table, row) if named else (str(number),)
-        yield from (_Rating(item, rater, row[rater], row) for rater in raters)
+    if not chosen:
+        others = listing(column for column in table.columns if column not in (*raters, table.header("item")))
+        table.warnings.append(
+            f"{table.name} was read as one column per rater: {', '.join(raters)}."
+            + (f" These were not taken for raters: {others}." if others else "")
+        )
+    named = table.header("item") not in ("", *raters) or ("segment_a" in table and "segment_b" in table)
+    items = (_item(table, row) if named else (str(number),) for number, row in enumerate(table.rows))
+    return [
+        _Rating(item, rater, row[rater], row)
+        for item, row in zip(items, table.rows, strict=True)
+        for rater in raters
+    ]
 
 
-def _starts_with_ids(table: Table, columns: list[str]) -> bool:
-    """Whether the first column holds ids: all different, and mostly not labels that the others use."""
-    first = {row[columns[0]] for row in table.rows}
-    labels = {row[column] for row in table.rows for column in columns[1:]}
-    return len(first) == len(table.rows) and 2 * len(first - labels) > len(first)
+def _leading_cells(table: Table) -> list[Any]:
+    """The cells in which the last row would say that it holds totals."""
+    return [table.rows[-1].value(column) for column in ("item", table.columns[0])]
+
+
+def _header(table: Table, name: str) -> str:
+    if name not in table:
+        raise InputError(f"{table.name} has no column {name!r}. Its columns are {table.describe_columns()}.")
+    return next(
+        (column for column in table.columns if header_key(column) == header_key(name)), table.header(name)
+    )
+
+
+def _without_missing(ratings: list[_Rating], scale: Collection[LabelKey], table: Table) -> list[_Rating]:
+    marks = missing_marks((rating.label for rating in ratings), scale)
+    if written := sorted(marks - {""}):
+        table.warnings.append(
+            f"{table.name}: {listing(map(repr, written))} was read as no rating. "
+            "If it is a label, give the scale."
+        )
+    ratings = [rating for rating in ratings if rating.label not in marks]
+    words = [rating for rating in ratings if isinstance(label_key(rating.label), str)]
+    # Beside + and -, a 0 is a label like any other.
+    has_numbers = len({label_key(r.label) for r in ratings} - {label_key(r.label) for r in words}) > 1
+    if not scale and has_numbers and 0 < 4 * len(words) <= len(ratings):
+        raise InputError(
+            f"{words[0].row.where}: {words[0].label[:60]!r} stands among numbers. If it means no rating, "
+            "empty the cell. If it is a label, give the scale."
+        )
+    return ratings
 
 
 def _latest_revisions(ratings: list[_Rating]) -> list[_Rating]:
@@ -171,7 +206,7 @@ def _latest_revisions(ratings: list[_Rating]) -> list[_Rating]:
     latest: dict[tuple[tuple[str, ...], str], _Rating] = {}
     for rating in sorted(ratings, key=_revision, reverse=True):
         kept = latest.setdefault((rating.item, rating.annotator), rating)
-        if _revision(kept) == _revision(rating) and _label_key(kept.label) != _label_key(rating.label):
+        if _revision(kept) == _revision(rating) and label_key(kept.label) != label_key(rating.label):
             raise InputError(
                 f"{rating.row.where}: {rating.annotator} rates this item {rating.label!r} here, but "
                 f"{kept.label!r} at {kept.row.where}. Keep one row, or number them in a 'revision' column."
@@ -180,7 +215,7 @@ def _latest_revisions(ratings: list[_Rating]) -> list[_Rating]:
 
 
 def _revision(rating: _Rating) -> float:
-    revision = _label_key(rating.row["revision"] or "0")
+    revision = label_key(rating.row["revision"] or "0")
     if isinstance(revision, str):
         raise InputError(f"{rating.row.where}: the revision {revision!r} is not a number. Correct it.")
     return revision
@@ -188,7 +223,7 @@ def _revision(rating: _Rating) -> float:
 
 def _infer_scale(used: set[str], table: Table) -> tuple[list[str], bool]:
     """The scale that the labels imply, and whether its order is known."""
-    spelling = {_label_key(label): label for label in sorted(used, reverse=True)}
+    spelling = {label_key(label): label for label in sorted(used, reverse=True)}
     if len(spelling) > _MAX_LABELS:
         raise InputError(
             f"{table.name} has {len(spelling):,} different labels, but the limit is {_MAX_LABELS}. "

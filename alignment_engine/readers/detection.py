@@ -31,9 +31,15 @@ _UNSUPPORTED = {  # what to say of a file that starts with these bytes
     rb"Rar!\x1a|7z\xbc\xaf|\xfd7zXZ|BZh\d1AY|\x1f\x9d|.{257}ustar[\x00 ]": (
         "an archive other than ZIP. Unpack it first"
     ),
+    rb"bplist00": "a Safari web archive. Save the page as HTML, with the format Page Source",
     rb"PAR1[\x00-\x1f]": "a Parquet file. Save it as CSV or JSON Lines",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*": "a picture. Run text recognition (OCR) on it first",
     rb"ID3[\x02-\x04]|RIFF.{4}(WAVE|AVI )|OggS\x00|fLaC|\x00{3}.ftyp": "a recording. Import its transcript",
+}
+_UNSUPPORTED_MARKUP = {  # text that would be stored with its commands
+    r"(?:%[^\n]*+\s++)*+\\documentclass[\[{]": "LaTeX. Import its PDF, or convert it to Markdown with Pandoc",
+    r"\[Script Info\]": "a SubStation Alpha file. Convert it to SRT or WebVTT",
+    r"%!PS": "PostScript. Convert it to PDF",
 }
 _ONE_COLUMN_TABLE = re.compile(r"text *\n[^\n]+\n[^\n]", re.I)
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
@@ -79,6 +85,9 @@ def detect(
     head = text[:8192]
     if data.startswith((*ZIP_SIGNATURES, b"%PDF-")) or len(_CONTROL.findall(head)) > max(4, len(head) // 20):
         raise not_text_error(name)
+    for start, advice in _UNSUPPORTED_MARKUP.items():
+        if not format and re.match(start, head.lstrip()):
+            raise InputError(f"{name} is {advice}. To keep its markup, use --format text.")
     text = repair_file(text.removesuffix("\x1a"), name, warnings)  # DOS programs end a file with Ctrl-Z
     return DetectedFile(name, format or _text_format(text, ending, hints), b"", text, encoding, warnings)
 

@@ -78,7 +78,9 @@ def read_source(source: Source, options: ReadOptions) -> Reading:
 
 def _document_segments(content: DetectedFile, options: ReadOptions) -> Reading:
     try:
-        documents = read_documents(content.format, content.data or content.text, options.segment)
+        documents = read_documents(
+            content.format, content.data or content.text, options.segment, whole_page=options.whole_page
+        )
     except InputError as error:
         raise InputError(f"{content.name}: {error}") from error
     reading = Reading(content.name, content.format, content.encoding, warnings=content.warnings)

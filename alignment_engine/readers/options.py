@@ -26,6 +26,7 @@ class ReadOptions:
     header: bool = True
     delimiter: str = ""
     sheet: str = ""
+    whole_page: bool = False  # of a web page, and not just its article
     group_by_name: bool = False  # a file's name is its group and its folder's its modality, unless given
 
     def __post_init__(self) -> None:

@@ -23,6 +23,8 @@ class Reading:
     uncut: dict[str, ParsedDocument] = field(default_factory=dict)
     uncut_rows: list[Segment] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # The documents that an import of the same bytes has stored, perhaps as an older reader gave them.
+    stored_documents: set[str] = field(default_factory=set)
 
     @property
     def modality(self) -> str:

@@ -111,6 +111,12 @@ def _combined_place(places: list[Place]) -> Place:
     place = places[0].copy()
     if "end" in places[-1]:
         place["end"] = max(other.get("end", 0) for other in places)
+    if "box" in place:
+        boxes = (
+            other["box"] for other in places if "box" in other and other.get("page") == place.get("page")
+        )
+        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        place["box"] = [min(lefts), min(tops), max(rights), max(bottoms)]
     if "end_time" in places[-1]:
         place["end_time"] = max(other.get("end_time", 0) for other in places)
     if any(other.get("speaker") != place.get("speaker") for other in places):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 import time
 from collections.abc import Callable
@@ -21,6 +22,17 @@ _QUIET_START, _PROGRESS_INTERVAL = 3, 10  # seconds
 _DJANGO_FLAGS = {"version", "verbosity", "settings", "pythonpath", "traceback", "no-color", "force-color"}
 
 
+def assignments(lines: list[str], flag: str) -> dict[str, str]:
+    """Lines such as "text=Body" as a mapping."""
+    found = {}
+    for line in filter(str.strip, lines):
+        name, equals, value = line.partition("=")
+        if not equals:
+            raise Refused(f"{line!r} in {flag} needs an equals sign, as in one=other.")
+        found[name.strip()] = value.strip()
+    return found
+
+
 class Command(BaseCommand):
     requires_system_checks = []
     suppressed_base_arguments = {f"--{flag}" for flag in _DJANGO_FLAGS}
@@ -29,6 +41,8 @@ class Command(BaseCommand):
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         parser = super().create_parser(prog_name, subcommand, **kwargs)
+        # A scale may start with a minus sign, as -,0,+ does. argparse would take that for a flag.
+        parser._negative_number_matcher = re.compile(r"-\.?\d|-[^,=]*,")
         if self.reports:
             parser.add_argument("--json", action="store_true", help="print the result as JSON")
         self.flags = {flag.dest: flag.option_strings[0] for flag in parser._actions if flag.option_strings}

@@ -119,3 +119,16 @@ def test_folders_are_paired_by_name_even_when_chosen_one_at_a_time(admin, visit,
         run_awaited_job(page)
     modalities = Document.objects.filter(group="flood").values_list("modality", flat=True)
     assert sorted(modalities) == ["original", "simple"]
+
+
+def test_a_web_page_can_be_kept_whole(admin, visit, tmp_path):
+    (tmp_path / "page.html").write_text("<nav>Subscribe</nav><main><p>Rain fell.</p></main>")
+    page = visit(admin, "/corpora/storm/import")
+    page.set_input_files("#folder", tmp_path)
+    run_awaited_job(page)
+    expect(page.locator(".file .warning")).to_contain_text("use “Keep the whole page”")
+    page.get_by_text("Correct", exact=True).click()
+    page.locator(".file").get_by_label("Keep the whole page").check()
+    page.get_by_role("button", name="Read it again").click()
+    run_awaited_job(page)
+    expect(page.locator(".sample")).to_contain_text("Subscribe")

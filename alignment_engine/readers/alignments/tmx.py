@@ -23,12 +23,17 @@ def looks_like_tmx(text: str) -> bool:
     return text.lstrip().startswith("<") and re.search(r"<(\w+:)?tmx[\s>]", text[:8192]) is not None
 
 
+def parse_tmx(text: str) -> Element:
+    root = xml_trees.parse(text, "TMX")
+    etree.strip_elements(root, *_NATIVE_CODES, with_tail=False)
+    return root
+
+
 def read_tmx(name: str, text: str, documents: Documents, warnings: list[str]) -> Iterator[FoundBlock]:
     try:
-        root = xml_trees.parse(text, "TMX")
+        root = parse_tmx(text)
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
-    etree.strip_elements(root, *_NATIVE_CODES, with_tail=False)
     for prop in root.iterfind("header/prop[@type='x-unaligned']"):
         where = f"{name}, line {prop.sourceline}"
         yield FoundBlock(where, _block(where, _unaligned_fields(where, prop.text or "")))
@@ -68,27 +73,27 @@ def _block(where: str, fields: Mapping[str, Any]) -> Block:
     return Block(left, right, str(fields.get("label") or "").strip() or None, tags)
 
 
-def _language(variant: Element) -> str:
+def variant_language(variant: Element) -> str:
     return xml_trees.attribute(variant, "lang").lower()
 
 
 def _source_language(root: Element) -> str:
     """The header's, if some text is in it. Otherwise that of the first text."""
     declared = xml_trees.attribute(root.find("header"), "srclang").lower()
-    languages = [_language(variant) for variant in root.iter("tuv")]
+    languages = [variant_language(variant) for variant in root.iter("tuv")]
     return declared if declared in languages else next(iter(languages), "")
 
 
 def _texts(unit: Element, source: str) -> tuple[str, list[str]]:
     """The unit's text in the source language, and its other texts."""
     source, variants = unit.get("srclang", "").lower().replace("*all*", "") or source, unit.findall("tuv")
-    first = next((variant for variant in variants if _language(variant) == source), None)
+    first = next((variant for variant in variants if variant_language(variant) == source), None)
     if first is None and len(variants) > 1:
         first = variants[0]
-    others = (_text(variant) for variant in variants if variant is not first)
-    return "" if first is None else _text(first), list(filter(None, others))
+    others = (variant_text(variant) for variant in variants if variant is not first)
+    return "" if first is None else variant_text(first), list(filter(None, others))
 
 
-def _text(variant: Element) -> str:
+def variant_text(variant: Element) -> str:
     text = "".join(part for segment in variant.iterfind("seg") for part in segment.itertext())
     return text if comparable(text) else ""

@@ -8,8 +8,10 @@ from alignment_engine.readers.tabular.rows import Row, Table, cell_text
 
 
 def matches(table: Table) -> bool:
-    if "text" not in table or "annotator" in table:
+    if "text" not in table:
         return False
+    if "annotator" in table:  # in doccano's own layout, that is only the examples' metadata
+        return "label" in table and all(isinstance(row.cells.get("Comments"), list) for row in table.rows)
     keys = ("label", "labels", "annotations")
     listed = any(isinstance(row.value(key), list) for row in table.rows for key in keys)
     return listed or ("Comments" in table.columns and "label" in table)

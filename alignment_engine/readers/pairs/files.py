@@ -15,6 +15,8 @@ from alignment_engine.readers.sources import Source
 from alignment_engine.readers.tables import parse_table
 from alignment_engine.readers.tabular.rows import Table, cell_text, header_key, listing
 
+# Raise this whenever the same file may give other labels, so that importing it again changes none.
+READER_VERSION = 1
 # A table that matches none of these is a plain table of pairs.
 PAIR_FORMATS = {"label-studio": label_studio, "argilla": argilla, "potato": potato, "doccano": doccano}
 PAIR_COLUMNS = (
@@ -116,7 +118,8 @@ def _add_pairs(
             for value in filter(None, (*answer.values, answer.blind_label)):
                 first_seen.setdefault(value, item.fields.where)
     reading.found_labels = sorted(first_seen)[:50]
-    labels = map_labels(first_seen, reading.name, options, warnings)
+    lowest = min((answer.lowest_number for item in items for answer in item.answers), default=0)
+    labels = map_labels(first_seen, reading.name, options, warnings, lowest)
     pairs = []
     for item, (a, b) in zip(items, item_sides, strict=True):
         pair = ListedPair(item.fields.where, a, b)

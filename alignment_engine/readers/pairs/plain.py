@@ -5,7 +5,8 @@ from pathlib import PurePosixPath
 
 from alignment_engine.errors import InputError
 from alignment_engine.readers.pairs.records import Answer, Item, PairOptions
-from alignment_engine.readers.pairs.values import as_flag, as_number, as_texts, as_time, is_true
+from alignment_engine.readers.pairs.times import read_times
+from alignment_engine.readers.pairs.values import as_flag, as_number, as_texts, is_true
 from alignment_engine.readers.tabular.rows import Row, Table, listing
 
 _ALIASES = {
@@ -14,6 +15,7 @@ _ALIASES = {
     "comment": ("comments", "note", "notes"),
     "prediction": ("predicted_label",),
 }
+_TIME_HEADERS = ("created_at", "labelled_at", "labeled_at", "annotated_at", "timestamp")
 # One column for each person, as in a spreadsheet that was passed around.
 _PERSON_COLUMN = re.compile(
     r"label[\s_.-]+(?P<name>\S.*)|(?P<numbered>(?:annotator|rater|coder)[\s_-]*\d+)", re.I
@@ -38,11 +40,15 @@ def read(table: Table, options: PairOptions) -> list[Item]:
             f"{table.name} was read as pairs with no labels. If one of its columns "
             f"({listing(table.columns)}) holds them, choose it with --column label=NAME."
         )
+    table.assign_first("created", _TIME_HEADERS if "annotator" in table else ())
+    times = read_times(table, "created")
     items = []
     for row in _rows_of_campaign(table, options.campaign):
         answers = [Answer(name, [row[header]]) for header, name in people.items() if row[header]]
         if values := as_texts(row.value("label")):
             answers.append(_answer(row, values, default, is_unsigned))
+        for answer in answers:
+            answer.created = times.get(row["created"])
         if row["prediction"]:
             answers.append(Answer(row["model"] or "model", [row["prediction"]], is_prediction=True))
         items.append(Item(row, answers))
@@ -85,5 +91,4 @@ def _answer(row: Row, values: list[str], default: str, is_unsigned: bool) -> Ans
         comment="\n".join(as_texts(row.value("comment"))),
         seconds=as_number(row["seconds"]),
         score=as_number(row["score"]) if model else None,
-        created=as_time(row["created"]),
     )

@@ -38,6 +38,7 @@ class Answer:
     values: list[str]  # as the file has them. More than one is a fault in a single-choice question
     question: str = ""
     label: str = ""  # on the campaign's scale
+    lowest_number: int = 0  # the number that stands for the lowest grade. Stars count from 1
     is_prediction: bool = False
     decided_by: str = ""  # set for a row of a gold table
     is_extra: bool = False

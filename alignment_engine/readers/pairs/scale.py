@@ -22,8 +22,8 @@ def keep_one_question(items: list[Item], name: str, options: PairOptions, warnin
     if options.question:
         fitting = [question for question in values if header_key(question) == header_key(options.question)]
     else:
-        known = {_label_key(label) for label in (*options.scale, *options.labels)}
-        fitting = [question for question, found in values.items() if known & set(map(_label_key, found))]
+        known = {label_key(label) for label in (*options.scale, *options.labels)}
+        fitting = [question for question, found in values.items() if known & set(map(label_key, found))]
     if len(fitting) != 1:
         raise InputError(
             f"{name} holds answers to {listing(map(repr, values))}. Choose one of them with --question."
@@ -37,19 +37,21 @@ def keep_one_question(items: list[Item], name: str, options: PairOptions, warnin
         item.answers = [answer for answer in item.answers if answer.question == fitting[0]]
 
 
-def map_labels(found: dict[str, str], name: str, options: PairOptions, warnings: list[str]) -> dict[str, str]:
+def map_labels(
+    found: dict[str, str], name: str, options: PairOptions, warnings: list[str], lowest_number: int = 0
+) -> dict[str, str]:
     """Map each of the file's labels to one on the scale. `found` says where each first occurs."""
-    ours = {_label_key(label): label for label in options.scale}
+    ours = {label_key(label): label for label in options.scale}
     known = dict(ours)
     for theirs, label in options.labels.items():
-        if label and _label_key(label) not in ours:
+        if label and label_key(label) not in ours:
             raise InputError(f"{label!r} in --label is not on the scale: {', '.join(options.scale)}.")
-        known[_label_key(theirs)] = ours[_label_key(label)] if label else ""
-    unknown = [value for value in found if _label_key(value) not in known]
-    grades = {str(grade): label for grade, label in enumerate(options.scale)}
-    numbers = set(map(_label_key, unknown))
+        known[label_key(theirs)] = ours[label_key(label)] if label else ""
+    unknown = [value for value in found if label_key(value) not in known]
+    grades = {str(grade): label for grade, label in enumerate(options.scale, lowest_number)}
+    numbers = set(map(label_key, unknown))
     # On a longer scale, a file of only 0 and 1 more likely means no and yes than the two lowest grades.
-    binary = len(grades) > 2 and numbers <= {"0", "1"}
+    binary = not lowest_number and len(grades) > 2 and numbers <= {"0", "1"}
     if unknown and numbers <= grades.keys() and not binary and not ours.keys() & grades.keys():
         meaning = ", ".join(f"{grade} as {grades[grade]}" for grade in sorted(numbers))
         warnings.append(
@@ -63,13 +65,16 @@ def map_labels(found: dict[str, str], name: str, options: PairOptions, warnings:
             f"Say what each of {listing(repr(value[:60]) for value in unknown)} means, as in "
             f'--label "{unknown[0][:60]}={options.scale[-1]}", or give a new campaign its own --scale.'
         )
-    return {value: known[_label_key(value)] for value in found}
+    return {value: known[label_key(value)] for value in found}
 
 
 def _is_comment(answer: Answer, options: PairOptions) -> bool:
     return header_key(answer.question) in _COMMENT_QUESTIONS and answer.question != options.question
 
 
-def _label_key(label: str) -> str:
-    # A number keeps its minus sign, which `header_key` would take for a hyphen.
-    return header_key(label) if as_number(label) is None else cell_text(as_number(label))
+def label_key(label: str) -> str:
+    # A minus sign is kept, as in -1, A- and --, where `header_key` would take it for a hyphen.
+    if as_number(label) is not None:
+        return cell_text(as_number(label))
+    text = label.strip()
+    return header_key(text) + "-" * (len(text) - len(text.rstrip("-")))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from alignment_engine.readers.slides.decks import Region, build_deck, region
+from alignment_engine.readers.slides.decks import Region, build_deck, picture, region
 from alignment_engine.readers.written.odt import read_body, read_paragraphs
 from alignment_engine.readers.written.xml_trees import Element, attribute
 from alignment_engine.segmentation.blocks import ParsedDocument
@@ -22,6 +22,8 @@ def _regions(shape: Element, *, grouped: bool) -> Iterator[Region]:
     role = attribute(shape, "class")
     if shape.tag in ("notes", "annotation", "title", "desc") or role in _BOILERPLATE:
         return
+    if shape.tag == "g" or shape.find("image") is not None:
+        yield picture(shape.findtext("desc") or shape.findtext("title") or "")
     if shape.tag in ("g", "a"):
         for member in shape:
             yield from _regions(member, grouped=grouped or shape.tag == "g")

@@ -2,12 +2,15 @@
 
 import regex
 
-from alignment_engine.readers.slides.decks import Region, build_deck
+from alignment_engine.readers.slides.decks import Region, build_deck, picture
 from alignment_engine.readers.written.lines import LIST_MARK, ends_sentence
-from alignment_engine.readers.written.pdf_lines import drop_running_heads, main_size, merge_spans
-from alignment_engine.readers.written.pdf_text import Page, Span
+from alignment_engine.readers.written.pdf_glyphs import Span
+from alignment_engine.readers.written.pdf_lines import main_size, merge_spans
+from alignment_engine.readers.written.pdf_margins import drop_running_heads
+from alignment_engine.readers.written.pdf_text import Page, place_of
 from alignment_engine.readers.written.unwrapping import find_words, group_lines, unwrap
-from alignment_engine.segmentation.blocks import Block, ParsedDocument
+from alignment_engine.records import Place
+from alignment_engine.segmentation.blocks import Block, ParsedDocument, with_place
 
 _REAL_WORD = regex.compile(r"\p{L}{3}|\p{Lo}{2}")
 # Beamer's triangle comes out as a capital I.
@@ -15,10 +18,47 @@ _TRIANGLE = regex.compile(r"I (?=\p{Lu})")
 
 
 def read_deck(pages: list[Page]) -> ParsedDocument:
-    slides = [merge_spans(spans, 3) for spans in drop_running_heads(pages, slides=True)]
+    phrases = [merge_spans(page.spans, 0.8) for page in pages]
+    slides = [merge_spans(spans, 3) for spans in drop_running_heads(phrases, slides=True)]
     vocabulary = find_words(line.text for slide in slides for line in slide)
     body_size = main_size(line for slide in slides for line in slide)
-    return build_deck([_regions(lines, page, body_size, vocabulary) for page, lines in enumerate(slides, 1)])
+    deck: list[list[Region]] = []
+    before: list[Region] = []
+    for number, (page, lines) in enumerate(zip(pages, slides, strict=True), 1):
+        regions = _regions(lines, number, body_size, vocabulary)
+        has_same_label = bool(page.label) and number > 1 and page.label == pages[number - 2].label
+        is_overlay = _is_overlay(before, regions, has_same_label)
+        before = regions
+        whole_page: Place = {"page": number, "box": [0, 0, 1, 1]}
+        pictures = map(picture, [] if page.is_blank else [*page.alt_texts, ""])
+        regions = [*regions, *(Region(kind, with_place(block, whole_page)) for kind, block in pictures)]
+        deck.append(_merged(deck.pop(), regions) if is_overlay else regions)
+    return build_deck(deck)
+
+
+def _is_overlay(before: list[Region], after: list[Region], has_same_label: bool) -> bool:
+    """Whether a page is another step of the slide before, which reveals or replaces a part of it."""
+    titles, others = (
+        [[block.text for kind, block in page if (kind == "heading") == wanted] for page in (before, after)]
+        for wanted in (True, False)
+    )
+    if not before or titles[0] != titles[1]:
+        return False
+    shown = _unspaced(others[1])
+    still_shown = sum(len(text) for text in others[0] if _unspaced([text]) in shown)
+    return has_same_label or 2 * still_shown >= sum(map(len, others[0]))
+
+
+def _merged(earlier: list[Region], last: list[Region]) -> list[Region]:
+    """The last step's regions, and after its title those that only earlier steps showed."""
+    shown = _unspaced([block.text for _, block in last])
+    gone = [region for region in earlier if _unspaced([region.block.text]) not in shown]
+    titles = sum(kind == "heading" for kind, _ in last)
+    return [*last[:titles], *gone, *last[titles:]]
+
+
+def _unspaced(texts: list[str]) -> str:
+    return "".join("".join(texts).split())
 
 
 def _regions(lines: list[Span], page: int, body_size: float, vocabulary: set[str]) -> list[Region]:
@@ -39,7 +79,7 @@ def _regions(lines: list[Span], page: int, body_size: float, vocabulary: set[str
     regions = []
     for kind, group in sorted(kinds, key=lambda pair: pair[0] != "heading"):
         texts = [group[0].text[_mark_length(group[0].text) :], *(line.text for line in group[1:])]
-        blocks = [Block(text, {"page": page}) for text in texts]
+        blocks = [Block(text, place_of(line, page)) for text, line in zip(texts, group, strict=True)]
         regions.append(Region(kind, unwrap(blocks, vocabulary, hyphenated=True)))
     return regions
 

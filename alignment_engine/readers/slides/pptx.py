@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from alignment_engine.readers.slides.decks import Region, build_deck, region
+from alignment_engine.readers.slides.decks import Region, build_deck, picture, region
 from alignment_engine.readers.written.lines import table_row
+from alignment_engine.readers.written.superscripts import raised
 from alignment_engine.readers.written.xml_trees import Element, Package, attribute
 from alignment_engine.segmentation.blocks import ParsedDocument
 
@@ -24,12 +25,15 @@ def read(content: bytes) -> list[ParsedDocument]:
 
 
 def _slide(package: Package, name: str, *, first: bool) -> list[Region]:
-    tree = package.part(name).find("cSld/spTree")
+    slide = package.part(name)
+    tree = slide.find("cSld/spTree")
     shapes = [] if tree is None else list(tree)
     related = package.relationships(name)
     # Shapes are stored in the order in which they were drawn. Placeholders come first, then top to bottom.
     shapes.sort(key=lambda shape: (0, 0) if _placeholder(shape) else (1, _top(shape)))
     regions = [found for shape in shapes for found in _regions(shape, package, related, first, grouped=False)]
+    if slide.find("cSld/bg//blip") is not None:
+        regions.append(picture(""))
     return sorted(regions, key=lambda found: found.kind not in ("heading", "front matter"))
 
 
@@ -46,6 +50,9 @@ def _top(shape: Element) -> int:
 def _regions(
     shape: Element, package: Package, related: dict[str, tuple[str, str]], first: bool, *, grouped: bool
 ) -> Iterator[Region]:
+    properties = shape.find("*/cNvPr") if shape.tag in ("pic", "grpSp", "graphicFrame") else None
+    if properties is not None:
+        yield picture(properties.get("descr") or properties.get("title", ""))
     if shape.tag in ("grpSp", "AlternateContent", "Choice"):
         for member in shape:
             yield from _regions(member, package, related, first, grouped=grouped or shape.tag == "grpSp")
@@ -69,10 +76,14 @@ def _regions(
 
 
 def _paragraphs(shape: Element) -> list[str]:
-    return [
-        "".join(" " if run.tag == "br" else run.text or "" for run in paragraph.iter("t", "br"))
-        for paragraph in shape.iter("p")
-    ]
+    return ["".join(map(_run_text, paragraph.iter("t", "br"))) for paragraph in shape.iter("p")]
+
+
+def _run_text(run: Element) -> str:
+    if run.tag == "br":
+        return " "
+    height = attribute(run.getparent().find("rPr"), "baseline")
+    return raised(run.text or "") if height.startswith(tuple("123456789")) else run.text or ""
 
 
 def _labels(graphic: Element) -> list[str]:

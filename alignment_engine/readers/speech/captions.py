@@ -1,4 +1,4 @@
-"""WebVTT and SRT. One lenient parser reads both, as real files follow neither standard closely."""
+"""WebVTT, SRT and SBV. One lenient parser reads all three, as real files follow no standard closely."""
 
 import html
 import re
@@ -8,18 +8,19 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from alignment_engine.errors import InputError
-from alignment_engine.readers.speech.transcript import speaker_label
+from alignment_engine.readers.speech.transcript import is_name, speaker_label
 from alignment_engine.readers.speech.turns import Cue, join_cues, parse_seconds, speech_place
 from alignment_engine.readers.written.lines import split_lines
 from alignment_engine.segmentation.blocks import Block, ParsedDocument
 
 _TIME = r"(-?\d{1,4}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,7})?)"
 _TIMING = re.compile(rf"\[?{_TIME}\s*-->\s*{_TIME}(?:\]\s*(?P<words>.*))?")  # Whisper prints brackets
+_SBV_TIMING = re.compile(r"(\d+:\d\d:\d\d\.\d+) ?, ?(\d+:\d\d:\d\d\.\d+)(?P<words>)$")
 _BROKEN_TIMING = re.compile(r"\d+:\S*\s*-->|\S*\s*-->\s*\d+:")
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 _MARKUP = re.compile(
-    r"<rt>[^<]*|</?(?:[A-Za-z]|\d+:)[^<>]*>|\{(?:\\|[A-Za-z]:)[^{}]*\}|\\[hNn]|[\u200e\u200f]"
+    r"<rt>[^<]*|</?(?:[A-Za-z]|\d+:)[^<>]*>|\{(?:\\|[A-Za-z]:)[^{}]*\}|\\[hNn]|\[br\]|[\u200e\u200f]"
 )
 _WORD_TIME = re.compile(r"<\d+:[\d:.]+><c")
 _CHANGE_OF_SPEAKER = re.compile(r">>+\s*|[-–—](?![-\d])\s*")
@@ -42,13 +43,36 @@ def read(text: str) -> list[ParsedDocument]:
         )
     if _WORD_TIME.search(text) or _are_rolling(captions):
         _drop_repeats(captions)
+    if _have_name_lines(captions):
+        for caption in captions:
+            if len(caption.lines) > 1:
+                name, *words = caption.lines
+                caption.lines = [f"<v {name}>{words[0]}", *words[1:]]
     return [ParsedDocument(join_cues(_cues(captions)), "speech")]
+
+
+def are_captions(lines: list[Block]) -> bool:
+    """Whether a word processor's lines are captions, as in a transcript that Teams saves."""
+    texts = [text for line in lines if (text := line.text.strip())]
+    timings = [bool(_TIMING.match(text)) for text in texts]
+    return any(timings[:8]) and sum(timings) >= len(texts) / 6
+
+
+def _have_name_lines(captions: list[_Caption]) -> bool:
+    """Whether each caption has its speaker's name on a line above the words."""
+    firsts = [caption.lines[0] for caption in captions if len(caption.lines) > 1]
+    names = Counter(line for line in firsts if is_name(line))
+    returning = sum(count for count in names.values() if count > 1)
+    # A name that is typed in lower case, or is an address, still comes back.
+    known = sum(count for line, count in Counter(firsts).items() if count > 2 or line in names)
+    is_few = len(captions) < 6 and all(" " in name for name in names)
+    return known >= 0.9 * len(firsts) >= 0.7 * len(captions) > 0 and (is_few or returning >= len(firsts) / 3)
 
 
 def _captions(lines: list[str]) -> Iterator[_Caption]:
     starts = []
     for number, line in enumerate(lines):
-        if timing := _TIMING.match(line.lstrip()):
+        if timing := _TIMING.match(line.lstrip()) or _SBV_TIMING.match(line.lstrip()):
             starts.append((number, parse_seconds(timing[1]), parse_seconds(timing[2]), timing["words"] or ""))
         elif "-->" in line and _BROKEN_TIMING.match(line[:60].strip()):
             raise InputError(f"Line {number + 1}: {line[:60]!r} is not a pair of times. Correct that line.")
@@ -76,7 +100,7 @@ def _drop_identifier(body: list[str]) -> None:
 
 
 def _strip_markup(line: str) -> str:
-    line = _MARKUP.sub(lambda markup: " " if markup[0].startswith(("\\", "<br")) else "", line)
+    line = _MARKUP.sub(lambda markup: " " if markup[0].startswith(("\\", "<br", "[")) else "", line)
     return " ".join(html.unescape(re.sub(r"&#\d{9,}", "", line)).split())
 
 

@@ -6,7 +6,7 @@ import regex
 
 from alignment_engine.errors import InputError
 from alignment_engine.readers.speech.turns import Cue, join_cues, parse_seconds, speech_place
-from alignment_engine.readers.written.lines import split_lines
+from alignment_engine.readers.written.lines import ends_sentence, split_lines
 from alignment_engine.records import Place
 from alignment_engine.segmentation.blocks import Block, ParsedDocument, slice_of, stripped, with_place
 
@@ -18,7 +18,14 @@ _NAME = (
 _COLON = r"(?::(?:\s+|$)|：(?![“「『])\s*)"  # a colon before a quotation is a story's narration
 _LABEL = regex.compile(rf"(?:{_TIME}[ \t-]{{1,4}})?[*\[]?{_NAME}\]?(?: ?{_TIME})? ?{_COLON}")
 _SPEAKER_LINE = regex.compile(rf"{_NAME}[ \t]{{1,8}}{_TIME}$|\[{_NAME}\] {_TIME}$")
+_NAME_ALONE = regex.compile(_NAME)
 _TIME_MARK = regex.compile(rf"{_TIME}$|(?=[\[(]){_TIME}\s+")
+# What Teams writes between the turns, in English, German, French and Spanish.
+_MEETING_NOTICE = regex.compile(
+    rf"{_NAME} (?:(?P<start>started transcription|hat die Transkription gestartet|inició la transcripción"
+    r"|a (?:commencé|démarré) la transcription)|stopped transcription|(?:joined|left) the meeting"
+    r"|hat die Transkription (?:beendet|angehalten)|a arrêté la transcription|detuvo la transcripción)"
+)
 _NOT_SPEAKERS = regex.compile(
     r"(?i)(?:note|warning|example|step|figure|fig\.|table|chapter|section|source|title|date|subject|from|to|tip"
     r"|author|abstract|summary|keywords|url|update|definition|theorem|proof|input|output|time|location"
@@ -37,6 +44,10 @@ def speaker_label(line: str) -> regex.Match[str] | None:
     """The speaker's label that starts `line`, if there is one."""
     label = _LABEL.match(line) or _SPEAKER_LINE.match(line)
     return label if label and not _NOT_SPEAKERS.match(label["name"]) else None
+
+
+def is_name(line: str) -> bool:
+    return _NAME_ALONE.fullmatch(line) is not None and not line.endswith(".")
 
 
 def is_transcript(lines: list[Block]) -> bool:
@@ -62,7 +73,7 @@ def find_turns(lines: list[Block]) -> list[Block]:
     place: Place = {}
     pending = None  # a time on a line of its own, for the speaker below it
     new_paragraph = False
-    for line in map(stripped, lines):
+    for line in map(stripped, _without_meeting_notices(lines)):
         if not line.text:
             new_paragraph = not place
             continue
@@ -79,3 +90,19 @@ def find_turns(lines: list[Block]) -> list[Block]:
         cues.append(Cue(with_place(line, place), new_paragraph))
         new_paragraph = False
     return join_cues(cues, whole_turns=any("speaker" in cue.block.place for cue in cues))
+
+
+def _without_meeting_notices(lines: list[Block]) -> list[Block]:
+    """Leave out who started, joined or stopped, and the title, date and length above the start."""
+    kept: list[Block] = []
+    has_started = False
+    for line in lines:
+        notice = _MEETING_NOTICE.fullmatch(line.text.strip())
+        if not notice:
+            kept.append(line)
+        elif notice["start"] and not has_started:
+            has_started = True
+            above = [text for earlier in kept if (text := earlier.text.strip())]
+            if len(above) <= 4 and not any(map(ends_sentence, above)):
+                kept = []
+    return kept

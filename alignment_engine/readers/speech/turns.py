@@ -13,6 +13,16 @@ from alignment_engine.segmentation.blocks import Block, join, with_place
 _LONG_SILENCE = 5.0  # seconds
 _NOT_AN_ENDING = re.compile(r"(?:\.\.\.|\b(?:Mr|Mrs|Ms|Dr|Prof|St)\.)$")
 _NOISES = re.compile(r"\[[^\[\]]*\]|\{[^{}]*\}")
+_CREDIT = re.compile(
+    r"\W*(?:(?:This (?:editable )?)?"
+    r"(?i:transcri(?:pt|ption|bed)|subtitle[sd]|(?:closed )?caption(?:s|ed|ing))"
+    r"(?i: was| automatically| computer| generated| provided| created| made| produced)*"
+    r" (?i:by\b|and m\w+ contain)"
+    r"|(?:Re)?[Ss]ync\w* (?:and|&) correct\w+ by|Untertitel(?:ung)? (?:von|de[rs]|im Auftrag)"
+    r"|Sous-titr\w+ (?:réalisés? )?par|Subtítulos (?:realizados )?por|Transcription ended after"
+    r"|(?i:end of (?:the )?(?:transcript|recording|audio))\W*$)"
+)
+_MAX_CREDIT_LENGTH = 200
 
 
 class Cue(NamedTuple):
@@ -46,7 +56,7 @@ def join_cues(cues: Iterable[Cue], *, whole_turns: bool = False) -> list[Block]:
     turns: list[list[Block]] = []
     spellings: dict[str, str] = {}
     turn_marked = False
-    for block, new_turn in cues:
+    for block, new_turn in _without_credits(list(cues)):
         turn_marked = turn_marked or new_turn
         if not any(map(str.isalnum, _NOISES.sub("", block.text))):
             continue
@@ -58,6 +68,19 @@ def join_cues(cues: Iterable[Cue], *, whole_turns: bool = False) -> list[Block]:
         turns[-1].append(block)
         turn_marked = False
     return [join(turn) for turn in turns]
+
+
+def _without_credits(cues: list[Cue]) -> list[Cue]:
+    """Leave out a tool's or a subtitler's line, if it is among the first two or the last three."""
+    ends = {*range(len(cues))[:2], *range(len(cues))[-3:]}
+    texts = {n: cues[n].block.text for n in ends}
+    credits = {n for n, text in texts.items() if len(text) < _MAX_CREDIT_LENGTH and _is_credit(text)}
+    return [cue for n, cue in enumerate(cues) if n not in credits]
+
+
+def _is_credit(text: str) -> bool:
+    # A caption that starts in lower case goes on with what someone says.
+    return _CREDIT.match(text) is not None and not text[0].islower()
 
 
 def join_tiers(blocks: list[Block]) -> list[Block]:

@@ -19,6 +19,7 @@ _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _SEP_LINE = re.compile(r'\s*"?sep=(.)"?[,;\t]*$', re.I | re.M)
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _ESCAPED_FORMULA = re.compile(r"'+[=+\-@\t]")
+_LEADING_ID = re.compile(r"(?:[\w.#-]{0,40}\d)(?=\t\S)")
 _UNCLOSED = "a quote that opens in this row is not closed"
 _QUOTING_ADVICE = 'Put double quotes around the whole cell, and write a quote inside it as "".'
 
@@ -51,6 +52,8 @@ class _Sample(NamedTuple):
 def looks_delimited(text: str, hints: TableHints) -> str:
     """The format, csv or tsv, if the text looks like such a table. Otherwise an empty string."""
     sample = _best_sample(text[:200_000], hints)
+    if _are_numbered_lines(text[:200_000]):
+        return "tsv"
     body = sample.raw_rows[sample.header + 1 :]
     if sample.width < 2 or not body or not grid.looks_like_names(titles := sample.raw_rows[sample.header][1]):
         return ""
@@ -63,12 +66,23 @@ def looks_delimited(text: str, hints: TableHints) -> str:
     return "csv" if sample.names_found and fitting * 2 > len(body) else ""
 
 
+def _are_numbered_lines(text: str) -> bool:
+    """Whether each line starts with an id of its own and a tab, as in a corpus that has no header."""
+    lines = list(islice(filter(str.strip, _lines(text, 0)), grid.HEADER_SEARCH_ROWS))
+    ids = {found[0] for line in lines if (found := _LEADING_ID.match(line))}
+    return len(ids) == len(lines) > 2
+
+
 def read_delimited(table: Table, text: str, hints: TableHints) -> None:
     sample = _best_sample(text, hints)
     table.format = "tsv" if sample.delimiter == "\t" else "csv"
     if not sample.raw_rows:
         return
     header = grid.take_header(table, sample.raw_rows, sample.header, hints)
+    if not hints.header and sample.delimiter == "\t":
+        # A tab is rarely part of a text, so a longer row has more columns, as in the STS benchmark.
+        widths = (len(cells) for _, cells in _data_rows(text, Table(table.name, "tsv"), sample, 0))
+        header[1].extend([""] * (max(widths, default=0) - sample.width))
     # A header may hold line breaks inside its quotes.
     skip = header[0] + sum(cell.count("\n") for cell in header[1]) or sample.raw_rows[0][0] - 1
     try:
@@ -104,6 +118,11 @@ def _best_sample(text: str, hints: TableHints) -> _Sample:
     samples = []
     for delimiter in chosen or DELIMITERS.values():
         raw_rows = list(islice(_csv_rows(text, "", delimiter, skip, strict=False), grid.HEADER_SEARCH_ROWS))
+        if delimiter == "\t" and not hints.header:
+            lines = list(islice(_unquoted_rows(text, skip), grid.HEADER_SEARCH_ROWS))
+            # With no header to go by, tabs on every line decide, whatever the quotes and commas do.
+            if lines and min(len(cells) for _, cells in lines) >= len(lines[0][1]) > 1:
+                return _Sample(delimiter, lines, 0, 0)
         header, names_found = grid.find_header(raw_rows, hints.wanted) if hints.header else (0, 0)
         samples.append(_Sample(delimiter, raw_rows, header, names_found))
     return max(samples, key=lambda sample: sample.fit)

@@ -58,8 +58,14 @@ def find_header(raw_rows: Sequence[RawRow], wanted: frozenset[str]) -> tuple[int
             best, best_count = position, len(named)
     if best_count or not raw_rows:
         return best, best_count
+    # A data frame's index has no name, so its header is one cell short.
+    widths = [width + (_has_unnamed_index(cells)) for width, (_, cells) in zip(widths, raw_rows, strict=True)]
     common_width = max(set(widths), key=lambda width: (widths.count(width), width))
     return next(position for position, width in enumerate(widths) if width >= common_width), 0
+
+
+def _has_unnamed_index(cells: list[str]) -> bool:
+    return len(cells) > 2 and not cells[0].strip() and len(filled_cells(cells[1:3])) == 2
 
 
 def take_header(table: Table, raw_rows: Sequence[RawRow], position: int, hints: TableHints) -> RawRow:

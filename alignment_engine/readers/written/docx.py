@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from alignment_engine.readers.speech import captions
 from alignment_engine.readers.speech.transcript import find_turns, is_transcript
 from alignment_engine.readers.written.lines import split_lines, table_row
+from alignment_engine.readers.written.superscripts import raised
 from alignment_engine.readers.written.xml_trees import Element, Package, attribute
 from alignment_engine.segmentation.blocks import Block, ParsedDocument, with_offsets
 
@@ -20,9 +22,11 @@ def read(content: bytes) -> list[ParsedDocument]:
 
 
 def prose_or_transcript(paragraphs: list[str]) -> ParsedDocument:
-    """Read a word processor's paragraphs as prose, or as turns if they are a typed interview."""
+    """Read a word processor's paragraphs as prose, or as turns if they are captions or a typed interview."""
     text = "\n\n".join(paragraphs)
     lines = split_lines(text)
+    if captions.are_captions(lines):
+        return captions.read(text)[0]
     if is_transcript(lines):
         return ParsedDocument(find_turns(lines), "speech")
     return ParsedDocument(with_offsets(map(Block, text.split("\n\n"))), "written")
@@ -45,7 +49,8 @@ def _paragraphs(parent: Element) -> Iterator[str]:
 def _runs(parent: Element, boxes: list[Element]) -> Iterator[str]:
     for element in parent:
         if element.tag == "t":
-            yield element.text or ""
+            is_raised = attribute(parent.find("rPr/vertAlign"), "val") == "superscript"
+            yield raised(element.text or "") if is_raised else element.text or ""
         elif element.tag in _CHARACTERS:
             yield _CHARACTERS[element.tag]
         elif element.tag == "txbxContent":

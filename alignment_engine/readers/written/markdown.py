@@ -13,6 +13,7 @@ from markdown_it.token import Token
 from alignment_engine.readers.slides.decks import Region, build_deck
 from alignment_engine.readers.written import web_page
 from alignment_engine.readers.written.lines import LIST_MARK, ends_sentence
+from alignment_engine.readers.written.superscripts import raised
 from alignment_engine.segmentation.blocks import Block, ParsedDocument, join, stripped
 
 _YAML = re.compile(r"\A\s*+---[ \t]*\r?\n[\w\"'-]+:.*?\n(?:---|\.\.\.)[ \t]*(?=\r?\n|\Z)", re.DOTALL)
@@ -121,7 +122,7 @@ def _items(text: str) -> Iterator[_Item]:
                 lines = filter(str.strip, token.content.split("\n"))
                 yield _Item("figure", join([locator.find(line) for line in lines]))
             case "html_block":
-                for block in web_page.read(text[locator.offset : locator.end])[0].blocks:
+                for block in web_page.read(text[locator.offset : locator.end], whole_page=True)[0].blocks:
                     yield _Item("paragraph", locator.find(block.text))
 
 
@@ -144,11 +145,15 @@ class _Locator:
 
     def inline(self, token: Token) -> Block:
         lines: list[list[Block]] = [[]]
+        is_raised = False
         for child in token.children or ():
-            if child.type in ("softbreak", "hardbreak") or child.content.startswith("<br"):
+            if child.type == "html_inline" and child.content.lower() in ("<sup>", "</sup>"):
+                is_raised = "/" not in child.content
+            elif child.type in ("softbreak", "hardbreak") or child.content.startswith("<br"):
                 lines.append([])
             elif child.type == "image" and _MARP_LAYOUT.match(child.content):
                 continue
             elif child.type in ("text", "code_inline", "image") and child.content:
-                lines[-1].append(self.find(child.content.replace("\n", " ")))
+                piece = self.find(child.content.replace("\n", " "))
+                lines[-1].append(Block(raised(piece.text), piece.place) if is_raised else piece)
         return stripped(join([join(line, "") for line in lines if line])) if any(lines) else Block("")

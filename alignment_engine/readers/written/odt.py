@@ -1,14 +1,17 @@
 """OpenDocument text, and what it shares with OpenDocument slides."""
 
+import re
 from collections.abc import Iterator
 
 from alignment_engine.readers.written.docx import prose_or_transcript
 from alignment_engine.readers.written.lines import table_row
-from alignment_engine.readers.written.xml_trees import Element, Package
+from alignment_engine.readers.written.superscripts import raised
+from alignment_engine.readers.written.xml_trees import Element, Package, attribute
 from alignment_engine.segmentation.blocks import ParsedDocument
 
 _NOT_TEXT = {"tracked-changes", "annotation", "note-citation", "table-of-content", "ruby-text"}
 _NOT_TEXT |= {"title", "desc", "binary-data", "page-number", "number"}
+_RAISED_POSITION = re.compile(r"super|[1-9]")  # or a percentage above the line
 _CHARACTERS = {"s": " ", "tab": "\t", "line-break": "\n"}
 
 
@@ -18,9 +21,15 @@ def read(content: bytes) -> list[ParsedDocument]:
 
 def read_body(content: bytes, format: str) -> Element:
     package = Package(content, format)
-    body = package.part("content.xml").find("body")
+    content_part = package.part("content.xml")
+    body = content_part.find("body")
     if body is None:
         raise package.damaged("it has no body")
+    styles = content_part.iterfind("automatic-styles/style")
+    positions = {attribute(s, "name"): attribute(s.find("text-properties"), "text-position") for s in styles}
+    for span in body.iter("span"):
+        if span.text and _RAISED_POSITION.match(positions.get(attribute(span, "style-name"), "")):
+            span.text = raised(span.text)
     return body
 
 

@@ -1,15 +1,11 @@
-"""From a PDF's words to lines in reading order, without running heads."""
+"""From a PDF's words to lines in reading order."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 
-from alignment_engine.readers.written.pdf_text import Page, Span
-
-_PAGE_NUMBER = re.compile(
-    r"(?i)[-–— ]*(?:(?:page|seite|p\.) )?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:/|of|von) ?\d+)?[-–— ]*"
-)
+from alignment_engine.readers.written.pdf_glyphs import Span, enclosing
 
 
 def main_size(spans: Iterable[Span]) -> float:
@@ -43,7 +39,9 @@ def _one_span(run: list[Span]) -> Span:
     share = sum(len(s.text) for s in run if s.size == largest) / sum(len(s.text) for s in run)
     size = largest if share > 0.3 else main_size(run)
     y = max((span for span in run if span.size == size), key=lambda span: len(span.text)).y
-    return Span(text, min(span.left for span in run), max(span.right for span in run), y, size)
+    left, right = min(span.left for span in run), max(span.right for span in run)
+    has_cells = any(b.left - a.right > 1.6 * size for a, b in pairwise(run))
+    return Span(text, left, right, y, size, enclosing(run), has_cells=has_cells)
 
 
 def order_lines(phrases: list[Span]) -> list[Span]:
@@ -72,39 +70,3 @@ def _gutter(phrases: list[Span]) -> float | None:
     crossings = sum(span.left < gutter < span.right for span in phrases)
     sides = sum(span.right <= gutter for span in long), sum(span.left >= gutter for span in long)
     return gutter if min(sides) >= 3 and crossings < sum(sides) else None
-
-
-def drop_running_heads(pages: list[Page], *, slides: bool) -> list[list[Span]]:
-    """Drop page numbers, and lines that come back at one height in the top or bottom margin."""
-    body_size = main_size({span.text: span for page in pages for span in page.spans}.values())
-    margins = [_margin_lines(page.spans, slides, body_size) for page in pages]
-    seen = Counter(key for margin in margins for key in {_repeat_key(span) for span in margin})
-    # Left and right pages have heads of their own. Slides share titles, so there it takes more.
-    enough = max(2, len(pages) / 2) if slides else 2 if len(pages) <= 6 else 3
-    kept = []
-    for page, margin in zip(pages, margins, strict=True):
-        heads = {id(s) for s in margin if seen[_repeat_key(s)] >= enough or _PAGE_NUMBER.fullmatch(s.text)}
-        kept.append([span for span in page.spans if id(span) not in heads])
-    return kept
-
-
-def _repeat_key(span: Span) -> tuple[str, int]:
-    # Only a number at either end counts pages; one in the middle of a line makes it another line.
-    return re.sub(r"\d+" if len(span.text) < 40 else r"^\d+|\b\d+$", "#", span.text), round(span.y / 4)
-
-
-def _margin_lines(page: list[Span], slides: bool, body_size: float) -> list[Span]:
-    """The one or two rows at the top and bottom that stand apart from the rest and are not headings."""
-    largest = max((span.size for span in page), default=0)
-    found = []
-    for rows in (sorted(page, key=lambda span: span.y), sorted(page, key=lambda span: -span.y)):
-        for count in range(1, min(len(rows), 7)):
-            if abs(rows[count - 1].y - rows[0].y) > 1.8 * rows[0].size:
-                break
-            gap = abs(rows[count].y - rows[count - 1].y) / rows[count - 1].size
-            if gap > (0.6 if rows[count - 1].size < 0.9 * rows[count].size else 1.7):
-                found += rows[:count]
-                break
-    if slides:
-        return [span for span in found if span.size < largest and span.size != body_size]
-    return [span for span in found if span.size <= 1.15 * body_size]

@@ -1,44 +1,36 @@
 """The words on each page of a PDF, with their positions."""
 
 import ctypes
-import math
-import re
 import threading
-import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from alignment_engine.errors import InputError
-from alignment_engine.readers.decoding import repair
+from alignment_engine.readers.written.pdf_glyphs import Glyphs, Span
+from alignment_engine.readers.written.pdf_right_to_left import is_right_to_left
+from alignment_engine.readers.written.pdf_words import read_words
+from alignment_engine.records import Place
 
 _PDFIUM_LOCK = threading.Lock()  # it is not thread-safe, even across documents
-_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
-# Older TeX draws an accent as a character of its own, before the letter.
-_ACCENTS = dict(zip("¨´`ˆ˜¸ˇ˚˝", "\u0308\u0301\u0300\u0302\u0303\u0327\u030c\u030a\u030b", strict=True))
-_LOOSE_ACCENT = re.compile(r"(?<=[^\W\d])([`´])([aeiouı])|([¨ˆ˜¸ˇ˚˝]|^´)([A-Za-zı])")
-_LINE_END_HYPHENS = (0x02, 0xFFFE)
-
-
-@dataclass(slots=True)
-class Span:
-    """Text on one baseline. `y` grows downwards, and all measures are in points."""
-
-    text: str
-    left: float
-    right: float
-    y: float
-    size: float
+_MAX_TAGS = 5_000  # of one page
 
 
 @dataclass(slots=True)
 class Page:
     spans: list[Span]
     landscape: bool
+    label: str = ""  # the page's number as a viewer shows it
+    is_blank: bool = False  # nothing is drawn on it
+    alt_texts: list[str] = field(default_factory=list)
+
+
+def place_of(span: Span, page: int) -> Place:
+    return {"page": page, "box": [round(min(max(share, 0), 1), 4) for share in span.box]}
 
 
 def read_pages(content: bytes) -> Iterator[Page]:
@@ -66,54 +58,39 @@ def read_pages(content: bytes) -> Iterator[Page]:
 def _page(document: pdfium.PdfDocument, index: int) -> Page:
     with closing(document[index]) as page:
         width, height = page.get_size()
-        text = page.get_textpage()
-        words = [_measure(text.raw, *word) for word in _words(text.raw)]
+        words = read_words(Glyphs(page))
+        is_blank, alt_texts = raw.FPDFPage_CountObjects(page) < 1, _alt_texts(page)
     # Text that runs across the page's main direction is a stamp, a watermark or the label of an axis.
     directions: Counter[int] = Counter()
-    for direction, word in words:
-        directions[direction] += len(word.text)
+    for word in words:
+        directions[word.direction] += len(word.text)
     main = max(directions, key=directions.__getitem__, default=0)
-    return Page([word for direction, word in words if direction == main], width > height)
+    words = [word for word in words if word.direction == main]
+    if is_right_to_left("".join(word.text for word in words)):
+        # In a mirror, its indents and columns are those of any other page.
+        for word in words:
+            word.left, word.right = -word.right, -word.left
+    label = _string(raw.FPDF_GetPageLabel, document, index)
+    return Page(words, width > height, label, is_blank, alt_texts)
 
 
-def _words(text: object) -> Iterator[tuple[str, int, int]]:
-    """Each word with the indices of its first and last character."""
-    letters: list[str] = []
-    count = raw.FPDFText_CountChars(text)
-    first = 0
-    for index in range(count + 1):
-        code = raw.FPDFText_GetUnicode(text, index) if index < count else 0x20
-        hyphen = code in _LINE_END_HYPHENS
-        letter = "-" if hyphen else chr(code) if code <= 0x10FFFF else "\ufffd"
-        if not letter.isspace() and letter > " ":
-            first = first if letters else index
-            letters.append(letter)
-        if letters and (hyphen or letter.isspace()):
-            # Characters beyond the basic plane arrive in halves.
-            word = repair("".join(letters))
-            word = _LOOSE_ACCENT.sub(_accented, word.translate(_LIGATURES))
-            yield word, first, index if hyphen else index - 1
-            letters = []
+def _alt_texts(page: pdfium.PdfPage) -> list[str]:
+    """The descriptions of the figures on a tagged page."""
+    tree = raw.FPDF_StructTree_GetForPage(page)
+    if not tree:
+        return []
+    count = raw.FPDF_StructTree_CountChildren(tree)
+    tags = [tag for n in range(count) if (tag := raw.FPDF_StructTree_GetChildAtIndex(tree, n))]
+    for tag in tags:
+        count = raw.FPDF_StructElement_CountChildren(tag) if len(tags) < _MAX_TAGS else 0
+        tags += filter(None, (raw.FPDF_StructElement_GetChildAtIndex(tag, n) for n in range(count)))
+    figures = (tag for tag in tags if _string(raw.FPDF_StructElement_GetType, tag) == "Figure")
+    texts = [_string(raw.FPDF_StructElement_GetAltText, figure) for figure in figures]
+    raw.FPDF_StructTree_Close(tree)
+    return texts
 
 
-def _accented(match: re.Match[str]) -> str:
-    accent, letter = match[0][0], match[0][1]
-    return unicodedata.normalize("NFC", letter.replace("ı", "i") + _ACCENTS[accent])
-
-
-def _measure(text: object, word: str, first: int, last: int) -> tuple[int, Span]:
-    """The word's direction in degrees, and its position along and across that direction."""
-    matrix, box, x, y = raw.FS_MATRIX(), raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
-    raw.FPDFText_GetMatrix(text, first, matrix)
-    raw.FPDFText_GetCharOrigin(text, first, x, y)
-    angle = math.atan2(matrix.b, matrix.a)
-    cos, sin = math.cos(angle), math.sin(angle)
-    edges = []
-    for index in (first, last):
-        raw.FPDFText_GetLooseCharBox(text, index, box)
-        edges += [box.left * cos + box.top * sin, box.right * cos + box.bottom * sin]
-    size = abs(raw.FPDFText_GetFontSize(text, first)) * math.hypot(matrix.c, matrix.d)
-    span = Span(word, min(edges), max(edges), x.value * sin - y.value * cos, max(round(size, 1), 1))
-    if not math.isfinite(angle + span.left + span.right + span.y + span.size):
-        return 0, Span(word, 0, 0, 0, 1)
-    return round(math.degrees(angle) / 15) * 15 % 360, span
+def _string(function: Callable[..., int], *arguments: object) -> str:
+    buffer = ctypes.create_string_buffer(function(*arguments, None, 0))
+    function(*arguments, buffer, len(buffer))
+    return buffer.raw.decode("utf-16-le", "replace").rstrip("\0")

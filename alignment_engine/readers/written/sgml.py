@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from alignment_engine.readers.speech.turns import Cue, join_cues, parse_seconds, speech_place
 from alignment_engine.readers.written.lines import split_lines
 from alignment_engine.readers.written.plain import find_paragraphs
+from alignment_engine.readers.written.superscripts import raised
 from alignment_engine.readers.written.tags import Tag, tokens
 from alignment_engine.records import Place
 from alignment_engine.segmentation.blocks import Block, ParsedDocument, join, slice_of, stripped, with_place
@@ -89,12 +91,16 @@ def _sections(found: list[Token], all_is_body: bool) -> Iterator[tuple[Tag, list
     structure = _HEADLINES | _BODIES | _PARAGRAPHS | _FIELDS
     tag, pieces = Tag("", {}), []
     in_body = all_is_body
+    inline = _inline_names(found) - structure if all_is_body else set()
+    is_raised = False
     for token in found:
         if isinstance(token, Block):
-            pieces.append(token)
-        elif _INLINE.fullmatch(token.name):
+            pieces.append(Block(raised(token.text), token.place) if is_raised else token)
             continue
-        elif token.name not in structure and in_body and not all_is_body:
+        is_raised = token.name in ("sup", "superscript") and not token.closing and not token.self_closing
+        if token.name in inline or _INLINE.fullmatch(token.name):
+            continue
+        if token.name not in structure and in_body and not all_is_body:
             if pieces and not token.closing and not pieces[-1].text[-1:].isspace():
                 end = pieces[-1].place["end"]
                 pieces.append(Block(" ", {"start": end, "end": end}))
@@ -105,6 +111,18 @@ def _sections(found: list[Token], all_is_body: bool) -> Iterator[tuple[Tag, list
             if token.name in _BODIES:
                 in_body = not token.closing or all_is_body
     yield tag, pieces, False
+
+
+def _inline_names(found: list[Token]) -> set[str]:
+    """The elements that stand inside a sentence, as they open straight after text or close just before it."""
+    closed = {token.name for token in found if isinstance(token, Tag) and token.closing}
+    names = set()
+    for first, second in pairwise(found):
+        if isinstance(first, Block) and isinstance(second, Tag) and not second.closing and first.text.strip():
+            names.add(second.name)
+        elif isinstance(first, Tag) and first.closing and isinstance(second, Block) and second.text.strip():
+            names.add(first.name)
+    return names & closed
 
 
 def _turn_place(tag: Tag) -> Place:

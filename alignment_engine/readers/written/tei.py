@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from alignment_engine.readers.speech.turns import Cue, join_cues, parse_seconds, speech_place
 from alignment_engine.readers.written.lines import table_row
+from alignment_engine.readers.written.superscripts import raised
 from alignment_engine.readers.written.xml_trees import Element, attribute, parse
 from alignment_engine.records import Place
 from alignment_engine.segmentation.blocks import Block, ParsedDocument, with_offsets
@@ -90,7 +91,8 @@ class _ParagraphReader:
             self.blocks += [Block(row, self.place.copy()) for row in rows]
             return
         self._open(element)
-        self.add(element.text)
+        is_raised = "sup" in (element.get("rend") or element.get("rendition", ""))
+        self.add(raised(element.text or "") if is_raised and tag == "hi" else element.text)
         for child in element:
             self.walk(child)
             self.add(child.tail)

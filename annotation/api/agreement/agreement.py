@@ -57,6 +57,12 @@ class AwaitedAgreement(serializers.Serializer):
 class RatingsFile(serializers.Serializer):
     file = serializers.FileField(allow_empty_file=True)
     scale = serializers.CharField(default="", allow_blank=True, help_text="lowest,...,highest")
+    item = serializers.CharField(default="", allow_blank=True, help_text="The header of that column.")
+    annotator = serializers.CharField(default="", allow_blank=True)
+    label = serializers.CharField(default="", allow_blank=True)  # type: ignore[assignment]
+    raters = serializers.ListField(
+        child=serializers.CharField(), default=list, help_text="The headers, where each rater has a column."
+    )
 
 
 _RESPONSES = {200: CampaignAgreement, 202: AwaitedAgreement}
@@ -90,4 +96,8 @@ class RatingsView(Endpoint):
     def post(self, request: Request) -> Response:
         """The report of a ratings file. Nothing is stored."""
         body = self.body(RatingsFile)
-        return Response(agreement.upload_report(file=body["file"], scale=body["scale"]))
+        columns = {column: body[column] for column in ("item", "annotator", "label")}
+        report = agreement.upload_report(
+            file=body["file"], scale=body["scale"], columns=columns, raters=body["raters"]
+        )
+        return Response(report)

@@ -26,6 +26,9 @@ class ImportOptions(serializers.Serializer):
     segment = serializers.ChoiceField(SEGMENTATIONS, required=False)
     modality = _text("Where a table's own column gives none.")
     group = _text("Where a table's own column gives none.")
+    whole_page = serializers.BooleanField(
+        required=False, help_text="Keep a web page's menus and teasers too."
+    )
     group_by_folder = serializers.BooleanField(required=False)
     group_by_name = serializers.BooleanField(
         required=False, help_text="original/X.txt and simple/X.txt form group X. A folder is a modality."

@@ -25,16 +25,32 @@ class Command(base.Command):
         parser.add_argument(
             "--scale", metavar="lowest,...,highest", help="all of the file's labels, in order"
         )
+        parser.add_argument(
+            "--raters", default="", metavar="A,B,...", help="the file's columns of ratings, one per rater"
+        )
+        parser.add_argument(
+            "--column",
+            dest="columns",
+            action="append",
+            default=[],
+            metavar="OURS=THEIRS",
+            help="the file's header for item, annotator or label",
+        )
 
     def handle(self, *, campaign: str | None, file: str | None, scale: str | None, **options: Any) -> None:
+        raters = [name.strip() for name in options["raters"].split(",") if name.strip()]
+        columns = base.assignments(options["columns"], "--column")
         if file and not campaign:
-            report = ratings_report(file, None if scale is None else scale.split(","))
+            labels = None if scale is None else scale.split(",")
+            report = ratings_report(file, labels, columns=columns, raters=raters)
             for warning in report["warnings"]:
                 self.say(warning)
             self.report(report, report_text(report))
         elif campaign and not file:
             if scale is not None:
                 raise Refused("A campaign has its own scale. Leave out --scale, or use it with --file.")
+            if raters or columns:
+                raise Refused("--raters and --column choose a file's columns. Use them with --file.")
             database.prepare()
             found = campaigns.named(campaign)
             report = agreement.report(found)

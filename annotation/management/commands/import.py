@@ -22,6 +22,9 @@ class Command(base.Command):
         parser.add_argument("--language", help=f"of a new corpus (default: {DEFAULT_LANGUAGE})")
         parser.add_argument("--modality", metavar="NAME", help="such as written, speech or slides")
         parser.add_argument("--group", metavar="NAME", help="the documents' topic; pairs never cross groups")
+        parser.add_argument(
+            "--whole-page", action="store_true", help="keep all of a web page, not just its article"
+        )
         parser.add_argument("--group-by-folder", action="store_true", help="make each subfolder a group")
         parser.add_argument(
             "--group-by-name",
@@ -92,7 +95,7 @@ class Command(base.Command):
         gc.set_threshold(100_000)  # the collector would keep walking the segments, which hold no cycles
         options = {name: given[name] for name in import_options.OPTIONS}
         for name in ("columns", "labels", "people"):
-            options[name] = _assignments(given[name], self.flags[name])
+            options[name] = base.assignments(given[name], self.flags[name])
         options["scale"] = list(map(str.strip, given["scale"].split(","))) if given["scale"].strip() else []
         reports = local_files.import_paths(
             corpus=local_files.corpus_for(name=given["corpus"], language=given["language"]),
@@ -119,14 +122,3 @@ class Command(base.Command):
             for row in report.sample if preview else ():
                 parts = [row["segment_id"], row["text"]] if "text" in row else [row["left"], row["right"]]
                 self.stdout.write("    " + "  |  ".join(" ".join(part.split())[:120] for part in parts))
-
-
-def _assignments(lines: list[str], flag: str) -> dict[str, str]:
-    """Lines such as "text=Body" as a mapping."""
-    found = {}
-    for line in filter(str.strip, lines):
-        name, equals, value = line.partition("=")
-        if not equals:
-            raise Refused(f"{line!r} in {flag} needs an equals sign, as in one=other.")
-        found[name.strip()] = value.strip()
-    return found

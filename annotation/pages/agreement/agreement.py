@@ -14,6 +14,7 @@ from annotation.pages.base import campaign_page, user_of
 from annotation.services import task_types
 from annotation.services.agreement import agreement
 
+_MAX_HEADERS = 100
 _LEFT_OUT = {
     "not_blind": "given after seeing another's label",
     "extra": "beyond the overlap",
@@ -41,14 +42,20 @@ def campaign_report(request: HttpRequest, name: str) -> HttpResponse:
 
 def ratings(request: HttpRequest) -> HttpResponse:
     """Report on an uploaded ratings file. Nothing is stored, so the form posts to this page."""
-    context: dict[str, Any] = {"scale": request.POST.get("scale", "")}
+    columns = {column: request.POST.get(column, "") for column in ("item", "annotator", "label")}
+    raters = request.POST.getlist("raters")
+    context: dict[str, Any] = {"scale": request.POST.get("scale", ""), "columns": columns, "raters": raters}
+    context["is_chosen"] = any([*raters, *columns.values()])
     if file := request.FILES.get("file"):
         try:
-            report = agreement.upload_report(file=file, scale=context["scale"])
+            report = agreement.upload_report(
+                file=file, scale=context["scale"], columns=columns, raters=raters
+            )
             context |= {"name": file.name, "warnings": report["warnings"]}
             context["shown"] = layout.lay_out(report, unit="items")
         except (Refused, InputError) as error:
-            context["problem"] = str(error)
+            context["problem"] = str(error).replace("with --raters", "under “Choose columns”")
+        context["headers"] = agreement.upload_headers(file=file)[:_MAX_HEADERS]
     elif request.method == "POST":
         context["problem"] = "No file arrived. Choose one that holds ratings."
     return render(request, "agreement/ratings.html", context, status=400 if "problem" in context else 200)

@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 
+from alignment_engine.readers.documents import WEB_FORMATS
 from alignment_engine.readers.tabular.delimited import DELIMITERS
 from alignment_engine.readers.tabular.rows import listing
 from alignment_engine.segmentation.cutting import SEGMENTATIONS
@@ -37,6 +38,7 @@ _FIELD_FOR_FLAG = {
     "prefix": "the prefix",
     "sheet": "“Sheet”",
     "no-header": "“The first row is not a header”",
+    "whole-page": "“Keep the whole page”",
     "pairs": "“Ready-made pairs and labels”",
     "annotator": "“Labelled by”",
     "model": "“Or predicted by the model”",
@@ -110,6 +112,8 @@ class FileForm(forms.Form):
         if report.get("format", "") in ("", "csv", "tsv", "xlsx", "xls", "ods"):
             self.fields["no_header"] = _checkbox("The first row is not a header")
             self.initial["no_header"] = options.get("header") is False
+        if report.get("format") in WEB_FORMATS:
+            self.fields["whole_page"] = _checkbox("Keep the whole page")
         if outsiders := report.get("outsiders"):
             self.fields["grant_roles"] = _checkbox(f"Give these accounts a role: {listing(outsiders, 50)}")
         self.fields["alike"] = _checkbox("Do the same for every file of this format")

@@ -1,5 +1,6 @@
 """A campaign's agreement report: on request while that is quick, and as a job beyond."""
 
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db.models import Count, Q
 from django.utils import timezone
 
+from alignment_engine.errors import InputError
 from alignment_engine.readers.limits import MEGABYTE, megabytes
 from annotation.errors import Refused
 from annotation.models import AgreementReport, Assignment, Campaign, Job, Pair
@@ -49,7 +51,9 @@ def _left_out(campaign: Campaign) -> dict[str, int]:
     )
 
 
-def upload_report(*, file: UploadedFile, scale: str) -> dict[str, Any]:
+def upload_report(
+    *, file: UploadedFile, scale: str, columns: Mapping[str, str] | None = None, raters: Sequence[str] = ()
+) -> dict[str, Any]:
     """The report of a ratings file. `scale` is its labels with commas between, or empty."""
     from alignment_engine.agreement.ratings import ratings_report  # loads the table readers
 
@@ -58,7 +62,18 @@ def upload_report(*, file: UploadedFile, scale: str) -> dict[str, Any]:
             f"{file.name} is larger than {megabytes(MAX_UPLOAD_BYTES)}. Use `goldalign agreement --file`."
         )
     labels = scale.split(",") if scale.strip() else None
-    return ratings_report(file.read(), labels, name=file.name, quick=True)
+    return ratings_report(file.read(), labels, name=file.name, quick=True, columns=columns, raters=raters)
+
+
+def upload_headers(*, file: UploadedFile) -> list[str]:
+    """A ratings file's columns, to choose from. A file that cannot be read has none."""
+    from alignment_engine.agreement.ratings import read_ratings
+
+    file.seek(0)
+    try:
+        return read_ratings(file.read(), file.name).columns if (file.size or 0) <= MAX_UPLOAD_BYTES else []
+    except InputError:
+        return []
 
 
 def latest(*, campaign: Campaign, at_once: bool = False) -> Latest:

@@ -27,7 +27,7 @@ SHARED_OPTIONS = (
     "delimiter",
     "sheet",
 )
-TEXT_OPTIONS = ("segment", "group_by_folder", "group_by_name")
+TEXT_OPTIONS = ("segment", "whole_page", "group_by_folder", "group_by_name")
 # These are of a new campaign, and so of the whole import.
 CAMPAIGN_OPTIONS = ("scale", "aligned_from", "overlap", "policy")
 PAIR_OPTIONS = (

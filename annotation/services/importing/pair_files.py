@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from django.db import DatabaseError
 
-from alignment_engine.readers.pairs.files import PairFile, read_pairs
+from alignment_engine.readers.pairs.files import READER_VERSION, PairFile, read_pairs
 from alignment_engine.readers.pairs.records import PairReading
 from alignment_engine.readers.sources import Source
 from alignment_engine.readers.tabular.rows import listing
 from annotation.errors import Conflict, Refused
-from annotation.models import Campaign, Corpus, StagedImport, User
+from annotation.models import Campaign, Corpus, ImportFile, StagedImport, User
 from annotation.models.accounts import folded
 from annotation.services import actions
 from annotation.services.campaigns import campaigns
@@ -51,11 +51,12 @@ def import_files(
     For a file that is stored, `record` runs in the transaction that publishes it.
     """
     scale = target_campaign.find(corpus=corpus, name=campaign, options=options).scale
-    own_options = []
+    own_options, digests = [], []
 
     def requests() -> Iterator[PairFile]:
         for source, own in files:
             own_options.append(own)
+            digests.append(text_files.digest(source))
             reading = import_options.read_options(corpus.language, own)
             yield source, reading, import_options.pair_options(campaign, scale, own)
 
@@ -63,7 +64,16 @@ def import_files(
     importer = _Importer(corpus, campaign, target_campaign.rules_for(readings, scale, options), store, actor)
     order = sorted(range(len(readings)), key=lambda n: any(pair.gold for pair in readings[n].pairs))
     for done, position in enumerate(order):
-        if only is None or position in only:
+        if only is not None and position not in only:
+            continue
+        if _was_read_by_older_version(corpus, campaign, digests[position], own_options[position]):
+            message = (
+                "Already imported by an earlier version, so nothing was changed. To have it read afresh, "
+                "import it into a new campaign."
+            )
+            record(position, report := Report(readings[position].name, State.DUPLICATE, message))
+            yield position, report
+        else:
             report = importer.import_file(
                 readings[position],
                 own_options[position],
@@ -71,6 +81,24 @@ def import_files(
                 lambda share: progress((done + share) / len(order)),  # noqa: B023
             )
             yield position, report
+
+
+def _was_read_by_older_version(corpus: Corpus, campaign: str, digest: str, options: Options) -> bool:
+    """Whether these bytes are in the campaign as older readers gave them. Their labels must not change."""
+    same = ImportFile.objects.filter(digest=digest, state=State.IMPORTED, batch__corpus=corpus.pk)
+    return any(
+        file.report.get("reader_version", 0) < READER_VERSION
+        and any(file.report["added"].get(kind) for kind in _KINDS)
+        and _how_read(file.batch.options | file.options) == _how_read(options)
+        for file in same.filter(batch__campaign=campaign).select_related("batch")
+    )
+
+
+def _how_read(options: Options) -> Options:
+    ignored = ("grant_roles", *import_options.CAMPAIGN_OPTIONS)
+    return {"header": options.get("header") is not False} | {
+        name: value for name, value in options.items() if value and name not in ignored
+    }
 
 
 @dataclass(slots=True)
@@ -99,6 +127,7 @@ class _Importer:
             return report
         report = Report(reading.name, State.REFUSED, reading.error, reading.format, reading.encoding)
         report.columns, report.used_columns = reading.columns, reading.used_columns
+        report.reader_version = READER_VERSION
         report.found_labels, report.warnings = reading.found_labels, list(reading.warnings)
         try:
             if reading.error:

@@ -38,14 +38,16 @@ def plan(*, corpus: Corpus, reading: Reading) -> Plan:
     check_names(reading.name, (n for s in reading.segments for n in (s.segment_id, s.group, s.modality)))
     check_names(reading.name, (reading.name, *(segment.document for segment in reading.segments)))
     result = Plan()
-    own = [segment for segment in reading.segments if segment.segment_id not in reading.made_ids]
+    unknown = [segment for segment in reading.segments if segment.document not in reading.stored_documents]
+    own = [segment for segment in unknown if segment.segment_id not in reading.made_ids]
     made: dict[str, list[Record]] = defaultdict(list)
-    for segment in reading.segments:
+    for segment in unknown:
         if segment.segment_id in reading.made_ids:
             made[segment.document].append(segment)
     present = present_ids(corpus, reading.name, {segment.segment_id: segment.text for segment in own})
     find_present = _present_documents if reading.uncut else _present_rows
     present.update(find_present(corpus, reading, made))
+    present.update(s.segment_id for s in reading.segments if s.document in reading.stored_documents)
     new = [segment for segment in reading.segments if segment.segment_id not in present]
     result.present = len(present)
     if present:

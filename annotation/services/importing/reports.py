@@ -32,6 +32,7 @@ class Report:
     option: str = ""  # for a refused file, an option that would help
     warnings: list[str] = field(default_factory=list)
     sample: list[dict[str, Any]] = field(default_factory=list)
+    reader_version: int = 0  # for a file of pairs
 
     def refuse(self, error: Refused) -> "Report":
         if self.state != State.REFUSED:  # its warnings tell of an import that has now failed

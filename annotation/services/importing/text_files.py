@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from alignment_engine.errors import InputError
+from alignment_engine.readers.documents import WEB_FORMATS
 from alignment_engine.readers.files import read_source
 from alignment_engine.readers.partners import Partners
 from alignment_engine.readers.reading import Reading
@@ -41,7 +42,9 @@ def read(
     """The file's segments, or the report of a file that has none to give."""
     if source.skipped:
         return skipped(source.name)
-    earlier = next(_earlier_imports(corpus, source, options, import_id), None)
+    earlier_imports = list(_earlier_imports(corpus, source, options, import_id))
+    earlier = next(iter(earlier_imports), None)
+    is_whole = any(_is_still_whole(corpus, file) for file in earlier_imports)
     earlier_cut = earlier and ((earlier.batch.options | earlier.options).get("segment") or "auto")
     if earlier and earlier_cut != options.get("segment", "auto"):
         message = "Already imported, and cut another way. To change that, cut its documents again."
@@ -56,12 +59,19 @@ def read(
         reading = read_source(named, read_options(corpus.language, options | given))
         if partners and not earlier and any(segment.group == group for segment in reading.segments):
             reading.warnings += partners.warnings(source.name, group, modality)
+        if is_whole:
+            reading.stored_documents = {segment.document for segment in reading.segments}
+        elif earlier and len(reading.uncut) > 1:
+            stored = corpus.documents.filter(source=earlier.name)
+            reading.stored_documents = set(stored.values_list("name", flat=True))
         return reading
-    except MissingText as error:
-        return Report(
-            source.name, State.REFUSED, str(error), error.format, error.encoding, columns=error.columns
-        )
     except InputError as error:
+        if is_whole:  # an earlier version accepted it
+            return Report(source.name, State.DUPLICATE, "Already imported, so nothing was added.")
+        if isinstance(error, MissingText):
+            return Report(
+                source.name, State.REFUSED, str(error), error.format, error.encoding, columns=error.columns
+            )
         return Report(source.name, State.REFUSED, str(error))
     except Exception as error:  # a fault in a format's library must not stop the other files
         logger.info("Reading %s failed", source.name, exc_info=True)
@@ -145,6 +155,8 @@ def _earlier_imports(
     for file in of_texts.select_related("batch").order_by("pk"):
         used = file.batch.options | file.options
         alike = all((used.get(key) or None) == (options.get(key) or None) for key in _IDENTIFYING_OPTIONS)
+        if file.report.get("format") in WEB_FORMATS:
+            alike = alike and bool(used.get("whole_page")) == bool(options.get("whole_page"))
         _, group, modality = placed(file.name, used)
         _, new_group, new_modality = placed(source.name, options)
         # A text that was left unchanged in its partner's folder is no copy of it.
@@ -154,6 +166,14 @@ def _earlier_imports(
         is_copy = file.report["columns"] or PurePosixPath(file.name).name == PurePosixPath(source.name).name
         if alike and is_copy and corpus.documents.filter(source=file.name).exists():
             yield file
+
+
+def _is_still_whole(corpus: Corpus, file: ImportFile) -> bool:
+    """Whether no document of an import was deleted since. Ids are never reused, so its first ones tell it."""
+    first_ids = {segment["segment_id"] for segment in file.report["sample"]}
+    return corpus.documents.filter(source=file.name).count() >= file.report["added"][
+        "documents"
+    ] and corpus.segments.filter(key__in=first_ids).count() == len(first_ids)
 
 
 def find_partners(corpus: Corpus, files: Iterable[tuple[str, Options]]) -> Partners:

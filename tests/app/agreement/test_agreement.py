@@ -168,6 +168,12 @@ def test_a_ratings_file_needs_no_database(tmp_path):
     assert not list(tmp_path.glob("*.sqlite3"))
 
 
+def test_the_command_takes_a_files_raters_and_a_scale_that_starts_with_a_minus(tmp_path):
+    (tmp_path / "r.csv").write_text("a,b,c\n-,-,x\n+,+,y\n")
+    report = json.loads(command("--file", tmp_path / "r.csv", "--raters", "a,b", "--scale", "-,+", "--json"))
+    assert (report["annotators"], report["scale"], report["n"]) == (["a", "b"], ["-", "+"], 2)
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [

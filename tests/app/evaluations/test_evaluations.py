@@ -185,6 +185,17 @@ def test_each_kind_has_a_form_and_a_result_page(researcher):
         assert b"data-api" in researcher.page(f"/corpora/storm/methods/{kind}").content
 
 
+def test_the_slide_report_has_a_row_for_each_deck(researcher):
+    gold = upload("segment_a,segment_b\nherald:1,radio:1\nherald:2,\npost:1,radio:1\npost:2,radio:2\n")
+    found = finish(
+        researcher, send(researcher, "slide-evaluations", gold=gold, source="written", aligners="best")
+    )
+    rows = table(researcher, found, "decks")
+    assert [row["deck"] for row in rows] == ["herald", "post"]
+    assert sum(int(row["regions"]) for row in rows) == found["result"]["aligners"][0]["regions"]
+    assert "By deck" in researcher.page(f"/evaluations/{found['id']}").text
+
+
 def test_only_researchers_see_results_and_only_authors_or_admins_remove_them(
     corpus, researcher, ann, outsider, admin
 ):

@@ -117,3 +117,66 @@ def test_names_that_look_alike_are_pointed_out():
 def test_a_spreadsheets_total_row_and_number_formats_change_nothing():
     report = report_of("item,a,b\nx,1E+00,1\ny,２,2.0\nTotal,3,3")
     assert (report["scale"], report["n"]) == (["1", "2"], 2)
+
+
+GRADES = [3, 0, 2, 1, 3, 0, 2]
+
+
+def wide(header, row):
+    return "\n".join([header, *(row.format(n=n, g=grade, odd=n % 2) for n, grade in enumerate(GRADES))])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        wide(",ana,ben", "{n},{g},{g}"),
+        wide('"","ana","ben"', '"1{n}",{g},{g}'),
+        wide("Unnamed: 0,PairID,ana,ben", "{n},{n},{g},{g}"),
+        wide(",item,ana,ben", "{n},p{n},{g},{g}"),
+        wide("Satz,ana,ben", "{n},{g},{g}"),
+        wide("ana,ben,Notes", "{g},{g},check"),
+        wide("links,rechts,ana,ben", "It rained {odd} times.,It rained {odd} times.,{g},{g}"),
+        wide("item,ana,ben,majority", "p{n},{g},{g},{g}"),
+    ],
+)
+def test_columns_of_ids_texts_and_notes_are_no_raters(text):
+    report = report_of(text)
+    assert (report["annotators"], report["n"], value(report, "kappa")) == (["ana", "ben"], 7, 1)
+
+
+@pytest.mark.parametrize("cell", ["flag{odd}", "0.{n}5", "202{odd}"])
+def test_a_column_that_may_be_no_rater_is_asked_about(cell):
+    text = wide("item,ana,ben,other", "p{n},{g},{g}," + cell)
+    with pytest.raises(InputError, match="not clear that 'other'"):
+        report_of(text)
+    assert ratings_report(text.encode(), raters=["ana", "Ben"])["annotators"] == ["ana", "ben"]
+
+
+def test_a_rater_who_used_each_grade_once_is_a_rater():
+    assert report_of("a,b,c\n0,0,0\n1,1,1\n2,2,1\n3,2,2")["annotators"] == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("mark", ["#N/A", "#NV", "#DIV/0!", "<NA>", "NaN", "None", "?", "-"])
+def test_a_mark_for_a_missing_value_is_no_rating(mark):
+    report = report_of(f"item,a,b,c\nx,1,1,{mark}\ny,2,2,2")
+    assert report["scale"] == ["1", "2"]
+    assert f"{mark!r} was read as no rating" in report["warnings"][-1]
+
+
+def test_a_word_among_numbers_is_asked_about():
+    with pytest.raises(InputError, match="line 3: 'unsure' stands among numbers"):
+        report_of(long(a="1 unsure 2", b="1 2 2"))
+
+
+@pytest.mark.parametrize("scale", [None, "-,0,+"])
+def test_a_minus_beside_a_plus_is_a_label(scale):
+    report = report_of(long(a="+ - 0 -", b="+ + 0 -"), scale)
+    assert (report["n"], sorted(report["scale"])) == (4, ["+", "-", "0"])
+
+
+def test_columns_can_be_chosen():
+    text = b"id,Satz,Wer,Note\n1,s,a,1\n2,s,b,1\n3,t,a,2\n4,t,b,2"
+    report = ratings_report(text, columns={"item": "Satz", "annotator": "Wer", "label": "Note"})
+    assert (report["n"], value(report, "kappa")) == (2, 1)
+    with pytest.raises(InputError, match="no column 'Who'"):
+        ratings_report(text, columns={"annotator": "Who"})

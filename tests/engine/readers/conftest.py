@@ -12,7 +12,7 @@ from tests.engine.readers.file_bytes import zipped
 SAMPLES = Path(__file__).parent / "samples"
 
 
-def build_pdf(pages, size=(600, 800), trailer=""):
+def build_pdf(pages, size=(600, 800), trailer="", rotate=0):
     """Each page is a list of (x, y from the top, font size, text)."""
     objects = ["<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Courier>>"]
     for page in pages:
@@ -24,7 +24,9 @@ def build_pdf(pages, size=(600, 800), trailer=""):
             f"<</Type/Page/Parent 2 0 R/Resources<</Font<</F 3 0 R>>>>/Contents {len(objects)} 0 R>>"
         )
     kids = " ".join(f"{5 + 2 * n} 0 R" for n in range(len(pages)))
-    objects[1] = f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}/MediaBox[0 0 {size[0]} {size[1]}]>>"
+    objects[1] = (
+        f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}/MediaBox[0 0 {size[0]} {size[1]}]/Rotate {rotate}>>"
+    )
     body, table = "%PDF-1.4\n", "0000000000 65535 f \n"
     for number, content in enumerate(objects, 1):
         table += f"{len(body):010} 00000 n \n"

@@ -22,7 +22,7 @@ DETECTABLE = [
     "transcriber",
     "elan",
 ]
-DETECTABLE += ["tei", "html", "sgml"]
+DETECTABLE += ["tei", "html", "sgml", "jats", "tmx", "mhtml", "sbv"]
 UNDETECTABLE = ["text", "transcript", "markdown", "markdown-slides"]
 
 

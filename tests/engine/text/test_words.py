@@ -101,6 +101,13 @@ def test_threads_get_the_same_terms():
     [
         ("en", ["😀 Dr. Lee paid 3.50 for it.", "Why?"]),
         ("en", ["雨です。", "晴れです。"]),
+        ("en", ["Okoro et al. [2] use Eq. (7) in Fig. 3.", "It left at 6 a.m. Friday.", "So did we."]),
+        ("en", ["‘Where’s the boat?’ he asked.", "Nobody knew."]),
+        ("en", ["The quay flooded.[3]", "It dried.¹²", "Boats left."]),
+        ("en", ["the quay flooded .", "it dried.", "boats left"]),
+        ("de", ["Der Hafen ist aus dem 18. Jahrhundert.", "Er wuchs."]),
+        ("fr", ["M. Caron est parti.", "Il pleut."]),
+        ("fi", ["Hän tuli 3. päivänä.", "Satoi."]),
         ("ja", ["雨です。", "晴れです。"]),
         ("hi", ["यह घर है।", "वह बड़ा है।"]),
         ("ar", ["كيف حالك؟", "أنا بخير."]),

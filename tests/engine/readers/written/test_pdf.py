@@ -86,3 +86,80 @@ def test_an_encrypted_pdf_says_so(read, pdf):
 def test_a_cut_off_pdf_says_so(read, samples):
     with pytest.raises(InputError, match="damaged"):
         read("pdf", samples["pdf"][:60])
+
+
+FULL = [
+    "The keeper of the light wrote down",
+    "the height of each tide in a book,",
+    "and in stormy weather he noted the",
+]
+REST = ["force of the wind as well, so that", "we can compare the two records and", "see how far they agree."]
+WHOLE = " ".join(FULL + REST)
+CELLS = [("Harbour", "High", "Low"), ("north quay", "7.1", "1.2"), ("south quay", "6.4", "0.9")]
+
+
+def at(x, y, lines, size=10):
+    return [(x, y + 12 * n, size, text) for n, text in enumerate(lines)]
+
+
+@pytest.mark.parametrize(
+    ("between", "own_segments"),
+    [
+        ([(290, 745, 10, "88"), *at(200, 765, ["Proceedings of the Tide Workshop", "Brest, 2020"], 8)], 0),
+        (at(50, 750, ["Copyright 2020 by the Tide Society"]), 0),
+        (at(50, 750, ["This work was paid for by the port"]), 1),
+        (
+            [
+                *(
+                    (50 + 90 * x, 735 + 12 * y, 10, c)
+                    for y, row in enumerate(CELLS)
+                    for x, c in enumerate(row)
+                ),
+                (50, 785, 10, "Table 2: Heights in metres"),
+            ],
+            2,
+        ),
+        ([(60 + 40 * n, 740, 10, f"0.{n}") for n in range(4)], 1),
+    ],
+    ids=["page number", "copyright", "note", "table", "axis"],
+)
+def test_nothing_at_the_foot_of_a_column_enters_a_sentence(texts, pdf, between, own_segments):
+    found = texts("pdf", pdf([[*at(50, 690, FULL), *between], at(50, 100, REST)]))
+    assert (found[0], len(found)) == (WHOLE, 1 + own_segments)
+
+
+@pytest.mark.parametrize(("x", "step"), [(25, 1), (280, 1), (25, 5)])
+def test_line_numbers_are_left_out(texts, pdf, x, step):
+    lines = at(50, 100, (FULL + REST) * 4)
+    numbers = [(x, y, 8, str(n)) for n, (_, y, _, _) in enumerate(lines, 1) if n % step == 0]
+    drawn = sorted([*numbers, *lines], key=lambda line: (line[1], line[0]))
+    assert texts("pdf", pdf([drawn])) == [WHOLE] * 4
+
+
+def test_a_table_keeps_the_numbers_of_its_rows(texts, pdf):
+    rows = [(x, 200 + 12 * n, 10, t) for n in range(1, 7) for x, t in ((60, str(n)), (120, "spring tide"))]
+    assert "6 spring tide" in " ".join(texts("pdf", pdf([[*at(50, 100, FULL + REST), *rows]])))
+
+
+def test_an_exponent_is_raised_and_a_footnote_mark_left_out(texts, pdf):
+    line = [(50, 100, 10, "It held 10"), (110, 96, 7, "6"), (120, 100, 10, "litres."), (162, 96, 7, "2")]
+    content = pdf([[*line, (172, 100, 10, "It broke.")]])
+    assert texts("pdf", content, "sentence") == ["It held 10⁶ litres.", "It broke."]
+
+
+def test_an_accent_that_is_drawn_apart_joins_its_letter(texts, pdf):
+    # In the font's standard encoding, \310 is a diaeresis and \302 an acute accent.
+    content = pdf([[(50, 100, 10, "Koln and Re"), (56, 100, 10, r"\310"), (110, 100, 10, r"\302")]])
+    assert texts("pdf", content) == ["Köln and Ré"]
+
+
+@pytest.mark.parametrize(("rotate", "box"), [(0, [0.1, 0.24, 0.44, 0.255]), (90, [0.745, 0.1, 0.76, 0.44])])
+def test_a_segment_has_its_box_on_the_page_as_shown(read, pdf, rotate, box):
+    [segment] = read("pdf-paper", pdf([at(60, 200, FULL[:1])], rotate=rotate))
+    assert segment.place["box"] == pytest.approx(box, abs=0.005)
+
+
+def test_a_sentence_has_the_box_of_its_own_lines(read, pdf):
+    lines = ["The tide came in. The keeper wrote", "down its height in a book, and the", "wind too."]
+    first, second = (s.place["box"] for s in read("pdf", pdf([at(50, 100, lines)]), "sentence"))
+    assert second[:3] == first[:3] and second[3] == pytest.approx(first[3] + 24 / 800)

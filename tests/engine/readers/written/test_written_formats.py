@@ -1,9 +1,16 @@
+import io
 import textwrap
+from email.message import EmailMessage
 
 import pytest
 
 from alignment_engine.errors import InputError
+from alignment_engine.readers.documents import read_documents
+from alignment_engine.readers.files import read_source
+from alignment_engine.readers.options import ReadOptions
+from alignment_engine.readers.sources import Source
 from alignment_engine.readers.written import docx, plain, sgml, tei
+from tests.engine.readers.file_bytes import zipped
 
 PROSE = [
     "The sea rises twice a day, because the moon pulls on the water more than on the rock. " * 2
@@ -173,3 +180,108 @@ def test_an_interview_in_a_word_processor_is_speech():
 
 def test_odt_has_notes_lists_and_tables(texts):
     assert texts("odt") == ["Tides", "The sea rises.", "A note.", "Neap", "Port | Height"]
+
+
+def links(*titles):
+    return "<ul>" + "".join(f'<li><a href="/{len(t)}">{t}</a></li>' for t in titles) + "</ul>"
+
+
+NEWS_PAGE = (
+    f'<html><body><div id="menu">{links("Weather", "Tides", "Subscribe")}</div><h1>High water</h1>'
+    f'<div class="article-body"><p>{PROSE[0]}</p><div class="advertisement">Buy boots</div>'
+    f"<h2>Old tables</h2><p>{PROSE[1]}</p><p>{PROSE[2]}</p></div>"
+    f'<div class="related">{links("Nine ways to dry your boots before the next storm comes in")}</div>'
+    f'<div id="comments"><p>I have lived by this harbour for years and never saw such a thing.</p></div>'
+    "</body></html>"
+)
+
+
+def test_a_news_page_gives_its_article_and_says_what_it_left_out():
+    [document] = read_documents("html", NEWS_PAGE)
+    assert [block.text for block in document.blocks] == ["High water", PROSE[0], "Old tables", *PROSE[1:]]
+    assert document.warnings[0].startswith("6 of 11 paragraphs")
+    [whole] = read_documents("html", NEWS_PAGE, whole_page=True)
+    assert (len(whole.blocks), whole.warnings) == (11, [])
+
+
+def test_a_list_that_goes_on_from_the_text_is_kept(texts):
+    points = ["The quay is closed.", "No boat sails."]
+    page = f"<html><body><div><p>{PROSE[0]}</p><ul>{''.join(f'<li>{p}</li>' for p in points)}</ul></div>"
+    assert texts("html", page) == [PROSE[0], *points]
+
+
+@pytest.mark.parametrize("transfer", ["quoted-printable", "base64", "8bit"])
+def test_mhtml_is_read_as_the_page_inside_it(transfer):
+    message = EmailMessage()
+    message.set_content(NEWS_PAGE.replace("High", "Très high"), "html", "cp1252", transfer)
+    message.add_related(b"GIF89a", "image", "gif")
+    reading = read_source(Source("saved", message.as_bytes()), ReadOptions())
+    assert [segment.text for segment in reading.segments][:2] == ["Très high water", PROSE[0]]
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("html", "<p>It holds 10<sup>-6</sup> on the 2<sup>nd</sup> day.<sup><a href='#n'>1</a></sup>"),
+        ("markdown", "It holds 10<sup>-6</sup> on the 2<sup>nd</sup> day."),
+        ("sgml", "<para>It holds 10<sup>-6</sup> on the <ord>2<sup>nd</sup></ord> day.</para>"),
+        ("tei", '<TEI><text><p>It holds 10<hi rend="sup">-6</hi> on the 2nd day.</p></text></TEI>'),
+    ],
+)
+def test_a_superscript_keeps_its_value(texts, name, source):
+    assert texts(name, source) == ["It holds 10⁻⁶ on the 2nd day."]
+
+
+def test_a_word_processors_superscript_keeps_its_value(texts):
+    import docx as python_docx
+
+    document = python_docx.Document()
+    document.add_paragraph("About 2").add_run("k").font.superscript = True
+    document.save(buffer := io.BytesIO())
+    assert texts("docx", buffer.getvalue()) == ["About 2^k"]
+    style = '<style name="T"><text-properties text-position="super 58%"/></style>'
+    body = '<body><p>About 10<span style-name="T">6</span></p></body>'
+    content = f"<odt><automatic-styles>{style}</automatic-styles>{body}</odt>"
+    assert texts("odt", zipped({"content.xml": content})) == ["About 10⁶"]
+
+
+def test_jats_keeps_sentences_whole_and_reads_floats_after_them(texts):
+    assert texts("jats") == [
+        *("Tides of Brest", "We timed the tides."),
+        *("Results", "The bay holds 10⁶ m³ (Okoro, 2019) at high water.", "The bay.", "Port | Height"),
+    ]
+
+
+def test_tmx_gives_a_document_for_each_language(samples):
+    found = [[block.text for block in document.blocks] for document in read_documents("tmx", samples["tmx"])]
+    assert found == [["The sea rises.", "It falls."], ["Die See steigt.", "Sie fällt."]]
+
+
+def test_xml_under_any_name_is_not_stored_as_markup():
+    source = Source("a.xlf", b'<?xml version="1.0"?><unit><source>The <g>sea</g> rises.</source></unit>')
+    assert [segment.text for segment in read_source(source, ReadOptions()).segments] == ["The sea rises."]
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("% draft\n\\documentclass{article}\nTides", "LaTeX"),
+        ("[Script Info]\nTitle: Tides", "SubStation"),
+        ("1\tThe sea, at six, rises.\n2\tIt falls.\n3\tIt rises.", "--no-header"),
+    ],
+)
+def test_text_that_would_be_stored_with_its_markup_is_refused(text, advice):
+    source = Source("a.txt", text.encode())
+    with pytest.raises(InputError, match=advice):
+        read_source(source, ReadOptions())
+    assert read_source(source, ReadOptions(format="text")).segments
+
+
+def test_a_table_with_no_header_may_have_bare_quotes_and_longer_rows():
+    text = '1\t"Go, he said.\n2\tIt falls, slowly.\n3\tIt rises.\tsource'
+    reading = read_source(Source("a.csv", text.encode()), ReadOptions(header=False, columns={"text": "2"}))
+    assert [segment.text for segment in reading.segments] == [
+        '"Go, he said.',
+        "It falls, slowly.",
+        "It rises.",
+    ]
