@@ -30,6 +30,11 @@ class Block:
         return list(product(self.left, self.right))
 
 
+def qualified_name(document: str, group: str, modality: str) -> str:
+    """What a document is called among those that face each other, if another of the corpus has its name."""
+    return "/".join([group, modality, document])
+
+
 def connected(members: Sequence[Iterable[Hashable]]) -> list[list[int]]:
     """Group the indices of collections that share a member, directly or through others, in first order."""
     parents = list(range(len(members)))

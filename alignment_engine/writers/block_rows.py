@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from alignment_engine.blocks import Block
+from alignment_engine.blocks import Block, qualified_name
 from alignment_engine.errors import InputError
 from alignment_engine.writers.dataset import Dataset, Row
 
@@ -31,7 +31,14 @@ class GoldBlocks:
         if dataset.sides is None:
             raise InputError("This format needs blocks. Export a campaign that aligns documents.")
         self._dataset, self.sides = dataset, dataset.sides
-        self.segments = {row["segment_id"]: row for row in dataset.rows("segments")}
+        names = {name for left, rights in self.sides.items() for name in (left, *rights)}
+        self.segments: dict[str, Row] = {}
+        for row in dataset.rows("segments"):
+            name = qualified_name(row["document"], row["group"], row["modality"])
+            kept = {
+                column: row[column] for column in ("document", "modality", "text", "state") if column in row
+            }
+            self.segments[row["segment_id"]] = kept | {"document": name} if name in names else kept
         self.active: dict[str, list[str]] = defaultdict(list)  # each document's ids
         for key, row in self.segments.items():
             if row.get("state", "active") == "active":

@@ -44,7 +44,18 @@ COLUMNS: dict[str, dict[str, type]] = {
         **dict.fromkeys(("text_left", "text_right", "shape", "label"), str),
         "tags": list,
         "decided_by": str,
+        "block": int,
+        "grade": int,
+        "aligned": bool,
+        "campaign": str,
+        "document": str,
+        "faces": list,
     },
+}
+# What these tables gain where passages form blocks.
+BLOCK_COLUMNS: dict[str, dict[str, type]] = {
+    "gold": {"block": int, "tags": list},
+    "judgments": {"block": int, "tags": list, "suggestion": str, "finished": bool},
 }
 
 TEXTS = ("text", "text_a", "text_b", "text_left", "text_right")

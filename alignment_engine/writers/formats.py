@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from alignment_engine.writers.beads import write_beads
+from alignment_engine.writers.beads import BEADS, write_beads
 from alignment_engine.writers.dataset import Dataset, File
 from alignment_engine.writers.huggingface import write_huggingface
 from alignment_engine.writers.parallel import write_parallel
@@ -32,6 +32,7 @@ class FolderFormat(NamedTuple):
     needs_text: bool = False
     needs_aligned: bool = False
     needs_blocks: bool = False
+    main_file: str = ""  # where the folder has just one of this name, it is of use alone
 
 
 _TSV = "text/tab-separated-values; charset=utf-8"
@@ -58,6 +59,6 @@ DATASET_FORMATS: dict[str, FileFormat | FolderFormat] = {
     "parallel": FolderFormat(
         write_parallel, "Line-parallel files", needs_text=True, needs_aligned=True, needs_blocks=True
     ),
-    "beads": FolderFormat(write_beads, "Bead lists", needs_text=True, needs_blocks=True),
+    "beads": FolderFormat(write_beads, "Bead lists", needs_text=True, needs_blocks=True, main_file=BEADS),
     "report": FolderFormat(report_files, "Report with figures and LaTeX tables"),
 }

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from alignment_engine.writers.cells import as_json, utf8
-from alignment_engine.writers.columns import columns_of, with_checksums
+from alignment_engine.writers.columns import BLOCK_COLUMNS, columns_of, with_checksums
 from alignment_engine.writers.croissant import croissant
 from alignment_engine.writers.dataset import Dataset, File, Row
 from alignment_engine.writers.folders import checksum_file, checksummed
@@ -57,12 +57,15 @@ def _splits(dataset: Dataset) -> Splits:
 
 
 def _configs(dataset: Dataset, splits: Splits) -> dict[str, _Config]:
+    about_gold = f"The gold: each {item_of(dataset.study)}'s final label and how it was decided"
+    about_gold += "." if dataset.choices else ", judged negatives included."
+    if dataset.sides is not None:
+        about_gold = "The gold links: each left segment with each of its counterparts, and their block."
     configs = {
         "default": _Config(
             _columns(dataset, "gold"),
             {split: f"gold/{split}" for split in splits.sizes},
-            f"The gold: each {item_of(dataset.study)}'s final label and how it was decided"
-            + ("." if dataset.choices else ", judged negatives included."),
+            about_gold,
         )
     }
     if _is_scored(dataset):
@@ -98,8 +101,8 @@ def _is_scored(dataset: Dataset) -> bool:
 def _columns(dataset: Dataset, table: str) -> dict[str, type]:
     lists = ("label", "blind_label") if dataset.choices else ()
     columns = columns_of(table, dataset.standoff)
-    if table == "gold" and dataset.sides is not None:
-        columns = {**columns, "block": int}
+    if dataset.sides is not None:
+        columns = columns | BLOCK_COLUMNS.get(table, {})
     return {name: list if name in lists else kind for name, kind in columns.items()}
 
 

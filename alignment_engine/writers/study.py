@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from alignment_engine.writers import markup
+from alignment_engine.writers import markup, study_blocks
 from alignment_engine.writers.cells import utf8
 from alignment_engine.writers.dataset import Dataset, File, json_file
 from alignment_engine.writers.markup import Bar, Chart, Part, ReportTable, Section, plural
@@ -16,6 +16,11 @@ _NOT_NEGATIVES = (
     "and may well be aligned."
 )
 _NOT_EMPTY = "A segment that is absent from the gold was not judged or not settled, so its label is unknown."
+
+_NOT_UNLINKED = (
+    "A gold passage has no counterpart but those of its block, in the documents that it faces. A passage "
+    "that is in no block was not judged or not settled, and may well have one."
+)
 
 _POLICIES = {
     "unanimous": "A label that all of a {item}'s annotators gave is gold. The rest go to an adjudicator.",
@@ -57,7 +62,7 @@ def study_sections(study: Study) -> list[Section]:
         "Gold": _gold,
         "Agreement": lambda study: agreement_parts(study["agreement"], item_of(study)),
         "Time spent": effort_parts,
-        "Limits" if "choices" in study else "Recall and limits": _limits,
+        "Recall and limits" if item_of(study) == "pair" else "Limits": _limits,
         "Release and licence" if study.get("release") else "Licence": _release,
     }
     return [Section(title, parts) for title, write in writers.items() if (parts := list(write(study)))]
@@ -65,7 +70,7 @@ def study_sections(study: Study) -> list[Section]:
 
 def item_of(study: Study) -> str:
     """What gets one label."""
-    return "segment" if "choices" in study else "pair"
+    return "passage" if "blocks" in study else "segment" if "choices" in study else "pair"
 
 
 def about_labels(study: Study) -> str:
@@ -73,12 +78,14 @@ def about_labels(study: Study) -> str:
         return study["choices"]["description"]
     scale, aligned_from = study["campaign"]["scale"], study["campaign"]["aligned_from"]
     aligned = " or ".join(scale[aligned_from:])
+    if "blocks" in study:
+        return f"A block's grades, lowest first, are {', '.join(scale[1:])}. Aligned means {aligned}."
     return f"The labels, lowest first, are {', '.join(scale)}. Aligned means {aligned}."
 
 
 def caveat(study: Study) -> str:
     """What absence from the gold does not mean."""
-    return _NOT_EMPTY if "choices" in study else _NOT_NEGATIVES
+    return {"pair": _NOT_NEGATIVES, "segment": _NOT_EMPTY, "passage": _NOT_UNLINKED}[item_of(study)]
 
 
 def _summary(study: Study) -> Iterator[Part]:
@@ -113,10 +120,11 @@ def _method(study: Study) -> Iterator[Part]:
     overlap = f"A random {share:.0%} of the {item}s went to {annotators}, and the rest to one."
     text = [
         _ORDERS[campaign["order"]] if run else "",
+        study_blocks.method_text(study["blocks"]) if "blocks" in study else "",
         f"Each {item} went to {annotators}." if share == 1 else overlap,
         _POLICIES[campaign["policy"]].format(item=item),
         f"The guidelines were at version {campaign['guidelines_version']}.",
-        "Shared words were highlighted." if campaign["highlight"] else "",
+        "Shared words were highlighted." if campaign["highlight"] and "blocks" not in study else "",
     ]
     yield " ".join(filter(None, text))
     if run:
@@ -135,7 +143,7 @@ def _method(study: Study) -> Iterator[Part]:
         ]
         filled = [row for row in rows if row[1]]
         yield ReportTable("method", "How candidates were scored", ["Parameter", "Value"], filled)
-    if study["origins"]:
+    if study["origins"] and "blocks" not in study:
         rows = [[_ORIGINS.get(origin, origin), f"{n:,}"] for origin, n in study["origins"].items()]
         yield ReportTable(
             "sampling", f"How the gold {item}s were chosen", ["Chosen", f"{item.title()}s"], rows
@@ -147,7 +155,10 @@ def _gold(study: Study) -> Iterator[Part]:
     if not decided_by:
         yield f"No {item} has a gold label yet."
         return
-    yield from _choices(study["choices"]["counts"]) if "choices" in study else _grades(study)
+    if "blocks" in study:
+        yield from study_blocks.gold_parts(study)
+    else:
+        yield from _choices(study["choices"]["counts"]) if "choices" in study else _grades(study)
     rows = [[how, f"{n:,}"] for how, n in decided_by.items()]
     yield ReportTable("decisions", "How the gold was decided", ["Decided by", f"{item.title()}s"], rows)
     if known := decided_by.get("known"):
@@ -206,7 +217,7 @@ def _recall(recall: dict[str, Any] | None) -> str:
 
 
 def _limits(study: Study) -> Iterator[Part]:
-    if "choices" not in study:
+    if item_of(study) == "pair":
         yield _recall(study["recall"])
     unsettled = study.get("unsettled", {})
     if undecided := sum(unsettled.values()):
@@ -215,6 +226,9 @@ def _limits(study: Study) -> Iterator[Part]:
             f"{unsettled['open']:,} lacked a further label, "
             f"and {unsettled['disputed']:,} lacked adjudication."
         )
+    if "blocks" in study:
+        yield study_blocks.limits_text(study)
+        return
     if "choices" in study:
         yield "Segments were asked in reading order, so an unfinished gold is no random sample of the corpus."
         return

@@ -15,6 +15,15 @@ def agreement_parts(report: Mapping[str, Any], item: str) -> Iterator[Part]:
     if not report["n"]:
         yield f"No {item} was labelled by two annotators, so agreement is not known."
         return
+    yield (
+        "Agreement uses each annotator's last label given before they saw anyone else's. Answers in training "
+        "and to checks, extra labels and labels that were set aside are left out. In brackets are 95% "
+        f"intervals, from a bootstrap over {item}s."
+    )
+    if "with_suggestions" in report:
+        yield from block_agreement_parts(report["pairs"])
+        yield from _suggestion_parts(report)
+        return
     statistics = ["raw_agreement", "fleiss_kappa", "alpha_nominal"]
     columns, kappas = {"All labels": report}, {"Plain": "kappa"}
     if "binary" in report:
@@ -28,11 +37,6 @@ def agreement_parts(report: Mapping[str, Any], item: str) -> Iterator[Part]:
         rows.append([title, *figures, f"{statistic['n']:,}"])
         if statistic["value"] is not None:
             bars.append(Bar(title, statistic["value"], figure(key, statistic["value"]), _interval(statistic)))
-    yield (
-        "Agreement uses each annotator's last label given before they saw anyone else's. Answers in training "
-        "and to checks, extra labels and labels that were set aside are left out. In brackets are 95% "
-        f"intervals, from a bootstrap over {item}s."
-    )
     if "binary" not in report:
         yield "Two labels agree only when they list the same choices."
     yield ReportTable("agreement", "Agreement", ["Statistic", *columns, "n"], rows)
@@ -49,6 +53,21 @@ def block_agreement_parts(pairs: Sequence[Mapping[str, Any]]) -> Iterator[Part]:
             "laxly when they share a link. Segments of one block are resampled together."
         )
         yield _pairs_table("blocks", "Agreement on links", pairs, {MEASURES[key]: key for key in keys})
+
+
+def _suggestion_parts(report: Mapping[str, Any]) -> Iterator[Part]:
+    shown, unshown = report["with_suggestions"], report["without_suggestions"]
+    if not shown["n"]:
+        yield "No suggestion was shown on these passages."
+        return
+    yield (
+        f"People who see the same suggestion agree more. One was shown on {shown['n']:,} of these "
+        f"{report['n']:,} passages. In all, annotators accepted {report['suggestions']['accepted']:,} "
+        f"suggestions and changed {report['suggestions']['changed']:,}."
+    )
+    for word, part in (("with", shown), ("without", unshown)) if unshown["n"] else ():
+        columns = {MEASURES[key]: key for key in measures_in(part["pairs"][0])}
+        yield _pairs_table(f"{word}-suggestions", f"Agreement {word} suggestions", part["pairs"], columns)
 
 
 def _pairs_table(

@@ -23,6 +23,7 @@ def _downloads(corpus: Corpus, campaign: Campaign | None, frozen: Release | None
     formats = offers.dataset_formats(campaign, frozen) if campaign else []
     return {
         "exported": campaign,
+        "noun": task_types.of(campaign).noun if campaign else "pair",
         "tables": offers.tables(corpus, campaign, frozen),
         "table_formats": TABLE_FORMATS,
         "dataset_formats": {name: DATASET_FORMATS[name] for name in formats},

@@ -1,3 +1,4 @@
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ _OPTIONS = (
 
 
 class Command(base.Command):
-    help = "Export a corpus's gold, judgments, candidates or segments, or a report."
+    help = "Export a corpus's gold, blocks, judgments, candidates or segments, or a report."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("corpus")
@@ -40,19 +41,20 @@ class Command(base.Command):
         )
         parser.add_argument("--creator", default="", metavar="NAME", help="in huggingface, who made the data")
         parser.add_argument("--url", default="", help="in huggingface, the page where it is published")
-        parser.add_argument(
-            "-o", "--output", type=Path, metavar="PATH", help="a file or folder (default stdout)"
-        )
+        parser.add_argument("-o", "--output", metavar="PATH", help="a file or folder (default stdout)")
 
-    def handle(self, *, corpus: str, output: Path | None, **options: Any) -> None:
+    def handle(self, *, corpus: str, output: str | Path | None, **options: Any) -> None:
         export = exports.prepare(corpus=corpora.named(corpus), **{name: options[name] for name in _OPTIONS})
         for warning in export.warnings:
             self.say(warning)
         if output and str(output) != "-":
-            export.save(output)
-            self.say(f"Wrote {output}")
-            if options["format"] == "jsonl" and output.suffix.lower() in (".csv", ".tsv", ".xlsx"):
-                self.say(f"It holds JSON Lines. You may have meant --format {output.suffix[1:].lower()}")
+            path = Path(output)
+            if not export.files and (path.is_dir() or str(output).endswith(("/", os.sep))):
+                path /= export.file_name.replace("/", "-").replace(os.sep, "-")
+            export.save(path)
+            self.say(f"Wrote the folder {path}" if path.is_dir() else f"Wrote {path}")
+            if options["format"] == "jsonl" and path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
+                self.say(f"It holds JSON Lines. You may have meant --format {path.suffix[1:].lower()}")
         elif "charset" not in export.content_type and sys.stdout.isatty():
             raise Refused(f"The format {options['format']} is not text. Name a place for it with -o PATH.")
         else:

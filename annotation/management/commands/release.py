@@ -4,7 +4,8 @@ from django.core.management.base import CommandParser
 
 from alignment_engine.writers.cells import as_text
 from annotation.management import base
-from annotation.models import Corpus, Job
+from annotation.models import Corpus, Job, Release
+from annotation.services import task_types
 from annotation.services.corpora import corpora
 from annotation.services.exports import campaign_facts, release_diff, releases
 
@@ -27,8 +28,11 @@ class Command(base.Command):
     def handle(self, *, corpus: str, **options: Any) -> None:
         owner = corpora.named(corpus)
         if options["list"]:
-            found = [releases.summary(release) for release in releases.listed(owner)]
-            self.report(found, "\n".join(map(_line, found)) or f"{owner} has no release yet.")
+            found = list(releases.listed(owner))
+            self.report(
+                list(map(releases.summary, found)),
+                "\n".join(map(_line, found)) or f"{owner} has no release yet.",
+            )
         elif options["diff"]:
             self._diff(owner, *options["diff"])
         else:
@@ -38,8 +42,7 @@ class Command(base.Command):
             self.follow(Job.objects.filter(pk=job.pk))
             result: Any = Job.objects.get(pk=job.pk).result
             release = releases.numbered(owner, result["number"])
-            made = releases.summary(release)
-            self.report(made, _line(made))
+            self.report(releases.summary(release), _line(release))
             releases.mark_reported(release)
 
     def _diff(self, corpus: Corpus, old: int, new: int) -> None:
@@ -57,8 +60,9 @@ class Command(base.Command):
         self.report(diff, "\n".join([*lines, f"From release {old} to {new}: {counts}."]))
 
 
-def _line(release: dict[str, Any]) -> str:
+def _line(frozen: Release) -> str:
+    release, noun = releases.summary(frozen), task_types.of(frozen.campaign).noun
     return (
         f"Release {release['number']} of {release['campaign']}, {release['created'][:10]}: "
-        f"{release['gold']:,} gold pairs, {release['aligned']:,} aligned. SHA-256 {release['checksum']}"
+        f"{release['gold']:,} gold {noun}s, {release['aligned']:,} aligned. SHA-256 {release['checksum']}"
     )

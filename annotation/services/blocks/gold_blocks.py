@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from alignment_engine.blocks import Block, connected
 from annotation.models import BlockPart, Campaign, Pair
+from annotation.services.blocks import stretches
 from annotation.services.task_types import documents
 
 _DECISIONS = ("adjudication", "known", "single", "majority", "agreement")  # a block is named by its first
@@ -20,7 +21,7 @@ class GoldBlock(NamedTuple):
 
 
 def of_document(campaign: Campaign, document_id: int) -> list[GoldBlock]:
-    return among(campaign, campaign.work_pairs.filter(segment_a__document=document_id))
+    return among(campaign, stretches.questions_of_document(campaign, document_id))
 
 
 def among(campaign: Campaign, questions: QuerySet[Pair]) -> list[GoldBlock]:

@@ -11,7 +11,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from alignment_engine.records import Segment as Record
 from alignment_engine.suggestions.sides import facing_documents
 from annotation.errors import NotFound, Refused
-from annotation.models import Campaign, Document, Origin, Pair, Segment, Stretch
+from annotation.models import Campaign, Origin, Pair, Segment, Stretch
 from annotation.models.corpora import SegmentQuerySet
 from annotation.services.db import bulk
 from annotation.services.db.locks import locked
@@ -125,6 +125,12 @@ def questions(stretch: Stretch) -> QuerySet[Pair]:
     )
 
 
+def questions_of_document(campaign: Campaign, document_id: int) -> QuerySet[Pair]:
+    """Its started passages, without training and check pairs."""
+    passages = Segment.objects.filter(document=document_id).values("pk")
+    return campaign.work_pairs.filter(segment_a__in=passages, segment_b=None)
+
+
 def right_segments(stretch: Stretch) -> QuerySet[Segment]:
     return Segment.objects.active().filter(document__in=stretch.right).in_reading_order()
 
@@ -134,10 +140,3 @@ def title(stretch: Stretch) -> str:
     return stretch.document.name + (
         f", part {parts.index(stretch) + 1} of {len(parts)}" if len(parts) > 1 else ""
     )
-
-
-def sides(campaign: Campaign) -> dict[str, list[str]]:
-    """Each left document's name, with the names of those that it faces."""
-    names = dict(Document.objects.filter(corpus=campaign.corpus_id).values_list("pk", "name"))
-    faced = campaign.stretches.order_by("pk").values_list("document", "right")
-    return {names[left]: [names[pk] for pk in right] for left, right in faced}

@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import Count, Exists, OuterRef, Q
 
 from alignment_engine.candidates.bands import band_name
 from annotation.errors import Conflict, NotFound, Refused
-from annotation.models import Assignment, Campaign, Corpus, Pair, Run
+from annotation.models import Assignment, Campaign, Corpus, Pair, Run, Segment
 from annotation.services import task_types
-from annotation.services.exports import export_rows, pseudonyms
+from annotation.services.exports import export_rows, label_tables, pseudonyms
 from annotation.services.ordering import estimates
 from annotation.services.runs import runs
 
@@ -29,7 +29,10 @@ def campaigns_named(corpus: Corpus, name: str) -> list[Campaign]:
 
 def only_campaign(corpus: Corpus, name: str) -> Campaign:
     """The named campaign, or the only one. A data set needs one scale and one label per pair."""
-    campaigns = campaigns_named(corpus, name)
+    return only_one(corpus, campaigns_named(corpus, name))
+
+
+def only_one(corpus: Corpus, campaigns: list[Campaign]) -> Campaign:
     if not campaigns:
         raise Conflict(f"{corpus.name} has no campaign yet. Open one and label some pairs first.")
     if len(campaigns) > 1:
@@ -64,6 +67,8 @@ def describe(campaign: Campaign, *, names: bool = False) -> dict[str, Any]:
     """Gather all the facts. Call it inside `live_data.reading`, so that the figures fit the rows."""
     study = outline(campaign)
     study["corpus"] |= _sizes(campaign.corpus)
+    if "blocks" in study:
+        study["blocks"] |= _block_counts(campaign)
     alias = {} if names else pseudonyms.by_name(campaign.corpus)
     people = campaign.participants.filter(labelled__gt=0, is_set_aside=False).select_related("annotator")
     return {
@@ -95,6 +100,22 @@ def _sizes(corpus: Corpus) -> dict[str, Any]:
     return {
         "groups": segments.values("document__group").distinct().count(),
         "modalities": dict(sorted(by_modality.items())),
+    }
+
+
+def _block_counts(campaign: Campaign) -> dict[str, Any]:
+    shapes, tags, links = Counter[str](), Counter[str](), 0
+    for _, row in label_tables.rows("blocks", [campaign]):
+        shapes[row["shape"]] += 1
+        tags.update(row["tags"])
+        links += len(row["left"]) * len(row["right"])
+    left = campaign.corpus.segments.filter(document__in=campaign.stretches.values("document"))
+    has_gold = Exists(campaign.gold_pairs.filter(segment_a=OuterRef("pk")))
+    return {
+        "shapes": dict(sorted(shapes.items())),
+        "tags": dict(sorted(tags.items())),
+        "links": links,
+        "passages": left.filter(Q(state=Segment.State.ACTIVE) | has_gold).count(),
     }
 
 

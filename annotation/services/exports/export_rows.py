@@ -1,4 +1,4 @@
-"""The rows of the four exported tables.
+"""The rows of the exported tables.
 
 Each row comes with a cursor, from which a later call can go on. Rows are fetched by key and never by
 offset, so the last page costs what the first does, and no row comes twice while labels arrive.
@@ -24,7 +24,7 @@ from annotation.models import (
 from annotation.services import task_types
 from annotation.services.runs import candidates, listed_scores
 
-Cursor = tuple[int, int, int]
+Cursor = tuple[int, ...]
 Rows = Iterator[tuple[Cursor, dict[str, Any]]]
 
 START: Cursor = (0, 0, 0)
@@ -71,7 +71,7 @@ def segments(corpus: Corpus, after: Cursor = START, fetch: int = FETCH_SIZE) -> 
     names = {"group": F("document__group"), "modality": F("document__modality"), "name": F("document__name")}
     fields = ("pk", "document_id", "position", "key", "text", "state", "place", "metadata")
     while True:
-        document, position, pk = after
+        document, position, pk = after[:3]
         later = Q(document_id__gt=document) | Q(position__gt=position) | Q(position=position, pk__gt=pk)
         page = list(query.filter(later, document_id__gte=document).values(*fields, **names)[:fetch])
         for row in page:
@@ -99,9 +99,12 @@ def run_candidates(run: Run, after: Cursor = START, fetch: int = FETCH_SIZE) -> 
             yield (0, 0, pair.position + 1), row | {"raw_score": raw_score} if imported else row
 
 
-def gold(campaigns: Sequence[Campaign], after: Cursor = START, fetch: int = FETCH_SIZE) -> Rows:
+def gold(
+    campaigns: Sequence[Campaign], after: Cursor = START, fetch: int = FETCH_SIZE, only: Sequence[int] = ()
+) -> Rows:
+    """`only` has the row ids of the pairs, if not all are wanted."""
     query = Pair.objects.filter(status=Pair.Status.GOLD, purpose=Pair.Purpose.WORK)
-    for campaign, page in _pages(query, _GOLD, campaigns, after, fetch):
+    for campaign, page in _pages(query, _GOLD, campaigns, after, fetch, only):
         scale, aligned_from = campaign.scale, campaign.scheme.aligned_from
         answers = task_types.of(campaign).decode_all({row["label"] for row in page.values()})
         for pk, row in page.items():
@@ -119,10 +122,12 @@ def gold(campaigns: Sequence[Campaign], after: Cursor = START, fetch: int = FETC
             yield (0, campaign.pk, pk), row
 
 
-def judgments(campaigns: Sequence[Campaign], after: Cursor = START, fetch: int = FETCH_SIZE) -> Rows:
+def judgments(
+    campaigns: Sequence[Campaign], after: Cursor = START, fetch: int = FETCH_SIZE, only: Sequence[int] = ()
+) -> Rows:
     """Current labels on the campaign's own pairs. Answers to training and check pairs are not data."""
     query = Assignment.objects.filter(state=Assignment.State.LABELLED, pair__purpose=Pair.Purpose.WORK)
-    for campaign, page in _pages(query, _JUDGMENTS, campaigns, after, fetch):
+    for campaign, page in _pages(query, _JUDGMENTS, campaigns, after, fetch, only):
         history = Judgment.objects.filter(assignment__in=list(page)).order_by("assignment_id", "revision")
         for pk, revision, seconds, view, version, created in history.values_list(
             "assignment_id", "revision", "seconds", "view", "guidelines_version", "created"
@@ -157,8 +162,14 @@ def grade_columns(answer: Any, scale: Sequence[str], aligned_from: int) -> dict[
 
 
 def _pages(
-    query: QuerySet[Any], fields: Mapping[str, str], campaigns: Sequence[Campaign], after: Cursor, fetch: int
+    query: QuerySet[Any],
+    fields: Mapping[str, str],
+    campaigns: Sequence[Campaign],
+    after: Cursor,
+    fetch: int,
+    only: Sequence[int],
 ) -> Iterator[tuple[Campaign, dict[int, dict[str, Any]]]]:
+    query = query.filter(pk__in=only) if only else query
     for campaign in sorted(campaigns, key=lambda campaign: campaign.pk):
         if campaign.pk < after[1]:
             continue
@@ -169,4 +180,6 @@ def _pages(
         own = query.filter(campaign=campaign).order_by("pk").values_list("pk", *paths)
         while page := list(own.filter(pk__gt=last)[:fetch]):
             yield campaign, {pk: dict(zip(fields, values, strict=True)) for pk, *values in page}
+            if len(page) < fetch:
+                break
             last = page[-1][0]

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from annotation.services.db.snapshots import snapshot
 from annotation.services.exports import (
     campaign_facts,
     export_rows,
+    label_tables,
     live_data,
     offers,
     release_tables,
@@ -31,7 +33,9 @@ from annotation.services.runs import runs
 
 TABLES, FORMATS = offers.TABLES, offers.FORMATS
 
-_LABEL_TABLES = ("gold", "judgments")
+_LABEL_TABLES = label_tables.TABLES
+_TEXT_FILES = (".txt", ".beads", ".align", ".aln")
+_MAX_CURSOR_PARTS = 9
 
 
 @dataclass
@@ -44,6 +48,7 @@ class Export:
     files: Callable[[], Iterable[File]] | None = None
     warnings: list[str] = field(default_factory=list)
     reading: Callable[[], AbstractContextManager[None]] = snapshot
+    main_file: str = ""  # of `files`; see `FolderFormat`
 
     def stream(self) -> Iterator[bytes]:
         """Yield the bytes of the file, or of the folder as a ZIP."""
@@ -54,11 +59,17 @@ class Export:
                 yield from self.content()
 
     def save(self, path: Path) -> None:
-        if self.files and path.suffix.lower() != ".zip":
-            with self.reading():
-                save_folder(path, self.files())
-        else:
+        """A folder becomes a ZIP under such a name, and its one main file under the name of a text file."""
+        if not self.files or path.suffix.lower() == ".zip":
             save_file(path, self.stream())
+            return
+        with self.reading():
+            is_text = self.main_file and path.suffix.lower() in _TEXT_FILES and not path.is_dir()
+            named = (chunks for name, chunks in self.files() if Path(name).name == self.main_file)
+            if is_text and len(main := list(islice(named, 2))) == 1:
+                save_file(path, main[0])
+            else:
+                save_folder(path, self.files())
 
 
 def prepare(
@@ -78,7 +89,7 @@ def prepare(
 ) -> Export:
     offers.check_options(table, format, release, standoff, url)
     frozen = None if release is None else releases.numbered(corpus, release)
-    chosen = _campaigns(corpus, campaign, format, frozen)
+    chosen = _campaigns(corpus, campaign, table, format, frozen)
     live = chosen if table in _LABEL_TABLES and not frozen else []
     live_data.apply_pending_rules(live, actor)
     is_dataset = format in DATASET_FORMATS
@@ -96,10 +107,13 @@ def prepare(
     elif is_dataset:
         describe = campaign_facts.describe if format in ("huggingface", "report") else campaign_facts.outline
         study = partial(release_tables.study, frozen) if frozen else partial(describe, chosen[0])
-        export = _dataset(stem, format, lambda: Dataset(study(), rows, standoff, both_ways, creator, url))
+        export = _dataset(
+            stem, format, lambda: _with_sides(Dataset(study(), rows, standoff, both_ways, creator, url))
+        )
     else:
         known = TABLE_FORMATS[format]
-        content = partial(_table_bytes, format, table, partial(rows, table), standoff, _run_columns(scored))
+        more = [*_run_columns(scored), *label_tables.more_columns(table, chosen)]
+        content = partial(_table_bytes, format, table, partial(rows, table), standoff, more)
         export = Export(f"{stem}-{table}.{known.extension}", known.content_type, content)
     if not frozen:
         export.reading = partial(live_data.reading, corpus, live, pseudonymous=pseudonymous)
@@ -109,20 +123,24 @@ def prepare(
     return export
 
 
-def _campaigns(corpus: Corpus, name: str, format: str, frozen: Release | None) -> list[Campaign]:
-    if frozen:
-        if name not in ("", frozen.campaign.name):
-            raise Refused(f"Release {frozen.number} is of the campaign {frozen.campaign.name}, not {name}.")
-        return [frozen.campaign]
-    if format in DATASET_FORMATS:
-        return [campaign_facts.only_campaign(corpus, name)]
-    return campaign_facts.campaigns_named(corpus, name)
+def _campaigns(corpus: Corpus, name: str, table: str, format: str, frozen: Release | None) -> list[Campaign]:
+    if frozen and name not in ("", frozen.campaign.name):
+        raise Refused(f"Release {frozen.number} is of the campaign {frozen.campaign.name}, not {name}.")
+    found = [frozen.campaign] if frozen else campaign_facts.campaigns_named(corpus, name)
+    if offers.needs_blocks(table, format):
+        found = offers.with_blocks(corpus, found)
+    return [campaign_facts.only_one(corpus, found)] if format in DATASET_FORMATS else found
+
+
+def _with_sides(dataset: Dataset) -> Dataset:
+    blocks = dataset.study.get("blocks")
+    return replace(dataset, sides=blocks["sides"], languages=blocks["languages"]) if blocks else dataset
 
 
 def _dataset(stem: str, format: str, dataset: Callable[[], Dataset]) -> Export:
     known = DATASET_FORMATS[format]
     if isinstance(known, FolderFormat):
-        return Export(f"{stem}-{format}.zip", files=lambda: known.write(dataset()))
+        return Export(f"{stem}-{format}.zip", files=lambda: known.write(dataset()), main_file=known.main_file)
     return Export(f"{stem}.{known.extension}", known.content_type, lambda: known.write(dataset()))
 
 
@@ -149,7 +167,7 @@ def page(
     """Some rows of a live table, and the `after` that gives the following ones."""
     if table not in TABLES:
         raise NotFound(f"There is no table {table!r}. Choose one of: {', '.join(TABLES)}.")
-    chosen = campaign_facts.campaigns_named(corpus, campaign)
+    chosen = _campaigns(corpus, campaign, table, "jsonl", None)
     scored = _run(corpus, chosen if campaign else [], run) if table == "candidates" else None
     live = chosen if table in _LABEL_TABLES else []
     live_data.apply_pending_rules(live, actor)
@@ -158,6 +176,7 @@ def page(
         rows = _live_rows(table, corpus, chosen, scored, _parse_cursor(after), limit + 1)
         found = paging.first(rows, limit, key=lambda row: ".".join(map(str, row[0])))
     columns = [*COLUMNS[table], *["metadata"] * (table == "segments"), *_run_columns(scored)]
+    columns += label_tables.more_columns(table, chosen)
     results = [{name: row.get(name) for name in columns} for _, row in found.rows]
     return {"results": results, "next": found.next}
 
@@ -165,7 +184,7 @@ def page(
 def _record_shown(campaigns: list[Campaign], table: str, format: str, viewer: User | None) -> None:
     if table == "judgments" or format in ("huggingface", offers.ARCHIVE):
         blindness.record_labels_shown(campaigns, viewer)
-    elif table == "gold" and format != "report":
+    elif table in ("gold", "blocks") and format != "report":
         blindness.record_gold_shown(campaigns, viewer)
 
 
@@ -187,9 +206,10 @@ def _run_columns(run: Run | None) -> list[str]:
 
 def _parse_cursor(after: str) -> Cursor:
     parts = after.split(".") if after else ["0"] * 3
-    if len(parts) != 3 or not all(part.isascii() and part.isdigit() and len(part) < 16 for part in parts):
+    are_numbers = all(part.isascii() and part.isdigit() and len(part) < 16 for part in parts)
+    if not (are_numbers and 3 <= len(parts) <= _MAX_CURSOR_PARTS):
         raise Refused("`after` must be the `next` of an earlier page.")
-    return int(parts[0]), int(parts[1]), int(parts[2])
+    return tuple(map(int, parts))
 
 
 def _live_rows(
@@ -199,7 +219,7 @@ def _live_rows(
         return export_rows.run_candidates(run, after, fetch)
     if table == "segments":
         return export_rows.segments(corpus, after, fetch)
-    return (export_rows.gold if table == "gold" else export_rows.judgments)(campaigns, after, fetch)
+    return label_tables.rows(table, campaigns, after, fetch)
 
 
 def _table_rows(

@@ -17,7 +17,8 @@ from alignment_engine.writers.folders import checksummed
 from alignment_engine.writers.tables import write_table
 from annotation.errors import Conflict, Refused
 from annotation.models import Campaign, Corpus, Job, Release, ReleaseChunk
-from annotation.services.exports import campaign_facts, export_rows, live_data, pseudonyms
+from annotation.services import task_types
+from annotation.services.exports import campaign_facts, export_rows, label_tables, live_data, pseudonyms
 from annotation.services.gold import tallies
 from annotation.services.jobs import jobs
 
@@ -62,7 +63,8 @@ def freeze(work: jobs.Work, campaign_id: int, about: dict[str, Any], is_awaited:
 
 def require_gold(campaign: Campaign) -> None:
     if not tallies.gold(campaign):
-        raise Conflict(f"{campaign.name} has no gold yet. Label or adjudicate some pairs first.")
+        noun = task_types.of(campaign).noun
+        raise Conflict(f"{campaign.name} has no gold yet. Label or adjudicate some {noun}s first.")
 
 
 def _remove_abandoned_drafts(job: Job) -> None:
@@ -86,14 +88,17 @@ def _later_jobs(job: Job) -> QuerySet[Job]:
 
 
 def _current_files(campaign: Campaign, names: bool) -> Iterator[File]:
-    gold: Iterator[dict[str, Any]] = (row for _, row in export_rows.gold([campaign]))
-    judgments: Iterator[dict[str, Any]] = (row for _, row in export_rows.judgments([campaign]))
-    segments = (row for _, row in export_rows.segments(campaign.corpus))
-    if not names:
-        gold, judgments = (pseudonyms.apply(campaign.corpus, rows) for rows in (gold, judgments))
     offsets = ["start_a", "end_a", "start_b", "end_b"]  # for a stand-off copy
-    yield "gold.jsonl", write_table("jsonl", [*COLUMNS["gold"], *offsets], gold)
-    yield "judgments.jsonl", write_table("jsonl", list(COLUMNS["judgments"]), judgments)
+    for table in ("gold", "judgments", *["blocks"] * task_types.of(campaign).has_blocks):
+        rows: Iterator[dict[str, Any]] = (row for _, row in label_tables.rows(table, [campaign]))
+        columns = [
+            *COLUMNS[table],
+            *offsets * (table == "gold"),
+            *label_tables.more_columns(table, [campaign]),
+        ]
+        shown = rows if names else pseudonyms.apply(campaign.corpus, rows)
+        yield f"{table}.jsonl", write_table("jsonl", columns, shown)
+    segments = (row for _, row in export_rows.segments(campaign.corpus))
     yield "segments.jsonl", write_table("jsonl", [*COLUMNS["segments"], "metadata"], segments)
     facts = campaign_facts.describe(campaign, names=names)
     yield STUDY, [utf8(json.dumps(facts, ensure_ascii=False, indent=1) + "\n")]

@@ -12,7 +12,7 @@ from annotation.services import task_types
 from annotation.services.gold import tallies
 from annotation.services.runs import runs
 
-TABLES = tuple(table for table in COLUMNS if table != "blocks")
+TABLES = tuple(COLUMNS)
 ARCHIVE = "release"  # a release's own files, byte for byte
 FORMATS = (*TABLE_FORMATS, *DATASET_FORMATS, ARCHIVE)
 
@@ -21,11 +21,34 @@ def tables(corpus: Corpus, campaign: Campaign | None, frozen: Release | None = N
     if campaign is None:
         return ["segments", *["candidates"] * runs.ready(corpus).exists()]
     has_candidates = frozen is None and campaign.run_id is not None
-    return ["gold", "judgments", "segments", *["candidates"] * has_candidates]
+    return [
+        *["blocks"] * task_types.of(campaign).has_blocks,
+        "gold",
+        "judgments",
+        "segments",
+        *["candidates"] * has_candidates,
+    ]
 
 
 def dataset_formats(campaign: Campaign, frozen: Release | None = None) -> list[str]:
     return [format for format in DATASET_FORMATS if not _refusal(format, campaign, frozen)]
+
+
+def needs_blocks(table: str, format: str) -> bool:
+    return table == "blocks" or (format in DATASET_FORMATS and DATASET_FORMATS[format].needs_blocks)
+
+
+def with_blocks(corpus: Corpus, campaigns: list[Campaign]) -> list[Campaign]:
+    """Those of the campaigns that have blocks. There must be one."""
+    if found := [campaign for campaign in campaigns if task_types.of(campaign).has_blocks]:
+        return found
+    cause = f"no campaign of {corpus.name} does"
+    if len(campaigns) == 1:
+        cause = f"{campaigns[0].name} asks for {campaigns[0].task}"
+    raise Refused(
+        f"This export needs blocks. Only a campaign that aligns documents has them, and {cause}. "
+        "Export the table gold instead."
+    )
 
 
 def check_dataset(format: str, campaign: Campaign, frozen: Release | None) -> None:
@@ -47,7 +70,7 @@ def _refusal(format: str, campaign: Campaign, frozen: Release | None) -> Refused
             f"Choose one of: {', '.join([*TABLE_FORMATS, *offered])}."
         )
     if format != "report" and not (frozen.gold_count if frozen else tallies.gold(campaign)):
-        return Conflict(f"{campaign.name} has no gold yet. Label or adjudicate some pairs first.")
+        return Conflict(f"{campaign.name} has no gold yet. Label or adjudicate some {task.noun}s first.")
     needs_aligned = DATASET_FORMATS[format].needs_aligned
     if needs_aligned and not (frozen.aligned_count if frozen else tallies.aligned(campaign)):
         return Conflict(f"Nothing in this gold is aligned, so {format} would be empty. Choose a table.")
@@ -59,7 +82,7 @@ def check_options(table: str, format: str, release: int | None, standoff: bool, 
         raise Refused(f"There is no table {table!r}. Choose one of: {', '.join(TABLES)}.")
     if format not in FORMATS:
         raise Refused(f"There is no format {format!r}. Choose one of: {', '.join(FORMATS)}.")
-    if format not in TABLE_FORMATS and table != "gold":
+    if format not in TABLE_FORMATS and table not in ("gold", "blocks"):
         raise Refused(f"The format {format} is for the gold. For {table}, choose {', '.join(TABLE_FORMATS)}.")
     if standoff and (format == ARCHIVE or (format in DATASET_FORMATS and DATASET_FORMATS[format].needs_text)):
         raise Refused(f"The format {format} always holds text. For stand-off, choose a table, qrels or TEI.")

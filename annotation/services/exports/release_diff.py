@@ -1,5 +1,6 @@
 """Compare the gold of two releases."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from alignment_engine.writers.dataset import Row
@@ -12,7 +13,7 @@ from annotation.services.gold import blindness
 def diff(old: Release, new: Release, limit: int | None = None, *, viewer: User | None) -> dict[str, Any]:
     """The gold pairs that were added, removed or relabelled. `limit` caps each list, but not its count."""
     blindness.record_gold_shown({old.campaign, new.campaign}, viewer)
-    before = {_pair(row): row["label"] for row in rows(old, "gold")}
+    before = {_pair(row): row["label"] for row in _gold(old)}
     counts = dict.fromkeys(("added", "removed", "changed", "unchanged"), 0)
     lists: dict[str, list[dict[str, Any]]] = {"added": [], "removed": [], "changed": []}
 
@@ -22,16 +23,29 @@ def diff(old: Release, new: Release, limit: int | None = None, *, viewer: User |
             pair = {name: row[name] for name in ("segment_a", "segment_b", "text_a", "text_b")}
             lists[kind].append({**pair, "before": was, "after": now})
 
-    for row in rows(new, "gold"):
+    for row in _gold(new):
         was = before.pop(_pair(row), None)
         kind = "added" if was is None else "unchanged" if was == row["label"] else "changed"
         record_change(kind, row, was, row["label"])
-    for row in rows(old, "gold") if before else ():
+    for row in _gold(old) if before else ():
         if _pair(row) in before:
             record_change("removed", row, row["label"], None)
     sides = max(task_types.of(release.campaign).sides for release in (old, new))
     about = {"old": old.number, "new": new.number, "sides": sides, "warning": _warning(old, new)}
     return {**about, "counts": counts, **lists}
+
+
+def _gold(release: Release) -> Iterator[Row]:
+    """Blocks are compared passage by passage, so that a change of grouping, tag or "no counterpart" shows."""
+    if not task_types.of(release.campaign).has_blocks:
+        yield from rows(release, "gold")
+        return
+    for row in rows(release, "blocks"):
+        answer = {name: row[name] for name in ("right", "label", "tags")}
+        texts = {"text_a": row["text_left"], "text_b": row["text_right"]}
+        for key in row["left"]:
+            others = [other for other in row["left"] if other != key]
+            yield {"segment_a": key, "segment_b": key, **texts, "label": answer | {"with": others}}
 
 
 def _warning(old: Release, new: Release) -> str:

@@ -132,14 +132,16 @@ def files(release: Release) -> Iterator[File]:
 
 
 def missing_ids(release: Release) -> set[str]:
-    """The segment ids that the release's gold or judgments name, and its segments lack."""
+    """The segment ids that the release's gold, judgments or blocks name, and its segments lack."""
     if release.format_version == Release.FIRST_FORMAT and not release.campaign.answer_segments.exists():
         return set()  # that format left out only segments that an answer names
     task, named = task_types.of(release.campaign), set[str]()
     for row in chain(rows(release, "gold"), rows(release, "judgments")):
-        named.update((row["segment_a"], row["segment_b"]), task.segments_in(row["label"]))
+        named.update((row["segment_a"], row["segment_b"] or row["segment_a"]), task.segments_in(row["label"]))
         if row.get("blind_label"):
             named.update(task.segments_in(row["blind_label"]))
+    for row in rows(release, "blocks") if task.has_blocks else ():
+        named.update(row["left"], row["right"])
     named.difference_update(row["segment_id"] for row in rows(release, "segments"))
     return named
 

@@ -35,6 +35,7 @@ class TaskType(ABC):
     """One campaign's task."""
 
     sides: ClassVar[int]  # how many segments a question is about
+    noun: ClassVar[str] = "pair"  # what pages call a question
     widget: ClassVar[str]  # in frontend/static/js/answers/ and frontend/templates/answers/
     agreement_template: ClassVar[str]
     settings_template: ClassVar[str] = ""  # a further section of the campaign's settings

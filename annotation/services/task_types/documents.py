@@ -8,10 +8,11 @@ that.
 import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
-from alignment_engine.blocks import Block
+from alignment_engine.blocks import Block, qualified_name
 from annotation.errors import Conflict, Refused
 from annotation.models import BlockPart, Campaign, Evaluation, Pair, Scheme, Segment, User
 from annotation.services import actions
@@ -35,6 +36,7 @@ Suggestion = BlockPart.Suggestion
 
 class Documents(TaskType):
     sides = 1
+    noun = "passage"
     widget = "blocks"
     agreement_template = "blocks/agreement.html"
     settings_template = "blocks/settings.html"
@@ -59,6 +61,23 @@ class Documents(TaskType):
     def default_grade(self) -> str:
         aligned = self.campaign.aligned_labels
         return aligned[(len(aligned) - 1) // 2]
+
+    @cached_property
+    def document_names(self) -> dict[int, str]:
+        """By row id, a name that no other document of the corpus has."""
+        rows = list(self.campaign.corpus.documents.values_list("pk", "name", "group", "modality"))
+        uses = Counter(name for _, name, *_ in rows)
+        return {pk: qualified_name(name, *rest) if uses[name] > 1 else name for pk, name, *rest in rows}
+
+    @cached_property
+    def faced_names(self) -> dict[int, list[str]]:
+        """By a left document's row id, the names of those that it faces."""
+        faced = self.campaign.stretches.order_by("pk").values_list("document", "right")
+        return {left: [self.document_names[pk] for pk in right] for left, right in faced}
+
+    @property
+    def sides_by_name(self) -> dict[str, list[str]]:
+        return {self.document_names[left]: right for left, right in self.faced_names.items()}
 
     def widget_settings(self) -> dict[str, Any]:
         tags = self.options["tags"]
@@ -198,12 +217,21 @@ class Documents(TaskType):
     # Exports and evaluations
 
     def answer_lines(self, answer: Any) -> list[str]:
-        words = answer if isinstance(answer, str) else self.answer_in_words(answer)
-        return [words[:1].upper() + words[1:].replace("_", " ")]
+        """In the changes between releases, an answer also names the other passages of its block."""
+        if isinstance(answer, str):
+            return Pairs(self.campaign).answer_lines(answer)
+        others = answer.get("with")
+        return [self.answer_in_words(answer), *([f"In a block with {', '.join(others)}"] if others else [])]
 
     def answer_in_words(self, answer: Any) -> str:
         about = ", ".join(filter(None, [(answer["label"] or "").replace("_", " "), *answer["tags"]]))
         return (", ".join(answer["right"]) or "No counterpart") + (f" ({about})" if about else "")
+
+    def study_facts(self, gold: Iterable[tuple[Any, int]]) -> dict[str, Any]:
+        own = self.campaign.corpus.documents.exclude(language="").values_list("pk", "language")
+        facts = {name: self.options[name] for name in ("left", "suggestion_share")}
+        languages = {self.document_names[pk]: language for pk, language in own}
+        return {"blocks": {**facts, "sides": self.sides_by_name, "languages": languages}}
 
     def add_gold(self, reference: "Reference", a: str, b: str | None, answer: Any) -> None:
         aligned = self.campaign.aligned_labels

@@ -1,5 +1,6 @@
 """Blocks on the storm corpus, whose three spoken segments face the eight written ones."""
 
+import json
 from datetime import timedelta
 
 from django.utils import timezone
@@ -21,3 +22,9 @@ def gold(campaign):
 
 def lapse(campaign):
     campaign.assignments.exclude(lease_ends=None).update(lease_ends=timezone.now() - timedelta(seconds=1))
+
+
+def table(person, name, **query):
+    response = person.get("corpora/storm/export", table=name, **query)
+    assert response.status_code == 200, response.content
+    return [json.loads(line) for line in b"".join(response).splitlines()]

@@ -6,11 +6,11 @@ from django.db import connection
 
 from annotation.models import Unblinding
 from annotation.services.accounts import people
-from annotation.services.exports import exports
+from annotation.services.exports import exports, offers
 from tests.cast import Person
 
 
-@pytest.mark.parametrize("name", exports.FORMATS)
+@pytest.mark.parametrize("name", [name for name in exports.FORMATS if not offers.needs_blocks("gold", name)])
 def test_every_format_downloads(study, researcher, name):
     study.release()
     response = researcher.get("corpora/whale/export", format=name, release=1)
