@@ -1,15 +1,17 @@
 """Align automatically, and score the links if there is gold."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import inf
 from typing import Any, ClassVar
 
+from alignment_engine.agreement.blocks import Score, score_links
 from alignment_engine.aligners.align import align, check_source
 from alignment_engine.aligners.document_pairs import Documents
 from alignment_engine.aligners.links import Link
 from alignment_engine.aligners.slide_evaluation import evaluate_slides
 from alignment_engine.aligners.wordnet import WordNet
+from alignment_engine.blocks import Block
 from alignment_engine.defaults import DEFAULT_ALIGNER, DEFAULT_METRIC, DEFAULT_SCOPE, DEFAULT_WEIGHT
 from alignment_engine.errors import InputError
 from alignment_engine.evaluation.measures import precision_recall_f
@@ -67,12 +69,29 @@ class Alignment:
         result: Result = {"links": links, "scores": None, "accuracy": None, "warnings": []}
         if gold:
             result["scores"] = _link_scores(links, gold, inputs.segments)
+            if gold.faces:
+                result["blocks"] = _block_scores(links, gold, inputs.segments)
             result["warnings"] = gold.all_warnings()
             if self.source is not None:
                 sources = gold.sources(inputs.segments, self.source)
                 report = evaluate_slides(inputs.segments, {self.method: links}, sources)
                 result["accuracy"] = report["aligners"][0]
         return result
+
+
+def _block_scores(links: list[Link], gold: Reference, segments: Sequence[Segment]) -> dict[str, Score]:
+    """Link, strict and lax F1. A link counts if it joins a gold passage to a document that it faced."""
+    by_id = {segment.segment_id: segment for segment in segments}
+    rights: dict[str, list[str]] = {key: [] for key in gold.faces}
+
+    def facing(pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+        both_ways = (way for a, b in pairs for way in ((a, b), (b, a)))
+        return [(a, b) for a, b in both_ways if a in rights and gold.was_open_to(by_id[a], by_id[b])]
+
+    for left, right in facing(pair for pair, grade in gold.pairs.items() if grade):
+        rights[left].append(right)
+    blocks = [Block((left,), tuple(right)) for left, right in rights.items()]
+    return score_links(facing((a, b) for a, b, _ in links), blocks)
 
 
 def _link_scores(links: list[Link], gold: Reference, segments: Sequence[Segment]) -> Result:

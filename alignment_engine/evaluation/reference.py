@@ -7,8 +7,10 @@ from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from alignment_engine.blocks import qualified_name
 from alignment_engine.candidates.scope import group_members
 from alignment_engine.errors import InputError
+from alignment_engine.readers.alignments import table as block_table
 from alignment_engine.readers.scores import ALIASES
 from alignment_engine.readers.sources import PathLike
 from alignment_engine.readers.tables import Row, Table, header_key, read_table
@@ -34,6 +36,7 @@ class Reference:
     labels: Sequence[str] = BINARY
     judged_only: bool = False  # what is not listed is unknown, rather than not aligned
     settled: set[str] = field(default_factory=set)  # segments whose sources are all in `pairs`, if any
+    faces: dict[str, frozenset[str]] = field(default_factory=dict)  # the documents that those were sought in
     topics: dict[str, list[str]] = field(default_factory=dict)
     origin: str = ""  # the method whose candidates were labelled, where that is on record
     warnings: list[str] = field(default_factory=list)
@@ -65,6 +68,12 @@ class Reference:
                     found[region].add(source)
         return {region: found[region] for region in regions if region in judged or not self.judged_only}
 
+    def was_open_to(self, settled: Segment, other: Segment) -> bool:
+        """Whether `other` was among the choices for a segment whose sources are all known."""
+        if (faced := self.faces.get(settled.segment_id)) is None:
+            return other.modality != settled.modality
+        return other.document in faced or qualified_name(other.document, other.group, other.modality) in faced
+
     def with_negatives(self, segments: Sequence[Segment]) -> dict[tuple[str, str], int]:
         """`pairs`, and grade 0 for each other pair of a segment whose sources are all known."""
         if not (self.judged_only and self.settled):
@@ -75,7 +84,7 @@ class Reference:
             for region in segments
             if region.segment_id in self.settled
             for other in map(segments.__getitem__, members[region.group])
-            if other.modality != region.modality and (other.segment_id, region.segment_id) not in self.pairs
+            if self.was_open_to(region, other) and (other.segment_id, region.segment_id) not in self.pairs
         }
         return implied | self.pairs
 
@@ -92,10 +101,17 @@ def read_gold(
 
     A campaign's export is read as the campaign would be: what it does not list is unknown, it says itself
     which labels are aligned, and its labels may be lists of sources. `retired` has the ids of segments that
-    were excluded or replaced. Gold about those is left out.
+    were excluded or replaced. Gold about those is left out. A table of blocks is read too.
     """
     aliases = {**_SIDE_ALIASES, "label": ("gold_label", "grade", "quality")}
-    table = read_table(source, _SIDES, optional=("label",), aliases=aliases, name=name)
+    try:
+        table = read_table(source, _SIDES, optional=("label",), aliases=aliases, name=name)
+    except InputError as error:
+        try:
+            table = read_table(source, block_table.REQUIRED, optional=block_table.OPTIONAL, name=name)
+        except InputError:
+            raise error from None
+        return _read_blocks(table, ids, retired)
     gold = Reference(judged_only="decided_by" in table, warnings=table.warnings)
     graded, stale = [], 0
     for row in table.rows:
@@ -110,6 +126,13 @@ def read_gold(
         else:
             graded.append(row)
     gold.note_stale(stale)
+    if gold.judged_only and (faced := {row["segment_a"]: row for row in graded if row["faces"]}):
+        gold.faces = {key: _faces(row) for key, row in faced.items()}
+        gold.settled.update(faced)
+        gold.warnings.append(
+            f"{table.name} lacks the passages that have no counterpart, so a wrong link from one counts as "
+            "unjudged. The table blocks has them, and scores exactly as its campaign does."
+        )
     if graded and not scale and all(column in table for column in ("decided_by", "grade", "aligned")):
         gold.labels, grades = _exported_grades(graded)
     else:
@@ -121,6 +144,39 @@ def read_gold(
     if not gold.pairs and not gold.settled:
         raise InputError(f"{table.name} lists no pairs of today's segments. Check that it is the right file.")
     return gold
+
+
+def _read_blocks(table: Table, ids: set[str], retired: Set[str]) -> Reference:
+    """Each left segment is settled. Our export also says which documents it faced, and what is aligned."""
+    gold = Reference(judged_only=True, warnings=table.warnings)
+    linked = [row for row in table.rows if block_table.ids_in(row, "right", ids)]
+    grades = [1] * len(linked)
+    if "grade" in table and "aligned" in table:
+        gold.labels, grades = _exported_grades(linked)
+    grade_of, known, stale = dict(zip(map(id, linked), grades, strict=True)), ids | retired, 0
+    for row in table.rows:
+        left, right = (block_table.ids_in(row, side, known) for side in block_table.REQUIRED)
+        faces = _faces(row)
+        for key in left:
+            if not retired.isdisjoint([key, *right]):
+                stale += 1
+                continue
+            if key in gold.settled:
+                raise InputError(f"{row.where}: {key} is in another block further up. Keep one of them.")
+            gold.settled.add(_checked_id(row, key, ids))
+            gold.pairs |= {(key, _checked_id(row, other, ids)): grade_of[id(row)] for other in right}
+            if faces:
+                gold.faces[key] = faces
+    gold.note_stale(stale)
+    if not gold.settled:
+        raise InputError(
+            f"{table.name} lists no blocks of today's segments. Check that it is the right file."
+        )
+    return gold
+
+
+def _faces(row: Row) -> frozenset[str]:
+    return frozenset(block_table.listed(row.where, "faces", row.value("faces")) if row["faces"] else ())
 
 
 def _exported_grades(rows: list[Row]) -> tuple[Sequence[str], list[int]]:

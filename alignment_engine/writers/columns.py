@@ -54,7 +54,7 @@ COLUMNS: dict[str, dict[str, type]] = {
 }
 # What these tables gain where passages form blocks.
 BLOCK_COLUMNS: dict[str, dict[str, type]] = {
-    "gold": {"block": int, "tags": list},
+    "gold": {"block": int, "tags": list, "faces": list},
     "judgments": {"block": int, "tags": list, "suggestion": str, "finished": bool},
 }
 

@@ -137,6 +137,7 @@ urlpatterns = [
     _route(f"{CORPUS}/clusterings", evaluations.ClusteringsView, "clusterings"),
     _route(f"{CORPUS}/evaluations", evaluations.EvaluationsView, "evaluations"),
     _route("evaluations/<int:evaluation>", evaluations.EvaluationView, "evaluation"),
+    _route("evaluations/<int:evaluation>/suggest", evaluations.EvaluationSuggestionsView, "suggest-links"),
     _route(
         "evaluations/<int:evaluation>/tables/<str:table>", evaluations.EvaluationTableView, "evaluation-table"
     ),

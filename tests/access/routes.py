@@ -22,7 +22,7 @@ API = [
     (ADJUDICATE, "adjudications document-cases document-case block-rulings"),
     (LABEL, "blocks own-documents own-document suggestions"),
     (RESEARCH, "gold-documents gold-document"),
-    (MANAGE, "documents-campaigns document-rules"),
+    (MANAGE, "documents-campaigns document-rules suggest-links"),
     (RESEARCH, "documents document segments document-segments runs run job progress agreement predictions"),
     (
         RESEARCH,

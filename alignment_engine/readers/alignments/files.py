@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 
 from alignment_engine.blocks import Block
 from alignment_engine.errors import InputError
-from alignment_engine.readers import limits
+from alignment_engine.readers import limits, scores
 from alignment_engine.readers.alignments import beads, table, tmx
 from alignment_engine.readers.alignments.documents import Documents, FoundBlock
 from alignment_engine.readers.detection import TABLE_FORMATS, detect
 from alignment_engine.readers.reading import limit_warnings
-from alignment_engine.readers.sources import PathLike, Source, unpack, walk
+from alignment_engine.readers.sources import ZIP_SIGNATURES, PathLike, Source, unpack, walk
 from alignment_engine.readers.tables import read_table
 from alignment_engine.readers.tabular.grid import TableHints
 from alignment_engine.readers.tabular.rows import header_key, listing
@@ -47,9 +47,21 @@ def read_blocks(
     Each annotator's blocks come in reading order, with no left segment in two. Those with no left side, which
     sentence aligners write, come last.
     """
-    known, reading = Documents(segments, sides, documents), BlockReading()
+    known = Documents(segments, sides, documents)
     files = list(unpack(source) if isinstance(source, Source) else walk([source]))
     name = source.name if isinstance(source, Source) else str(source)
+    return read_files(name, files, known, labels, tags)
+
+
+def read_files(
+    name: str,
+    files: list[Source],
+    known: Documents,
+    labels: Collection[str] | None = None,
+    tags: Collection[str] | None = None,
+) -> BlockReading:
+    """`read_blocks` for a caller that has unpacked its files, and reads many about the same documents."""
+    reading = BlockReading()
     work: dict[str, list[Block]] = defaultdict(list)
     holders: dict[tuple[str, str], FoundBlock] = {}
     with limits.within_memory(name):
@@ -74,6 +86,25 @@ def read_blocks(
         )
     reading.warnings = limit_warnings(reading.warnings, name)
     return reading
+
+
+def read_links(file: Source) -> BlockReading | None:
+    """A table of `segment_a` and `segment_b`, as `align` prints it, with an unchecked 1:1 block for each row.
+
+    It is None for any other file.
+    """
+    sides = ("segment_a", "segment_b")
+    aliases = {side: scores.ALIASES[side] for side in sides}
+    head = header_key(file.data[:8192].replace(b"\0", b"").decode("latin-1"))
+    is_named = any(header_key(name) in head for name in (sides[0], *aliases[sides[0]]))
+    if not is_named and not file.data.startswith(ZIP_SIGNATURES):  # which a spreadsheet does
+        return None
+    try:
+        rows = read_table(file.data, sides, aliases=aliases, name=file.name)
+    except InputError:
+        return None
+    links = [Block((row[sides[0]],), (row[sides[1]],)) for row in rows.rows if row[sides[1]]]
+    return BlockReading(rows.format, {"": links}, rows.warnings)
 
 
 def _found(name: str, files: list[Source], known: Documents, reading: BlockReading) -> Iterator[FoundBlock]:

@@ -23,7 +23,7 @@ _SEPARATORS = ("|", ";", ",", None)
 def table_blocks(table: Table, documents: Documents) -> Iterator[FoundBlock]:
     has_names = any(row["annotator"] for row in table.rows)
     for row in table.rows:
-        left, right = (_ids(row, side, documents.segments) for side in REQUIRED)
+        left, right = (ids_in(row, side, documents.segments) for side in REQUIRED)
         for keys, side in ((left, "left"), (right, "right")):
             if text := row[f"text_{side}"]:
                 if not keys:
@@ -47,7 +47,7 @@ def listed(where: str, name: str, value: Any) -> tuple[str, ...]:
     return tuple(item if isinstance(item, str) else cell_text(item) for item in items)
 
 
-def _ids(row: Row, column: str, known: Container[str]) -> tuple[str, ...]:
+def ids_in(row: Row, column: str, known: Container[str]) -> tuple[str, ...]:
     """A list, one id, or ids with a separator between them."""
     value = row.value(column)
     if isinstance(value, list | dict):

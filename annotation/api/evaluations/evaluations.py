@@ -214,6 +214,31 @@ class EvaluationView(Endpoint):
         return Response(status=204)
 
 
+class SuggestedTo(serializers.Serializer):
+    campaign = serializers.CharField(help_text="One that aligns documents.")
+
+
+class SuggestedLinks(serializers.Serializer):
+    added = serializers.IntegerField()
+    replaced = serializers.IntegerField(help_text="Earlier links of the same left passages.")
+    present = serializers.IntegerField()
+    left_out = serializers.IntegerField(help_text="Links between documents that do not face each other.")
+    message = serializers.CharField()
+
+
+class EvaluationSuggestionsView(Endpoint):
+    @extend_schema(request=SuggestedTo, responses=SuggestedLinks)
+    def post(self, request: Request, evaluation: int) -> Response:
+        """Let a campaign's suggestions start from an alignment's links."""
+        found = self.owned(Evaluation, evaluation, Right.MANAGE)
+        campaign = self.campaign(self.body(SuggestedTo)["campaign"], Right.MANAGE)
+        plan = evaluations.use_as_suggestions(evaluation=found, campaign=campaign, actor=self.user)
+        counts = {"added": len(plan.new), "replaced": len(plan.dropped), "present": plan.present}
+        counts["left_out"] = plan.unusable
+        message = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items())
+        return Response({**counts, "message": f"Links: {message}."})
+
+
 class EvaluationTableView(Endpoint):
     @extend_schema(parameters=[EvaluationTableQuery], responses={(200, "text/csv"): str})
     def get(self, request: Request, evaluation: int, table: str) -> StreamingHttpResponse:

@@ -8,6 +8,7 @@ from alignment_engine.segmentation.cutting import SEGMENTATIONS
 from annotation.api.jobs import JobStatus
 from annotation.models import Campaign, ImportFile
 from annotation.services.campaigns import campaigns
+from annotation.services.importing.import_options import USES
 
 
 def _text(help_text: str, *, trim: bool = True) -> serializers.CharField:
@@ -47,6 +48,12 @@ class ImportOptions(serializers.Serializer):
     grant_roles = serializers.BooleanField(
         required=False, help_text="Pairs: give a role to the existing accounts that the file names."
     )
+    use = serializers.ChoiceField(USES, required=False, help_text="Blocks: what they become. Default: work.")
+    documents = serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="Blocks: the left document that a bead list counts, then the right ones.",
+    )
     question = _text("Pairs: which of an export's questions to take.")
     separator = _text("Pairs: what stands between two texts in one field.", trim=False)
     scale = serializers.ListField(
@@ -68,7 +75,7 @@ class ImportOptions(serializers.Serializer):
 
 
 class NewImport(serializers.Serializer):
-    campaign = serializers.CharField(default="", allow_blank=True, help_text="For files that hold pairs.")
+    campaign = serializers.CharField(default="", allow_blank=True, help_text="For files of pairs or blocks.")
     options = ImportOptions(required=False)
 
 

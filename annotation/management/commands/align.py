@@ -45,6 +45,9 @@ class Command(evaluating.Command):
                 "{found:,} of {retrieved:,} links are among the {aligned:,} aligned pairs.".format(**scores)
                 + (f" Nobody judged the other {scores['unjudged']:,} links." if scores["unjudged"] else "")
             )
+        if blocks := result.get("blocks"):
+            f1s = {name: score["f1"] for name, score in blocks.items()}
+            self.say("Link F1 {links:.3f}. Block F1: strict {strict:.3f}, lax {lax:.3f}.".format(**f1s))
         if (accuracy := result["accuracy"]) and accuracy["alignable"]:
             errors = ", ".join(f"{name} {count:,}" for name, count in accuracy["errors"].items())
             self.say(

@@ -90,6 +90,19 @@ class Command(base.Command):
         )
         pairs.add_argument("--overlap", type=int, help="of a new campaign (default: from the labels)")
         pairs.add_argument("--policy", choices=Campaign.Policy.values, help="for a new campaign's gold")
+        blocks = parser.add_argument_group("blocks: bead lists, TMX, or a table with left and right")
+        blocks.add_argument(
+            "--blocks", default="", metavar="CAMPAIGN", help="the files hold blocks for this campaign"
+        )
+        blocks.add_argument("--as", dest="use", choices=import_options.USES, help="default work")
+        blocks.add_argument(
+            "--document",
+            dest="documents",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="the left document that a bead list counts; repeat it for the right ones",
+        )
 
     def handle(self, *args: Any, **given: Any) -> None:
         gc.set_threshold(100_000)  # the collector would keep walking the segments, which hold no cycles
@@ -97,11 +110,15 @@ class Command(base.Command):
         for name in ("columns", "labels", "people"):
             options[name] = base.assignments(given[name], self.flags[name])
         options["scale"] = list(map(str.strip, given["scale"].split(","))) if given["scale"].strip() else []
+        if given["blocks"]:
+            if given["pairs"]:
+                raise Refused("Give --pairs or --blocks, not both.")
+            options["use"] = options["use"] or "work"
         reports = local_files.import_paths(
             corpus=local_files.corpus_for(name=given["corpus"], language=given["language"]),
             paths=given["paths"],
             options=options,
-            campaign=given["pairs"],
+            campaign=given["pairs"] or given["blocks"],
             store=not given["dry_run"],
             on_report=lambda report: self._show(report, preview=given["dry_run"]),
         )

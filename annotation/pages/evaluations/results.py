@@ -13,6 +13,7 @@ from alignment_engine.evaluation.sweep import parts
 from alignment_engine.text import terms, words
 from annotation import charts
 from annotation.models import Evaluation, Segment
+from annotation.services import task_types
 from annotation.services.db import bulk
 
 Data = dict[str, Any]
@@ -39,7 +40,12 @@ def _alignment(evaluation: Evaluation, result: Data, query: QueryDict) -> Data:
         links = sorted(links, key=lambda link: -link[2])
     page = Paginator(links, 50).get_page(query.get("page"))
     segments = _segments(evaluation, (side for a, b, _ in page for side in (a, b)))
-    return {"page": page, "links": [(segments.get(a), segments.get(b), score) for a, b, score in page]}
+    campaigns = evaluation.corpus.campaigns.order_by("-pk")
+    return {
+        "page": page,
+        "links": [(segments.get(a), segments.get(b), score) for a, b, score in page],
+        "block_campaigns": [campaign for campaign in campaigns if task_types.of(campaign).has_blocks],
+    }
 
 
 def _sweep(evaluation: Evaluation, result: Data, query: QueryDict) -> Data:

@@ -78,6 +78,25 @@ def _as_choices(names: Any) -> list[tuple[str, str]]:
     return [(name, name[:60]) for name in list(names)[:_MAX_CHOICES]]
 
 
+USES = [("work", "Someone's work"), ("gold", "Gold"), ("suggestions", "Suggestions")]
+
+
+class BlockFileForm(forms.Form):
+    def __init__(self, file: ImportFile) -> None:
+        options = import_options.of_file(file)
+        super().__init__(auto_id=False, initial=options)
+        self.fields["use"] = _choice("Import as", USES)
+        self.fields["annotator"] = _text("Labelled by", "As the file says")
+        self.fields["documents"] = _text("Documents that beads count", "left, right")
+        self.fields["documents"].widget.attrs["data-list"] = True
+        self.initial["documents"] = ", ".join(options.get("documents", ()))
+        self.fields["people"] = _text("Rename annotators", "theirs=ours, theirs=ours")
+        self.initial["people"] = ", ".join(map("=".join, options.get("people", {}).items()))
+        if outsiders := file.report.get("outsiders"):
+            self.fields["grant_roles"] = _checkbox(f"Give these accounts a role: {listing(outsiders, 50)}")
+        self.fields["alike"] = _checkbox("Do the same for every file of this format")
+
+
 class FileForm(forms.Form):
     """Its fields depend on what was found in the file. An empty field leaves the matter to detection."""
 

@@ -14,7 +14,7 @@ from annotation import access
 from annotation.access import Right
 from annotation.models import Document, Import, ImportFile, Job, Segment
 from annotation.pages.base import corpus_page, user_of
-from annotation.pages.importing.forms import CUTS, FileForm, in_page_words
+from annotation.pages.importing.forms import CUTS, USES, BlockFileForm, FileForm, in_page_words
 from annotation.services import task_types
 from annotation.services.corpora import search
 from annotation.services.importing import uploads
@@ -47,8 +47,12 @@ def new(request: HttpRequest, name: str) -> HttpResponse:
         waiting=Count("files", filter=Q(files__state__in=[State.WAITING, State.READY])),
     )
     importable = corpus.campaigns.filter(task__in=task_types.having(task_types.Feature.IMPORT))
+    with_blocks = [one.name for one in corpus.campaigns.order_by("-pk") if task_types.of(one).has_blocks]
     context = {
         "pairs": "pairs" in request.GET,
+        "blocks": "blocks" in request.GET and bool(with_blocks),
+        "block_campaigns": with_blocks,
+        "uses": USES,
         "cuts": CUTS,
         "campaigns": importable.values_list("name", flat=True),
         "earlier": earlier.filter(total__gt=0).select_related("actor").order_by("-pk"),
@@ -72,9 +76,15 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
     for file in page:
         file.report["message"] = in_page_words(file.report.get("message", ""))
         file.report["warnings"] = list(map(in_page_words, file.report.get("warnings", [])))
-    forms = {f.pk: FileForm(f, scale if import_.campaign else None) for f in page if f.pk in correctable}
+    has_blocks = campaign is not None and task_types.of(campaign).has_blocks
+    forms = {
+        file.pk: BlockFileForm(file) if has_blocks else FileForm(file, scale if import_.campaign else None)
+        for file in page
+        if file.pk in correctable
+    }
     context = {
         "import": import_,
+        "items": "blocks" if has_blocks else "pairs" if import_.campaign else "segments",
         "job": job if job and job.state != Job.State.DONE else None,
         "busy": bool(job and job.is_unfinished),
         "due": counts[State.WAITING] + counts[State.READY],

@@ -14,6 +14,7 @@ from alignment_engine.evaluation.uploads import Inputs, NamedFile, inputs_from
 from annotation.errors import Conflict, Forbidden, Refused
 from annotation.models import Campaign, Corpus, Evaluation, EvaluationFile, Job, Segment, User
 from annotation.services import actions, task_types
+from annotation.services.blocks import hints
 from annotation.services.corpora import segments
 from annotation.services.evaluations import references
 from annotation.services.gold import blindness
@@ -151,6 +152,15 @@ def result_for(evaluation: Evaluation, viewer: User) -> Result | None:
     if evaluation.campaign and shows_gold:
         blindness.record_gold_shown([evaluation.campaign], viewer)
     return evaluation.result
+
+
+def use_as_suggestions(*, evaluation: Evaluation, campaign: Campaign, actor: User | None) -> hints.Plan:
+    if campaign.corpus_id != evaluation.corpus_id:
+        raise Conflict(f"The campaign {campaign.name} is not on the corpus {evaluation.corpus.name}.")
+    if not (links := (evaluation.result or {}).get("links")):
+        raise Conflict("Only a finished alignment has links to suggest, and this has none.")
+    pairs = [(a, b) for a, b, _ in links]
+    return hints.add(campaign=campaign, links=pairs, origin=evaluation.title, actor=actor)
 
 
 def jobs_of(evaluation: Evaluation) -> QuerySet[Job]:

@@ -40,7 +40,7 @@ def rows(table: str, campaigns: Sequence[Campaign], after: Cursor = START, fetch
 
 
 def _by_document(table: str, campaign: Campaign, after: Cursor) -> Rows:
-    faced = documents.of(campaign).faced_names if table == "blocks" else {}
+    faced = documents.of(campaign).faced_names if table != "judgments" else {}
     for document in sorted(set(campaign.stretches.values_list("document", flat=True))):
         if (campaign.pk, document) < after[1:3]:
             continue

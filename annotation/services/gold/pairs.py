@@ -68,6 +68,9 @@ def find_all(campaign: Campaign, keys: set[Key]) -> dict[Key, Pair]:
     """The campaign's work pairs among these, with their rulings."""
     if not keys:
         return {}
+    if all(b is None for _, b in keys):
+        asked = campaign.work_pairs.filter(segment_a__in=[a for a, _ in keys], segment_b=None)
+        return {(pair.segment_a_id, None): pair for pair in asked.select_related("adjudication")}
     # This makes each pair one look-up. With two lists of sides, planners try every combination.
     table, values = raw_sql.table(Pair), ", ".join(["(%s, %s)"] * len(keys))
     found = raw_sql.fetch(

@@ -38,11 +38,25 @@ PAIR_OPTIONS = (
     "annotator",
     "model",
     "grant_roles",
+    "use",
+    "documents",
     *CAMPAIGN_OPTIONS,
 )
+USES = ("work", "gold", "suggestions")  # what a file of blocks is taken as
+BLOCK_OPTIONS = ("use", "documents", "annotator", "people", "grant_roles")
 OPTIONS = (*SHARED_OPTIONS, *TEXT_OPTIONS, *PAIR_OPTIONS)
 # These say whose or what a file is, where the others say how to read it.
-DESCRIBING_OPTIONS = ("group", "group_by_folder", "modality", "prefix", "annotator", "model", "grant_roles")
+DESCRIBING_OPTIONS = (
+    "group",
+    "group_by_folder",
+    "modality",
+    "prefix",
+    "annotator",
+    "model",
+    "grant_roles",
+    "use",
+    "documents",
+)
 
 
 def formats(*, pairs: bool) -> list[str]:
@@ -76,6 +90,16 @@ def checked(options: Mapping[str, Any], *, pairs: bool) -> Options:
         raise Refused("When files are grouped by name, each name is a group. Name no group.", option="group")
     read_options(DEFAULT_LANGUAGE, given).layout(columns(pairs=pairs))
     return given
+
+
+def check_for_blocks(options: Options) -> None:
+    for name, value in options.items():
+        if value and name not in BLOCK_OPTIONS:
+            raise Refused(f"The option {name!r} does not apply to files of blocks. Leave it out.")
+    if options.get("annotator") and options.get("use") not in (None, "", "work"):
+        raise Refused(
+            f"Blocks that come as {options['use']} are nobody's work. Name no annotator.", option="use"
+        )
 
 
 def of_file(file: ImportFile) -> Options:

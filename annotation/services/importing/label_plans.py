@@ -109,6 +109,9 @@ class StoredPairs:
             return None
         return next((a for a in self.assignments[pair.pk] if a.annotator_id == self.users[name].pk), None)
 
+    def is_imported(self, assignment: Assignment | None) -> bool:
+        return assignment is not None and assignment.pk not in self._given_here
+
     def fate_of_judgment(self, pair: Pair | None, name: str, answer: Answer) -> str:
         earlier = self.assignment_of(pair, name)
         if earlier is None or not earlier.revision:

@@ -9,15 +9,15 @@ from django.db import DatabaseError
 from alignment_engine.readers.pairs.files import READER_VERSION, PairFile, read_pairs
 from alignment_engine.readers.pairs.records import PairReading
 from alignment_engine.readers.sources import Source
-from alignment_engine.readers.tabular.rows import listing
 from annotation.errors import Conflict, Refused
 from annotation.models import Campaign, Corpus, ImportFile, StagedImport, User
 from annotation.models.accounts import folded
-from annotation.services import actions
+from annotation.services import actions, task_types
 from annotation.services.campaigns import campaigns
 from annotation.services.db import turns
 from annotation.services.importing import (
     annotators,
+    block_files,
     import_options,
     label_plans,
     label_storage,
@@ -28,7 +28,15 @@ from annotation.services.importing import (
 )
 from annotation.services.importing.import_options import Options
 from annotation.services.importing.label_plans import ADDED, OUTRANKED, PRESENT, REPLACED, LabelPlan
-from annotation.services.importing.reports import SAMPLE_SIZE, Report, ReportHook, State, excerpt, with_noun
+from annotation.services.importing.reports import (
+    SAMPLE_SIZE,
+    Report,
+    ReportHook,
+    State,
+    excerpt,
+    warn_of_fates,
+    with_noun,
+)
 from annotation.services.importing.segment_storage import SegmentWriter
 
 _KINDS = ("judgments", "gold_labels", "predictions")
@@ -50,8 +58,13 @@ def import_files(
 
     For a file that is stored, `record` runs in the transaction that publishes it.
     """
-    scale = target_campaign.find(corpus=corpus, name=campaign, options=options).scale
-    own_options, digests = [], []
+    target = target_campaign.find(corpus=corpus, name=campaign, options=options)
+    if task_types.of(target).has_blocks:
+        yield from block_files.import_files(
+            target, files, store=store, only=only, actor=actor, record=record, progress=progress
+        )
+        return
+    scale, own_options, digests = target.scale, [], []
 
     def requests() -> Iterator[PairFile]:
         for source, own in files:
@@ -235,20 +248,7 @@ def _describe(report: Report, planned: _Planned, *, stored: bool) -> None:
     report.added = {"pairs": labels.new_pairs, **added, "segments": len(planned.matched.plan.new)}
     report.replaced = {kind: number for kind in _KINDS if (number := labels.fates[REPLACED, kind])}
     report.present = by_fate[PRESENT]
-    if labels.replaced:
-        whose = listing(f"{number:,} of {name}" for name, number in labels.replaced.most_common())
-        report.warnings.insert(
-            0,
-            f"{report.name} {'replaced' if stored else 'will replace'} labels that were imported before: "
-            f"{whose}. A person's earlier labels stay in the history.",
-        )
-    if by_fate[OUTRANKED]:
-        outranked = with_noun(by_fate[OUTRANKED], "labels")
-        report.warnings.insert(
-            0,
-            f"{report.name}: {outranked} of the file {'had' if stored else 'will have'} no effect. An import "
-            "never overrides an adjudicator's ruling, or what was given on this server.",
-        )
+    warn_of_fates(report, labels.replaced, by_fate[OUTRANKED], stored=stored)
     report.sample = [
         {
             "left": excerpt(pair.a.text) or a,

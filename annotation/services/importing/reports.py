@@ -1,9 +1,11 @@
 """What became, or would become, of one file."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from alignment_engine.readers.tabular.rows import listing
 from annotation.errors import Refused
 from annotation.models import ImportFile
 
@@ -67,6 +69,23 @@ class Report:
 
 
 ReportHook = Callable[[Report], object]
+
+
+def warn_of_fates(report: Report, replaced: Counter[str], outranked: int, *, stored: bool) -> None:
+    """`replaced` counts labels by whose they are."""
+    if replaced:
+        whose = listing(f"{number:,} of {name}" for name, number in replaced.most_common())
+        report.warnings.insert(
+            0,
+            f"{report.name} {'replaced' if stored else 'will replace'} labels that were imported before: "
+            f"{whose}. A person's earlier labels stay in the history.",
+        )
+    if outranked:
+        report.warnings.insert(
+            0,
+            f"{report.name}: {with_noun(outranked, 'labels')} of the file {'had' if stored else 'will have'} "
+            "no effect. An import never overrides an adjudicator's ruling, or what was given on this server.",
+        )
 
 
 def with_noun(number: int, plural: str) -> str:

@@ -11,12 +11,19 @@ from annotation.models.accounts import folded
 from annotation.models.campaigns import DEFAULT_OVERLAP
 from annotation.services import task_types
 from annotation.services.campaigns import campaigns
-from annotation.services.importing.import_options import Options
+from annotation.services.importing.import_options import Options, check_for_blocks
 
 
 def find(*, corpus: Corpus, name: str, options: Options) -> Campaign:
     """The campaign of that name, or an unsaved one with the scale that it would get."""
     campaign = Campaign.objects.filter(name=name).first()
+    if campaign and campaign.corpus_id == corpus.pk and task_types.of(campaign).has_blocks:
+        check_for_blocks(options)
+        return campaign
+    if options.get("use") or options.get("documents"):
+        raise Conflict(
+            f"Blocks need a campaign that aligns documents, and {corpus.name} has none named {name!r}."
+        )
     if campaign is None:
         scheme = Scheme.of_scale(options.get("scale") or FOUR_GRADES, options.get("aligned_from", 1))
         return Campaign(corpus=corpus, name=name, scheme_json=scheme.to_json())

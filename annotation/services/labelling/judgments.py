@@ -148,11 +148,13 @@ def import_label(
     saw_others: bool = False,
     assignments: list[Assignment] | None = None,
     participant: Participant | None = None,
+    is_encoded: bool = False,
 ) -> Judgment:
     """Store a label that was given elsewhere, on a saved pair. The campaign must be locked.
 
     It gets a seat even beyond the overlap, unless it `is_extra`. A `label` of None is a skip.
     Given the pair's `assignments` and the `participant`, it reads nothing, and keeps those up to date.
+    With `is_encoded`, the task has turned the answer into its label already.
     """
     if assignments is None:
         assignments = pairs.assignments_by_pair([pair])[pair.pk]
@@ -166,7 +168,7 @@ def import_label(
         assignment.seat = min(set(range(len(assignments))) - {other.seat for other in assignments})
     judgment = Judgment(
         action=Action.SKIP if label is None else Action.LABEL,
-        label="" if label is None else task_types.of(campaign).encode(pair, label),
+        label="" if label is None else label if is_encoded else task_types.of(campaign).encode(pair, label),
         comment=comment,
         seconds=seconds,
         view="import",

@@ -104,6 +104,17 @@ class Documents(TaskType):
 
     def encode_block(self, faced: Sequence[int], right: Any, label: Any = None, tags: Any = ()) -> str:
         """The label of each passage in a block, whose left document faces the documents `faced`."""
+        encoded = self.label_of(right, label, tags)
+        found = usable_segments(self.campaign, right)
+        if foreign := [key for key, segment in found.items() if segment.document_id not in faced]:
+            raise Refused(
+                f"The segment {foreign[0]!r} is not on the right of this document.", code="foreign_segment"
+            )
+        answer_segments.store(self.campaign, {key: segment.pk for key, segment in found.items()})
+        return encoded
+
+    def label_of(self, right: Any, label: Any, tags: Any) -> str:
+        """What `encode_block` would return. The segments are not checked, and nothing is written."""
         if not (_is_texts(right) and _is_texts(tags)):
             raise Refused("A block's right side and its tags must be lists of texts.")
         if len(right) > MAX_RIGHT:
@@ -115,12 +126,7 @@ class Documents(TaskType):
             raise Refused(
                 f"A block cannot have the label {label!r}. Choose one of: {', '.join(self.grades)}."
             )
-        found = usable_segments(self.campaign, right)
-        if foreign := [key for key, segment in found.items() if segment.document_id not in faced]:
-            raise Refused(
-                f"The segment {foreign[0]!r} is not on the right of this document.", code="foreign_segment"
-            )
-        digest = answer_segments.store(self.campaign, {key: segment.pk for key, segment in found.items()})
+        digest = answer_segments.digest(set(right))
         grade = (label or self.default_grade) if right else ""
         return json.dumps([grade, sorted(set(tags)), digest], ensure_ascii=False)
 
@@ -237,8 +243,15 @@ class Documents(TaskType):
         aligned = self.campaign.aligned_labels
         reference.labels = ["not aligned", *aligned]
         reference.settled.add(a)
+        reference.faces[a] = self._faced_by_passage[a]
         grade = aligned.index(answer["label"]) + 1 if answer["label"] in aligned else 0
         reference.pairs |= {(a, right): grade for right in answer["right"]}
+
+    @cached_property
+    def _faced_by_passage(self) -> dict[str, frozenset[str]]:
+        faced = {left: frozenset(names) for left, names in self.faced_names.items()}
+        left = self.campaign.corpus.segments.filter(document__in=self.campaign.stretches.values("document"))
+        return {key: faced[document] for key, document in left.values_list("key", "document")}
 
     def evaluation_options(self, kind: str) -> dict[str, Any]:
         left = self.options["left"]
