@@ -126,7 +126,7 @@ def read_gold(
         else:
             graded.append(row)
     gold.note_stale(stale)
-    if gold.judged_only and (faced := {row["segment_a"]: row for row in graded if row["faces"]}):
+    if gold.judged_only and (faced := {row["segment_a"]: row for row in graded if _faces(row)}):
         gold.faces = {key: _faces(row) for key, row in faced.items()}
         gold.settled.update(faced)
         gold.warnings.append(
@@ -176,7 +176,7 @@ def _read_blocks(table: Table, ids: set[str], retired: Set[str]) -> Reference:
 
 
 def _faces(row: Row) -> frozenset[str]:
-    return frozenset(block_table.listed(row.where, "faces", row.value("faces")) if row["faces"] else ())
+    return frozenset(_list_in(row, "faces") or ())
 
 
 def _exported_grades(rows: list[Row]) -> tuple[Sequence[str], list[int]]:

@@ -66,7 +66,7 @@ def campaign_page(
     task = task_types.of(campaign)
     tabs = _usable(CAMPAIGN_TABS, can, task)
     frame = {"corpus": campaign.corpus, "campaign": campaign, "can": can, "tabs": tabs, "tab": tab}
-    frame |= {"task": task, "tab_owner": campaign.name}
+    frame |= {"task": task, "noun": task.noun, "tab_owner": campaign.name}
     models = campaign.participants.filter(annotator__is_model=True)
     frame["models"] = list(models.values_list("annotator__username", flat=True))
     return render(request, template, {**frame, **context})

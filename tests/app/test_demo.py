@@ -54,7 +54,7 @@ def test_the_talk_has_links_and_a_topic_for_every_segment():
 def test_the_talk_demo_has_gold_disputes_and_work_left(db):
     talk.load()
     talk.load()
-    assert Campaign.objects.count() == 2
+    assert Campaign.objects.count() == 3
     for campaign in Campaign.objects.all():
         assert set(campaign.pairs.values_list("status", flat=True)) == {"gold", "disputed", "open"}
         assert not campaign.participants.filter(annotator__is_model=False).exists()

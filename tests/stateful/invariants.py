@@ -32,7 +32,9 @@ def exports_equal_the_model(study):
     sources = [({}, study.model.gold())]
     sources += [({"release": number}, gold) for number, gold in list(study.releases.items())[-1:]]
     for source, expected in sources:
-        gold, judged = (study.task.rows(table(study, name, **source)) for name in ("gold", "judgments"))
+        gold, judged = (
+            study.task.rows(table(study, name, **source)) for name in (study.task.gold_table, "judgments")
+        )
         assert {key: (label, row["decided_by"]) for key, label, row in gold} == expected
         assert len(gold) == len(expected)
         named = {segment for key, label, _ in gold + judged for segment in key | study.task.named(label)}
@@ -61,12 +63,13 @@ def counts_equal_the_model(study):
 
 def kappa_equals_the_model(study):
     report = study.admin.get("campaigns/study/agreement").json()
-    found = {tuple(pair["annotators"]): pair["kappa"] for pair in report["pairs"] if pair["kappa"]["n"]}
+    name, rated = study.task.kappa
+    found = {tuple(pair["annotators"]): pair[name] for pair in report["pairs"] if pair[name]["n"]}
     shared = study.model.blind_pairs()
     assert {two: figure["n"] for two, figure in found.items()} == {two: len(shared[two]) for two in shared}
     for two, figure in found.items():
         if len(shared[two]) > 1:
-            assert figure["value"] == pytest.approx(kappa(shared[two]))
+            assert figure["value"] == pytest.approx(kappa([(rated(a), rated(b)) for a, b in shared[two]]))
 
 
 def no_question_waits_unseen(study):

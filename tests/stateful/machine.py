@@ -135,14 +135,14 @@ class Study(RuleBasedStateMachine):
     def leases_lapse(self, name):
         held = self.campaign.assignments.filter(annotator__username=name).exclude(lease_ends=None)
         held.update(lease_ends=timezone.now() - timedelta(seconds=1))
-        for entry in self.model.held_by(name).values():
+        for entry in self.model.leased_by(name).values():
             entry.is_lapsed = True
 
     @rule(name=names)
     def give_back(self, name):
         if name in self.model.members:
             assert self.team[name].post("campaigns/study/give-back").status_code == 204
-            self.model.end_leases(self.model.held_by(name).values())
+            self.model.end_leases(self.model.leased_by(name).values())
 
     @with_pairs
     @rule(name=names, which=picks, label=picks)
@@ -264,7 +264,7 @@ class Study(RuleBasedStateMachine):
         if name in self.model.members:
             aside = name not in self.model.set_aside
             self.apply(is_stopped, f"campaigns/study/annotators/{name}", is_set_aside=aside)
-            self.model.end_leases(self.model.held_by(name).values())
+            self.model.end_leases(self.model.leased_by(name).values())
             self.model.set_aside ^= {name}
             self.model.settle()
 
@@ -272,7 +272,7 @@ class Study(RuleBasedStateMachine):
     def remove_or_readmit(self, name):
         if name in self.model.members:
             self.manage("delete", f"corpora/storm/people/{name}")
-            self.model.end_leases(self.model.held_by(name).values())
+            self.model.end_leases(self.model.leased_by(name).values())
         else:
             for role in ["annotator", *["researcher"] * (name == "cat")]:
                 people.grant(user=self.team[name].user, corpus=self.corpus, role=role, actor=None)

@@ -18,6 +18,11 @@ class Entry:
     has_seat: bool = False
     has_labelled: bool = False
     is_lapsed: bool = False
+    is_unfinished: bool = False  # a label in a document that its author still holds
+
+    @property
+    def has_lease(self):
+        return self.state == "held" or self.is_unfinished
 
 
 @dataclass
@@ -73,7 +78,7 @@ class Model:
             )
             return ("gold", question.ruling, "adjudication") if stands else disputed
         votes = Counter(counted.values()).most_common()
-        if len(counted) < self.needed(key):
+        if len(counted) < self.needed(key) or any(question.entries[name].is_unfinished for name in counted):
             voted = ("open", None, None)
         elif self.policy == "adjudicated":
             voted = disputed
@@ -133,30 +138,37 @@ class Model:
         own = {key: question.entries.get(name) for key, question in self.questions.items()}
         return {key: entry for key, entry in own.items() if entry and entry.state == "held"}
 
+    def leased_by(self, name):
+        own = {key: question.entries.get(name) for key, question in self.questions.items()}
+        return {key: entry for key, entry in own.items() if entry and entry.has_lease}
+
     def end_leases(self, entries):
         for entry in entries:
-            entry.state, entry.has_seat, entry.is_lapsed = "expired", False, False
+            entry.is_lapsed = entry.is_unfinished = False
+            if entry.state == "held":
+                entry.state, entry.has_seat = "expired", False
         self.settle()
 
     def claim(self, name):
         """A claim renews one's own leases, and ends those of others that have lapsed."""
-        for entry in self.held_by(name).values():
+        for entry in self.leased_by(name).values():
             entry.is_lapsed = False
         everyone = [entry for question in self.questions.values() for entry in question.entries.values()]
-        self.end_leases([entry for entry in everyone if entry.state == "held" and entry.is_lapsed])
+        self.end_leases([entry for entry in everyone if entry.has_lease and entry.is_lapsed])
 
     def hold(self, name, key):
         entry = self.questions[key].entries.setdefault(name, Entry())
         entry.state, entry.is_lapsed = "held", False
         entry.has_seat |= self.has_room(key)
 
-    def answer(self, name, key, action, label=None, is_imported=False):
+    def answer(self, name, key, action, label=None, is_imported=False, keeps_lease=False):
         question = self.questions[key]
         entry = question.entries.setdefault(name, Entry())
         has_answer = question.was_ruled or question.known is not None or question.began_as_known
         if name in question.saw_gold and has_answer and not is_imported:
             question.unblinded.add(name)
         entry.label, entry.is_lapsed = label, False
+        entry.is_unfinished = keeps_lease and action == "label"
         if action == "skip":
             entry.state, entry.has_seat = "skipped", False
         else:

@@ -1,7 +1,17 @@
 """What the state machine must know of each task type: how to open it, answer it and read its tables."""
 
 from annotation.services.campaigns import campaigns
-from tests.cast import STORM, E, S, X, make_run, make_sources_campaign, make_topics_campaign, sides
+from tests.cast import (
+    STORM,
+    E,
+    S,
+    X,
+    make_documents_campaign,
+    make_run,
+    make_sources_campaign,
+    make_topics_campaign,
+    sides,
+)
 
 DOCUMENTS = {document: texts[: 3 if document[1] == "speech" else 2] for document, texts in STORM.items()}
 SEGMENTS = [f"{title}:{i + 1}" for (title, _), texts in DOCUMENTS.items() for i in range(len(texts))]
@@ -11,6 +21,8 @@ class Pairs:
     """The model's labels are hashable, and `answer` gives one as the API takes it."""
 
     labels = (S, S, X, E)
+    gold_table = "gold"
+    kappa = "kappa", lambda label: label  # its name in the report, and what it compares
     has_pairs = True  # and so links, imports and audits
     keys = tuple(frozenset((a, b)) for a in SEGMENTS for b in SEGMENTS if a < b and a[0] != b[0])
 
@@ -69,3 +81,34 @@ class Sources(Topics):
 
     def named(self, label):
         return set(label)
+
+
+class Documents(Sources):
+    gold_table = "blocks"
+    kappa = "counterpart_kappa", bool
+
+    def open(self, corpus):
+        return make_documents_campaign(corpus, "study")
+
+    def label(self, answer):
+        return None if answer is None else tuple(answer["right"])
+
+    def unanswered(self, document):
+        answered = {key for block in document["blocks"] for key in block["left"]}
+        asked = (one for one in document["left"] if one["segment_id"] not in answered and not one["skipped"])
+        return [(frozenset([one["segment_id"]]), one) for one in asked]
+
+    def claim(self, person, campaign, count):
+        person.post("campaigns/study/give-back")  # or they would get only what they hold
+        return [one for document in person.claim_documents(campaign) for one in self.unanswered(document)]
+
+    def rows(self, table):
+        if table and "left" in table[0]:
+            return [(frozenset([key]), tuple(row["right"]), row) for row in table for key in row["left"]]
+        answers = {}
+        for row in table:
+            answers.setdefault((row["segment_a"], row["annotator"]), []).append(row)
+        return [
+            (frozenset([key]), tuple(row["segment_b"] for row in rows if row["segment_b"]), rows[0])
+            for (key, _), rows in answers.items()
+        ]

@@ -10,13 +10,14 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
 from annotation.services.gold import gold, reapply
+from tests.stateful.documents import DocumentStudy
 from tests.stateful.machine import Study
-from tests.stateful.tasks import Pairs, Sources, Topics
+from tests.stateful.tasks import Documents, Pairs, Sources, Topics
 
 pytestmark = pytest.mark.django_db
 
 
-def explore(task, examples):
+def explore(task, examples, machine=Study):
     options = settings(
         max_examples=int(os.environ.get("STUDY_EXAMPLES", examples)),
         stateful_step_count=25,
@@ -26,13 +27,17 @@ def explore(task, examples):
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )
-    seeded = seed(int(os.environ.get("STUDY_SEED", 0)))(lambda: Study(task))
+    seeded = seed(int(os.environ.get("STUDY_SEED", 0)))(lambda: machine(task))
     run_state_machine_as_test(seeded, settings=options)
 
 
 @pytest.mark.parametrize(("task", "examples"), [(Pairs, 8), (Sources, 3), (Topics, 3)])
 def test_the_product_agrees_with_the_model(task, examples):
     explore(task(), examples)
+
+
+def test_a_documents_campaign_agrees_with_the_model():
+    explore(Documents(), 4, DocumentStudy)
 
 
 def test_it_catches_a_ruling_that_lapses_with_any_new_label(monkeypatch):

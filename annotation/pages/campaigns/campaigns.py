@@ -6,6 +6,7 @@ from annotation import access, charts
 from annotation.access import Right
 from annotation.models import Campaign, Job
 from annotation.pages.base import campaign_page, corpus_page, number_in, user_of
+from annotation.services import task_types
 from annotation.services.campaigns import progress, team
 from annotation.services.corpora import search
 from annotation.services.gold import pace
@@ -22,7 +23,7 @@ def new_campaign(request: HttpRequest, name: str) -> HttpResponse:
     ready = runs.ready(corpus)
     run = ready.filter(pk=number_in(request, "run")).first() or ready.last()
     hours = pace.of(campaign__corpus=corpus).hours(run.candidate_count if run else 0)
-    context = {"run": run, "rules": Campaign(), "hours": hours, "is_long": hours > LONG_HOURS}
+    context = {"run": run, "rules": Campaign(), "noun": "pair", "hours": hours, "is_long": hours > LONG_HOURS}
     return corpus_page(request, corpus, "campaigns/new.html", "corpus", **context)
 
 
@@ -39,6 +40,7 @@ def overview(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user, name, Right.ENTER)
     summary = progress.summary(campaign)
     by_label = {label(name): count for name, count in summary["labels"].items()}
+    counted = f"Gold {task_types.of(campaign).noun}s"
     job = Job.objects.filter(subject=campaign.subject, is_quick=False).order_by("pk").last()
     has_estimate = campaign.audits.exists() and not summary["rules_pending"]
     context = {
@@ -48,7 +50,7 @@ def overview(request: HttpRequest, name: str) -> HttpResponse:
         "own": own_progress.of(campaign, user.pk, []),
         "warning": team.warning(campaign),
         "team": campaign.participants.select_related("annotator").order_by("annotator__username"),
-        "chart": charts.bars("Gold pairs per label", by_label, "Label", "Gold pairs"),
+        "chart": charts.bars(f"{counted} per label", by_label, "Label", counted),
         "job": job if job and job.state != Job.State.DONE else None,
     }
     return campaign_page(request, campaign, "campaigns/overview.html", "campaign", **context)

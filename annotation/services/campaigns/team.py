@@ -4,7 +4,7 @@ from django.db.models import Q, QuerySet
 
 from annotation.errors import Conflict, NotFound
 from annotation.models import Assignment, Campaign, Participant, Role, User
-from annotation.services import actions
+from annotation.services import actions, task_types
 from annotation.services.db.locks import locked
 from annotation.services.gold import pairs, reapply
 from annotation.services.gold.events import Cause, Change
@@ -56,6 +56,6 @@ def warning(campaign: Campaign) -> str:
         return ""
     return (
         f"The overlap is {campaign.overlap}, but the team has {size} annotator{'' if size == 1 else 's'}. "
-        "Pairs stay unfinished until more people join, the overlap is lowered, "
-        "or an adjudicator rules on them."
+        f"{task_types.of(campaign).noun.capitalize()}s stay unfinished until more people join, the overlap "
+        "is lowered, or an adjudicator rules on them."
     )

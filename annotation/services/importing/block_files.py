@@ -210,7 +210,7 @@ class _Importer:
         if (size := counts[ADDED] + counts[REPLACED]) > MAX_LABELS_AT_ONCE:
             raise Refused(
                 f"{report.name} has {size:,} answers to store, and the most in one file is "
-                f"{MAX_LABELS_AT_ONCE:,}. Split it by document or by annotator, and import the parts together."
+                f"{MAX_LABELS_AT_ONCE:,}. Split it by document or by annotator, and import the parts."
             )
         for plan in plans if self.store else ():
             block_storage.store(campaign, plan)

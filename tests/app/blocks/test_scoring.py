@@ -49,5 +49,5 @@ def test_an_export_of_the_gold_scores_as_the_campaign_does(later, admin):
     assert own["blocks"]["strict"]["f1"] < own["blocks"]["lax"]["f1"]
     for format in ("csv", "jsonl", "xlsx"):
         assert result(gold=exported("blocks", format)) == own
-    links = result(gold=exported("gold", "csv"))
+    links = result(gold=exported("gold", "jsonl"))
     assert links["scores"]["recall"] == own["scores"]["recall"] and "table blocks" in links["warnings"][0]

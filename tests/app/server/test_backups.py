@@ -15,10 +15,12 @@ from django.db import connection
 from annotation import migrations
 from annotation.errors import Conflict, Refused
 from annotation.models import AdminAction, Corpus, Judgment
+from annotation.services.blocks import hints
 from annotation.services.corpora import corpora
 from annotation.services.exports import releases
 from annotation.services.server import archives, backups, database
-from tests.cast import Person
+from tests.app.blocks.steps import gold
+from tests.cast import Person, assert_sound, make_documents_campaign
 
 
 @pytest.fixture(autouse=True)
@@ -64,6 +66,22 @@ def test_a_restore_brings_back_every_row_and_work_goes_on(study):
     assert list(releases.problems()) == []
     assert study.release().checksums == release.checksums
     assert study.label("olga", 0, "nearly_similar").judgment.revision == 2
+
+
+def test_a_restore_keeps_blocks_suggestions_and_an_unfinished_document(corpus, ann, bob):
+    campaign, joined = make_documents_campaign(corpus), ("radio:1 radio:2", "post:1")
+    hints.add(campaign=campaign, links=[("radio:3", "post:4")], origin="a test", actor=None)
+    ann.align(campaign, joined, ("radio:3", ""))
+    [document] = bob.claim_documents(campaign)
+    bob.post_blocks(campaign, document, joined)
+    data, before, resumed = backup(), everything(), bob.claim_documents(campaign)
+    assert all(before[name] for name in ("Stretch", "BlockPost", "BlockPart", "Hint"))
+    bob.post_blocks(campaign, document, ("radio:1", ""))
+    restore(data)
+    assert everything() == before and bob.claim_documents(campaign) == resumed
+    bob.post_blocks(campaign, document, ("radio:3", ""), finished=True, revision=1)
+    assert gold(campaign) == [joined, ("radio:3", "")]
+    assert_sound()
 
 
 def test_existing_data_is_replaced_only_when_asked_and_is_saved_first(study):

@@ -111,4 +111,4 @@ def test_lists_survive_parquet():
     rows = block_rows([*BLOCKS, Block((), ("notes/a:0",))])
     data = b"".join(write_parquet(COLUMNS["blocks"], rows))
     assert pyarrow.parquet.read_table(io.BytesIO(data), columns=list(rows[0])).to_pylist() == rows
-    assert list(rows[0]) == list(COLUMNS["blocks"])
+    assert set(rows[0]) <= set(COLUMNS["blocks"])

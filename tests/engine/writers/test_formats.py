@@ -189,7 +189,9 @@ def test_blocks_load_in_datasets_in_the_splits_of_their_pairs(standoff, tmp_path
     }
     found = [row for split in loaded.values() for row in split]
     assert len(found) == 4 and "block" in gold["train"].column_names
-    assert all((row in rows) != standoff and ("text_left_sha256" in row) == standoff for row in found)
+    own = [{column: row.get(column) for column in rows[0]} for row in found]
+    assert all((row in rows) != standoff for row in own)
+    assert all(("text_left_sha256" in row) == standoff for row in found)
     assert not standoff or "text_right" not in found[0]
 
 
