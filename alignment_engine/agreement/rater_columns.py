@@ -17,7 +17,7 @@ _MISSING_AMONG_NUMBERS = {"?", ".", "none", "missing", "skip", "skipped"}
 _SIGN = re.compile(r"[+±]+|\+/-|--+")
 _ID_HEADER = re.compile(
     r"(?i:(?:.*[\s_.-])?(?:id|idx|index)\d?|id[\s_.-].*|unnamed: \d+|#|n[or]\.?|number|row|key)"
-    r"|\w*[a-z]I[Dd]"
+    r"|column \d+|\w*[a-z]I[Dd]"
 )
 _OTHER_HEADER = re.compile(
     r"(?:.*[\s_.-])?(?:notes?|comments?|remarks?)(?:[\s_.-].*)?"
@@ -27,7 +27,6 @@ _OTHER_HEADER = re.compile(
     r"|mean|average|avg|median|sum|total|(?:dis)?agree(?:ment)?\??|match|diff(?:erence)?",
     re.IGNORECASE,
 )
-_UNNAMED_INDEX = "column 1"
 _MAX_LABEL_WORDS = 5
 
 
@@ -65,8 +64,7 @@ def find_raters(table: Table, scale: Collection[LabelKey]) -> list[str]:
                 del labels[column]
     users = Counter(key for counts in labels.values() for key in counts)
     for position, column in enumerate(list(labels)):
-        may_be_ids = len(labels) > 2 or column == _UNNAMED_INDEX
-        if may_be_ids and _holds_ids(table, column, labels[column], users, is_first=not position):
+        if len(labels) > 2 and _holds_ids(table, column, labels[column], users, is_first=not position):
             users -= Counter(labels.pop(column).keys())
     numbering = [
         c for c in list(labels)[:1] if len(labels) > 2 and len(table.rows) > 4 and _counts_up(table, c)
@@ -97,7 +95,7 @@ def _holds_ids(
         return False
     unshared = sum(users[key] == 1 for key in own)
     is_foreign = is_first and 2 * unshared > len(own)
-    return column == _UNNAMED_INDEX or is_foreign or (unshared > 1 and _counts_up(table, column))
+    return is_foreign or (unshared > 1 and _counts_up(table, column))
 
 
 def _counts_up(table: Table, column: str) -> bool:

@@ -65,7 +65,9 @@ def find_header(raw_rows: Sequence[RawRow], wanted: frozenset[str]) -> tuple[int
 
 
 def _has_unnamed_index(cells: list[str]) -> bool:
-    return len(cells) > 2 and not cells[0].strip() and len(filled_cells(cells[1:3])) == 2
+    if len(cells) > 1 and not cells[0].strip():
+        return all(cell.strip() for cell in cells[1:3])
+    return len(filled_cells(cells)) == len(cells) - 1 > 1 and looks_like_names(cells)
 
 
 def take_header(table: Table, raw_rows: Sequence[RawRow], position: int, hints: TableHints) -> RawRow:

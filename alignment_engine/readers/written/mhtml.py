@@ -1,6 +1,7 @@
 """MHTML, in which a browser saves a page with its pictures, and e-mail, which has the same form."""
 
 import email
+import re
 from email.message import Message
 
 from alignment_engine.errors import InputError
@@ -10,6 +11,7 @@ from alignment_engine.segmentation.blocks import ParsedDocument
 
 
 def read(text: str, whole_page: bool = False) -> list[ParsedDocument]:
+    text = re.sub(r"=[ \t]+\n", "=\n", text)  # mail and editors may pad a line that goes on in the next
     try:
         parts = list(email.message_from_bytes(text.lstrip().encode("utf-8", "replace")).walk())
     except RecursionError:

@@ -74,7 +74,8 @@ def _starts_paragraph(paragraph: Paragraph, page: int, line: Span, line_spacing:
     is_next_line = page == previous_page and 0 < line.y - previous.y < (line_spacing + 0.3) * em
     if not is_next_line or abs(line.size - em) > 0.07 * em:
         return True
-    if _is_table(paragraph[-2:]) and len(paragraph) > 1 and not line.has_cells and len(line.text) > 40:
+    follows_rows = len(paragraph) > 1 and _is_table(paragraph[-2:]) and abs(line.right - previous.right) > 1
+    if follows_rows and not line.has_cells and len(line.text) > 40:
         return True
     ended = _ends_paragraph(previous.text)
     in_list = LIST_MARK.match(first.text)
@@ -114,7 +115,8 @@ def _rejoin(paragraphs: list[Paragraph], body_size: float) -> list[Paragraph]:
     for paragraph in paragraphs:
         (page, first), (_, last) = paragraph[0], paragraph[-1]
         is_table = _is_table(paragraph)
-        if not any(_REAL_WORD.search(line.text) for _, line in paragraph):
+        is_last_word = unfinished and first.text[0].islower() and _ends_paragraph(first.text)
+        if not is_last_word and not any(_REAL_WORD.search(line.text) for _, line in paragraph):
             is_formula = bool(kept) and not is_table and _is_formula(kept[-1], paragraph)
             if is_formula or (in_float and kept[-1][-1][0] == page):
                 kept[-1] += paragraph
@@ -132,14 +134,19 @@ def _rejoin(paragraphs: list[Paragraph], body_size: float) -> list[Paragraph]:
             unfinished += paragraph
             unfinished = None if _ends_paragraph(last.text) else unfinished
             continue
+        is_stray = bool(unfinished and _is_stray(paragraph, kept[-1], unfinished))
         kept.append(paragraph)
         in_float = not is_prose and not _CAPTION.match(first.text) and not _ends_paragraph(last.text)
-        # One stray line, such as a table's note, does not finish a sentence that was cut off.
-        if is_prose and not (
-            unfinished and len(paragraph) == 1 and _is_cut_off(unfinished) and unfinished[-1][0] >= page - 1
-        ):
+        if is_prose and not is_stray:
             unfinished = None if _ends_paragraph(last.text) else paragraph
     return kept
+
+
+def _is_stray(paragraph: Paragraph, latest: Paragraph, unfinished: Paragraph) -> bool:
+    """Whether this is one line set apart, such as a table's note, while a cut sentence waits for its rest."""
+    (page, line), (_, above) = paragraph[0], latest[-1]
+    is_apart = not 0 < line.y - above.y < 1.5 * line.size
+    return len(paragraph) == 1 and is_apart and _is_cut_off(unfinished) and unfinished[-1][0] >= page - 1
 
 
 def _is_just_below(before: Paragraph, after: Paragraph) -> bool:

@@ -21,13 +21,15 @@ _FOOT = 0.8  # of the page's height
 def drop_line_numbers(pages: list[list[Span]]) -> list[list[Span]]:
     """Drop the numbers that count a manuscript's lines, given each page's words."""
     counters = [_counters(words) for words in pages]
-    # A table may count its rows too, so a page of prose must show where the numbers stand.
-    places = {
-        round(number.right / 10)
+    # A table or a list of contents may count too, so pages of prose must show where the numbers stand.
+    numbered = [
+        numbers
         for words, numbers in zip(pages, counters, strict=True)
         if len(numbers) >= 4 and sum(len(word.text) for word in words) > 25 * len(numbers)
-        for number in numbers
-    }
+    ]
+    if 4 * len(numbered) < len(pages):
+        return pages
+    places = {round(number.right / 10) for numbers in numbered for number in numbers}
     dropped = {id(number) for numbers in counters for number in numbers if round(number.right / 10) in places}
     return [[word for word in words if id(word) not in dropped] for words in pages]
 

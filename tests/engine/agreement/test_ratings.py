@@ -133,6 +133,8 @@ def wide(header, row):
         wide('"","ana","ben"', '"1{n}",{g},{g}'),
         wide("Unnamed: 0,PairID,ana,ben", "{n},{n},{g},{g}"),
         wide(",item,ana,ben", "{n},p{n},{g},{g}"),
+        wide("ana,ben,", "{g},{g},{n}"),
+        wide(",ana,ben", "{odd},{g},{g}"),
         wide("Satz,ana,ben", "{n},{g},{g}"),
         wide("ana,ben,Notes", "{g},{g},check"),
         wide("links,rechts,ana,ben", "It rained {odd} times.,It rained {odd} times.,{g},{g}"),

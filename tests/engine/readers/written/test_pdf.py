@@ -163,3 +163,12 @@ def test_a_sentence_has_the_box_of_its_own_lines(read, pdf):
     lines = ["The tide came in. The keeper wrote", "down its height in a book, and the", "wind too."]
     first, second = (s.place["box"] for s in read("pdf", pdf([at(50, 100, lines)]), "sentence"))
     assert second[:3] == first[:3] and second[3] == pytest.approx(first[3] + 24 / 800)
+
+
+def test_a_list_of_contents_keeps_its_numbers(texts, pdf):
+    contents = at(50, 100, [f"{n} The tides of the northern harbours" for n in range(1, 6)])
+    assert "3 The tides" in " ".join(texts("pdf", pdf([contents, *[at(50, 100, FULL + REST)] * 5])))
+
+
+def test_a_short_last_word_on_the_next_page_ends_its_sentence(texts, pdf):
+    assert texts("pdf", pdf([at(50, 690, FULL), at(50, 100, ["sea."])])) == [" ".join([*FULL, "sea."])]
