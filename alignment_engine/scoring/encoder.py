@@ -1,4 +1,4 @@
-"""Run an ONNX sentence encoder, as its settings ask."""
+"""Run a sentence encoder, as its settings ask."""
 
 import json
 from collections.abc import Sequence
@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from alignment_engine.arrays import Floats32
+from alignment_engine.arrays import Floats32, Integers
 from alignment_engine.errors import InputError
+from alignment_engine.scoring.bert import CONFIG_FILE, SAFETENSORS_FILE, Bert
 from alignment_engine.scoring.model_settings import POOLINGS, ModelSettings, read_json
 
 _INPUTS = ("input_ids", "attention_mask", "token_type_ids")
@@ -16,20 +17,35 @@ _WHOLE_MODEL_OUTPUT = "sentence_embedding"  # of a network that was exported wit
 _TOKEN_OUTPUTS = ("token_embeddings", "last_hidden_state")
 
 
-class Encoder:
-    def __init__(self, network: Path, tokenizer: Path, settings: ModelSettings) -> None:
+class _OnnxNetwork:
+    def __init__(self, path: Path) -> None:
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
+        self._session = onnxruntime.InferenceSession(str(path), providers=["CPUExecutionProvider"])
+        self.inputs = [item.name for item in self._session.get_inputs()]
+        self.outputs = [item.name for item in self._session.get_outputs()]
+
+    def run(self, output: str, ids: Integers, mask: Integers) -> Floats32:
+        inputs = dict(zip(_INPUTS, (ids, mask, np.zeros_like(ids)), strict=True))
+        return self._session.run([output], {name: inputs[name] for name in self.inputs})[0]
+
+
+class Encoder:
+    def __init__(self, network: Path, tokenizer: Path, settings: ModelSettings) -> None:
         self._settings, self._folder = settings, tokenizer.parent
+        self._network: _OnnxNetwork | Bert
         try:
-            config = read_json(tokenizer)
-            self._tokenizer = _load_tokenizer(config, settings.max_tokens)
-            self._session = onnxruntime.InferenceSession(str(network), providers=["CPUExecutionProvider"])
-        except Exception as error:  # both libraries raise plain Exception
+            config, max_tokens = read_json(tokenizer), settings.max_tokens
+            if network.name == SAFETENSORS_FILE:
+                self._network = Bert(network, read_json(network.with_name(CONFIG_FILE)))
+                max_tokens = min(max_tokens, self._network.max_tokens)
+            else:
+                self._network = _OnnxNetwork(network)
+            self._tokenizer = _load_tokenizer(config, max_tokens)
+        except Exception as error:  # the libraries raise plain Exception
             raise self._refusal(f"cannot be loaded ({error}). Fetch it again.") from error
-        self._inputs = [item.name for item in self._session.get_inputs()]
-        if unknown := set(self._inputs) - set(_INPUTS):
+        if unknown := set(self._network.inputs) - set(_INPUTS):
             raise self._refusal(f"asks for {min(unknown)!r}. Use a sentence encoder.")
         self._first_pooled = 0
         if settings.prefix and not settings.pools_prefix:
@@ -37,7 +53,7 @@ class Encoder:
             special = {token["id"] for token in config.get("added_tokens", ()) if token["special"]}
             self._first_pooled = len(prefix) - (prefix[-1] in special)  # a closing token is not the prefix's
         self._needs_tokens = bool(self._first_pooled or settings.pooling_is_chosen)
-        self._output = self._choose_output([output.name for output in self._session.get_outputs()])
+        self._output = self._choose_output(self._network.outputs)
 
     def encode(self, texts: Sequence[str]) -> Floats32:
         """A unit vector per text, or zeros for a blank one."""
@@ -45,8 +61,7 @@ class Encoder:
         ids, mask = np.zeros((2, len(texts), max(1, *map(len, tokens))), dtype=np.int64)
         for row, token_ids in enumerate(tokens):
             ids[row, : len(token_ids)], mask[row, : len(token_ids)] = token_ids, 1
-        inputs = dict(zip(_INPUTS, (ids, mask, np.zeros_like(ids)), strict=True))
-        (states,) = self._session.run([self._output], {name: inputs[name] for name in self._inputs})
+        states = self._network.run(self._output, ids, mask)
         if states.ndim == 3:
             states = np.array([self._pool(row, len(own)) for row, own in zip(states, tokens, strict=True)])
         elif self._needs_tokens:
