@@ -1,6 +1,6 @@
 """The records that readers produce and every algorithm consumes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
@@ -36,3 +36,8 @@ class Segment:
     place: Place = field(default_factory=Place, hash=False)
     metadata: dict[str, Any] = field(default_factory=dict, hash=False)
     language: str = ""  # its document's own; empty for the corpus's
+
+
+def languages_of(segments: Iterable[Segment], default: str) -> list[str]:
+    """Each segment's language, where `default` is the corpus's."""
+    return [segment.language or default for segment in segments]

@@ -9,6 +9,7 @@ from django.db import connection
 from annotation.services.campaigns import campaigns
 from tests.cast import Person, make_corpus, make_run, need
 from tests.servers import Postgres, postgres_programs
+from tests.tiny_models import TRANSLATIONS, write_dictionary_model
 
 pytest.register_assert_rewrite("tests.stateful")
 
@@ -109,6 +110,15 @@ def researcher(corpus):
 @pytest.fixture
 def outsider(db):
     return Person("otto", make_corpus("elsewhere", {}), "admin")
+
+
+@pytest.fixture
+def multilingual_model(tmp_path, monkeypatch):
+    """A tiny English-German model as the default, so that nothing is downloaded."""
+    pytest.importorskip("onnxruntime")
+    folder = write_dictionary_model(tmp_path / "dictionary", TRANSLATIONS)
+    monkeypatch.setenv("GOLDALIGN_MULTILINGUAL_MODEL", str(folder))
+    return str(folder)
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from alignment_engine.aligners.word_evidence import WordEvidence
 from alignment_engine.arrays import Flags, Floats32, Integers
 from alignment_engine.candidates.scope import count_pairs, group_members, sides
 from alignment_engine.records import Progress, Segment
+from alignment_engine.scoring.cross_lingual import CrossLingual, default_embeddings
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,9 @@ def best_links(
     settings = settings or Settings()
     documents = Documents(segments, request.scope, request.source)
     documents.check_fits()
-    evidence = WordEvidence(segments, request.language, settings.unseen_terms)
+    embeddings = default_embeddings(segments, request.language, request.scope, request.cache_dir)
+    across = CrossLingual.of(segments, request.language, embeddings)
+    evidence = WordEvidence(segments, request.language, settings.unseen_terms, across)
     if request.source is not None:
         chosen: dict[int, PositionLink] = {}
         for batch in documents.batches():
@@ -73,12 +76,17 @@ def best_links(
 
 
 def pair_chances(
-    segments: Sequence[Segment], scope: str, language: str, progress: Progress = lambda share: None
+    segments: Sequence[Segment],
+    scope: str,
+    language: str,
+    embeddings: Floats32 | None = None,
+    progress: Progress = lambda share: None,
 ) -> Iterator[tuple[Integers, Integers, Floats32]]:
     """Every pair in scope once, in batches: the positions of its segments, and its chance."""
     settings, documents = Settings(), Documents(segments, scope, None)
     documents.check_fits()
-    evidence = WordEvidence(segments, language, settings.unseen_terms)
+    across = CrossLingual.of(segments, language, embeddings)
+    evidence = WordEvidence(segments, language, settings.unseen_terms, across)
     groups = group_members(segments).values()
     done, total = 0, sum(count_pairs(sides([segments[i] for i in members], scope)) for members in groups)
     for batch in documents.batches():

@@ -9,7 +9,7 @@ from alignment_engine.arrays import Flags, Integers, slices
 from alignment_engine.candidates.scope import group_members, sides
 from alignment_engine.defaults import DEFAULT_THRESHOLD
 from alignment_engine.records import Segment
-from alignment_engine.scoring.methods import check_fits, fit
+from alignment_engine.scoring.methods import check_fits, fit_group
 
 _CELL_BATCH_SIZE = 2_000_000
 
@@ -36,7 +36,7 @@ def links_by_score(segments: Sequence[Segment], request: Request) -> list[Positi
     links: list[PositionLink] = []
     for members in groups:
         group, positions = [segments[position] for position in members], np.array(members)
-        scorer = fit([s.text for s in group], method, request.language, cache_dir=request.cache_dir)
+        scorer = fit_group(group, method, request.language, cache_dir=request.cache_dir)
         for rows, targets, in_scope in query_blocks(group, request.scope, request.source):
             # Rounded so that a true 0.5 is not a hair below a threshold of 0.5.
             scores = scorer.block(rows, targets).round(12) * in_scope

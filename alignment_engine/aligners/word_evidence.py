@@ -13,23 +13,33 @@ from scipy.special import expit, logit
 
 from alignment_engine.arrays import Flags, Floats, Floats32, Integers, codes, slices
 from alignment_engine.records import Segment
+from alignment_engine.scoring.cross_lingual import CrossLingual
 from alignment_engine.scoring.spaces import paired_dots, pattern_of
 from alignment_engine.scoring.weights import count_features
 from alignment_engine.text import terms
 
 _ROW_BATCH_SIZE = 256
 _MAX_FITTED_PAIRS = 20_000
+_NEUTRAL_SCORE, _CROSS_LINGUAL_SLOPE = 0.3, 18  # turn a score between languages into a log ratio
 
 
 class WordEvidence:
     """Evidence from whole terms, and from their 4-letter pieces, which match compounds and misspellings."""
 
-    def __init__(self, segments: Sequence[Segment], language: str, unseen_terms: float) -> None:
+    def __init__(
+        self,
+        segments: Sequence[Segment],
+        language: str,
+        unseen_terms: float,
+        across: CrossLingual | None = None,
+    ) -> None:
         """`unseen_terms` is a number of terms that is added to each group, for the rest of the language.
 
         Without it, every word of a small group would look common, and sharing one would prove nothing.
+        `across` gives the evidence between languages.
         """
-        found = [terms(segment.text, language) for segment in segments]
+        self._across = across
+        found = [terms(segment.text, segment.language or language) for segment in segments]
         groups = codes(segment.group for segment in segments)
         pieces = {term: _pieces(term) for own in found for term in own}
         whole = _pattern(found, groups)
@@ -52,6 +62,12 @@ class WordEvidence:
             rows, cells = present[batch], order[edges[batch.start] : edges[batch.stop]]
             wanted = np.bincount(targets[cells]) > 0
             block = sum(model.block(rows, np.flatnonzero(wanted), share) for model in self._models)
+            if self._across:
+                columns = np.flatnonzero(wanted)
+                scored = _CROSS_LINGUAL_SLOPE * (self._across.block(columns, rows) - _NEUTRAL_SCORE)
+                block = np.where(
+                    self._across.applies(columns[:, None], rows), scored * len(self._models), block
+                )
             places = np.cumsum(wanted)[targets[cells]] - 1, np.arange(len(rows)).repeat(counts[rows])
             evidence[cells] = np.asarray(block)[places] / len(self._models)
         return evidence
@@ -64,6 +80,8 @@ class WordEvidence:
     def fit_share(self, sources: Integers, targets: Integers, chances: Floats32, prior: float) -> float:
         """The likeliest share, given each pair's chance of being linked. Few links leave it near `prior`."""
         likely = np.flatnonzero(chances > 0.05)
+        if self._across:
+            likely = likely[~self._across.applies(sources[likely], targets[likely])]
         likely = likely[:: 1 + len(likely) // _MAX_FITTED_PAIRS]
         return self._models[0].fit_share(sources[likely], targets[likely], chances[likely], prior)
 

@@ -23,8 +23,8 @@ from alignment_engine.candidates.svsm import SvsmStrips
 from alignment_engine.defaults import DEFAULT_LANGUAGE, DEFAULT_SCOPE, DEFAULT_THRESHOLD
 from alignment_engine.errors import InputError, check_choice
 from alignment_engine.machine import map_in_threads, require_memory, thread_count
-from alignment_engine.records import Progress, Segment
-from alignment_engine.scoring.methods import Method, check_fits, fit
+from alignment_engine.records import Progress, Segment, languages_of
+from alignment_engine.scoring.methods import Method, check_fits, fit_group
 from alignment_engine.scoring.weights import count_terms, weigh
 from alignment_engine.text import check_language
 
@@ -84,8 +84,8 @@ def score_part(
     done, lowest, threads = 0, lowest_tick(plan.threshold), thread_count()
     progress(0.0)
     for members, side_codes, starts in groups:
-        texts = [segments[position].text for position in members]
-        strips = _fit_strips(texts, plan, cache_dir, threads, floor=lowest if histogram is None else 0)
+        group = [segments[position] for position in members]
+        strips = _fit_strips(group, plan, cache_dir, threads, floor=lowest if histogram is None else 0)
         best = BestPartners(len(members), plan.per_segment, lowest) if plan.per_segment else None
         work = partial(_score_strip, strips, side_codes, lowest, best, histogram is not None)
         for start, found, counts in map_in_threads(work, starts, min(threads, len(starts))):
@@ -183,11 +183,12 @@ def _strips_of_part(
 
 
 def _fit_strips(
-    texts: list[str], plan: Plan, cache_dir: Path | None, threads: int, floor: int
+    group: list[Segment], plan: Plan, cache_dir: Path | None, threads: int, floor: int
 ) -> tiles.Strips:
-    if (plan.method.name, plan.method.metric) == ("svsm", "cosine") and len(texts) > tiles.STRIP_WIDTH:
-        return SvsmStrips(weigh(count_terms(texts, plan.language), plan.method.weight), threads, floor)
-    return tiles.strips_of(fit(texts, plan.method, plan.language, plan.seed, cache_dir))
+    if (plan.method.name, plan.method.metric) == ("svsm", "cosine") and len(group) > tiles.STRIP_WIDTH:
+        counts = count_terms([segment.text for segment in group], languages_of(group, plan.language))
+        return SvsmStrips(weigh(counts, plan.method.weight), threads, floor)
+    return tiles.strips_of(fit_group(group, plan.method, plan.language, plan.seed, cache_dir))
 
 
 def _score_strip(

@@ -16,7 +16,7 @@ from alignment_engine.defaults import DEFAULT_LANGUAGE
 from alignment_engine.errors import InputError, check_choice, check_ids
 from alignment_engine.machine import require_memory
 from alignment_engine.records import Segment
-from alignment_engine.scoring.methods import Method, check_fits, fit
+from alignment_engine.scoring.methods import Method, check_fits, fit_group
 from alignment_engine.text import check_language
 
 DEFAULT_ALGORITHM = "c-means"
@@ -115,8 +115,7 @@ def cluster_segments(
     options = options or ClusterOptions()
 
     everything = np.arange(len(segments))
-    texts = [segment.text for segment in segments]
-    scores = fit(texts, method, language, options.seed, cache_dir).block(everything, everything)
+    scores = fit_group(segments, method, language, options.seed, cache_dir).block(everything, everything)
     scores += scores.T.copy()
     scores /= 2
     warnings = []

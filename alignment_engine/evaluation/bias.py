@@ -16,7 +16,7 @@ from alignment_engine.evaluation.gold import EvaluatedPairs, Gold
 from alignment_engine.evaluation.results import Result
 from alignment_engine.records import Segment
 from alignment_engine.scales import BINARY
-from alignment_engine.scoring.methods import Method, fit
+from alignment_engine.scoring.methods import Method, fit_group
 
 _WINDOW = 3  # bins on each side of the cut
 _MIN_EXPECTED = 12
@@ -70,8 +70,8 @@ def judged_cutoff(segments: Sequence[Segment], gold: Gold, scope: str, language:
     """The default method's score below which the gold lists no pairs, aligned or not, if there is one."""
     listed = EvaluatedPairs(segments, dict.fromkeys(gold, 1), scope, judged_only=True, labels=BINARY)
     scores = [
-        fit(texts, Method(), language).pairs(listed.a[pairs] - first, listed.b[pairs] - first)
-        for texts, first, pairs in listed.groups
+        fit_group(group, Method(), language).pairs(listed.a[pairs] - first, listed.b[pairs] - first)
+        for group, first, pairs in listed.groups
     ]
     histogram = np.zeros(BINS, dtype=np.int64)
     for _ in score_part(segments, Plan(Method(), scope, 1, language=language), histogram=histogram):

@@ -22,7 +22,7 @@ BYTES_PER_PAIR = 110
 
 
 class Group(NamedTuple):
-    texts: list[str]
+    segments: list[Segment]
     first: int  # the group's segments are numbered from here
     pairs: slice
 
@@ -81,7 +81,7 @@ class EvaluatedPairs:
         self.partners = np.bincount(self.a, minlength=self.size) + np.bincount(self.b, minlength=self.size)
         cuts = np.searchsorted(self.a, edges)
         self.groups = [
-            Group([segments[position].text for position in group], int(first), slice(start, end))
+            Group([segments[position] for position in group], int(first), slice(start, end))
             for group, first, start, end in zip(members, edges, cuts, cuts[1:], strict=False)
             if start < end
         ]

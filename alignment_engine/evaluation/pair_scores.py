@@ -53,8 +53,10 @@ class PairScorer:
         """Compute the dot products, given each group's space."""
         evaluated = self._evaluated
         dots, squares = np.empty(len(evaluated.a)), np.zeros(evaluated.size)
-        for (texts, first, pairs), blocks, space in zip(evaluated.groups, self._blocks, spaces, strict=True):
-            squares[first : first + len(texts)] = space.squares
+        for (segments, first, pairs), blocks, space in zip(
+            evaluated.groups, self._blocks, spaces, strict=True
+        ):
+            squares[first : first + len(segments)] = space.squares
             if not blocks:
                 dots[pairs] = space.pairs(evaluated.a[pairs] - first, evaluated.b[pairs] - first)
             for block in blocks:
@@ -65,8 +67,8 @@ class PairScorer:
         """The same for `Vectors` that are W with a few more columns, given W's own products and widths."""
         evaluated = self._evaluated
         dots, squares = plain.dots.copy(), np.zeros(evaluated.size)
-        for (texts, first, pairs), width, space in zip(evaluated.groups, widths, spaces, strict=True):
-            squares[first : first + len(texts)] = space.squares
+        for (segments, first, pairs), width, space in zip(evaluated.groups, widths, spaces, strict=True):
+            squares[first : first + len(segments)] = space.squares
             left, right = (side[:, width:].toarray().T for side in (space.left, space.right))
             a, b = evaluated.a[pairs] - first, evaluated.b[pairs] - first
             for of_a, of_b in zip(left, right, strict=True):
@@ -77,7 +79,7 @@ class PairScorer:
 def _blocks(evaluated: EvaluatedPairs, group: Group) -> Iterator[_Block]:
     """Cut a group's pairs into blocks, or into none if they are so few that one by one is quicker."""
     a, b = evaluated.a[group.pairs] - group.first, evaluated.b[group.pairs] - group.first
-    size = len(group.texts)
+    size = len(group.segments)
     if len(a) * 50 < size**2:
         return
     for batch in slices(size, ROW_BATCH_SIZE):

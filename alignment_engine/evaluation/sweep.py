@@ -18,8 +18,8 @@ from alignment_engine.evaluation.pair_scores import PairScorer
 from alignment_engine.evaluation.results import Result, ResultTables
 from alignment_engine.evaluation.uploads import Inputs
 from alignment_engine.machine import map_in_threads, memory_limit, thread_count
-from alignment_engine.records import Progress
-from alignment_engine.scoring.methods import Method, check_fits, fit, memory_needed, space_of
+from alignment_engine.records import Progress, languages_of
+from alignment_engine.scoring.methods import Method, check_fits, fit_group, memory_needed, space_of
 from alignment_engine.scoring.metrics import KULLBACK_LEIBLER
 from alignment_engine.scoring.representations import REPRESENTATIONS
 from alignment_engine.scoring.spaces import Space
@@ -146,7 +146,7 @@ def _measure_methods(
     evaluated: EvaluatedPairs, methods: Sequence[Method], inputs: Inputs, seed: int, progress: Progress
 ) -> Iterator[Result]:
     """Measure the methods family by family, in as many threads as the memory allows."""
-    largest = max(len(group.texts) for group in evaluated.groups)
+    largest = max(len(group.segments) for group in evaluated.groups)
     families: dict[tuple[object, ...], dict[str, list[Method]]] = {}
     for method in methods:
         check_fits(method, largest)
@@ -156,12 +156,14 @@ def _measure_methods(
         family.setdefault(method.name, []).append(method)
 
     scorer, groups, language = PairScorer(evaluated), evaluated.groups, inputs.language
-    counts = [count_terms(group.texts, language) for group in groups]
+    counts = [
+        count_terms([s.text for s in segments], languages_of(segments, language)) for segments, *_ in groups
+    ]
 
     def spaces(method: Method) -> Iterator[Space]:
         if method.name in REPRESENTATIONS:
             return (space_of(weigh(terms, method.weight), method, seed) for terms in counts)
-        return (fit(group.texts, method, language, seed, inputs.cache_dir).space for group in groups)
+        return (fit_group(group.segments, method, language, seed, inputs.cache_dir).space for group in groups)
 
     def measure_family(family: dict[str, list[Method]]) -> list[Result]:
         results, vsm = [], None

@@ -6,16 +6,17 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from alignment_engine.arrays import Floats32, Integers
+from alignment_engine.arrays import Integers
 from alignment_engine.defaults import DEFAULT_LANGUAGE, DEFAULT_SCOPE
 from alignment_engine.errors import InputError
 from alignment_engine.ranking.audit import Audit, draw_strata
-from alignment_engine.ranking.cache import prepare
+from alignment_engine.ranking.cache import Inputs, prepare
 from alignment_engine.ranking.given_scores import given_scores
 from alignment_engine.ranking.layout import Layout, Pair, locate, sorted_unique
 from alignment_engine.ranking.learner import Learner
 from alignment_engine.ranking.pool import pool_depth
-from alignment_engine.records import Segment
+from alignment_engine.records import Segment, languages_of
+from alignment_engine.scoring.cross_lingual import CrossLingual, default_embeddings, unit_vectors
 from alignment_engine.text import check_language
 
 
@@ -28,6 +29,7 @@ class PairRanker:
     `embeddings` has a row per segment. `scores` are another model's (a, b, score) on any scale, higher for
     closer: the order starts near theirs, and the labels show how far to trust them. `cache_dir` is a folder,
     safe to delete, that keeps the work on the texts for the next ranker over the same segments.
+    Where pairs cross languages and neither is given, the default multilingual model makes the embeddings.
     """
 
     def __init__(
@@ -42,12 +44,16 @@ class PairRanker:
         cache_dir: str | Path | None = None,
     ) -> None:
         segments = list(segments)
-        self._language = check_language(language)
+        language = check_language(language)
         self._seed = _whole_number("seed", seed)
         self._layout = Layout(segments, scope)
-        self._texts = [segments[index].text for index in self._layout.input_index]
-        self._embeddings = _unit_vectors(embeddings, len(segments))[self._layout.input_index]
-        self._given = given_scores(self._layout, scores)
+        given = given_scores(self._layout, scores)
+        if embeddings is None and not len(given.keys):
+            embeddings = default_embeddings(segments, language, scope, cache_dir)
+        vectors = unit_vectors(embeddings, len(segments))[self._layout.input_index]
+        segments = [segments[index] for index in self._layout.input_index]
+        texts, across = [segment.text for segment in segments], CrossLingual.of(segments, language, vectors)
+        self._inputs = Inputs(texts, languages_of(segments, language), vectors, given, across)
         self._cache_dir = None if cache_dir is None else Path(cache_dir)
         self._labels: dict[int, bool] = {}
         self._rankings: dict[bool, Integers] = {}
@@ -88,11 +94,8 @@ class PairRanker:
 
     def _prepare(self, depth: int) -> None:
         self._depth = depth
-        layout, texts = self._layout, self._texts
-        vectors, pool = prepare(
-            layout, texts, self._language, self._embeddings, self._given, depth, self._cache_dir
-        )
-        self._learner = Learner(layout, vectors, pool, self._seed)
+        vectors, pool = prepare(self._layout, self._inputs, depth, self._cache_dir)
+        self._learner = Learner(self._layout, vectors, pool, self._seed)
 
     def _closed_keys(self, exclude: Iterable[Pair]) -> Integers:
         """The pairs that may not be proposed. All others in scope are open."""
@@ -136,15 +139,3 @@ def _checked_label(aligned: bool) -> bool:
     if aligned not in (True, False):
         raise InputError(f"The label is {aligned!r}. Give aligned=True or aligned=False.")
     return bool(aligned)
-
-
-def _unit_vectors(embeddings: ArrayLike | None, count: int) -> Floats32:
-    if embeddings is None:
-        return np.zeros((count, 0), dtype=np.float32)
-    vectors = np.asarray(embeddings, dtype=np.float32)
-    if vectors.ndim != 2 or len(vectors) != count or not np.isfinite(vectors).all():
-        raise InputError(
-            f"The embeddings have shape {vectors.shape}. Give one row of finite numbers for each of the "
-            f"{count} segments."
-        )
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)

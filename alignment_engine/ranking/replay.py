@@ -17,7 +17,7 @@ from alignment_engine.readers.files import read_segments
 from alignment_engine.readers.tables import read_table
 from alignment_engine.records import Segment
 from alignment_engine.scales import BINARY, FOUR_GRADES
-from alignment_engine.scoring.methods import Method, fit
+from alignment_engine.scoring.methods import Method, fit_group
 
 ORDERS = ("adaptive", "bands")
 RECALLS = (50, 80, 90, 95)
@@ -130,7 +130,7 @@ def _band_positions(segments: Sequence[Segment], gold: list[Pair], language: str
     Pairs are counted block by block and never listed. Gold is spread evenly among pairs of equal score.
     """
     groups = [[segments[index] for index in members] for members in group_members(segments).values()]
-    scorers = [fit([segment.text for segment in group], Method(), language) for group in groups]
+    scorers = [fit_group(group, Method(), language) for group in groups]
     where = {s.segment_id: (n, row) for n, group in enumerate(groups) for row, s in enumerate(group)}
     rows: dict[int, list[tuple[int, int]]] = {}
     for a, b in gold:

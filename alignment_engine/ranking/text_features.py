@@ -12,6 +12,7 @@ from scipy import sparse
 from alignment_engine.arrays import Floats32, Integers, slices
 from alignment_engine.ranking.given_scores import NO_SCORES, GivenScores
 from alignment_engine.ranking.layout import Layout, sorted_unique
+from alignment_engine.scoring.cross_lingual import CrossLingual
 from alignment_engine.scoring.weights import count_terms
 
 _NOT_WORD = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
@@ -33,10 +34,16 @@ class TextVectors:
     embeddings: Floats32  # no columns when there is no model
     characters: Floats32
     given: GivenScores
+    across: CrossLingual | None
 
 
 def build_text_vectors(
-    layout: Layout, texts: Sequence[str], language: str, embeddings: Floats32, given: GivenScores = NO_SCORES
+    layout: Layout,
+    texts: Sequence[str],
+    language: str | Sequence[str],
+    embeddings: Floats32,
+    given: GivenScores = NO_SCORES,
+    across: CrossLingual | None = None,
 ) -> TextVectors:
     words = _weigh(count_terms(texts, language), layout)
     characters = np.array([len(text) for text in texts], dtype=np.float32)
@@ -44,7 +51,9 @@ def build_text_vectors(
     gist = words.copy()
     gist.data[row_ranks(gist) >= _GIST_TERMS] = 0
     gist.eliminate_zeros()
-    return TextVectors(words, grams, unit_rows(gist), _context(gist, layout), embeddings, characters, given)
+    return TextVectors(
+        words, grams, unit_rows(gist), _context(gist, layout), embeddings, characters, given, across
+    )
 
 
 def _count_grams(texts: Sequence[str]) -> sparse.csr_array:
@@ -132,7 +141,8 @@ def dots(left: sparse.csr_array, a: Integers, right: sparse.csr_array, b: Intege
 
 def cosines(vectors: TextVectors, a: Integers, b: Integers) -> tuple[Floats32, Floats32]:
     """The cosines on words and on character n-grams."""
-    return dots(vectors.words, a, vectors.words, b), dots(vectors.grams, a, vectors.grams, b)
+    words, grams = dots(vectors.words, a, vectors.words, b), dots(vectors.grams, a, vectors.grams, b)
+    return vectors.across.in_place_of(a, b, words, grams) if vectors.across else (words, grams)
 
 
 def _embedding_cosines(embeddings: Floats32, a: Integers, b: Integers) -> Floats32:

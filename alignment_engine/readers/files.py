@@ -19,6 +19,7 @@ from alignment_engine.readers.tables import parse_table
 from alignment_engine.records import Segment
 from alignment_engine.segmentation import cut
 from alignment_engine.segmentation.blocks import ParsedDocument
+from alignment_engine.text import check_language
 
 
 def read_segments(path: PathLike | Sequence[PathLike], **options: Any) -> list[Segment]:
@@ -92,8 +93,9 @@ def _document_segments(content: DetectedFile, options: ReadOptions) -> Reading:
         reading.warnings += [f"{content.name}: {warning}" for warning in document.warnings]
         name = options.prefix + name
         reading.uncut[name] = document
+        own_language = _tmx_language(document) or options.document_language
         metadata = {key: repair(value) for key, value in document.metadata.items()}
-        for block in cut(document, options.segment, options.language):
+        for block in cut(document, options.segment, own_language or options.language):
             text, place = block.text, block.place
             if is_damaged(text + place.get("speaker", "")):
                 reading.warnings.append(repair_warning(content.name))
@@ -102,9 +104,17 @@ def _document_segments(content: DetectedFile, options: ReadOptions) -> Reading:
                     place = {**place, "speaker": repair(place["speaker"])}
             if text.strip():
                 modality = given_modality or document.kind
-                reading.segments.append(Segment(ids.next(name), text, name, group, modality, place, metadata))
+                segment = Segment(ids.next(name), text, name, group, modality, place, metadata, own_language)
+                reading.segments.append(segment)
     reading.made_ids = ids.made
     return reading
+
+
+def _tmx_language(document: ParsedDocument) -> str:
+    try:
+        return check_language(document.metadata["tmx_language"])
+    except (KeyError, InputError):
+        return ""
 
 
 def _with_unique_names(

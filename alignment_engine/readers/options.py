@@ -8,13 +8,14 @@ from alignment_engine.errors import InputError
 from alignment_engine.readers.tabular.grid import TableHints
 from alignment_engine.readers.tabular.rows import Table, header_key
 from alignment_engine.segmentation.cutting import check_segmentation
+from alignment_engine.text import check_language
 
-SEGMENT_COLUMNS = ("text", "segment_id", "document", "group", "modality")
+SEGMENT_COLUMNS = ("text", "segment_id", "document", "group", "modality", "language")
 
 
 @dataclass(frozen=True, slots=True)
 class ReadOptions:
-    language: str = "en"
+    language: str = "en"  # the corpus's
     encoding: str | None = None
     format: str | None = None
     segment: str = "auto"
@@ -28,8 +29,11 @@ class ReadOptions:
     sheet: str = ""
     whole_page: bool = False  # of a web page, and not just its article
     group_by_name: bool = False  # a file's name is its group and its folder's its modality, unless given
+    document_language: str = ""  # the documents' own, where a table's column gives none
 
     def __post_init__(self) -> None:
+        if self.document_language:
+            object.__setattr__(self, "document_language", check_language(self.document_language))
         check_segmentation(self.segment)
         if self.group_by_name and self.group_by_folder:
             raise InputError("Files can be grouped by name or by folder, but not by both. Choose one.")

@@ -16,6 +16,7 @@ from alignment_engine.readers.tabular.rows import Row, Table, cell_text
 from alignment_engine.records import REGION_TYPES, Place, Segment
 from alignment_engine.segmentation.blocks import Block, ParsedDocument
 from alignment_engine.segmentation.cutting import TOPIC_SEGMENTATIONS, cut
+from alignment_engine.text import check_language
 
 _PLACE_COLUMNS: dict[str, tuple[str, type]] = {
     **dict.fromkeys(("page", "slide"), (r"[0-9]{1,6}", int)),
@@ -23,6 +24,7 @@ _PLACE_COLUMNS: dict[str, tuple[str, type]] = {
     "speaker": (r".{1,100}", str),
     "region": ("|".join(REGION_TYPES), str),
 }
+_document_key = attrgetter("document", "group", "modality")
 
 
 class MissingText(InputError):
@@ -60,6 +62,8 @@ def table_segments(table: Table, options: ReadOptions) -> Reading:
                 f"{table.name} has its own {column} column, so {given!r} was used only where that is empty."
             )
     segments = list(_row_segments(table, options, reading))
+    if "language" in table or options.document_language:
+        segments = _with_languages(segments, table, options.document_language)
     _warn_of_near_duplicates(segments, table)
     ids = IdMaker({segment.segment_id for segment in segments})
     if options.segment != "auto":
@@ -75,6 +79,7 @@ def _row_segments(table: Table, options: ReadOptions, reading: Reading) -> Itera
     used = set(reading.used_columns.values())
     group, modality = options.group_of(table.name), options.modality_of(table.name)
     place_columns = [column for column in _PLACE_COLUMNS if column in table]
+    has_languages = "language" in table
     first_with_id: dict[str, Row] = {}
     for number, row in enumerate(table.rows, 1):
         text, own_id = row["text"], row["segment_id"]
@@ -101,7 +106,35 @@ def _row_segments(table: Table, options: ReadOptions, reading: Reading) -> Itera
             intern(row["modality"] or modality or "written"),
             _place(row, place_columns),
             {header: cell for header, cell in row.cells.items() if header not in used},
+            _language(row) if has_languages else "",
         )
+
+
+def _language(row: Row) -> str:
+    try:
+        return row["language"] and check_language(row["language"])
+    except InputError as error:
+        raise InputError(
+            f"{row.where}: {error} To keep the column as metadata, use --column language="
+        ) from None
+
+
+def _with_languages(segments: list[Segment], table: Table, default: str) -> list[Segment]:
+    """A document has one language, which any of its rows may name."""
+    named: dict[tuple[str, ...], Segment] = {}
+    for segment in segments:
+        first = named.setdefault(_document_key(segment), segment) if segment.language else segment
+        if first.language != segment.language:
+            raise InputError(
+                f"{table.name}, {table.unit} {segment.place['line']}: the document {segment.document!r} is "
+                f"in {segment.language} here, but in {first.language} on {table.unit} {first.place['line']}. "
+                "Give each language a document of its own, or keep the column as metadata with "
+                "--column language="
+            )
+    languages = {key: segment.language for key, segment in named.items()}
+    return [
+        s if s.language else replace(s, language=languages.get(_document_key(s), default)) for s in segments
+    ]
 
 
 def _place(row: Row, columns: list[str]) -> Place:
@@ -130,11 +163,13 @@ def _warn_of_near_duplicates(segments: list[Segment], table: Table) -> None:
 
 def cut_rows(rows: list[Segment], options: ReadOptions) -> Iterator[Segment]:
     """Cut each row. Topics run across rows, so those methods see a document's rows together."""
-    documents = (list(group) for _, group in groupby(rows, attrgetter("document", "group", "modality")))
+    documents = (list(group) for _, group in groupby(rows, _document_key))
     for run in documents if options.segment in TOPIC_SEGMENTATIONS else ([row] for row in rows):
         # `line` holds the row's index here, since rows of two sheets can have the same line number.
         blocks = [Block(row.text, Place(line=n, start=0, end=len(row.text))) for n, row in enumerate(run)]
-        for piece in cut(ParsedDocument(blocks, "written"), options.segment, options.language):
+        for piece in cut(
+            ParsedDocument(blocks, "written"), options.segment, run[0].language or options.language
+        ):
             row = run[piece.place.get("line", 0)]
             if piece.text.split() == row.text.split():
                 yield row

@@ -1,7 +1,7 @@
 """Methods that score pairs of texts: a representation, a weight and a metric."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,8 @@ from alignment_engine.arrays import Floats, slices
 from alignment_engine.defaults import DEFAULT_LANGUAGE, DEFAULT_METHOD, DEFAULT_METRIC, DEFAULT_WEIGHT
 from alignment_engine.errors import InputError, check_choice
 from alignment_engine.machine import require_memory
+from alignment_engine.records import Segment, languages_of
+from alignment_engine.scoring.cross_lingual import CrossLingual, default_model
 from alignment_engine.scoring.metrics import KULLBACK_LEIBLER, METRICS, divergence_space, measure
 from alignment_engine.scoring.representations import MAX_COMPONENTS, REPRESENTATIONS
 from alignment_engine.scoring.spaces import ROW_BATCH_SIZE, Space, Vectors
@@ -95,7 +97,7 @@ def space_of(weighted: sparse.csr_array, method: Method, seed: int = 0) -> Space
 def fit(
     texts: Sequence[str],
     method: Method,
-    language: str = DEFAULT_LANGUAGE,
+    language: str | Sequence[str] = DEFAULT_LANGUAGE,
     seed: int = 0,
     cache_dir: Path | None = None,
 ) -> Scorer:
@@ -109,6 +111,21 @@ def fit(
         return Scorer(space, method.metric)
     weighted = weigh(count_terms(texts, language), method.weight)
     return Scorer(space_of(weighted, method, seed), method.metric)
+
+
+def fit_group(
+    group: Sequence[Segment], method: Method, language: str, seed: int = 0, cache_dir: Path | None = None
+) -> Scorer:
+    """As `fit`, with each segment in its own language. Across languages, embeddings are multilingual."""
+    texts, languages = [segment.text for segment in group], languages_of(group, language)
+    if method.name == "embeddings" and len(set(languages)) > 1:
+        from alignment_engine.scoring.embeddings import embed
+
+        method = replace(method, model=method.model or default_model())
+        if method.metric == "cosine":
+            check_fits(method, len(group))
+            return Scorer(CrossLingual(group, language, embed(texts, method.model, cache_dir)), method.metric)
+    return fit(texts, method, languages, seed, cache_dir)
 
 
 def similarity(

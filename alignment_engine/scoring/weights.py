@@ -1,8 +1,8 @@
 """The segment-by-term matrix and its 15 weights, each a local times a global weight."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
-from itertools import count
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import count, repeat
 
 import numpy as np
 from scipy import sparse
@@ -12,10 +12,10 @@ from alignment_engine.defaults import DEFAULT_LANGUAGE, DEFAULT_WEIGHT
 from alignment_engine.text import check_language, terms
 
 
-def count_terms(texts: Iterable[str], language: str = DEFAULT_LANGUAGE) -> sparse.csr_array:
-    """Term frequencies, with a row per text."""
-    language = check_language(language)
-    return count_features(terms(text, language) for text in texts)
+def count_terms(texts: Iterable[str], language: str | Sequence[str] = DEFAULT_LANGUAGE) -> sparse.csr_array:
+    """Term frequencies, with a row per text. `language` is that of all texts, or one for each."""
+    languages = repeat(check_language(language)) if isinstance(language, str) else language
+    return count_features(map(terms, texts, languages))
 
 
 def count_features(rows: Iterable[Iterable[Hashable]]) -> sparse.csr_array:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from alignment_engine.defaults import DEFAULT_LANGUAGE
 from alignment_engine.errors import InputError
@@ -41,6 +42,9 @@ class DocumentAligner:
     `hints` holds another tool's suggestions, as {(left id, right id): strength from 0 to 1}. They are
     followed where given, unless the answers show them to be poor.
 
+    `embeddings` has a row per segment, and compares segments of different languages. By default, the
+    multilingual model makes them where there are such pairs.
+
     Suggestions depend on the current answers, in the order of first answering. Earlier suggestions and
     answers since replaced leave no trace. Give each thread its own aligner, from `fresh`.
     """
@@ -52,8 +56,9 @@ class DocumentAligner:
         left: str | None = None,
         *,
         hints: Mapping[tuple[str, str], float] | None = None,
+        embeddings: ArrayLike | None = None,
     ) -> None:
-        self._texts = Texts(list(segments), check_language(language), left)
+        self._texts = Texts(list(segments), check_language(language), left, embeddings)
         self._hints = read_hints(self._texts, hints or {})
         self._start(Experience())
 

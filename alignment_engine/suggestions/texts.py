@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from alignment_engine.aligners.best import Settings
 from alignment_engine.aligners.word_evidence import WordEvidence
@@ -11,7 +12,8 @@ from alignment_engine.arrays import Floats32, Integers
 from alignment_engine.errors import InputError, check_ids
 from alignment_engine.ranking.layout import Layout
 from alignment_engine.ranking.text_features import build_text_vectors
-from alignment_engine.records import Segment
+from alignment_engine.records import Segment, languages_of
+from alignment_engine.scoring.cross_lingual import CrossLingual, default_embeddings, unit_vectors
 from alignment_engine.suggestions.sides import facing_documents
 from alignment_engine.suggestions.tiles import TILE_ROWS, Tile
 
@@ -22,15 +24,28 @@ _EAGER_SEGMENTS = 2048
 class Texts:
     """The segments as positions, their vectors, and a `Grid` for each left document."""
 
-    def __init__(self, segments: Sequence[Segment], language: str, left: str | None) -> None:
+    def __init__(
+        self,
+        segments: Sequence[Segment],
+        language: str,
+        left: str | None,
+        embeddings: ArrayLike | None = None,
+    ) -> None:
         self.layout = Layout(segments, "cross-document")
         self.segments = [segments[index] for index in self.layout.input_index]
         self._positions = {segment_id: position for position, segment_id in enumerate(self.layout.ids)}
         self._left = left
         facing = facing_documents(segments, left)
         texts = [segment.text for segment in self.segments]
-        self.vectors = build_text_vectors(self.layout, texts, language, np.zeros((0, 0), np.float32))
-        self.evidence = WordEvidence(self.segments, language, Settings.unseen_terms)
+        if embeddings is None:
+            embeddings = default_embeddings(segments, language, "cross-document")
+        unit = unit_vectors(embeddings, len(segments))[self.layout.input_index]
+        across, languages = (
+            CrossLingual.of(self.segments, language, unit),
+            languages_of(self.segments, language),
+        )
+        self.vectors = build_text_vectors(self.layout, texts, languages, unit[:, :0], across=across)
+        self.evidence = WordEvidence(self.segments, language, Settings.unseen_terms, across)
 
         members: dict[tuple[str, str], list[int]] = {}
         for position, segment in enumerate(self.segments):

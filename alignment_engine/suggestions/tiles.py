@@ -49,6 +49,8 @@ class Tile:
         self.rows = range(self.first_row, self.first_row + len(left))
         vectors = grid.texts.vectors
         words, grams = ((own[left] @ own[grid.right].T).toarray() for own in (vectors.words, vectors.grams))
+        if vectors.across:
+            words, grams = vectors.across.in_place_of(left, grid.right, words, grams)
         self.columns = _best_columns(grid, self.rows, words + grams)
         words, grams, right = words[:, self.columns], grams[:, self.columns], grid.right[self.columns]
         self.documents, self._widths = np.unique(grid.document[self.columns], return_counts=True)

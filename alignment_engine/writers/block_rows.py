@@ -59,7 +59,7 @@ class GoldBlocks:
         return self.segments[key]["document"]
 
     def language(self, key: str) -> str:
-        language = self._dataset.languages.get(self.document(key))
+        language = self._dataset.languages.get(self.document(key)) or self.segments[key].get("language")
         return (language or self._dataset.study["corpus"]["language"]).replace("_", "-")
 
     def by_language(self, keys: Sequence[str]) -> dict[str, list[str]]:

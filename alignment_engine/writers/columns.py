@@ -12,6 +12,7 @@ COLUMNS: dict[str, dict[str, type]] = {
         **dict.fromkeys(("start", "end", "line", "page", "slide"), int),
         **dict.fromkeys(("region", "speaker"), str),
         **dict.fromkeys(("start_time", "end_time"), float),
+        "language": str,
     },
     "candidates": {"segment_a": str, "segment_b": str, "score": float, "band": str},
     "judgments": {
@@ -71,7 +72,10 @@ def columns_of(table: str, standoff: bool = False) -> dict[str, type]:
     columns = {name: kind for name, kind in COLUMNS[table].items() if name not in _TEXT_COLUMNS}
     if table == "gold":
         columns |= dict.fromkeys(_OFFSET_COLUMNS, int)
-    return columns | {f"{name}_sha256": str for name in COLUMNS[table] if name.startswith("text")}
+    columns |= {f"{name}_sha256": str for name in COLUMNS[table] if name.startswith("text")}
+    if "language" in columns:  # newer than the checksums, which keep their places
+        columns["language"] = columns.pop("language")
+    return columns
 
 
 def with_checksums(row: Mapping[str, Any]) -> dict[str, Any]:

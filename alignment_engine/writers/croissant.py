@@ -52,7 +52,7 @@ def croissant(
         # Croissant requires both. Until the data set has a page of its own, the card beside this file is one.
         "url": dataset.url or "README.md",
         "creator": {"@type": "sc:Organization", "name": dataset.creator or f"The {corpus['name']} team"},
-        "inLanguage": corpus["language"],
+        "inLanguage": corpus.get("languages", corpus["language"]),
         **{key: value for key, value in published.items() if value},
         "distribution": [
             {

@@ -166,7 +166,8 @@ def _card_metadata(dataset: Dataset) -> dict[str, Any]:
     # The Hub takes only short ids such as cc-by-4.0. The card's text has the licence as it was given.
     short = licence.lower().replace(" ", "-")
     is_known = re.fullmatch(r"mit|apache-2\.0|cc0-1\.0|cc-by(-nc)?(-sa|-nd)?-4\.0|odbl|odc-by|pddl", short)
-    tags = [dataset.study["corpus"]["language"], *filter(None, dataset.languages.values())]
+    corpus = dataset.study["corpus"]
+    tags = [*corpus.get("languages", [corpus["language"]]), *filter(None, dataset.languages.values())]
     languages = list(dict.fromkeys(re.split("[-_]", tag)[0].lower() for tag in tags))
     return {
         "pretty_name": dataset.title,

@@ -110,6 +110,7 @@ def _corpus(study: Study) -> Iterator[Part]:
         f"The corpus has {plural(sum(n['segments'] for n in modalities.values()), 'segment')} in "
         f"{plural(sum(n['documents'] for n in modalities.values()), 'document')} and "
         f"{plural(corpus['groups'], 'group')}. Its language code is {corpus['language']}."
+        + (f" Its documents are in: {', '.join(corpus['languages'])}." if "languages" in corpus else "")
     )
     yield ReportTable("corpus", "The corpus", ["Modality", "Documents", "Segments"], rows)
 

@@ -38,7 +38,8 @@ def _lines(dataset: Dataset) -> Iterator[str]:
         for position, row in enumerate(rows):
             if position == 0:
                 kind = f" subtype={xml_attribute(_token(row['modality']))}" if row["modality"] else ""
-                yield f'<div type="document"{kind} n={xml_attribute(document)}>'
+                own = f" xml:lang={xml_attribute(row['language'])}" if row.get("language") else ""
+                yield f'<div type="document"{kind}{own} n={xml_attribute(document)}>'
             yield _segment(row, dataset.standoff)
         yield "</div>"
     yield "</body>\n</text>\n<standOff>"

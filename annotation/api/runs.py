@@ -27,7 +27,11 @@ class RunScope(Cut):
 
 
 class RunParameters(RunScope):
-    method = serializers.CharField(default=defaults.DEFAULT_METHOD)
+    method = serializers.CharField(
+        default=defaults.DEFAULT_METHOD,
+        allow_blank=True,
+        help_text="If it is left out or empty, pairs that cross languages get `embeddings`.",
+    )
     weight = serializers.CharField(default=defaults.DEFAULT_WEIGHT)
     metric = serializers.CharField(default=defaults.DEFAULT_METRIC)
     model = serializers.CharField(
@@ -89,6 +93,8 @@ class RunsView(Endpoint):
         corpus = self.corpus(name, Right.MANAGE)
         body = self.body(NewRun)
         count_first = body.pop("count_first")
+        if "method" not in request.data:
+            del body["method"]
         run = runs.start(run=runs.prepare(corpus=corpus, **body), count_first=count_first, actor=self.user)
         return Response(RunSerializer(run).data, status=201)
 

@@ -4,11 +4,12 @@ from django.http import HttpRequest, HttpResponse
 
 from alignment_engine.scoring.methods import METRICS
 from alignment_engine.scoring.weights import WEIGHTS
+from alignment_engine.text.languages import language_name
 from annotation import access, charts
 from annotation.access import Right
 from annotation.models import Run
 from annotation.pages.base import corpus_page, user_of
-from annotation.services.corpora import search
+from annotation.services.corpora import corpora, search
 from annotation.services.gold import pace
 from annotation.services.runs import runs
 
@@ -20,6 +21,7 @@ def run_list(request: HttpRequest, name: str) -> HttpResponse:
         "runs": [(run, runs.status(run)) for run in listed],
         "has_segments": corpus.segments.active().exists(),
         "modalities": search.values_of(corpus, "modality", 40),
+        "languages": list(map(language_name, corpora.languages(corpus))),
         "choices": {"method": runs.METHODS, "weight": WEIGHTS, "metric": list(METRICS)},
     }
     return corpus_page(request, corpus, "runs/list.html", "runs", **context)

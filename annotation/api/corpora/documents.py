@@ -29,6 +29,7 @@ class ListedDocument(serializers.Serializer):
     name = serializers.CharField()
     group = serializers.CharField(allow_blank=True)
     modality = serializers.CharField(allow_blank=True)
+    language = serializers.CharField(allow_blank=True, help_text="Empty for the corpus's.")
     source = serializers.CharField(allow_blank=True)  # type: ignore[assignment]
     metadata = serializers.DictField()
     segment_count = serializers.IntegerField(help_text="Without the excluded and the replaced.")

@@ -26,6 +26,7 @@ def _mapping(help_text: str) -> serializers.DictField:
 class ImportOptions(serializers.Serializer):
     segment = serializers.ChoiceField(SEGMENTATIONS, required=False)
     modality = _text("Where a table's own column gives none.")
+    language = _text("The documents' own, where a table's column gives none. Default: the corpus's.")
     group = _text("Where a table's own column gives none.")
     whole_page = serializers.BooleanField(
         required=False, help_text="Keep a web page's menus and teasers too."

@@ -9,6 +9,8 @@ class Side(serializers.Serializer):
     document = serializers.CharField()
     modality = serializers.CharField(allow_blank=True)
     place = serializers.DictField(help_text="Any of page, slide, region, speaker, times, line and offsets.")
+    language = serializers.CharField(required=False, help_text="If its document has its own.")
+    direction = serializers.CharField(required=False, help_text="That language's: ltr, rtl or empty.")
 
 
 class SidedPair(serializers.Serializer):

@@ -15,6 +15,10 @@ from annotation.services.gold import pace
 from annotation.services.runs import runs, scoring
 
 
+class _UsualMethod(str):
+    """The default of --method, which differs from the same name typed out: it yields across languages."""
+
+
 class Command(base.Command):
     help = "Score a corpus's pairs and keep the candidates, by band."
     reports = True
@@ -27,7 +31,9 @@ class Command(base.Command):
             "--per-segment", type=int, metavar="K", help="keep a pair if it is among either side's K best"
         )
         parser.add_argument(
-            "--method", default=defaults.DEFAULT_METHOD, help=f"one of: {', '.join(runs.METHODS)}"
+            "--method",
+            default=_UsualMethod(defaults.DEFAULT_METHOD),
+            help=f"one of: {', '.join(runs.METHODS)} (default: svsm, or embeddings across languages)",
         )
         parser.add_argument(
             "--scores", type=Path, metavar="FILE", help="your own: a table with segment_a, segment_b, score"
@@ -52,16 +58,21 @@ class Command(base.Command):
 
     def handle(self, *, corpus: str, dry_run: bool, scores: Path | None, **options: Any) -> None:
         parameters = {name: options[name] for name in runs.PARAMETERS}
+        if isinstance(options["method"], _UsualMethod):
+            del parameters["method"]
         name = clean_name(scores.name) if scores else ""
         with scores.open("rb") if scores else nullcontext() as file:
             run = runs.prepare(corpus=corpora.named(corpus), scores_file=name, **parameters)
             pairs = f"{run.pair_count:,} pairs of {run.segment_count:,} segments"
             self.say(f"Reading {name}, with {pairs} in scope." if scores else f"Scoring {pairs}.")
+            early_notes = list(run.notes)  # before a model is fetched, say why
+            for note in early_notes:
+                self.say(note)
             if dry_run:
                 run.band_counts = scoring.count_bands(run, file)
             else:
                 self._make(runs.start(run=run, count_first=False, file=file))
-        for note in runs.notes(run):
+        for note in runs.notes(run)[len(early_notes) :]:
             self.say(note)
         team_pace = pace.of(campaign__corpus=run.corpus)
         hours = team_pace.hours(run.candidate_count)

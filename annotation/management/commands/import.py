@@ -5,6 +5,7 @@ from typing import Any
 
 from alignment_engine.defaults import DEFAULT_LANGUAGE
 from alignment_engine.segmentation.cutting import SEGMENTATIONS
+from alignment_engine.text import check_language
 from annotation.errors import Refused
 from annotation.management import base
 from annotation.models import Campaign
@@ -19,7 +20,10 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("corpus", metavar="CORPUS")
         parser.add_argument("paths", nargs="+", metavar="PATH")
-        parser.add_argument("--language", help=f"of a new corpus (default: {DEFAULT_LANGUAGE})")
+        parser.add_argument(
+            "--language",
+            help=f"of these documents, and of the corpus if it is new (default: {DEFAULT_LANGUAGE})",
+        )
         parser.add_argument("--modality", metavar="NAME", help="such as written, speech or slides")
         parser.add_argument("--group", metavar="NAME", help="the documents' topic; pairs never cross groups")
         parser.add_argument(
@@ -114,8 +118,11 @@ class Command(base.Command):
             if given["pairs"]:
                 raise Refused("Give --pairs or --blocks, not both.")
             options["use"] = options["use"] or "work"
+        corpus = local_files.corpus_for(name=given["corpus"], language=given["language"])
+        if given["language"] and check_language(given["language"]) == corpus.language:
+            options["language"] = None
         reports = local_files.import_paths(
-            corpus=local_files.corpus_for(name=given["corpus"], language=given["language"]),
+            corpus=corpus,
             paths=given["paths"],
             options=options,
             campaign=given["pairs"] or given["blocks"],

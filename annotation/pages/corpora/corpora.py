@@ -4,11 +4,12 @@ from django.db.models import Count, Q, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from alignment_engine.text import LANGUAGES
+from alignment_engine.text.languages import LANGUAGES, language_name
 from annotation import access
 from annotation.access import Right
 from annotation.models import Campaign, Corpus, Pair, Role
 from annotation.pages.base import corpus_page, user_of
+from annotation.services.corpora import corpora
 from annotation.services.runs import runs
 
 
@@ -41,7 +42,7 @@ def corpus(request: HttpRequest, name: str) -> HttpResponse:
     )
     context = {
         "totals": totals,
-        "language": LANGUAGES[corpus.language],
+        "language": ", ".join(map(language_name, corpora.languages(corpus))),
         "run": runs.ready(corpus).last(),
         "campaigns": _campaigns(corpus),
         "has_team": corpus.memberships.filter(role=Role.ANNOTATOR).exists(),

@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from alignment_engine.text.languages import direction_of, language_name
 from annotation import access
 from annotation.access import Right
 from annotation.models import Corpus, Document, Segment
@@ -38,7 +39,7 @@ def browse(request: HttpRequest, name: str) -> HttpResponse:
         "filters": filters,
         "facets": [facet for key in ("group", "modality") if (facet := _facet(corpus, key, filters[key]))],
         "documents": [(document, _marked(document.name, q)) for document in named],
-        "segments": [(row, _paragraph(_excerpt(row.text, q), q, corpus)) for row in found],
+        "segments": [(row, _paragraph(_excerpt(row.text, q), q, row.document, corpus)) for row in found],
         "after": after,
         "next": page.next,
     }
@@ -62,12 +63,14 @@ def _excerpt(text: str, q: str) -> str:
     )
 
 
-def _paragraph(text: str, q: str, corpus: Corpus) -> SafeString:
-    """Mark up a text in the direction of most of its letters: "auto" would follow only the first word."""
+def _paragraph(text: str, q: str, document: Document, corpus: Corpus) -> SafeString:
+    """Mark up a text in its language's direction, or that of most letters: "auto" follows the first word."""
     kinds = Counter(map(unicodedata.bidirectional, text[:_EXCERPT_LENGTH]))
-    direction = "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "auto"
+    direction = direction_of(document.language) or (
+        "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "auto"
+    )
     template = '<p class="text" dir="{}" lang="{}">{}</p>'
-    return format_html(template, direction, corpus.language, _marked(text, q))
+    return format_html(template, direction, document.language or corpus.language, _marked(text, q))
 
 
 def _marked(text: str, q: str) -> SafeString:
@@ -95,9 +98,10 @@ def document(request: HttpRequest, pk: int) -> HttpResponse:
     campaigns = document.corpus.campaigns.filter(task__in=tasks).order_by("-pk")
     context: dict[str, Any] = {
         "document": document,
+        "language": language_name(document.language),
         "entries": list(document.metadata.items()),
         "segments": [
-            (s, _paragraph(s.text, q, document.corpus), list(s.metadata.items()))
+            (s, _paragraph(s.text, q, document, document.corpus), list(s.metadata.items()))
             for s in rows[:SEGMENTS_PER_PAGE]
         ],
         "chosen": chosen,

@@ -119,6 +119,7 @@ class FileForm(forms.Form):
         self.fields["encoding"].widget.attrs["list"] = "encodings"
         if not pairs:
             self.fields["segment"] = _choice("Cut into", CUTS)
+            self.fields["language"] = _text("Language", "The corpus's")
         self.fields["modality"] = _text("Modality", detected["modality"])
         self.fields["group"] = _text("Group", "None")
         self.fields["prefix"] = _text("Prefix for ids", "None")

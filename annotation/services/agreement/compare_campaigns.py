@@ -23,7 +23,7 @@ def shared(first: Campaign, second: Campaign) -> QuerySet[Any]:
 
 def differing(first: Campaign, second: Campaign, viewer: User | None) -> QuerySet[Any]:
     """On one scale, the pairs whose gold differs. On two scales, those that only one calls aligned."""
-    both = shared(first, second).select_related("segment_a", "segment_b")
+    both = shared(first, second).select_related("segment_a__document", "segment_b__document")
     blindness.record_gold_shown([first, second], viewer)
     if first.scale == second.scale:
         return both.exclude(label=F("other"))

@@ -1,4 +1,4 @@
-"""Suggestions for one annotator, from the texts, any imported hints and their own answers alone.
+"""Suggestions for one annotator, from the texts, any imported hints or scores, and their own answers alone.
 
 The stored answers are the truth. A process only keeps recent aligners, so that a request costs one more
 answer. It also carries what an annotator's last document taught into their next.
@@ -14,8 +14,9 @@ from django.db.models import Count, Max
 from annotation import threads
 from annotation.errors import NotFound
 from annotation.models import Assignment, Campaign, Pair, Segment, Stretch, User
-from annotation.services.blocks import own_work, stretches
+from annotation.services.blocks import own_work, signals, stretches
 from annotation.services.corpora import segments
+from annotation.services.runs import runs
 from annotation.services.task_types import documents
 
 if TYPE_CHECKING:
@@ -68,6 +69,7 @@ def for_annotator(campaign: Campaign, stretch: Stretch, annotator: User, start: 
         return {"is_on": True, "results": []}
     hints = campaign.hints.filter(left__document=stretch.document_id)
     version = hash(tuple(ids)), *hints.aggregate(Count("pk"), Max("pk")).values()
+    version += (runs.ready(campaign.corpus).values_list("pk", flat=True).last(),)
     prepared = _cached((campaign.pk, campaign.created, stretch.document_id, *version), len(ids))
     if prepared.aligner is None:
         threads.make_room()
@@ -95,16 +97,24 @@ def _prepare(campaign: Campaign, stretch: Stretch, ids: dict[str, int]) -> "Docu
     from alignment_engine import DocumentAligner  # it loads SciPy, which pages do not need
 
     stored = Segment.objects.filter(document__in=set(ids.values())).in_reading_order()
+    by_row_id = {pk: r for pk, r in segments.records(stored, places=True).items() if r.segment_id in ids}
     records = [
         replace(
             record, group="", modality="left" if ids[record.segment_id] == stretch.document_id else "right"
         )
-        for record in segments.records(stored, places=True).values()
-        if record.segment_id in ids
+        for record in by_row_id.values()
     ]
     links = campaign.hints.filter(left__document=stretch.document_id).values_list("left__key", "right__key")
     hints = {(a, b): 1.0 for a, b in links if a in ids and b in ids}
-    return DocumentAligner(records, campaign.corpus.language, "left", hints=hints)
+    if run := signals.imported_run(campaign):
+        keys = {pk: record.segment_id for pk, record in by_row_id.items()}
+        linked = {a for a, _ in hints}  # an imported link outranks scores
+        left = {pk: key for pk, key in keys.items() if ids[key] == stretch.document_id and key not in linked}
+        hints |= signals.hints(
+            run, left, {pk: key for pk, key in keys.items() if ids[key] != stretch.document_id}
+        )
+    embeddings = signals.embeddings(campaign, records)
+    return DocumentAligner(records, campaign.corpus.language, "left", hints=hints, embeddings=embeddings)
 
 
 def _taught(

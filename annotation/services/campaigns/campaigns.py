@@ -16,7 +16,7 @@ from annotation.services.gold import batches, reapply
 from annotation.services.gold.events import Cause, Change
 from annotation.services.names import checked_name
 from annotation.services.ordering import adaptive, pruning
-from annotation.services.runs import candidates
+from annotation.services.runs import candidates, languages
 from annotation.services.task_types import documents
 from annotation.services.task_types.choices import Setup, check_modalities
 
@@ -38,6 +38,8 @@ def create(
     campaign = Campaign(corpus=corpus, name=checked_name(name, "campaign"), run=run, **rules)
     campaign.scheme = scheme or Scheme.of_scale()
     campaign.closed = None if campaign.is_open else timezone.now()
+    if run and not campaign.embeddings:
+        campaign.embeddings = languages.ranking_model(run)
     _check_rules(campaign)
     if run and run.state != Run.State.READY:
         raise Conflict(f"Run {run.pk} has no candidates yet. Wait until it is ready.")

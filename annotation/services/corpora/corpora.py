@@ -44,6 +44,12 @@ def named(name: str) -> Corpus:
     return corpus
 
 
+def languages(corpus: Corpus) -> list[str]:
+    """The languages that its documents are in. Without documents, its own."""
+    named = corpus.documents.values_list("language", flat=True).distinct()
+    return sorted({language or corpus.language for language in named}) or [corpus.language]
+
+
 @transaction.atomic
 def describe(*, corpus: Corpus, description: str, actor: User | None) -> Corpus:
     corpus.description = description

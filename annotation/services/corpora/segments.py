@@ -8,6 +8,7 @@ import numpy as np
 from django.db.models import QuerySet
 
 from alignment_engine.records import Segment as Record
+from alignment_engine.text.languages import direction_of
 from annotation.models import Document, Run, Segment
 from annotation.services.db import bulk, raw_sql
 
@@ -43,13 +44,16 @@ def sides(row_ids: Iterable[int]) -> dict[int, dict[str, Any]]:
     """
     found = {}
     for chunk in bulk.chunks(set(row_ids)):
-        for pk, place, *values in raw_sql.fetch(
-            f"SELECT s.id, s.place, s.key, s.text, d.name, d.modality FROM {raw_sql.table(Segment)} s "
+        for pk, place, language, *values in raw_sql.fetch(
+            "SELECT s.id, s.place, d.language, s.key, s.text, d.name, d.modality "
+            f"FROM {raw_sql.table(Segment)} s "
             f"JOIN {raw_sql.table(Document)} d ON d.id = s.document_id "
             f"WHERE s.id IN ({raw_sql.placeholders(chunk)})",
             *chunk,
         ):
             found[pk] = dict(zip(_SHOWN_FIELDS, values, strict=True), place=json.loads(place))
+            if language:
+                found[pk] |= {"language": language, "direction": direction_of(language)}
     return found
 
 

@@ -89,7 +89,7 @@ def set_excluded(*, segments: Sequence[Segment], excluded: bool, actor: User | N
 
 def cut_again(*, document: Document, how: str, actor: User | None) -> list[Segment]:
     """Cut the document as it was imported, which also undoes splits and merges."""
-    options = ReadOptions(language=document.corpus.language, segment=how)
+    options = ReadOptions(language=document.language or document.corpus.language, segment=how)
     with _editing(document, []):
         source = SourceDocument.objects.get(document=document)
         current = list(document.segments.exclude(state=State.REPLACED).in_reading_order())

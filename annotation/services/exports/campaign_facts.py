@@ -10,6 +10,7 @@ from alignment_engine.candidates.bands import band_name
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Assignment, Campaign, Corpus, Pair, Run, Segment
 from annotation.services import task_types
+from annotation.services.corpora import corpora
 from annotation.services.exports import export_rows, label_tables, pseudonyms
 from annotation.services.ordering import estimates
 from annotation.services.runs import runs
@@ -45,8 +46,15 @@ def outline(campaign: Campaign) -> dict[str, Any]:
     """The facts that every data set needs: the corpus, the campaign's rules, and what its labels are."""
     task = task_types.of(campaign)
     corpus, scheme = campaign.corpus, task.summary_scheme
+    about: dict[str, Any] = {
+        "name": corpus.name,
+        "language": corpus.language,
+        "description": corpus.description,
+    }
+    if (languages := corpora.languages(corpus)) != [corpus.language]:
+        about["languages"] = languages
     return {
-        "corpus": {"name": corpus.name, "language": corpus.language, "description": corpus.description},
+        "corpus": about,
         "campaign": {
             **{rule: getattr(campaign, rule) for rule in (*_RULES, "task", "guidelines_version")},
             "scale": scheme.scale,

@@ -69,7 +69,17 @@ def exported_segments(corpus: Corpus) -> QuerySet[Segment]:
 def segments(corpus: Corpus, after: Cursor = START, fetch: int = FETCH_SIZE) -> Rows:
     query = exported_segments(corpus).order_by("document_id", "position", "pk")
     names = {"group": F("document__group"), "modality": F("document__modality"), "name": F("document__name")}
-    fields = ("pk", "document_id", "position", "key", "text", "state", "place", "metadata")
+    fields = (
+        "pk",
+        "document_id",
+        "position",
+        "key",
+        "text",
+        "state",
+        "place",
+        "metadata",
+        "document__language",
+    )
     while True:
         document, position, pk = after[:3]
         later = Q(document_id__gt=document) | Q(position__gt=position) | Q(position=position, pk__gt=pk)
@@ -77,6 +87,8 @@ def segments(corpus: Corpus, after: Cursor = START, fetch: int = FETCH_SIZE) -> 
         for row in page:
             after = (row["document_id"], row["position"], row["pk"])
             own = {name: row[name] for name in ("group", "modality", "text", "state", "metadata")}
+            if row["document__language"]:
+                own["language"] = row["document__language"]
             yield after, {**row["place"], "segment_id": row["key"], "document": row["name"], **own}
         if len(page) < fetch:
             return

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from django.conf import settings
 
 from alignment_engine.candidates.bands import TICKS, to_ticks
-from alignment_engine.scoring.methods import fit
+from alignment_engine.scoring.methods import fit_group
 from annotation.models import Campaign, Origin, Pair, Run, Segment
 from annotation.services.corpora import segments
 from annotation.services.db.locks import locked
@@ -73,8 +73,7 @@ def _scores(run: Run, group: str, keys: list[Key]) -> dict[Key, float]:
     known = [(a, b) for a, b in keys if a in index and b in index]
     if not known:
         return {}
-    texts = dict(stored.values_list("pk", "text"))
-    method, language = scoring.method_of(run), run.corpus.language
-    scorer = fit([texts[pk] for pk in index], method, language, run.seed, settings.CACHE)
+    records = list(map(segments.records(stored).__getitem__, index))
+    scorer = fit_group(records, scoring.method_of(run), run.corpus.language, run.seed, settings.CACHE)
     scores = scorer.pairs([index[a] for a, _ in known], [index[b] for _, b in known])
     return dict(zip(known, (to_ticks(scores) / TICKS).tolist(), strict=True))

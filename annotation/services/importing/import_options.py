@@ -27,7 +27,7 @@ SHARED_OPTIONS = (
     "delimiter",
     "sheet",
 )
-TEXT_OPTIONS = ("segment", "whole_page", "group_by_folder", "group_by_name")
+TEXT_OPTIONS = ("language", "segment", "whole_page", "group_by_folder", "group_by_name")
 # These are of a new campaign, and so of the whole import.
 CAMPAIGN_OPTIONS = ("scale", "aligned_from", "overlap", "policy")
 PAIR_OPTIONS = (
@@ -47,6 +47,7 @@ BLOCK_OPTIONS = ("use", "documents", "annotator", "people", "grant_roles")
 OPTIONS = (*SHARED_OPTIONS, *TEXT_OPTIONS, *PAIR_OPTIONS)
 # These say whose or what a file is, where the others say how to read it.
 DESCRIBING_OPTIONS = (
+    "language",
     "group",
     "group_by_folder",
     "modality",
@@ -117,7 +118,9 @@ def placed(file_name: str, options: Options) -> PlacedFile:
 
 
 def read_options(language: str, options: Options) -> ReadOptions:
-    return ReadOptions(language=language, **_fields_of(ReadOptions, options))
+    """`language` is the corpus's. The option of that name is the documents' own."""
+    languages = {"language": language, "document_language": options.get("language") or ""}
+    return ReadOptions(**_fields_of(ReadOptions, options | languages))
 
 
 def pair_options(campaign: str, scale: list[str], options: Options) -> PairOptions:

@@ -9,7 +9,7 @@ from alignment_engine.defaults import DEFAULT_LANGUAGE
 from alignment_engine.readers.partners import Partners
 from alignment_engine.readers.sources import PathLike, Source, walk
 from alignment_engine.text import check_language
-from annotation.errors import Conflict, Refused
+from annotation.errors import Refused
 from annotation.models import Corpus, Import, ImportFile, User
 from annotation.services import actions
 from annotation.services.importing import import_options, pair_files, staging, text_files
@@ -24,12 +24,6 @@ def corpus_for(*, name: str, language: str | None) -> Corpus:
     corpus = Corpus.objects.filter(name=name).first()
     if corpus is None:
         return Corpus(pk=staging.UNSAVED, name=name, language=check_language(language or DEFAULT_LANGUAGE))
-    if language and check_language(language) != corpus.language:
-        raise Conflict(
-            f"The corpus {name} is in the language {corpus.language!r}, and a corpus has only one. "
-            "Name no language, or import into another corpus.",
-            option="language",
-        )
     return corpus
 
 

@@ -64,6 +64,7 @@ def plan(*, corpus: Corpus, reading: Reading) -> Plan:
             f"so this one is {next(iter(renamed.values()))!r}."
         )
     if continued := [name for name in taken if name not in renamed]:
+        _check_languages(corpus, reading.name, new, continued)
         result.warnings.append(
             f"{reading.name} adds to documents that were there before: {listing(map(repr, continued), 3)}. "
             "If they are different documents, import it with a prefix."
@@ -76,6 +77,20 @@ def plan(*, corpus: Corpus, reading: Reading) -> Plan:
     rows = [row for row in reading.uncut_rows if (row.document, row.place.get("line")) in lines]
     result.uncut_rows = renamed_documents(rows, renamed)
     return result
+
+
+def _check_languages(corpus: Corpus, file_name: str, new: list[Record], continued: list[str]) -> None:
+    """Refuse to continue a document in another language than its own."""
+    named = {(s.document, s.group, s.modality): s.language for s in new if s.language}
+    for names in chunks(continued if named else ()):
+        for document in Document.objects.filter(corpus=corpus, name__in=names):
+            own = document.language or corpus.language
+            if (other := named.get((document.name, document.group, document.modality), own)) != own:
+                raise Refused(
+                    f"{file_name} adds text in {other} to the document {document.name!r}, which is in {own}. "
+                    "If it is another document, import it with a prefix.",
+                    option="prefix",
+                )
 
 
 def removal_warnings(corpus: Corpus, file_name: str, names: Iterable[str] = ()) -> list[str]:

@@ -19,7 +19,7 @@ from annotation.services.importing.plans import Plan
 
 DocumentKey = tuple[str, str, str]  # a document's name, group and modality
 
-_DOCUMENT_COLUMNS = ("corpus_id", "name", "group", "modality", "source", "metadata", "created")
+_DOCUMENT_COLUMNS = ("corpus_id", "name", "group", "modality", "language", "source", "metadata", "created")
 _SEGMENT_COLUMNS = ("corpus_id", "document_id", "key", "position", "text", "place", "metadata", "state")
 _as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -29,7 +29,8 @@ class SegmentWriter:
 
     def __init__(self, corpus: Corpus, source: str, plan: Plan) -> None:
         self._corpus, self._source, self._plan = corpus, source, plan
-        keys = list(dict.fromkeys(map(_key, plan.new)))
+        self._languages = {_key(segment): segment.language for segment in plan.new}
+        keys = list(self._languages)
         self._row_ids = self._find(keys)
         self._new_keys = [key for key in keys if key not in self._row_ids]
         self._next_position: dict[int, int] = defaultdict(int)
@@ -64,7 +65,10 @@ class SegmentWriter:
     def _add_documents(self, keys: list[DocumentKey]) -> None:
         now = connection.ops.adapt_datetimefield_value(timezone.now())
         metadata = {key: uncut.metadata for key in keys if (uncut := self._plan.uncut.get(key[0]))}
-        rows = ((self._corpus.pk, *key, self._source, _as_json(metadata.get(key, {})), now) for key in keys)
+        rows = (
+            (self._corpus.pk, *key, self._languages[key], self._source, _as_json(metadata.get(key, {})), now)
+            for key in keys
+        )
         bulk.insert(Document, _DOCUMENT_COLUMNS, rows)
         self._row_ids |= self._find(keys)
         if sources := [(self._row_ids[k], *self._new_sources[k]) for k in keys if k in self._new_sources]:

@@ -17,12 +17,12 @@ def both_sides(campaign: Campaign, pairs: Sequence[Pair]) -> list[dict[str, Any]
         left, right = (sides[row_id] for row_id in pair.sides)
         found.append({"id": pair.alias or pair.pk, "left": left, "right": right})
         if campaign.highlight:
-            found[-1]["shared"] = _shared_words(left["text"], right["text"], campaign.corpus.language)
+            found[-1]["shared"] = _shared_words({"left": left, "right": right}, campaign.corpus.language)
     return found
 
 
-def _shared_words(left: str, right: str, language: str) -> dict[str, list[tuple[int, int]]]:
-    spans = {"left": term_spans(left, language), "right": term_spans(right, language)}
+def _shared_words(sides: dict[str, dict[str, Any]], language: str) -> dict[str, list[tuple[int, int]]]:
+    spans = {name: term_spans(side["text"], side.get("language", language)) for name, side in sides.items()}
     shared = {term for *_, term in spans["left"]} & {term for *_, term in spans["right"]}
     return {
         side: [(start, end) for start, end, term in found if term in shared] for side, found in spans.items()

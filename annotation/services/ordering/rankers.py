@@ -16,7 +16,7 @@ from alignment_engine.candidates.bands import TICKS, to_ticks
 from alignment_engine.ranking.pool import initial_depth
 from alignment_engine.ranking.ranker import PairRanker
 from alignment_engine.records import Segment as Record
-from alignment_engine.scoring.methods import Scorer, fit
+from alignment_engine.scoring.methods import Scorer, fit_group
 from annotation.errors import Refused
 from annotation.models import Campaign, Pair, Run, Segment
 from annotation.services.corpora import segments
@@ -39,14 +39,14 @@ class PreparedRanker:
         self._listed = listed_scores.ScoreFinder(run) if run.is_listed else None
         self._language, self._seed = run.corpus.language, run.seed
         self._scorers: dict[str, Scorer] = {}
-        self._texts: dict[str, list[str]] = defaultdict(list)
+        self._groups: dict[str, list[Record]] = defaultdict(list)
         self._rows: dict[int, int] = {}
         # Segments excluded since the run stay in its term statistics, or the scores would move.
         for pk, record in inputs.items():
-            self._rows[pk] = len(self._texts[record.group])
-            self._texts[record.group].append(record.text)
+            self._rows[pk] = len(self._groups[record.group])
+            self._groups[record.group].append(record)
         used = [replace(record, segment_id=str(pk)) for pk, record in inputs.items() if pk not in unused]
-        vectors = None
+        vectors = np.zeros((len(used), 0), dtype=np.float32)  # so that the ranker loads no model by itself
         if embeddings and used:
             from alignment_engine.scoring.embeddings import embed
 
@@ -69,8 +69,8 @@ class PreparedRanker:
         scores = np.zeros(len(pairs))
         for group, indexes in by_group.items():
             if group not in self._scorers:
-                self._scorers[group] = fit(
-                    self._texts[group], self._method, self._language, self._seed, settings.CACHE
+                self._scorers[group] = fit_group(
+                    self._groups[group], self._method, self._language, self._seed, settings.CACHE
                 )
             a, b = ([self._rows[side[index]] for index in indexes] for side in (left, right))
             scores[indexes] = self._scorers[group].pairs(a, b)

@@ -23,6 +23,7 @@ from annotation.services.runs import score_files
 
 MIN_CHANCE = 0.001  # `best` lists no pair below this, and such a pair scores 0
 
+_MAX_KEY = 2**63 - 1
 _PAGE_SIZE = 256  # records
 _PAGES_PER_TRANSACTION = 250  # 1 MB, which labelling does not notice
 
@@ -35,9 +36,11 @@ def compute(
     with listed.sorter_of(len(records), settings.CACHE) as sorter:
         if file is None:
             from alignment_engine.aligners.best import pair_chances  # it loads SciPy
+            from alignment_engine.scoring.embeddings import embed
 
+            vectors = embed([r.text for r in records], run.model, settings.CACHE) if run.model else None
             floor = min(run.threshold, MIN_CHANCE)
-            for a, b, chances in pair_chances(records, run.scope, run.corpus.language, progress):
+            for a, b, chances in pair_chances(records, run.scope, run.corpus.language, vectors, progress):
                 kept = chances >= floor
                 sorter.add(a[kept], b[kept], chances[kept])
             yield from sorter.in_order()
@@ -92,13 +95,14 @@ def _remove_pages(work: jobs.Work, run: Run) -> None:
             ScorePage.objects.filter(pk__in=chunk).delete()
 
 
-def stored(run: Run) -> Iterator[NDArray[np.void]]:
-    """All of the run's records, a megabyte at a time."""
-    pages, after = ScorePage.objects.filter(run=run).order_by("first_key"), -1
+def stored(run: Run, start: int = 0, end: int = _MAX_KEY) -> Iterator[NDArray[np.void]]:
+    """The run's records from the key `start` up to `end`, a megabyte at a time."""
+    pages = ScorePage.objects.filter(run=run, first_key__lt=end).order_by("first_key")
+    after = (pages.filter(first_key__lte=start).values_list("first_key", flat=True).last() or 0) - 1
     while data := list(pages.filter(first_key__gt=after).values_list("data")[:_PAGES_PER_TRANSACTION]):
         records = _unpack(page for (page,) in data)
-        yield records
-        after = int(records["key"][-1]) if len(records) else 2**63 - 1
+        yield records[(records["key"] >= start) & (records["key"] < end)]
+        after = int(records["key"][-1]) if len(records) else _MAX_KEY
 
 
 def scored(run: Run, batches: Iterable[NDArray[np.void]]) -> Iterator[Scored]:
@@ -108,8 +112,25 @@ def scored(run: Run, batches: Iterable[NDArray[np.void]]) -> Iterator[Scored]:
 
 def best_pairs(run: Run, per_segment: int) -> Iterator[tuple[int, int, float]]:
     """Each segment's best partners: two segments' row ids and a score, each pair once."""
+    return _best(run, scored(run, stored(run)), per_segment)
+
+
+def best_between(
+    run: Run, left: list[int], right: list[int], per_segment: int
+) -> Iterator[tuple[int, int, float]]:
+    """The same among the pairs of a `left` and a `right` row id. It reads only those segments' pages."""
     row_ids = segments.input_ids(run)
-    for a, b, score in listed.cut(scored(run, stored(run)), run.segment_count, 0, per_segment):
+    side = np.isin(row_ids, left).astype(int) - np.isin(row_ids, right)
+    stretches = np.flatnonzero(np.diff(np.r_[0, side != 0, 0])).reshape(-1, 2) * len(row_ids)
+    batches = (records for start, end in stretches.tolist() for records in stored(run, start, end))
+    return _best(
+        run, (pairs.take(side[pairs.a] * side[pairs.b] < 0) for pairs in scored(run, batches)), per_segment
+    )
+
+
+def _best(run: Run, chunks: Iterable[Scored], per_segment: int) -> Iterator[tuple[int, int, float]]:
+    row_ids = segments.input_ids(run)
+    for a, b, score in listed.cut(chunks, run.segment_count, 0, per_segment):
         yield from zip(row_ids[a].tolist(), row_ids[b].tolist(), score.tolist(), strict=True)
 
 

@@ -18,6 +18,7 @@ from alignment_engine.candidates.search import Plan, check_plan
 from alignment_engine.errors import check_choice
 from alignment_engine.records import Segment as Record
 from alignment_engine.scoring import methods
+from alignment_engine.scoring.cross_lingual import crossed_languages
 from alignment_engine.scoring.methods import Method
 from alignment_engine.text import words
 from annotation.errors import Conflict, NotFound, Refused
@@ -25,7 +26,7 @@ from annotation.models import Corpus, Job, Run, User
 from annotation.services import actions
 from annotation.services.corpora import segments
 from annotation.services.jobs import jobs
-from annotation.services.runs import candidates, score_files, scoring
+from annotation.services.runs import candidates, languages, score_files, scoring
 
 METHODS = (*methods.METHODS, Run.BEST)
 PARAMETERS = (
@@ -50,7 +51,7 @@ _PACKED_SIGNATURES = (b"\x1f\x8b", b"PK", b"PAR1")  # gzip, a spreadsheet and Pa
 def prepare(
     *,
     corpus: Corpus,
-    method: str = defaults.DEFAULT_METHOD,
+    method: str = "",
     weight: str = defaults.DEFAULT_WEIGHT,
     metric: str = defaults.DEFAULT_METRIC,
     model: str = "",
@@ -64,14 +65,20 @@ def prepare(
 ) -> Run:
     """An unsaved run over the corpus as it is now, or a refusal that says why it cannot work.
 
+    With no `method` it is svsm, or embeddings where pairs cross languages.
     With the name of a `scores_file`, the scores are imported, and `start` needs the file.
     """
+    chosen = _choose(corpus, modalities, min_words)
+    records = list(chosen.values())
+    crossed = crossed_languages(records, corpus.language, scope)
+    method = method or (languages.EMBEDDINGS if crossed and not scores_file else defaults.DEFAULT_METHOD)
+    if method == Run.BEST and model and not crossed:
+        raise Refused("The method best takes a model only across languages. Leave it out.")
+    model = languages.model_for(method, model, crossed)
     scorer = _scorer(method, weight, metric, model, scores_file)
     if scorer is None:
         method, weight, metric = Run.IMPORTED if scores_file else method, "", ""
     plan = Plan(scorer or Method(), scope, threshold, per_segment, corpus.language, seed)
-    chosen = _choose(corpus, modalities, min_words)
-    records = list(chosen.values())
     groups = group_members(records).values()
     pair_count = sum(count_pairs(sides([records[i] for i in members], scope)) for members in groups)
     if not pair_count:
@@ -81,7 +88,7 @@ def prepare(
             "Import more, or choose a wider scope."
         )
     check_plan(records, plan)
-    return Run(
+    run = Run(
         corpus=corpus,
         method=method,
         weight=weight,
@@ -99,20 +106,22 @@ def prepare(
         parts=_parts(pair_count) if scorer else 1,
         scores_file=scores_file,
     )
+    run.notes = list(languages.notes(run, records, crossed))
+    return run
 
 
 def _scorer(method: str, weight: str, metric: str, model: str, scores_file: str) -> Method | None:
     """The method that scores each pair, or None where the scores come as a list."""
-    has_options = (weight, metric, model) != (defaults.DEFAULT_WEIGHT, defaults.DEFAULT_METRIC, "")
+    has_options = (weight, metric) != (defaults.DEFAULT_WEIGHT, defaults.DEFAULT_METRIC)
     if scores_file:
-        if has_options or method != defaults.DEFAULT_METHOD:
+        if has_options or model or method != defaults.DEFAULT_METHOD:
             raise Refused("Imported scores take no method, weight, metric or model. Leave those out.")
         return None
     check_choice("method", method, METHODS)
     if method != Run.BEST:
         return Method(method, weight, metric, model)
     if has_options:
-        raise Refused("The method best takes no weight, metric or model. Leave those out.")
+        raise Refused("The method best takes no weight or metric. Leave those out.")
     return None
 
 
@@ -136,7 +145,8 @@ def _choose(corpus: Corpus, modalities: Sequence[str], min_words: int) -> dict[i
     if modalities:
         chosen = {pk: record for pk, record in chosen.items() if record.modality in modalities}
     if min_words:
-        chosen = {pk: r for pk, r in chosen.items() if len(words(r.text, corpus.language)) >= min_words}
+        lengths = {pk: len(words(r.text, r.language or corpus.language)) for pk, r in chosen.items()}
+        chosen = {pk: record for pk, record in chosen.items() if lengths[pk] >= min_words}
         if not chosen:
             raise Refused(f"No segment has {min_words} words or more. Lower the least number of words.")
     return chosen
@@ -216,6 +226,8 @@ def notes(run: Run) -> list[str]:
             f"The threshold of {run.threshold:g}{' and the cap' * bool(run.per_segment)} left {below:,} of "
             f"{run.listed_count:,} scored pairs out of the bands. The adaptive order can still reach them."
         )
+    elif run.band_counts and not run.candidate_count:
+        found.append(languages.NO_CANDIDATES)
     return found
 
 

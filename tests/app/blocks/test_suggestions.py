@@ -1,7 +1,10 @@
 """Suggestions follow an annotator's own answers, and nobody else's."""
 
-from annotation.services.blocks import suggestions
-from tests.cast import make_corpus, make_documents_campaign
+import io
+
+from annotation.services.blocks import signals, suggestions
+from annotation.services.runs import runs
+from tests.cast import make_corpus, make_documents_campaign, run_jobs
 
 
 def suggested(person, document):
@@ -39,3 +42,21 @@ def test_a_share_is_drawn_for_each_stretch(db):
     corpus = make_corpus(documents={("a", "speech"): ["Rain."] * 200, ("b", "written"): ["Rain."]})
     campaign = make_documents_campaign(corpus, stretch_size=1, suggestion_share=0.5)
     assert 50 < sum(suggestions.are_on(campaign, stretch) for stretch in campaign.stretches.all()) < 150
+
+
+def test_they_follow_imported_scores_where_one_stands_out(whole, corpus, ann):
+    [document] = ann.claim_documents(whole)
+    before = suggested(ann, document)
+    rights = [f"{name}:{number}" for name in ("herald", "post") for number in range(1, 5)]
+    rows = [f"radio:1,{key},{0.9 if key == 'post:3' else 0.6}" for key in rights] + ["radio:3,post:4,0.1"]
+    file = io.BytesIO("\n".join(["segment_a,segment_b,score", *rows]).encode())
+    run = runs.start(run=runs.prepare(corpus=corpus, scores_file="mine.csv"), count_first=False, file=file)
+    run_jobs()
+    after = suggested(ann, document)
+    assert after["radio:1"][0] == ["post:3"] != before["radio:1"][0]
+    run.refresh_from_db()
+    keys = corpus.segments.values_list("pk", "key")
+    left, right = (dict(keys.filter(document__modality=kind)) for kind in ("speech", "written"))
+    hints = signals.hints(run, left, right)
+    assert {a for a, _ in hints} == {"radio:1"}  # radio:3 stays below the threshold
+    assert [b for (_, b), strength in hints.items() if strength >= 0.5] == ["post:3"] and len(hints) == 5

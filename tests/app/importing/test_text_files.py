@@ -1,6 +1,6 @@
 import pytest
 
-from annotation.errors import Conflict, Refused
+from annotation.errors import Refused
 from annotation.models import Corpus, Document, Segment
 from annotation.services.editing import removal
 from annotation.services.importing import local_files
@@ -133,12 +133,6 @@ def test_the_ids_of_a_deleted_document_are_not_used_again(bring):
     assert removal.remove(document=Document.objects.get(), actor=None)
     bring({"a.txt": "Other."})
     assert stored("key") == ["a.txt:3"]
-
-
-def test_a_corpus_keeps_its_language(bring):
-    bring({"a.txt": ARTICLE})
-    with pytest.raises(Conflict, match="language 'en'"):
-        local_files.corpus_for(name="news", language="de")
 
 
 @pytest.mark.parametrize(

@@ -5,37 +5,13 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+from scipy import special, stats
 
 from alignment_engine.errors import InputError
 from alignment_engine.scoring.embeddings import embed
+from tests.tiny_models import lookup_network, write_tokenizer
 
 WORDS = ["[UNK]", "fox", "hen", "ran"]
-
-
-def field(number, value):
-    """One protobuf field. It is all that writing a small ONNX file takes."""
-
-    def varint(n):
-        return bytes([n]) if n < 128 else bytes([n % 128 + 128]) + varint(n // 128)
-
-    if isinstance(value, int):
-        return varint(number << 3) + varint(value)
-    value = value.encode() if isinstance(value, str) else value
-    return varint(number << 3 | 2) + varint(len(value)) + value
-
-
-def lookup_network(table, pooled_as=None):
-    """A network whose state for each token is that token's row of `table`. It may give their maximum."""
-    node = field(1, "table") + field(1, "input_ids") + field(2, "states") + field(4, "Gather")
-    weights = field(1, len(table)) + field(1, table.shape[1]) + field(2, 1) + field(8, "table")
-    graph = field(1, node) + field(2, "lookup") + field(5, weights + field(9, table.astype("<f4").tobytes()))
-    if pooled_as:
-        axes, keep = field(1, "axes") + field(8, 1) + field(20, 7), field(1, "keepdims") + field(20, 2)
-        node = field(1, "states") + field(2, pooled_as) + field(4, "ReduceMax")
-        graph += field(1, node + field(5, axes) + field(5, keep + field(3, 0)))
-    for number, name, kind in ((11, "input_ids", 7), (12, pooled_as or "states", 1)):
-        graph += field(number, field(1, name) + field(2, field(1, field(1, kind))))
-    return field(1, 8) + field(7, graph) + field(8, field(2, 13))
 
 
 @pytest.fixture
@@ -200,3 +176,41 @@ def test_a_missing_extra_prints_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     with pytest.raises(InputError, match="pip install huggingface_hub onnxruntime tokenizers"):
         embed(["fox"])
+
+
+def test_a_bert_with_no_onnx_file_runs_from_its_weights(tmp_path):
+    """Against one text at a time, written out from the paper's formulas."""
+    save_file = pytest.importorskip("safetensors.numpy").save_file
+    rng, layer, weights = np.random.default_rng(0), "encoder.layer.0", {}
+    tables = {"word": 4, "position": 5, "token_type": 2}
+    for kind, rows in tables.items():
+        weights[f"embeddings.{kind}_embeddings.weight"] = rng.normal(size=(rows, 4))
+    dense = [f"attention.self.{part}" for part in ("query", "key", "value")]
+    dense += ["attention.output.dense", "intermediate.dense", "output.dense"]
+    norms = [f"{name}.LayerNorm" for name in ("embeddings", f"{layer}.attention.output", f"{layer}.output")]
+    for name in [*(f"{layer}.{name}" for name in dense), *norms]:
+        weights[f"{name}.weight"] = rng.normal(size=4 if name in norms else (4, 4))
+        weights[f"{name}.bias"] = rng.normal(size=4)
+    save_file(weights, tmp_path / "model.safetensors")
+    config = {"architectures": ["BertModel"], "num_hidden_layers": 1, "num_attention_heads": 2}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    write_tokenizer(tmp_path, WORDS)
+
+    def linear(name, x):
+        return x @ weights[f"{layer}.{name}.weight"].T + weights[f"{layer}.{name}.bias"]
+
+    def norm(number, x):
+        return stats.zscore(x, axis=1) * weights[f"{norms[number]}.weight"] + weights[f"{norms[number]}.bias"]
+
+    def expected(ids):
+        words, places, types = (weights[f"embeddings.{kind}_embeddings.weight"] for kind in tables)
+        x = norm(0, words[ids] + places[: len(ids)] + types[0])
+        heads = zip(*(np.hsplit(linear(name, x), 2) for name in dense[:3]), strict=True)
+        attended = np.hstack([special.softmax(q @ k.T / 2**0.5, axis=1) @ v for q, k, v in heads])
+        x = norm(1, x + linear(dense[3], attended))
+        inner = linear(dense[4], x)
+        mean = norm(2, x + linear(dense[5], inner * (1 + special.erf(inner / 2**0.5)) / 2)).mean(axis=0)
+        return mean / np.linalg.norm(mean)
+
+    found = embed(["hen fox", "fox hen ran " * 3], tmp_path)
+    assert found == pytest.approx(np.array([expected([2, 1]), expected([1, 2, 3, 1, 2])]), abs=1e-4)

@@ -29,7 +29,7 @@ const optionsByGroup = new RequestCache(async (/** @type {string} */ group) => {
 /** A passage. The first of each document has the document's name. @param {Option} option @param {Option} [above] */
 function optionContent({ text, segment }, above) {
   const isFirst = segment && segment.document !== above?.segment?.document;
-  return [...(isFirst ? [sourceElement({ ...segment, place: {} })] : []), textElement(text)];
+  return [...(isFirst ? [sourceElement({ ...segment, place: {} })] : []), textElement({ ...segment, text })];
 }
 
 /** @param {import("./widgets.js").WidgetContext} context @returns {import("./widgets.js").Widget} */

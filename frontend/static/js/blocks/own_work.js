@@ -50,7 +50,7 @@ function option(id) {
   const segment = segments[index.get(id) ?? -1];
   if (!segment) return [];
   const heading = [`→ ${editor.board.numbers([id])}`, ...placeDetails(segment)].join(" · ");
-  return [{ answer: { right: [id] }, heading, text: segment.text }];
+  return [{ answer: { right: [id] }, heading, text: segment.text, segment }];
 }
 
 function onChange() {

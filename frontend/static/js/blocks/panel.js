@@ -7,7 +7,8 @@ import { sameSet } from "./alignment.js";
 
 /**
  * @typedef {import("./alignment.js").Answer} Answer
- * @typedef {{answer: (Partial<Answer> & {right: string[]}) | null, heading: string, text: string, kind?: string}} Option
+ * @typedef {{answer: (Partial<Answer> & {right: string[]}) | null, heading: string, text: string, kind?: string,
+ *   segment?: import("../lib/segments.js").Segment}} Option
  *   with no answer, it is only there to be read
  */
 
@@ -53,7 +54,7 @@ export class Panel {
   }
 
   /** @param {Option} option @param {number} number @param {boolean} isChosen */
-  #card({ answer, heading, text, kind = "" }, number, isChosen) {
+  #card({ answer, heading, text, kind = "", segment }, number, isChosen) {
     const key = answer && number <= MAX_KEYS ? String(number) : "";
     const head = element(
       "span",
@@ -62,7 +63,8 @@ export class Panel {
       element("bdi", { dir: "ltr" }, heading),
     );
     const attributes = { type: "button", class: kind, title: truncate(text, 1000), "aria-current": String(isChosen) };
-    const card = element("button", { ...attributes, "aria-keyshortcuts": key }, head, textElement(truncate(text, 200)));
+    const passage = textElement({ ...segment, text: truncate(text, 200) });
+    const card = element("button", { ...attributes, "aria-keyshortcuts": key }, head, passage);
     card.addEventListener("click", () => this.#on.pick(number - 1));
     return element("li", {}, card);
   }

@@ -3,7 +3,8 @@ import { direction } from "./direction.js";
 import { element } from "./dom.js";
 
 /**
- * @typedef {{segment_id: string, text: string, document: string, modality: string, place: Record<string, any>}} Segment
+ * @typedef {{segment_id: string, text: string, document: string, modality: string, place: Record<string, any>,
+ *   language?: string, direction?: string}} Segment
  * @typedef {[number, number][]} Spans
  * @typedef {{id: number, left: Segment, right: Segment, revision: number, comment: string, training?: boolean,
  *   shared?: {left: Spans, right: Spans}, savedComment?: string}} Pair `savedComment` is set while a comment is edited
@@ -31,9 +32,14 @@ function withHighlights(text, spans) {
   return [...pieces, points.slice(merged.at(-1)?.[1] ?? 0).join("")];
 }
 
-/** @param {string} text @param {Spans} [spans] */
-export function textElement(text, spans = []) {
-  return element("p", { class: "text", dir: direction(text), lang: language }, ...withHighlights(text, spans));
+/**
+ * A segment's text in its own language and direction, or a bare text in the corpus's language.
+ * @param {string | {text: string, language?: string, direction?: string}} segment @param {Spans} [spans]
+ */
+export function textElement(segment, spans = []) {
+  const { text, ...own } = typeof segment === "string" ? { text: segment } : segment;
+  const attributes = { class: "text", dir: own.direction || direction(text), lang: own.language ?? language };
+  return element("p", attributes, ...withHighlights(text, spans));
 }
 
 /** @param {number} seconds */
@@ -61,5 +67,5 @@ export function sourceElement(segment) {
 
 /** @param {Pair} pair @param {"left" | "right"} which */
 export function sideElements(pair, which) {
-  return [sourceElement(pair[which]), textElement(pair[which].text, pair.shared?.[which])];
+  return [sourceElement(pair[which]), textElement(pair[which], pair.shared?.[which])];
 }

@@ -12,7 +12,7 @@ const SIDES = /** @type {const} */ (["left", "right"]);
 function neighboursPane(segment, { before, after }) {
   const passages = [...before, segment, ...after].map((one) => {
     const place = element("p", { class: "source" }, placeDetails(one).join(" · "));
-    return element("div", { class: "passage", "aria-current": String(one === segment) }, place, textElement(one.text));
+    return element("div", { class: "passage", "aria-current": String(one === segment) }, place, textElement(one));
   });
   const attributes = { class: "pane", tabindex: "0", "aria-label": segment.document };
   return element("section", attributes, sourceElement({ ...segment, place: {} }), ...passages);

@@ -15,8 +15,8 @@ export const segmentView = {
   noun: "segment",
   load: (pair) => segmentDetails.load(pair.id),
   show({ id, left }) {
-    const passages = segmentDetails.get(id).surroundings.map(({ segment_id, text }) =>
-      element("div", { class: "passage", "aria-current": String(segment_id === left.segment_id) }, textElement(text))
+    const passages = segmentDetails.get(id).surroundings.map((one) =>
+      element("div", { class: "passage", "aria-current": String(one.segment_id === left.segment_id) }, textElement(one))
     );
     find("#segment").replaceChildren(sourceElement(left), ...passages);
     find("#segment [aria-current=true]").scrollIntoView({ block: "nearest" });

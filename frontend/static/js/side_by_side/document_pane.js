@@ -66,7 +66,7 @@ export class DocumentPane extends EventTarget {
       lastPlace = where;
       const title = [segment.segment_id, ...placeDetails(segment)].join(" · ");
       const attributes = { role: "option", id: `${this.side}-${i}`, "aria-selected": "false", title };
-      const text = textElement(segment.text);
+      const text = textElement(segment);
       text.prepend(heading);
       return element("div", attributes, element("span", { class: "number" }, String(i + 1)), text, this.notes[i]);
     });

@@ -130,7 +130,7 @@ export class SideBySide extends EventTarget {
       const where = dotted([side.modality, ...placeDetails(side), side.document]);
       const head = element("span", { class: "small muted" }, element("strong", {}, labelTitle(label)), ...where);
       const attributes = { type: "button", "aria-current": String(side.segment_id === opposite.id) };
-      const card = element("button", attributes, head, textElement(side.text.slice(0, 200)));
+      const card = element("button", attributes, head, textElement({ ...side, text: side.text.slice(0, 200) }));
       card.addEventListener("click", () => this.#goTo(side.segment_id));
       return element("li", {}, card);
     });
