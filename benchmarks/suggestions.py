@@ -8,7 +8,8 @@ import json
 import random
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
@@ -40,29 +41,41 @@ Answers = dict[str, set[str]]
 class Corpus:
     name: str
     language: str
+    left: str | None
     segments: list[Segment]
-    documents: list[Answers]  # the right answers, for each left document in reading order
+    gold: list[tuple[str, str]]
 
-    def aligner(self, segments: Sequence[Segment] | None = None) -> DocumentAligner:
-        return DocumentAligner(segments or self.segments, self.language, LEFT.get(self.name))
-
-
-def load(data: Path) -> Iterable[Corpus]:
-    for name, language, segments, gold in corpora(data):
-        partners: Answers = {segment.segment_id: set() for segment in segments}
-        for a, b in gold:
+    @cached_property
+    def documents(self) -> list[Answers]:
+        """The right answers, for each left document in reading order."""
+        partners: Answers = {segment.segment_id: set() for segment in self.segments}
+        for a, b in self.gold:
             partners[a].add(b)
             partners[b].add(a)
         members: dict[tuple[str, str], list[str]] = {}
-        for segment in segments:
+        for segment in self.segments:
             members.setdefault((segment.group, segment.document), []).append(segment.segment_id)
         documents = []
-        for group, left, right in facing_documents(segments, LEFT.get(name)):
+        for group, left, right in facing_documents(self.segments, self.left):
             faced = {segment_id for document in right for segment_id in members[group, document]}
             documents.append(
                 {segment_id: partners[segment_id] & faced for segment_id in members[group, left]}
             )
-        yield Corpus(name, language, segments, documents)
+        return documents
+
+    def aligner(self, segments: Sequence[Segment] | None = None) -> DocumentAligner:
+        return DocumentAligner(segments or self.segments, self.language, self.left)
+
+    def mirrored(self) -> "Corpus":
+        """The same corpus with its sides swapped."""
+        lefts = {segment_id for document in self.documents for segment_id in document}
+        return replace(
+            self, left=None, segments=sorted(self.segments, key=lambda one: one.segment_id in lefts)
+        )
+
+
+def load(data: Path) -> list[Corpus]:
+    return [Corpus(name, language, LEFT.get(name), *rest) for name, language, *rest in corpora(data)]
 
 
 def read_singly(aligner: DocumentAligner, documents: Iterable[Answers]) -> tuple[int, int]:
@@ -108,7 +121,7 @@ def read_by_group(corpus: Corpus) -> int:
 
 def training_examples(corpus: Corpus) -> Examples:
     """Every passage as met from top to bottom, and some as met with only a few scattered answers."""
-    texts, rng, parts = Texts(corpus.segments, corpus.language, LEFT.get(corpus.name)), random.Random(0), []
+    texts, rng, parts = Texts(corpus.segments, corpus.language, corpus.left), random.Random(0), []
     for document in corpus.documents:
         grid, _ = texts.find_row(next(iter(document)), "")
         assert grid
@@ -130,9 +143,9 @@ def training_examples(corpus: Corpus) -> Examples:
 
 
 def fit_prior(examples: Sequence[Examples]) -> Experience:
-    """Weights for which each corpus counts the same."""
+    """Weights for which no corpus counts as more than a thousand passages."""
     importance = np.concatenate(
-        [np.full(len(own.sizes), 1000 / len(own.sizes), np.float32) for own in examples]
+        [np.full(len(own.sizes), min(1, 1000 / len(own.sizes)), np.float32) for own in examples]
     )
     return Experience(
         0, fit(join_examples(examples), Weights(0 * PRIOR.link, 0 * PRIOR.answer), 1, importance)
@@ -145,10 +158,15 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", metavar="CORPUS")
     parser.add_argument("--fit", action="store_true", help="rewrite the built-in weights, and stop")
     arguments = parser.parse_args()
-    everything = list(load(arguments.data))
-    examples = {corpus.name: training_examples(corpus) for corpus in everything if corpus.name in TARGETS}
+    everything = load(arguments.data)
+    examples = [
+        (corpus.name, training_examples(direction))
+        for corpus in everything
+        if corpus.name in TARGETS
+        for direction in (corpus, corpus.mirrored())
+    ]
     if arguments.fit:
-        fitted = fit_prior(list(examples.values())).to_json()
+        fitted = fit_prior([own for _, own in examples]).to_json()
         PRIOR_FILE.write_text(
             json.dumps({part: fitted[part] for part in ("link", "answer")}, indent=2) + "\n"
         )
@@ -169,7 +187,7 @@ def main() -> None:
         actions = read_in_runs(aligner.fresh(), corpus.documents) / count
         target, left_out = TARGETS.get(corpus.name), None
         if target:
-            others = fit_prior([own for name, own in examples.items() if name != corpus.name])
+            others = fit_prior([own for name, own in examples if name != corpus.name])
             left_out = read_singly(aligner.fresh(others.to_json()), corpus.documents)[0] / count
             missed |= wrong / count > target or in_five < MIN_SHORTLISTED
             missed |= corpus.name == "lectures" and actions > MAX_LECTURE_ACTIONS

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
@@ -22,6 +23,8 @@ from alignment_engine.suggestions.tiles import Answer, Reading, Tile
 from alignment_engine.text import check_language
 
 SHORTLIST_SIZE = 5
+# A path of suggestions this unlikely starts afresh, or one wrong turn would spoil all that follow.
+_MIN_PATH_CHANCE = 0.1
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,8 @@ class DocumentAligner:
     def suggest_many(self, segment_ids: Iterable[str]) -> list[Suggestion]:
         """Suggestions that form one path: each assumes that those above it in its document are accepted.
 
-        They come in the order of `segment_ids`, which need not be reading order.
+        Once the path as a whole has become unlikely, it starts afresh from the person's answers alone.
+        Suggestions come in the order of `segment_ids`, which need not be reading order.
         """
         segment_ids = _listed(segment_ids, "segments")
         places = [self._texts.find_row(segment_id, "The request") for segment_id in segment_ids]
@@ -77,18 +81,10 @@ class DocumentAligner:
         for grid, row in places:
             if grid:
                 wanted.setdefault(grid, set()).add(row)
-        found: dict[tuple[Grid | None, int], list[list[str]]] = {}
-        ids = self._texts.layout.ids
-        for grid, rows in wanted.items():
-            path = dict(self._learner.answers(grid))
-            for row in sorted(rows):
-                path[row], shortlist = self._choose(grid, row, path)
-                found[grid, row] = [
-                    [ids[grid.right[c]] for c in columns] for columns in (path[row], shortlist)
-                ]
+        paths = {grid: self._walk(grid, sorted(rows)) for grid, rows in wanted.items()}
         return [
-            Suggestion(segment_id, *found.get(place, [[], []]))
-            for segment_id, place in zip(segment_ids, places, strict=True)
+            paths[grid][row] if grid else Suggestion(segment_id, [], [])
+            for segment_id, (grid, row) in zip(segment_ids, places, strict=True)
         ]
 
     def observe(self, segment_id: str, counterparts: Iterable[str]) -> None:
@@ -128,32 +124,52 @@ class DocumentAligner:
         self._learner = Learner(experience, self._hints)
         self._readings: dict[Tile, Reading] = {}
 
-    def _choose(self, grid: Grid, row: int, path: Mapping[int, Answer]) -> tuple[Answer, Answer]:
-        """A row's likeliest answer and its shortlist, given the answers and suggestions in `path`."""
-        tile, weights = grid.tile(row), self._learner.weights()
-        candidates = describe(
-            grid, tile, self._reading(grid, row, path), History(grid, path), np.array([row])
-        )
+    def _walk(self, grid: Grid, rows: list[int]) -> dict[int, Suggestion]:
+        """Suggest for these rows from top to bottom, each time assuming the suggestions so far."""
+        answers, ids, found = self._learner.answers(grid), self._texts.layout.ids, {}
+        given = history = History(grid, answers)
+        path_chance = 1.0
+        for row in rows:
+            answer, chance, ranked = self._choose(grid, row, history)
+            answer = answers.get(row, answer)
+            shortlist = dict.fromkeys([*(column for column in ranked if column in answer), *answer, *ranked])
+            found[row] = Suggestion(
+                ids[grid.left.positions[row]],
+                [ids[grid.right.positions[column]] for column in answer],
+                [
+                    ids[grid.right.positions[column]]
+                    for column in islice(shortlist, max(SHORTLIST_SIZE, len(answer)))
+                ],
+            )
+            path_chance *= chance
+            if row in answers or path_chance < _MIN_PATH_CHANCE:
+                history, path_chance = given, 1.0
+            else:
+                history = history.assuming(row, answer)
+        return found
+
+    def _choose(self, grid: Grid, row: int, history: History) -> tuple[Answer, float, list[int]]:
+        """A row's likeliest answer, its chance, and the candidate columns with the likeliest first."""
+        weights, reading = self._learner.weights(), self._reading(grid, row, history)
+        candidates = describe(grid, grid.tile(row), reading, history, np.array([row]))
         choices = Choices(candidates, weights.link)
         chances = np.exp(choices.log_chances(weights.answer)[0])
-        ranked = choices.ranked[0, : choices.counts[0]].tolist()
         answer = tuple(sorted(choices.columns(0, int(chances.argmax())).tolist()))
+        chance, ranked = float(chances.max()), choices.ranked[0, : choices.counts[0]].tolist()
         if hint := self._hints.get((grid, row)):
             trust = self._learner.hint_trust() * hint.weight
             linked = np.isin(candidates.columns, hint.answer) & candidates.valid
-            own_chance = chances @ choices.matching(linked, np.array([len(hint.answer)]))[0]
-            if trust + (1 - trust) * own_chance > (1 - trust) * chances.max():
-                answer, ranked = hint.answer, [*hint.ranked[: max(3, len(hint.answer))], *ranked]
-            else:
-                ranked.insert(SHORTLIST_SIZE - 1, hint.ranked[0])
-        answer = path.get(row, answer)
-        shortlist = dict.fromkeys([*(column for column in ranked if column in answer), *answer, *ranked])
-        return answer, tuple(shortlist)[: max(SHORTLIST_SIZE, len(answer))]
+            own_chance = float(chances @ choices.matching(linked, np.array([len(hint.answer)]))[0])
+            chance, hint_chance = (1 - trust) * chance, trust + (1 - trust) * own_chance
+            if hint_chance > chance:
+                return hint.answer, hint_chance, [*hint.ranked[: max(3, len(hint.answer))], *ranked]
+            ranked.insert(SHORTLIST_SIZE - 1, hint.ranked[0])
+        return answer, chance, ranked
 
-    def _reading(self, grid: Grid, row: int, path: Mapping[int, Answer]) -> Reading:
+    def _reading(self, grid: Grid, row: int, history: History) -> Reading:
         """The tile's own reading, unless answers below the row or beyond a gap above it must bend it."""
         tile, answers = grid.tile(row), self._learner.answers(grid)
-        first = row + 1 if row - 1 in path else tile.rows.start
+        first = row + 1 if history.is_answered(np.array(row - 1)) else tile.rows.start
         if answers.keys().isdisjoint(range(first, tile.rows.stop)):
             return tile.reading
         if tile not in self._readings:

@@ -11,8 +11,8 @@ from alignment_engine.suggestions.model import PRIOR, Weights
 from alignment_engine.suggestions.prior import ANSWER_WEIGHTS, LINK_WEIGHTS
 
 _MAX_WEIGHT = 100
-_MAX_STIFFNESS = 3
-_ANSWERS_PER_STIFFNESS = 300
+_MAX_STIFFNESS = 12
+_ANSWERS_PER_STIFFNESS = 40
 
 
 class Experience(NamedTuple):

@@ -15,9 +15,9 @@ from alignment_engine.suggestions.tiles import Answer
 
 Row = tuple[Grid, int]
 
-_MAX_EXAMPLES = 1000  # the latest answers that weights are fitted to
+_MAX_EXAMPLES = 3000  # the latest answers that weights are fitted to
 _MAX_HINT_EXAMPLES = 48
-_MAX_STAGE = 50
+_MAX_STAGE = 100
 
 
 def _fitted_count(count: int) -> int:

@@ -20,7 +20,7 @@ _CHOICES = np.array(
 )
 _SIZES = _CHOICES.sum(axis=1)
 
-LINK_PRECISION, ANSWER_PRECISION = 4.0, 4.0
+_PRIOR_PRECISION = 5.0  # of the Gaussian around each weight
 
 
 class Weights(NamedTuple):
@@ -111,18 +111,15 @@ class Choices:
 def fit(
     examples: Examples, prior: Weights, stiffness: float = 1, importance: Floats32 | None = None
 ) -> Weights:
-    """The most probable weights under a Gaussian around `prior`."""
+    """The most probable weights under a Gaussian around `prior`. `importance` weighs each example."""
     candidates, linked, sizes = examples
     if importance is None:
         importance = np.ones(len(sizes), dtype=np.float32)
-    link = _fit_links(candidates, linked, importance, prior.link, stiffness * LINK_PRECISION)
+    precision = stiffness * _PRIOR_PRECISION
+    link = _fit_links(candidates, linked, importance, prior.link, precision)
     choices = Choices(candidates, link)
-    return Weights(
-        link,
-        _fit_answers(
-            choices, choices.matching(linked, sizes), importance, prior.answer, stiffness * ANSWER_PRECISION
-        ),
-    )
+    right = choices.matching(linked, sizes)
+    return Weights(link, _fit_answers(choices, right, importance, prior.answer, precision))
 
 
 def _fit_links(

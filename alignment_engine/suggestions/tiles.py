@@ -23,7 +23,8 @@ Answer = tuple[int, ...]  # a row's columns, in order
 
 TILE_ROWS = 192
 _MARGIN = 32  # rows on each side that are read for context only
-_MAX_COLUMNS = 384
+_MIN_COLUMNS, _MAX_COLUMNS = 512, 2048
+_COLUMN_SLACK = 2  # a tile keeps this many times its even share of the columns
 _TEXT_CANDIDATES = 14
 _EM_ROUNDS = 4
 _CERTAIN = 1e12  # the likelihood ratio of a link that a person made
@@ -33,7 +34,9 @@ class Reading(NamedTuple):
     """The chain model's view of a tile."""
 
     moves: Floats  # [the tile's document, state, move]
+    link_rate: np.float32  # the share of rows that have a link, as a mean over the documents
     linked: Plane  # the chance of a link
+    standing: Plane  # the chance of a link, or that the row has none and this was the last
     ahead_linked: Plane  # the log of how well a link here explains the later rows
     ahead_waiting: Plane  # the same if the row has no counterpart, and this was the last link
     guesses: Integers  # [row, the tile's document]: the column where the chain most likely stands
@@ -41,24 +44,33 @@ class Reading(NamedTuple):
 
 
 class Tile:
-    """Planes are indexed [row - first_row, place]. The last place stands for every column not kept."""
+    """Planes are indexed [row - rows.start, place]. The last place stands for every column not kept."""
 
     def __init__(self, grid: "Grid", start: int) -> None:
-        self.first_row = max(start - _MARGIN, 0)
-        left = grid.left[self.first_row : start + TILE_ROWS + _MARGIN]
-        self.rows = range(self.first_row, self.first_row + len(left))
+        self.rows = range(max(start - _MARGIN, 0), min(start + TILE_ROWS + _MARGIN, len(grid.left)))
+        left = grid.left.positions[self.rows]
         vectors = grid.texts.vectors
-        words, grams = ((own[left] @ own[grid.right].T).toarray() for own in (vectors.words, vectors.grams))
+        words, grams = (
+            (own[left] @ own[grid.right.positions].T).toarray() for own in (vectors.words, vectors.grams)
+        )
         if vectors.across:
-            words, grams = vectors.across.in_place_of(left, grid.right, words, grams)
+            words, grams = vectors.across.in_place_of(left, grid.right.positions, words, grams)
         self.columns = _best_columns(grid, self.rows, words + grams)
-        words, grams, right = words[:, self.columns], grams[:, self.columns], grid.right[self.columns]
-        self.documents, self._widths = np.unique(grid.document[self.columns], return_counts=True)
+        words, grams, right = (
+            words[:, self.columns],
+            grams[:, self.columns],
+            grid.right.positions[self.columns],
+        )
+        self.documents, self._widths = np.unique(grid.right.document[self.columns], return_counts=True)
         self.words, self.grams = _plane(words, 0), _plane(grams, 0)
+
+        # Each row's cosine with each row above it.
+        self.likeness = np.tril((vectors.words[left] @ vectors.words[left].T).toarray(), -1).astype(
+            np.float16
+        )
 
         similarity = (words + grams) / 2
         self.row_best = similarity.max(axis=1)
-        self.row_mean = similarity.mean(axis=1)
         above, below = np.zeros_like(similarity), np.zeros_like(similarity)
         above[1:] = np.maximum.accumulate(similarity[:-1])
         below[:-1] = np.maximum.accumulate(similarity[:0:-1])[::-1]
@@ -81,10 +93,10 @@ class Tile:
     def read_with(self, answers: Mapping[int, Answer]) -> Reading:
         """The reading in which the chain must pass through these answers."""
         ratios = np.exp(self.evidence, dtype=np.float32)
-        for row in self.rows:
+        for tile_row, row in enumerate(self.rows):
             if row in answers:
-                ratios[row - self.first_row] = 0
-                ratios[row - self.first_row, self.places(np.array(answers[row], dtype=int))] = _CERTAIN
+                ratios[tile_row] = 0
+                ratios[tile_row, self.places(np.array(answers[row], dtype=int))] = _CERTAIN
         return self._read(ratios[:, :-1], self.reading.moves, rounds=1)
 
     def _read(self, ratios: Floats32, moves: Floats, rounds: int) -> Reading:
@@ -105,7 +117,9 @@ class Tile:
         candidates = np.argsort(-promise, axis=1, kind="stable")[:, :_TEXT_CANDIDATES]
         return Reading(
             moves,
+            linked.sum() / np.float32(len(self._widths) * len(self.rows)),
             _plane(linked, 0),
+            _plane(standing, 0),
             _plane(ahead[LINKED], ahead[LINKED].min(axis=1)),
             _plane(ahead[WAITING], ahead[WAITING].min(axis=1)),
             self.columns[guesses],
@@ -116,14 +130,14 @@ class Tile:
 def _best_columns(grid: "Grid", rows: range, similarity: Floats32) -> Integers:
     """The columns that are some row's best, then their neighbours, then those nearest the diagonal."""
     width = similarity.shape[1]
-    if width <= _MAX_COLUMNS:
+    count = min(max(_COLUMN_SLACK * len(rows) * width // len(grid.left), _MIN_COLUMNS), _MAX_COLUMNS)
+    if width <= count:
         return np.arange(width)
     best = similarity.max(axis=1, keepdims=True)
     worth = (similarity * (similarity / (best + 1e-6)) ** 4).max(axis=0)
     worth = worth + maximum_filter1d(worth, 5) / 2 + maximum_filter1d(worth, 25) / 4
-    place = (np.arange(width) - grid.starts[grid.document]) / grid.widths[grid.document]
-    worth -= 0.01 * np.abs(place - (rows.start + rows.stop) / 2 / len(grid.left))
-    return np.sort(np.argsort(-worth, kind="stable")[:_MAX_COLUMNS])
+    worth -= 0.01 * np.abs(grid.right.progress - grid.left.progress[rows].mean())
+    return np.sort(np.argsort(-worth, kind="stable")[:count])
 
 
 def _evidence(grid: "Grid", sources: Integers, targets: Integers) -> Floats32:

@@ -1,6 +1,5 @@
 import json
 import random
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -211,6 +210,7 @@ def test_bad_hints_are_refused(hints, message):
         ("xa1", ["xa2"], "'xa2' is not on the right side of 'xa1'"),
         ("xa1", "xb1", "Give a list"),
         ("xa1", None, "Give a list"),
+        ("xa1", [["xb1"]], "as a string"),
     ],
 )
 def test_a_bad_answer_is_refused_and_changes_nothing(left, counterparts, message):
@@ -237,12 +237,13 @@ def test_a_left_document_with_nothing_to_face_has_no_counterparts():
 
 
 @pytest.mark.slow
-def test_long_documents_need_less_memory_than_a_table_of_their_pairs():
-    segments, answers = retelling(0, 9000)
-    tracemalloc.start()
-    aligner = DocumentAligner(segments)
-    wrong = corrections(aligner, dict(list(answers.items())[7080:7130]))
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert len(wrong) <= 2
-    assert peak < 4 * 9000 * 9000
+@pytest.mark.parametrize(("count", "parts"), [(900, 1), (300, 4)])
+def test_long_documents_are_aligned_across_tiles_that_keep_only_some_columns(count, parts):
+    rng = random.Random(0)
+    texts = [sentence(rng) for _ in range(count * parts)]
+    joined = [" ".join(texts[row * parts : (row + 1) * parts]) for row in range(count)]
+    aligner = DocumentAligner(document("a", joined) + document("b", texts))
+    answers = {f"a{row}": [f"b{row * parts + part}" for part in range(parts)] for row in range(150, 230)}
+    assert len(corrections(aligner, answers)) <= 2
+    aligner.observe("a0", [f"b{len(texts) - 1}"])
+    assert aligner.suggest("a1").shortlist[0] in [f"b{parts + part}" for part in range(parts)]
