@@ -48,8 +48,10 @@ def read_hints(texts: Texts, hints: Mapping[tuple[str, str], float]) -> dict[tup
 
 
 def fit_trust(earlier: float, weights: Floats, right: Flags, model_chances: Floats) -> float:
-    """The posterior mean of the trust, from each hint's weight, whether it was right, and the chance that
-    the model gave the person's answer."""
+    """The posterior mean of the trust.
+
+    For each hinted answer: the hint's weight, whether it was right, and the model's chance of that answer.
+    """
     copying = np.outer(_TRUSTS, weights)
     log_density = np.log(copying * right + (1 - copying) * np.maximum(model_chances, 1e-3)).sum(axis=1)
     log_density += (_PRIOR_ANSWERS * earlier - 1) * np.log(_TRUSTS)

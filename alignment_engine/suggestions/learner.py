@@ -54,6 +54,7 @@ class Learner:
         self._answers: dict[Row, Answer] = {}
         self._grids: dict[Grid, dict[int, Answer]] = {}
         self._weights: dict[int, Weights] = {}  # the last fit, by its number of answers
+        self._fitted: dict[Row, Answer] = {}  # the answers behind it
         self._trust: float | None = None
         self._examples: dict[Grid, tuple[object, Examples]] = {}  # of the last fit, with their sources
 
@@ -61,7 +62,7 @@ class Learner:
         return self._grids.get(grid, {})
 
     def record(self, grid: Grid, row: int, answer: Answer) -> None:
-        if self._answers.get((grid, row), answer) != answer:
+        if self._fitted.get((grid, row), answer) != answer:
             self._weights = {}
         self._answers[grid, row] = self._grids.setdefault(grid, {})[row] = answer
         self._trust = None
@@ -82,6 +83,7 @@ class Learner:
 
     def _fit(self, count: int) -> Weights:
         given = list(islice(self._answers.items(), count))
+        self._fitted = dict(given)
         answers, kept = _by_grid(given), {}
         for grid, latest in _by_grid(given[-_MAX_EXAMPLES:]).items():
             rows = sorted(latest)

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit, log_softmax
 
 from alignment_engine.arrays import Flags, Floats, Floats32, Integers
@@ -50,9 +51,9 @@ class Choices:
 
     def __init__(self, candidates: Candidates, link_weights: Floats) -> None:
         scores = np.where(candidates.valid, candidates.features @ link_weights.astype(np.float32), -1e3)
-        self.order = np.argsort(-scores, axis=1, kind="stable")
-        self.ranked = self._rank(candidates.columns)
-        self.counts = candidates.valid.sum(axis=1)
+        self._order = np.argsort(-scores, axis=1, kind="stable")
+        self.ranked = self._rank(candidates.columns)  # each row's columns, likeliest first
+        self.counts = candidates.valid.sum(axis=1)  # how many of them are valid
         self._possible = ~self._rank(candidates.valid) @ _CHOICES.T == 0
         self.features = self._describe(candidates, np.maximum(self._rank(scores), -15))
 
@@ -68,21 +69,21 @@ class Choices:
         """Whether each choice is exactly the answer with these links."""
         return np.asarray((self._rank(linked) @ _CHOICES.T == _SIZES) & (sizes[:, None] == _SIZES))
 
-    def _rank(self, values: np.ndarray) -> np.ndarray:
-        return np.take_along_axis(values, self.order, axis=1)
+    def _rank(self, values: NDArray[Any]) -> NDArray[Any]:
+        return np.take_along_axis(values, self._order, axis=1)
 
     def _describe(self, candidates: Candidates, scores: Floats32) -> Floats32:
-        def total(values: np.ndarray) -> Floats32:
+        def total(values: NDArray[Any]) -> Floats32:
             return self._rank(values) @ _CHOICES.T
 
-        def pairs(related: Flags) -> Floats32:
+        def following(related: Flags) -> Floats32:
             """For each choice, its members that are related to an earlier member."""
             reached = np.minimum(np.tril(related, -1).astype(np.float32) @ _CHOICES.T, 1)
             return np.asarray(np.einsum("rca,ac->ra", reached, _CHOICES))
 
         documents, some = self._rank(candidates.documents), _SIZES > 0
         together = documents[:, :, None] == documents[:, None]
-        extra = pairs(together)
+        extra = following(together)  # links beyond the first into each document
         neighbours = together & (self.ranked[:, :, None] - self.ranked[:, None] == 1)
         adjacent = np.einsum("rca,ac->ra", neighbours.astype(np.float32) @ _CHOICES.T, _CHOICES)
         length = np.log(np.maximum(total(candidates.lengths), 1e-3) / np.maximum(_SIZES - extra, 1)) * some
@@ -143,7 +144,7 @@ def _fit_links(
 def _fit_answers(
     choices: Choices, right: Flags, importance: Floats32, prior: Floats, precision: float
 ) -> Floats:
-    importance = importance * right.any(axis=1)
+    importance = importance * right.any(axis=1)  # an answer that was not on offer teaches nothing here
     features = choices.features.reshape(-1, len(prior))
 
     def loss(weights: Floats) -> float:

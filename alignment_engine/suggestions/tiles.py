@@ -27,6 +27,7 @@ _MIN_COLUMNS, _MAX_COLUMNS = 512, 2048
 _COLUMN_SLACK = 2  # a tile keeps this many times its even share of the columns
 _TEXT_CANDIDATES = 14
 _EM_ROUNDS = 4
+_MIN_MOVES_TO_REFIT = 5  # fewer neighbouring answers are not worth a second pass
 _CERTAIN = 1e12  # the likelihood ratio of a link that a person made
 
 
@@ -71,6 +72,7 @@ class Tile:
 
         similarity = (words + grams) / 2
         self.row_best = similarity.max(axis=1)
+        # Each column's best match among the rows above, and among those below.
         above, below = np.zeros_like(similarity), np.zeros_like(similarity)
         above[1:] = np.maximum.accumulate(similarity[:-1])
         below[:-1] = np.maximum.accumulate(similarity[:0:-1])[::-1]
@@ -97,7 +99,8 @@ class Tile:
             if row in answers:
                 ratios[tile_row] = 0
                 ratios[tile_row, self.places(np.array(answers[row], dtype=int))] = _CERTAIN
-        return self._read(ratios[:, :-1], self.reading.moves, rounds=1)
+        moves_made = sum(row in answers and row - 1 in answers for row in self.rows)
+        return self._read(ratios[:, :-1], self.reading.moves, rounds=int(moves_made >= _MIN_MOVES_TO_REFIT))
 
     def _read(self, ratios: Floats32, moves: Floats, rounds: int) -> Reading:
         shape, ratios = ratios.shape, ratios.ravel()
@@ -112,6 +115,7 @@ class Tile:
         ahead = np.log(np.maximum(ahead, 1e-30)).reshape(2, *shape)
         edges = zip(chains.edges, chains.edges[1:], strict=False)
         guesses = np.stack([start + standing[:, start:end].argmax(axis=1) for start, end in edges], axis=1)
+        # Only a rough order is needed: the regression ranks the candidates.
         promise = np.log(standing + self.reverse[:, :-1] + 0.01) + self.evidence[:, :-1]
         promise += 5 * (self.words + self.grams)[:, :-1]
         candidates = np.argsort(-promise, axis=1, kind="stable")[:, :_TEXT_CANDIDATES]
