@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from annotation.access import Right
 from annotation.api.base import Endpoint, page_body
-from annotation.api.campaigns.campaigns import CampaignSerializer, GoldRules
+from annotation.api.campaigns.campaigns import CampaignSerializer, GoldRules, Wording
 from annotation.api.labelling.questions import Side
 from annotation.services.campaigns import campaigns
 from annotation.services.corpora import segments
@@ -20,7 +20,7 @@ def _names(**options: object) -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField(allow_blank=True), max_length=1000, **options)  # type: ignore[arg-type]
 
 
-class _NewChoiceCampaign(GoldRules):
+class _NewChoiceCampaign(GoldRules, Wording):
     name = serializers.CharField()
     guidelines = serializers.CharField(allow_blank=True, default="", help_text="Markdown. Default: ours.")
 
@@ -47,6 +47,7 @@ class Question(serializers.Serializer):
     group = serializers.CharField(allow_blank=True)
     surroundings = Side(many=True, help_text="The segment with the rest of its slide, or its neighbours.")
     topics = _names(help_text="Those to choose from, in a campaign of topics.")
+    descriptions = serializers.DictField(help_text="Of the topics that have one.")
 
 
 class SourcesQuery(serializers.Serializer):
@@ -102,7 +103,8 @@ class QuestionView(Endpoint):
         """What is shown around the segment that a claimed pair asks about."""
         campaign = self.campaign(name, Right.ENTER)
         shown = context.of_segment(campaign=campaign, user=self.user, pair_id=pair)
-        return Response({**shown, "topics": topics.listed(campaign)})
+        descriptions = {label.name: label.description for label in campaign.scheme.described}
+        return Response({**shown, "topics": topics.listed(campaign), "descriptions": descriptions})
 
 
 class OfferedSourcesView(Endpoint):

@@ -7,6 +7,7 @@ from django.core.management.base import CommandParser
 
 from alignment_engine.readers.decoding import decode
 from annotation.errors import Conflict
+from annotation.management import base
 from annotation.models import Campaign, Corpus
 from annotation.models.campaigns import DEFAULT_OVERLAP
 from annotation.services.campaigns import campaigns
@@ -24,11 +25,18 @@ def add(parser: CommandParser, unit: str) -> None:
     )
     parser.add_argument("--policy", choices=Campaign.Policy.values, help="for gold (default unanimous)")
     parser.add_argument("--guidelines", type=Path, metavar="FILE", help="Markdown")
+    parser.add_argument("--question", metavar="TEXT", help=f"shown above every {unit}")
+    parser.add_argument(
+        "--describe", action="append", default=[], metavar="LABEL=TEXT", help="what it means; may be repeated"
+    )
+    parser.add_argument("--no-source", metavar="TEXT", help="the empty answer in a campaign of sources")
 
 
 def given(options: dict[str, Any], rules: tuple[str, ...] = RULES) -> dict[str, Any]:
-    """The rules and guidelines that were given, as arguments for the `campaigns` service."""
-    found = {rule: options[rule] for rule in rules if options[rule] is not None}
+    """The rules, wording and guidelines that were given, as arguments for the `campaigns` service."""
+    found = {rule: options[rule] for rule in (*rules, "question", "no_source") if options[rule] is not None}
+    if options["describe"]:
+        found["descriptions"] = base.assignments(options["describe"], "--describe")
     if path := options["guidelines"]:
         found["guidelines"] = decode(path.read_bytes(), path.name).text
     return found

@@ -1,7 +1,7 @@
-"""A campaign's scheme: the labels that its annotators choose from."""
+"""A campaign's scheme: its question, and the labels that its annotators choose from."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 from alignment_engine.scales import BINARY, DESCRIPTIONS, FOUR_GRADES
@@ -16,10 +16,7 @@ MAX_CHOICES = 200
 class Label:
     name: str
     is_aligned: bool = False
-
-    @property
-    def description(self) -> str:
-        return DESCRIPTIONS.get(self.name, "")
+    description: str = ""
 
 
 @dataclass(frozen=True)
@@ -28,6 +25,11 @@ class Scheme:
 
     labels: tuple[Label, ...] = ()
     is_ordered: bool = False
+    # Wording that is left empty is the task type's own.
+    question: str = ""
+    left_name: str = ""
+    right_name: str = ""
+    no_source: str = ""
 
     @classmethod
     def of_scale(cls, scale: Sequence[str] = FOUR_GRADES, aligned_from: int = 1) -> Self:
@@ -42,7 +44,8 @@ class Scheme:
                 )
         if not 1 <= aligned_from < len(names):
             raise Refused(f"The lowest aligned grade must be from 1 to {len(names) - 1}, not {aligned_from}.")
-        return cls(tuple(Label(name, grade >= aligned_from) for grade, name in enumerate(names)), True)
+        labels = (Label(name, i >= aligned_from, DESCRIPTIONS.get(name, "")) for i, name in enumerate(names))
+        return cls(tuple(labels), True)
 
     @classmethod
     def of_topics(cls, topics: Sequence[str]) -> Self:
@@ -58,16 +61,30 @@ class Scheme:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        return cls(
-            tuple(Label(**label) for label in stored.get("labels", ())), stored.get("is_ordered", False)
+        """A scale that was stored with no descriptions has the default ones."""
+        defaults = DESCRIPTIONS if stored.get("is_ordered") else {}
+        labels = tuple(
+            Label(one["name"], one["is_aligned"], one.get("description", defaults.get(one["name"], "")))
+            for one in stored.get("labels", ())
         )
+        return cls(**{**stored, "labels": labels})
 
     def to_json(self) -> dict[str, Any]:
-        return {"labels": [asdict(label) for label in self.labels], "is_ordered": self.is_ordered}
+        return {**asdict(self), "labels": [asdict(label) for label in self.labels]}
+
+    def with_labels_of(self, other: "Scheme") -> Self:
+        """This wording, on the other's labels."""
+        known = {label.name: label.description for label in self.labels}
+        labels = (replace(one, description=known.get(one.name, one.description)) for one in other.labels)
+        return replace(self, labels=tuple(labels))
 
     @property
     def names(self) -> list[str]:
         return [label.name for label in self.labels]
+
+    @property
+    def described(self) -> list[Label]:
+        return [label for label in self.labels if label.description]
 
     @property
     def scale(self) -> list[str]:

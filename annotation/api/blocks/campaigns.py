@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from annotation.access import Right
 from annotation.api.base import Endpoint
-from annotation.api.campaigns.campaigns import CampaignSerializer, GoldRules, NewScale, scheme_from
+from annotation.api.campaigns.campaigns import CampaignSerializer, GoldRules, NewScale, Wording, scheme_from
 from annotation.services.blocks import stretches
 from annotation.services.campaigns import campaigns
 from annotation.services.task_types import documents
@@ -25,7 +25,7 @@ class DocumentRules(serializers.Serializer):
     )
 
 
-class NewDocumentsCampaign(GoldRules, NewScale, DocumentRules):
+class NewDocumentsCampaign(GoldRules, NewScale, Wording, DocumentRules):
     name = serializers.CharField()
     left = serializers.CharField(
         allow_blank=True,

@@ -33,6 +33,19 @@ class Rules(GoldRules):
     is_open = serializers.BooleanField(default=True)
 
 
+def _texts(**options: Any) -> serializers.DictField:
+    return serializers.DictField(child=serializers.CharField(allow_blank=True), required=False, **options)
+
+
+class Wording(serializers.Serializer):
+    question = serializers.CharField(required=False, allow_blank=True, help_text="Empty: the task's own.")
+    descriptions = _texts(help_text="What each label means, by its name.")
+    side_names = _texts(help_text="`left` and `right`, where the sides are fixed.")
+    no_source = serializers.CharField(
+        required=False, allow_blank=True, help_text="The words for the empty answer in a campaign of sources."
+    )
+
+
 class NewScale(serializers.Serializer):
     scheme = serializers.ChoiceField(
         list(NAMED_SCALES), default="graded", help_text="Unless `scale` is given."
@@ -46,14 +59,20 @@ def scheme_from(body: dict[str, Any]) -> Scheme:
     return Scheme.of_scale(body.pop("scale", NAMED_SCALES[body.pop("scheme")]), body.pop("aligned_from"))
 
 
-class NewCampaign(Rules, NewScale):
+class NewCampaign(Rules, NewScale, Wording):
     name = serializers.CharField()
     run = RowId(required=False, help_text="Default: the latest.")
     guidelines = serializers.CharField(allow_blank=True, default="", help_text="Markdown.")
 
 
-class RuleChanges(Rules):
+class RuleChanges(Rules, Wording):
     aligned_from = serializers.IntegerField(help_text="The lowest grade that counts as aligned.")
+
+
+class LabelSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    description = serializers.CharField(allow_blank=True)
+    aligned = serializers.BooleanField(source="is_aligned")
 
 
 class CampaignSerializer(Rules):
@@ -62,8 +81,13 @@ class CampaignSerializer(Rules):
     task = serializers.ChoiceField(list(task_types.TASK_TYPES))
     scale = serializers.SerializerMethodField(help_text="The labels under which gold is counted.")
     aligned_from = serializers.SerializerMethodField()
+    question = serializers.SerializerMethodField()
+    labels = LabelSerializer(many=True, source="scheme.labels", help_text="Those to choose from.")
     guidelines_version = serializers.IntegerField()
     created = serializers.DateTimeField()
+
+    def get_question(self, campaign: Campaign) -> str:
+        return task_types.of(campaign).question
 
     def get_scale(self, campaign: Campaign) -> list[str]:
         return task_types.of(campaign).summary_scheme.scale

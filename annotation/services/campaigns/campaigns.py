@@ -11,6 +11,7 @@ from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Batch, Campaign, Corpus, Guidelines, Job, Origin, Run, Scheme, User
 from annotation.services import actions, task_types
 from annotation.services.blocks import stretches
+from annotation.services.campaigns import wording
 from annotation.services.db.locks import locked
 from annotation.services.gold import batches, reapply
 from annotation.services.gold.events import Cause, Change
@@ -34,9 +35,11 @@ def create(
     actor: User | None = None,
     **rules: Any,
 ) -> Campaign:
-    """Open a campaign. `rules` are fields of `Campaign`. With no run, its queue starts empty."""
+    """Open a campaign. `rules` are fields of `Campaign` or its wording. With no run, its queue is empty."""
+    words = wording.take(rules)
     campaign = Campaign(corpus=corpus, name=checked_name(name, "campaign"), run=run, **rules)
     campaign.scheme = scheme or Scheme.of_scale()
+    campaign.scheme = wording.reworded(campaign, **words)
     campaign.closed = None if campaign.is_open else timezone.now()
     if run and not campaign.embeddings:
         campaign.embeddings = languages.ranking_model(run)
@@ -135,6 +138,7 @@ def change(
 ) -> Campaign:
     """Change rules. Whatever is given, an earlier change that was interrupted goes on."""
     with locked(campaign) as campaign:
+        wording.change(campaign, actor, **wording.take(rules))
         if aligned_from is not None:
             _move_cut(campaign, aligned_from, actor)
         changed = {name: value for name, value in rules.items() if getattr(campaign, name) != value}
@@ -162,7 +166,7 @@ def _move_cut(campaign: Campaign, aligned_from: int, actor: User | None) -> None
         return
     if not campaign.scale:
         raise Refused(f"The answers in {campaign.name} have no grades, so there is no lowest aligned one.")
-    campaign.scheme = Scheme.of_scale(campaign.scale, aligned_from)
+    campaign.scheme = campaign.scheme.with_labels_of(Scheme.of_scale(campaign.scale, aligned_from))
     campaign.save(update_fields=["scheme_json"])
     campaign.version += 1
     adaptive.labels_changed(campaign)

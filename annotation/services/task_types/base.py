@@ -58,6 +58,25 @@ class TaskType(ABC):
         """What was chosen when the campaign opened."""
         return self.campaign.task_options
 
+    @property
+    @abstractmethod
+    def default_question(self) -> str: ...
+
+    @property
+    def question(self) -> str:
+        """What annotators are asked about each pair or segment."""
+        return self.campaign.scheme.question or self.default_question
+
+    @property
+    def has_fixed_sides(self) -> bool:
+        """Whether a pair's label depends on which text is on the left."""
+        return False
+
+    @property
+    def no_source(self) -> str:
+        """The words for the empty answer, where a campaign can choose them."""
+        return ""
+
     def widget_settings(self) -> dict[str, Any]:
         """What the widget's template and script are given."""
         return {}

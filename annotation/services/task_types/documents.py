@@ -53,6 +53,10 @@ class Documents(TaskType):
     )
 
     @property
+    def default_question(self) -> str:
+        return "Which passages on the right say the same as this one on the left?"
+
+    @property
     def grades(self) -> list[str]:
         """Those that a block can have. The lowest label stands for "no counterpart"."""
         return self.campaign.scale[1:]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from alignment_engine.agreement.report import Pattern, agreement_report
 from alignment_engine.agreement.wording import in_words, report_text
 from alignment_engine.candidates.bands import band_name
+from alignment_engine.scales import DESCRIPTIONS
 from annotation.errors import Refused
 from annotation.models import Evaluation, Pair, Scheme
 from annotation.services.task_types.base import Feature, TaskType
@@ -23,6 +24,12 @@ class Pairs(TaskType):
     agreement_template = "agreement/graded.html"
     features = frozenset(Feature)
     evaluations = (Evaluation.Kind.ALIGNMENT, Evaluation.Kind.SWEEP, Evaluation.Kind.SLIDES)
+
+    @property
+    def default_question(self) -> str:
+        if set(self.campaign.scheme.names) <= set(DESCRIPTIONS):
+            return "How much of their main information do these two texts share?"
+        return "Which label fits these two texts?"
 
     def encode(self, pair: Pair, answer: Any) -> str:
         if not self.is_valid(answer):

@@ -24,7 +24,7 @@ NO_SOURCE = answer_segments.EMPTY  # the label of the empty answer, "not in the 
 
 class Sources(Choices):
     widget = "sources"
-    choices_heading = "In the paper or not"
+    choices_heading = "With a source or not"
     evaluations = (Evaluation.Kind.ALIGNMENT, Evaluation.Kind.SWEEP, Evaluation.Kind.SLIDES)
     dataset_formats = ("huggingface", "qrels", "beir", "report")
     chooses_segments = True
@@ -32,8 +32,16 @@ class Sources(Choices):
         "For each region, choose the passages that its information comes from.\n\n"
         "- Choose several only when each adds something that the region says.\n"
         "- A shared topic is not enough: the passage must state or imply what the region says.\n"
-        '- If no passage does, choose "Not in the paper".'
+        "- If no passage does, press 0."
     )
+
+    @property
+    def default_question(self) -> str:
+        return "Which passages does this come from?"
+
+    @property
+    def no_source(self) -> str:
+        return self.campaign.scheme.no_source or "Not in the paper"
 
     def encode(self, pair: Pair, answer: Any) -> str:
         """An excluded or replaced segment is taken: the answer may have waited in a browser meanwhile."""

@@ -32,6 +32,10 @@ class Topics(Choices):
     def options(self) -> dict[str, Any]:
         return {"topics": listed(self.campaign), **self.campaign.task_options}
 
+    @property
+    def default_question(self) -> str:
+        return f"Which sub-topic{'s' if self.options['several'] else ''} is this about?"
+
     def encode(self, pair: Pair, answer: Any) -> str:
         chosen, known, several = (
             self.checked_list(answer, "topics"),
@@ -106,7 +110,7 @@ def add(*, campaign: Campaign, topics: Sequence[str], actor: User | None) -> Cam
     with locked(campaign) as campaign:
         known = listed(campaign)
         if new := [name for name in dict.fromkeys(map(str.strip, topics)) if name and name not in known]:
-            campaign.scheme = Scheme.of_topics([*known, *new])
+            campaign.scheme = campaign.scheme.with_labels_of(Scheme.of_topics([*known, *new]))
             campaign.save(update_fields=["scheme_json"])
             campaign.version += 1
             actions.record(

@@ -1,5 +1,6 @@
 /** The widget that gives a slide's region the passages that it comes from, or none. */
 import { campaign, control, onPress } from "../labelling/controls.js";
+import { find } from "../lib/dom.js";
 import { truncate } from "../lib/format.js";
 import { RequestCache } from "../lib/request_cache.js";
 import { outbox } from "../lib/save_status.js";
@@ -11,6 +12,8 @@ import { Picker } from "./picker.js";
 
 /** The text of every source loaded so far, by id. @type {Map<string, string>} */
 const texts = new Map();
+
+const noSource = () => find("#no-source").textContent ?? "";
 
 const optionsByGroup = new RequestCache(async (/** @type {string} */ group) => {
   /** @type {Option[]} */
@@ -45,7 +48,7 @@ export function createSources(context) {
     },
     isEdited: () => picker.isEdited,
     describe(/** @type {string[]} */ answer) {
-      return answer.map((id) => `“${truncate(texts.get(id) ?? id, 48)}”`).join(", ") || "Not in the paper";
+      return answer.map((id) => `“${truncate(texts.get(id) ?? id, 48)}”`).join(", ") || noSource();
     },
   };
 }

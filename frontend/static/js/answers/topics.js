@@ -10,8 +10,12 @@ export function createTopics(context) {
     question: segmentView,
     show(pair, state) {
       // The topics come with each question, as an admin may add some while the page is open.
-      const options = segmentDetails.get(pair.id).topics.map((value) => ({ value, text: value }));
-      picker.show(options, state, ({ text }) => [element("bdi", {}, text)]);
+      const { topics, descriptions } = segmentDetails.get(pair.id);
+      const described = new Map(Object.entries(descriptions));
+      picker.show(topics.map((value) => ({ value, text: value })), state, ({ text }) => [
+        element("bdi", {}, text),
+        element("p", { class: "source", dir: "auto" }, described.get(text) ?? ""),
+      ]);
     },
     isEdited: () => picker.isEdited,
     describe: (answer) => answer.join(", "),

@@ -15,8 +15,10 @@ export function openHelp() {
 export async function updateGuidelines(version) {
   if (version !== campaign.guidelinesVersion) {
     const page = await fetch(location.pathname).then((response) => response.text()).catch(() => "");
-    const fresh = new DOMParser().parseFromString(page, "text/html").querySelector("#guidelines");
+    const parsed = new DOMParser().parseFromString(page, "text/html");
+    const fresh = parsed.querySelector("#guidelines");
     if (!fresh) return;
+    for (const part of parsed.querySelectorAll("[data-wording]")) setText(find(`#${part.id}`), part.textContent ?? "");
     find("#guidelines").replaceWith(fresh);
     setDirections(fresh);
     preference("guidelines", preference("guidelines") ?? String(campaign.guidelinesVersion));

@@ -9,6 +9,7 @@
  * Number inputs send numbers and a lone checkbox sends a boolean. On a field, data-list collects the checked
  * boxes of one name (or splits a text at commas and line breaks), data-json parses the value, data-times multiplies it,
  * and data-null sends null for an empty value, which is otherwise left out unless it is a text.
+ * Fields of one name that have a data-key are sent as one object.
  * On a fieldset, data-none-ticked is the error to show if none of its boxes is ticked.
  * A form with a file input is sent as multipart.
  */
@@ -22,7 +23,8 @@ export function valuesOf(form) {
   for (const field of /** @type {HTMLInputElement[]} */ ([...form.elements])) {
     const { name, type, value, dataset } = field;
     if (!name || field.matches(":disabled") || (type === "radio" && !field.checked)) continue;
-    if (type === "checkbox" && "list" in dataset)
+    if (dataset.key !== undefined) values[name] = { ...values[name], [dataset.key]: value };
+    else if (type === "checkbox" && "list" in dataset)
       values[name] = [...(values[name] ?? []), ...(field.checked ? [value] : [])];
     else if (type === "checkbox") values[name] = field.checked;
     else if (value === "" && "null" in dataset) values[name] = null;

@@ -7,7 +7,9 @@ import { sideElements, sourceElement, textElement } from "../lib/segments.js";
 
 /** @typedef {import("../lib/segments.js").Segment} Segment */
 
-/** By pair id. @type {RequestCache<number, {group: string, surroundings: Segment[], topics: string[]}>} */
+/** @typedef {{group: string, surroundings: Segment[], topics: string[], descriptions: Record<string, string>}} Details */
+
+/** By pair id. @type {RequestCache<number, Details>} */
 export const segmentDetails = new RequestCache((pairId) => outbox.call("GET", `${campaign.api}/questions/${pairId}`));
 
 /** @type {import("../answers/widgets.js").QuestionView} */
