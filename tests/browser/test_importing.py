@@ -1,7 +1,8 @@
 from playwright.sync_api import expect
 
 from annotation.models import Campaign, Document, Segment
-from tests.cast import run_jobs
+from tests.app.blocks.steps import gold
+from tests.cast import make_documents_campaign, run_jobs
 
 
 def run_awaited_job(page):
@@ -132,3 +133,19 @@ def test_a_web_page_can_be_kept_whole(admin, visit, tmp_path):
     page.get_by_role("button", name="Read it again").click()
     run_awaited_job(page)
     expect(page.locator(".sample")).to_contain_text("Subscribe")
+
+
+def test_a_bead_list_is_told_its_documents_and_becomes_gold(corpus, admin, visit, tmp_path):
+    campaign = make_documents_campaign(corpus)
+    (tmp_path / "radio.beads").write_text("[0]:[0]\n[1, 2]:[1]\n")
+    page = visit(admin, "/corpora/storm/import?blocks")
+    page.get_by_label("Import as").select_option("gold")
+    page.set_input_files("#files", tmp_path / "radio.beads")
+    run_awaited_job(page)
+    page.get_by_label("Documents that beads count").fill("radio, post")
+    page.get_by_role("button", name="Read it again").click()
+    run_awaited_job(page)
+    expect(page.locator(".sample")).to_contain_text("Four sailors were rescued")
+    page.get_by_role("button", name="Import 1 file").click()
+    run_awaited_job(page)
+    assert gold(campaign) == [("radio:1", "post:1"), ("radio:2 radio:3", "post:2")]

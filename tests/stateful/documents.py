@@ -35,6 +35,8 @@ class DocumentStudy(Study):
         if name not in model.members:
             return
         model.claim(name)
+        if not any(key <= model.active for key in model.leased_by(name)):
+            model.end_leases(model.leased_by(name).values())
         may_take = model.is_open and name not in model.set_aside and not model.leased_by(name)
         vacant = [key for key in self.passages if may_take and self.is_vacant(name, key)]
         claimed = self.team[name].claim_documents(self.campaign)

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from alignment_engine.blocks import Block, connected
 from annotation.models import BlockPart, Campaign, Pair
 from annotation.services.blocks import stretches
+from annotation.services.db import bulk
 from annotation.services.task_types import documents
 
 _DECISIONS = ("adjudication", "known", "single", "majority", "agreement")  # a block is named by its first
@@ -34,10 +35,12 @@ def among(campaign: Campaign, questions: QuerySet[Pair]) -> list[GoldBlock]:
     pairs = list(gold.select_related("segment_a").order_by("segment_a__position", "pk"))
     ruled: dict[int, int] = {}
     voted = defaultdict(set)
-    parts = BlockPart.objects.filter(pair__in=gold.order_by().values("pk"))
-    for pair, number, assignment, seat, label in parts.values_list(
+    parts = BlockPart.objects.values_list(
         "pair", "block", "assignment", "assignment__seat", "assignment__label"
-    ):
+    )
+    # With `gold` as a subquery, SQLite would walk all of the campaign's gold for each document.
+    own = (part for chunk in bulk.chunks(pairs) for part in parts.filter(pair__in=chunk))
+    for pair, number, assignment, seat, label in own:
         if assignment is None:
             ruled[pair] = number
         elif seat is not None:

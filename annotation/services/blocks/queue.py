@@ -18,7 +18,7 @@ def claim(*, campaign: Campaign, annotator: User, count: int) -> list[Stretch]:
     """The stretches that the annotator has not finished, oldest first, topped up to `count`."""
     with locked(campaign) as campaign:
         participant = pairs.participant(campaign, annotator)
-        held = queue.renew_own_and_expire_others(campaign, annotator)
+        held = _still_in_hand(campaign, queue.renew_own_and_expire_others(campaign, annotator))
         in_hand, count = _stretches_of(campaign, held), min(count, MAX_HELD)
         if len(in_hand) >= count or not campaign.is_open or participant.is_set_aside:
             return in_hand
@@ -27,6 +27,16 @@ def claim(*, campaign: Campaign, annotator: User, count: int) -> list[Stretch]:
         while len(in_hand) < count and (stretch := _take_next(campaign, participant)):
             in_hand = list(dict.fromkeys([*in_hand, stretch]))
         return in_hand
+
+
+def _still_in_hand(campaign: Campaign, held: list[Assignment]) -> list[Assignment]:
+    """End the leases of a stretch whose held passages are all withdrawn, as nothing of it can be shown."""
+    if not any(assignment.pair.is_withdrawn for assignment in held):
+        return held
+    placed = list(zip(held, stretches.of_pairs(campaign, [one.pair for one in held]), strict=True))
+    shown = {stretch for assignment, stretch in placed if not assignment.pair.is_withdrawn}
+    queue.expire(campaign, [assignment for assignment, stretch in placed if stretch not in shown])
+    return [assignment for assignment, stretch in placed if stretch in shown]
 
 
 def _stretches_of(campaign: Campaign, held: list[Assignment]) -> list[Stretch]:

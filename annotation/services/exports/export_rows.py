@@ -114,7 +114,7 @@ def run_candidates(run: Run, after: Cursor = START, fetch: int = FETCH_SIZE) -> 
 def gold(
     campaigns: Sequence[Campaign], after: Cursor = START, fetch: int = FETCH_SIZE, only: Sequence[int] = ()
 ) -> Rows:
-    """`only` has the row ids of the pairs, if not all are wanted."""
+    """`only` has the row ids of one campaign's pairs, if not all are wanted."""
     query = Pair.objects.filter(status=Pair.Status.GOLD, purpose=Pair.Purpose.WORK)
     for campaign, page in _pages(query, _GOLD, campaigns, after, fetch, only):
         scale, aligned_from = campaign.scale, campaign.scheme.aligned_from
@@ -181,7 +181,6 @@ def _pages(
     fetch: int,
     only: Sequence[int],
 ) -> Iterator[tuple[Campaign, dict[int, dict[str, Any]]]]:
-    query = query.filter(pk__in=only) if only else query
     for campaign in sorted(campaigns, key=lambda campaign: campaign.pk):
         if campaign.pk < after[1]:
             continue
@@ -189,7 +188,12 @@ def _pages(
         paths = list(fields.values())
         if task_types.of(campaign).sides == 1:  # every row has both sides' columns
             paths = [path.replace("segment_b", "segment_a") for path in paths]
-        own = query.filter(campaign=campaign).order_by("pk").values_list("pk", *paths)
+        # With both conditions, SQLite would walk all of the campaign's rows for those few.
+        own = (
+            query.filter(Q(pk__in=only) if only else Q(campaign=campaign))
+            .order_by("pk")
+            .values_list("pk", *paths)
+        )
         while page := list(own.filter(pk__gt=last)[:fetch]):
             yield campaign, {pk: dict(zip(fields, values, strict=True)) for pk, *values in page}
             if len(page) < fetch:

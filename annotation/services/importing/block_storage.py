@@ -19,7 +19,7 @@ from annotation.services.importing.label_plans import (
     StoredPairs,
 )
 from annotation.services.labelling import judgments
-from annotation.services.task_types import documents
+from annotation.services.task_types import answer_segments, documents
 
 REGROUPED = "regrouped"  # an imported passage keeps its answer, and is now in a block with other passages
 
@@ -79,14 +79,13 @@ def _together(campaign: Campaign, name: str, keys: set[str]) -> dict[str, set[st
 
 
 def store(campaign: Campaign, planned: Plan) -> None:
-    """The campaign must be locked, and the plan made under that lock."""
+    """The campaign must be locked, and the plan made under that lock. The reader has checked the sides."""
     name, task = planned.name, documents.of(campaign)
     changing = [key for key, fate in planned.fates.items() if fate in (ADDED, REPLACED, REGROUPED)]
     if not changing:
         return
     segments = documents.usable_segments(campaign, changing)
     found = stretches.containing(campaign, ((one.document_id, one.position) for one in segments.values()))
-    stretch_of = dict(zip(segments, found, strict=True))
     for stretch in dict.fromkeys(found):
         queue.start(campaign, stretch)
     for batch in campaign.batches.filter(is_live=True):
@@ -94,10 +93,12 @@ def store(campaign: Campaign, planned: Plan) -> None:
     started = {key: (stored, pair) for key, stored, pair in _stored(campaign, name, changing) if pair}
     author = started[changing[0]][0].users[name]
     participant = None if name == GOLD_AUTHOR else pairs.participant(campaign, author)
-    for block in planned.blocks:
-        if not (keys := [key for key in block.left if key in started]):
-            continue
-        label = task.encode_block(stretch_of[keys[0]].right, block.right, block.label, block.tags)
+    blocks = [block for block in planned.blocks if any(key in started for key in block.left)]
+    rights = documents.usable_segments(campaign, [key for block in blocks for key in block.right])
+    answer_segments.store_all(campaign, ({key: rights[key].pk for key in block.right} for block in blocks))
+    for block in blocks:
+        keys = [key for key in block.left if key in started]
+        label = task.label_of(block.right, block.label, block.tags)
         own: list[Assignment] = []
         for key in keys:
             stored, pair = started[key]

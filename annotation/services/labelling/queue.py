@@ -69,7 +69,7 @@ def renew_own_and_expire_others(campaign: Campaign, annotator: User) -> list[Ass
         annotator.pk,
         raw_sql.db_value(Assignment, "lease_ends", now),
     )
-    _expire(campaign, [a for a in leased if a.annotator_id != annotator.pk])
+    expire(campaign, [a for a in leased if a.annotator_id != annotator.pk])
     held = sorted((a for a in leased if a.annotator_id == annotator.pk), key=lambda a: a.pk)
     if held and campaign.reapply_after is not None:  # the new rules may end some of these leases
         gold.refresh_all(campaign, list(raw_sql.by_id(Pair, [a.pair_id for a in held]).values()))
@@ -84,7 +84,7 @@ def renew_own_and_expire_others(campaign: Campaign, annotator: User) -> list[Ass
     return held
 
 
-def _expire(campaign: Campaign, lapsed: list[Assignment]) -> None:
+def expire(campaign: Campaign, lapsed: list[Assignment]) -> None:
     for chunk in bulk.chunks(lapsed):
         ended = Assignment.objects.filter(pk__in=[assignment.pk for assignment in chunk])
         ended.filter(state=Assignment.State.HELD).update(state=Assignment.State.EXPIRED, seat=None)
@@ -102,7 +102,7 @@ def give_back(*, campaign: Campaign, annotator: User) -> None:
 
 def give_back_locked(campaign: Campaign, annotator: User) -> None:
     where = "campaign_id = %s AND lease_ends IS NOT NULL AND annotator_id + 0 = %s ORDER BY lease_ends"
-    _expire(campaign, raw_sql.select(Assignment, where, campaign.pk, annotator.pk))
+    expire(campaign, raw_sql.select(Assignment, where, campaign.pk, annotator.pk))
 
 
 def _pass_vacancies(campaign: Campaign, participant: Participant, count: int) -> list[Assignment]:

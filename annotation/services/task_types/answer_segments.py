@@ -17,12 +17,20 @@ def digest(segment_ids: Iterable[str]) -> str:
 
 def store(campaign: Campaign, row_ids: Mapping[str, int]) -> str:
     """The digest of these segments, which are given as row ids by their own ids."""
-    label = digest(row_ids)
+    store_all(campaign, [row_ids])
+    return digest(row_ids)
+
+
+def store_all(campaign: Campaign, answers: Iterable[Mapping[str, int]]) -> None:
+    named = {digest(row_ids): row_ids.values() for row_ids in answers}
     AnswerSegment.objects.bulk_create(
-        (AnswerSegment(campaign=campaign, label=label, segment_id=pk) for pk in row_ids.values()),
+        (
+            AnswerSegment(campaign=campaign, label=label, segment_id=pk)
+            for label in named
+            for pk in named[label]
+        ),
         ignore_conflicts=True,  # the same answer was given before
     )
-    return label
 
 
 def read(campaign: Campaign, digests: Collection[str]) -> dict[str, list[str]]:

@@ -90,6 +90,15 @@ def test_when_a_lease_ends_its_answers_count_and_only_the_rest_passes_on(corpus,
     assert_sound()
 
 
+def test_an_unfinished_document_that_was_excluded_does_not_hold_up_the_next(corpus, admin, ann):
+    campaign = make_documents_campaign(corpus, left="written")
+    [first] = ann.claim_documents(campaign)
+    ann.post_blocks(campaign, first, ("herald:1", "radio:1"))
+    admin.post("corpora/storm/segments/exclude", segments=ids(first["left"]))
+    assert [one["title"] for one in ann.claim_documents(campaign)] == ["post"]
+    assert_sound()
+
+
 def test_the_parts_of_a_split_passage_are_asked_about(corpus, admin, ann):
     campaign = make_documents_campaign(corpus, overlap=1)
     ann.align(campaign, *ALL)
