@@ -16,6 +16,10 @@ _A_BEAD = re.compile(rf"^[ \t]*+\(?{_SIDE}[ \t]*+[:,]?[ \t]*+\[", re.M)
 Lines = tuple[Sequence[str], Sequence[str]]  # the id of each left line, and of each right one
 
 
+class UnnamedDocuments(InputError):
+    """A bead list could count the segments of several documents."""
+
+
 def looks_like_beads(text: str) -> bool:
     return _A_BEAD.search(text[:4096]) is not None
 
@@ -55,13 +59,13 @@ def exported_lines(name: str, data: bytes) -> Lines:
 
 def _only_pair(name: str, documents: Documents) -> tuple[str, Sequence[str]]:
     if len(documents.sides) != 1:
-        raise InputError(
+        raise UnnamedDocuments(
             f"{name} has only line numbers. Name the left document that they count: one of "
             f"{listing(documents.sides)}."
         )
     [(left, rights)] = documents.sides.items()
     if len(rights) > 1 and not documents.has_named_right:
-        raise InputError(
+        raise UnnamedDocuments(
             f"{name} has only line numbers, and {left} faces {listing(rights)}. Name the right document that "
             "they count, or several in their order."
         )

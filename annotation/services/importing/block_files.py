@@ -11,6 +11,7 @@ from functools import partial
 
 from alignment_engine.blocks import Block
 from alignment_engine.errors import InputError
+from alignment_engine.readers.alignments.beads import UnnamedDocuments
 from alignment_engine.readers.alignments.documents import Documents
 from alignment_engine.readers.alignments.files import BlockReading, read_files, read_links
 from alignment_engine.readers.pairs.records import Answer, ListedPair, PairReading, Side
@@ -91,8 +92,11 @@ class _Importer:
             else:
                 work, named = self._authors(reading, options, report)
                 self._write(report, record, named, partial(self._answer, work, report))
-        except (Refused, InputError) as error:
-            record(report.refuse(error if isinstance(error, Refused) else Refused(str(error))))
+        except Refused as error:
+            record(report.refuse(error))
+        except InputError as error:
+            option = "documents" if isinstance(error, UnnamedDocuments) else ""
+            record(report.refuse(Refused(str(error), option=option)))
         return report
 
     def _read(self, sources: list[Source], options: Options, report: Report) -> BlockReading:

@@ -6,15 +6,17 @@ from io import StringIO
 
 import pyarrow.parquet as pq
 import pytest
+import pytrec_eval
 from django.core.management import CommandError, call_command
 from translate.storage import tmx
 
-from annotation.models import Document
+from annotation.models import Document, Job
 from annotation.services.exports import offers
 from tests.app.blocks.steps import ALL, table
 from tests.cast import E, S, X, assert_sound, make_documents_campaign, make_sources_campaign, run_jobs
 
 JOINED = {"left": ["radio:1", "radio:2"], "right": ["herald:1", "post:1"], "label": E, "tags": ["split"]}
+with_a_job = pytest.mark.django_db(transaction=True)  # whose lease is renewed from another connection
 
 
 @pytest.fixture
@@ -29,8 +31,9 @@ def export(*arguments):
 
 
 def release(admin):
-    assert admin.post("corpora/storm/releases", campaign="whole").status_code == 202
+    job = admin.post("corpora/storm/releases", campaign="whole").json()["id"]
     run_jobs()
+    assert Job.objects.values_list("state", "error").get(pk=job) == ("done", "")
 
 
 def test_the_three_tables(done, admin):
@@ -74,6 +77,7 @@ def test_a_campaign_without_blocks_says_so(corpus, admin):
     assert "blocks" not in admin.page("/campaigns/origins/export").context["tables"]
 
 
+@with_a_job
 def test_all_that_the_pages_offer_downloads(done, admin):
     release(admin)
     for path, source in (("/campaigns/whole/export", {}), ("/corpora/storm/releases/1", {"release": 1})):
@@ -111,9 +115,13 @@ def test_the_data_set_is_worded_for_blocks_and_names_nobody(done, tmp_path):
     for words in ("3 gold passages", "2 blocks, with 4 links", "Agreement without suggestions", "| 2:2 |"):
         assert words in card
     export("--format", "qrels", "-o", tmp_path / "qrels")
-    assert (tmp_path / "qrels").read_text().splitlines()[:2] == ["radio:1 0 herald:1 3", "radio:1 0 post:1 3"]
+    qrels = pytrec_eval.parse_qrel((tmp_path / "qrels").read_text().splitlines())
+    perfect = dict.fromkeys(JOINED["left"], dict.fromkeys(JOINED["right"], 1.0))
+    scores = pytrec_eval.RelevanceEvaluator(qrels, {"map"}).evaluate(perfect)
+    assert scores == {query: {"map": 1.0} for query in qrels}
 
 
+@with_a_job
 def test_releases_differ_by_grouping_tag_and_no_counterpart(corpus, admin, ann):
     campaign = make_documents_campaign(corpus, overlap=1, tags=["split"])
     document = ann.align(campaign, ("radio:1 radio:2", "post:1"), ALL[2])

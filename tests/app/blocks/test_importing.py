@@ -109,6 +109,10 @@ def test_a_wrong_file_is_refused_whole(whole, bring, text, options, cause):
     assert not (whole.pairs.exists() or hints() or User.objects.exists())
 
 
+def test_a_bead_list_points_at_the_option_that_it_needs(bring):
+    assert bring("[0]:[1]\n", use="gold").option == "documents"
+
+
 def test_blocks_open_no_campaign(corpus, tmp_path):
     (tmp_path / "a.csv").write_text(BLOCKS)
     with pytest.raises(CommandError, match="none named 'hole'"):
