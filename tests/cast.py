@@ -49,12 +49,17 @@ def need(found, what):
 def make_corpus(name="storm", documents=STORM, language="en"):
     corpus = corpora.create(name=name, language=language)
     for (title, modality), texts in documents.items():
-        document = Document.objects.create(corpus=corpus, name=title, modality=modality)
-        Segment.objects.bulk_create(
-            Segment(corpus=corpus, document=document, key=f"{title}:{i + 1}", position=i, text=text)
-            for i, text in enumerate(texts)
-        )
+        add_document(corpus, title, texts, modality=modality)
     return corpus
+
+
+def add_document(corpus, name, texts, group="", modality="written"):
+    document = Document.objects.create(corpus=corpus, name=name, group=group, modality=modality)
+    Segment.objects.bulk_create(
+        Segment(corpus=corpus, document=document, key=f"{name}:{i + 1}", position=i, text=text)
+        for i, text in enumerate(texts)
+    )
+    return document
 
 
 def run_jobs():

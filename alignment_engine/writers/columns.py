@@ -28,6 +28,9 @@ COLUMNS: dict[str, dict[str, type]] = {
         "created": str,
         "grade": int,
         "aligned": bool,
+        "origin": str,
+        "score": float,
+        "band": str,
     },
     "gold": {
         **dict.fromkeys(("segment_a", "segment_b", "text_a", "text_b", "label", "decided_by"), str),

@@ -220,6 +220,14 @@ def _recall(recall: dict[str, Any] | None) -> str:
 def _limits(study: Study) -> Iterator[Part]:
     if item_of(study) == "pair":
         yield _recall(study["recall"])
+    if earlier := study.get("earlier_runs"):
+        yield (
+            f"The campaign was extended, so some pairs come from {plural(len(earlier), 'earlier run')}. "
+            "Each keeps the score and band that it came with."
+        )
+    if merged := study.get("merged"):
+        yield f"It includes the work of {', '.join(merged)}, whose pairs keep their own scores and bands."
+    yield from filter(None, map(study.get, ("unmerged", "outdated")))
     unsettled = study.get("unsettled", {})
     if undecided := sum(unsettled.values()):
         yield (

@@ -8,7 +8,7 @@ from annotation.api.agreement import agreement, annotators, compare_campaigns
 from annotation.api.base import Endpoint
 from annotation.api.blocks import blocks, review
 from annotation.api.blocks import campaigns as block_campaigns
-from annotation.api.campaigns import campaigns, feeding, guidelines
+from annotation.api.campaigns import campaigns, feeding, growing, guidelines
 from annotation.api.corpora import corpora, documents
 from annotation.api.evaluations import evaluations, predictions
 from annotation.api.exports import exports, releases
@@ -79,6 +79,8 @@ urlpatterns = [
     _route(f"{CORPUS}/campaigns", campaigns.CampaignsView, "campaigns"),
     path(CAMPAIGN, campaigns.CampaignView.as_view(), name="campaign"),
     _route(f"{CAMPAIGN}/progress", campaigns.ProgressView, "progress"),
+    _route(f"{CAMPAIGN}/extend", growing.ExtendView, "extend"),
+    _route(f"{CAMPAIGN}/merge", growing.MergeView, "merge"),
     _route(f"{CAMPAIGN}/feed", feeding.FeedView, "feed"),
     _route(f"{CAMPAIGN}/guidelines", guidelines.GuidelinesView, "guidelines"),
     _route(f"{CAMPAIGN}/guidelines/versions", guidelines.GuidelinesVersionsView, "guidelines-versions"),

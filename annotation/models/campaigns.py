@@ -40,7 +40,8 @@ class Campaign(models.Model):
 
     corpus = models.ForeignKey(Corpus, models.PROTECT, related_name="campaigns")
     name = models.CharField(max_length=100, unique=True)
-    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="campaigns")
+    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="campaigns")  # its present one
+    band_counts = models.JSONField(null=True)  # once its queue is no longer simply its run's candidates
     task = models.CharField(max_length=10, default="pairs")  # a key of `services.task_types.TASK_TYPES`
     task_options = models.JSONField(default=dict)
     order = models.CharField(max_length=10, choices=Order.choices, default=Order.BANDS)
@@ -69,6 +70,10 @@ class Campaign(models.Model):
     pending_change = models.JSONField(null=True)  # a `gold.events.Change`, for those pairs' histories
     needs_repair = models.BooleanField(default=False)  # set by a migration; see `server.repairs`
 
+    # A merged campaign stays as a closed record, and the other one holds a copy of its work.
+    merged_into = models.ForeignKey("self", models.SET_NULL, null=True, related_name="merged")
+    merged_answers = models.BigIntegerField(null=True)  # its judgments and rulings; none until all are copied
+
     objects = UnstagedManager["Campaign"]()
     with_staged = models.Manager["Campaign"]()
 
@@ -90,6 +95,11 @@ class Campaign(models.Model):
     @property
     def aligned_labels(self) -> list[str]:
         return self.scheme.aligned_labels
+
+    @property
+    def candidates_per_band(self) -> list[int]:
+        """Lowest band first. A started pair stays in the band that it came with."""
+        return self.band_counts or (self.run.band_counts if self.run else [])
 
     @property
     def work_pairs(self) -> "models.QuerySet[Pair]":
@@ -123,6 +133,7 @@ class Batch(models.Model):
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="batches")
     origin = models.CharField(max_length=10, choices=Origin.choices)
+    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="batches")  # the campaign's, then
     candidates = models.ForeignKey(CandidateList, models.PROTECT, related_name="batches")
     start = models.BigIntegerField()
     end = models.BigIntegerField()

@@ -63,6 +63,7 @@ class Document(models.Model):
     source = models.TextField(blank=True)  # the imported file's name
     metadata = models.JSONField(default=dict)
     created = models.DateTimeField(default=timezone.now)
+    changed = models.DateTimeField(null=True)  # when an import last added to it, or it was moved
 
     objects = DocumentManager()
     with_staged = models.Manager["Document"]()

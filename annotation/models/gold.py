@@ -45,6 +45,7 @@ class PairEvent(models.Model):
         SEGMENTS = "segments"
         KNOWN_ANSWER = "known_answer"
         UPGRADE = "upgrade"
+        MERGE = "merge"
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="events", db_index=False)
     pair = models.ForeignKey(Pair, models.CASCADE, related_name="events")

@@ -17,6 +17,12 @@ class Pair(models.Model):
         TRAINING = "training"
         CHECK = "check"
 
+    class Review(models.TextChoices):
+        """Why only a new ruling can make it gold."""
+
+        MERGE = "merge", "The campaigns that were merged disagree on this."
+        NEW_TEXT = "new_text", "Its group has gained text since it was answered. See whether that belongs."
+
     class Status(models.TextChoices):
         OPEN = "open"
         DISPUTED = "disputed"
@@ -36,6 +42,7 @@ class Pair(models.Model):
     alias = models.BigIntegerField(null=True)  # a random id for annotators; see `gold.aliases`
     known_label = models.TextField(blank=True)  # from the training or check pair that repeats it
     is_withdrawn = models.BooleanField(default=False)  # one of its segments is excluded or replaced
+    review = models.CharField(max_length=10, choices=Review.choices, blank=True, default="", db_default="")
 
     # The rest follows from the assignments and adjudications. Only `services.gold` writes it.
     vacancy = models.BigIntegerField(null=True)  # its place in line while it has a free seat

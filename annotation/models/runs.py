@@ -50,9 +50,16 @@ class Run(models.Model):
     threshold = models.FloatField()
     per_segment = models.PositiveIntegerField(null=True)
     seed = models.PositiveIntegerField(default=0)
-    inputs = models.BinaryField()  # the segments' row ids in reading order, as little-endian int64
+    inputs = (
+        models.BinaryField()
+    )  # the segments' row ids, each group's in reading order, as little-endian int64
     segment_count = models.PositiveIntegerField()
     pair_count = models.BigIntegerField()  # in scope, whatever their score
+    group_pairs = models.JSONField(null=True)  # the same by group; version 0.1 did not keep it
+    edited_groups = models.JSONField(default=list)  # those that an edit or a correction has changed since
+    # Its first `reused_count` inputs are whole groups of the `base`, whose candidates it copies.
+    base = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    reused_count = models.PositiveIntegerField(default=0)
     parts = models.PositiveIntegerField(default=1)
     score_histogram = models.JSONField(null=True, db_column="survey")
     candidates = models.OneToOneField(CandidateList, models.SET_NULL, null=True, related_name="run")

@@ -45,6 +45,8 @@ API = [
     (LABEL, "own-training"),
     (RESEARCH, "compare-campaigns differing-pairs prediction-scores"),
     (MANAGE, "post:guidelines quality-rules known-pairs pick-known-pairs known-pair feed remove-predictions"),
+    (RESEARCH, "extend"),
+    (MANAGE, "post:extend merge patch:document"),
     (MANAGE, "annotators annotator training-decision"),
     (
         SERVER,

@@ -33,6 +33,7 @@ class Question:
     ruling: object = None
     overruled: dict = field(default_factory=dict)
     was_ruled: bool = False
+    needs_ruling: bool = False  # after a merge's conflict
     was_gold: bool = False
     known: object = None
     unblinded: set = field(default_factory=set)
@@ -70,6 +71,10 @@ class Model:
 
     def outcome(self, key):
         """Its status, gold label and what decided that."""
+        found = self.decided(key)
+        return ("disputed", None, None) if found[0] == "gold" and self.questions[key].needs_ruling else found
+
+    def decided(self, key):
         question = self.questions[key]
         counted, disputed = question.counted, ("disputed", None, None)
         if question.ruling is not None:
@@ -182,6 +187,7 @@ class Model:
     def rule(self, key, label):
         question = self.questions[key]
         question.ruling, question.was_ruled = label, True
+        question.needs_ruling &= label is None
         question.overruled = {name: entry.label for name, entry in question.entries.items()}
         self.settle()
 

@@ -29,6 +29,10 @@ class Pairs:
     def open(self, corpus):
         return campaigns.create(corpus=corpus, name="study", run=make_run(corpus, threshold=0))
 
+    def asked(self, active):
+        """The keys that an extended campaign asks about."""
+        return {frozenset((a, b)) for a in active for b in active if a.split(":")[0] != b.split(":")[0]}
+
     def answer(self, label):
         return label
 
@@ -62,6 +66,9 @@ class Topics(Pairs):
     def open(self, corpus):
         return make_topics_campaign(corpus, "study")
 
+    def asked(self, active):
+        return {frozenset([key]) for key in active}
+
     def answer(self, label):
         return None if label is None else list(label)
 
@@ -78,6 +85,9 @@ class Sources(Topics):
 
     def open(self, corpus):
         return make_sources_campaign(corpus, "study")
+
+    def asked(self, active):
+        return {frozenset([key]) for key in active if key.startswith("radio")}
 
     def named(self, label):
         return set(label)

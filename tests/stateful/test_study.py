@@ -11,6 +11,7 @@ from hypothesis.stateful import run_state_machine_as_test
 
 from annotation.services.gold import gold, reapply
 from tests.stateful.documents import DocumentStudy
+from tests.stateful.growing import GrowingStudy
 from tests.stateful.machine import Study
 from tests.stateful.tasks import Documents, Pairs, Sources, Topics
 
@@ -38,6 +39,11 @@ def test_the_product_agrees_with_the_model(task, examples):
 
 def test_a_documents_campaign_agrees_with_the_model():
     explore(Documents(), 4, DocumentStudy)
+
+
+@pytest.mark.parametrize(("task", "examples"), [(Pairs, 2), (Sources, 2)])
+def test_so_it_does_when_the_campaign_is_extended_and_merged(task, examples):
+    explore(task(), examples, GrowingStudy)
 
 
 def test_it_catches_a_ruling_that_lapses_with_any_new_label(monkeypatch):

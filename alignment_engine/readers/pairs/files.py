@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from alignment_engine.candidates.bands import band_name, band_of
 from alignment_engine.errors import InputError
 from alignment_engine.readers.detection import TABLE_FORMATS, detect
 from alignment_engine.readers.options import ReadOptions
@@ -10,10 +11,11 @@ from alignment_engine.readers.pairs import argilla, doccano, label_studio, plain
 from alignment_engine.readers.pairs.records import Item, ListedPair, PairOptions, PairReading, Side
 from alignment_engine.readers.pairs.scale import keep_one_question, map_labels
 from alignment_engine.readers.pairs.sides import ID_HEADERS, TEXT_HEADERS, find_sides, read_sides
+from alignment_engine.readers.pairs.values import as_number
 from alignment_engine.readers.reading import limit_warnings
 from alignment_engine.readers.sources import Source
 from alignment_engine.readers.tables import parse_table
-from alignment_engine.readers.tabular.rows import Table, cell_text, header_key, listing
+from alignment_engine.readers.tabular.rows import Row, Table, cell_text, header_key, listing
 
 # Raise this whenever the same file may give other labels, so that importing it again changes none.
 READER_VERSION = 1
@@ -126,6 +128,8 @@ def _add_pairs(
         if not all(side.text or side.segment_id for side in (a, b)):
             warnings.append(f"{pair.where}: one text is empty, so the pair was left out.")
             continue
+        if "band" in item.fields.table:  # elsewhere, a score is a model's confidence or a label
+            pair.score, pair.origin = _score_in_band(item.fields), item.fields["origin"]
         for answer in item.answers:
             chosen = {labels[value] for value in answer.values} - {""}
             if len(chosen) > 1:
@@ -156,3 +160,10 @@ def _add_pairs(
             f"{reading.name}: labels with an empty blind_label stay out of kappa. It has {unblinded:,}."
         )
     reading.pairs, reading.warnings = pairs, limit_warnings(warnings, reading.name)
+
+
+def _score_in_band(row: Row) -> float | None:
+    """The row's score, if its band bears it out."""
+    score = as_number(row["score"])
+    is_ours = score is not None and 0 <= score <= 1 and band_name(int(band_of([score])[0])) == row["band"]
+    return score if is_ours else None

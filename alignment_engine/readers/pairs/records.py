@@ -70,6 +70,8 @@ class ListedPair:
     judgments: list[Answer] = field(default_factory=list)
     predictions: list[Answer] = field(default_factory=list)
     gold: Answer | None = None
+    score: float | None = None  # these two come from our own exports
+    origin: str = ""
 
     @property
     def key(self) -> frozenset[str]:

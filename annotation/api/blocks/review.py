@@ -27,6 +27,7 @@ class PassageCase(Passage):
     revision = serializers.IntegerField(help_text="How many adjudications the passage has had.")
     status = serializers.CharField()
     is_withdrawn = serializers.BooleanField()
+    review = serializers.CharField(allow_blank=True, help_text="Why it needs a ruling, whatever its labels.")
     is_listed = serializers.BooleanField(help_text="Whether it is in the list that was asked for.")
 
 

@@ -11,6 +11,7 @@ from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, page_body, paged
 from annotation.models import Document, Segment
 from annotation.services.corpora import search
+from annotation.services.editing import corrections
 
 
 class SearchQuery(PageQuery):
@@ -33,6 +34,16 @@ class ListedDocument(serializers.Serializer):
     source = serializers.CharField(allow_blank=True)  # type: ignore[assignment]
     metadata = serializers.DictField()
     segment_count = serializers.IntegerField(help_text="Without the excluded and the replaced.")
+
+
+class DocumentCorrection(serializers.Serializer):
+    group = serializers.CharField(allow_blank=True)
+    modality = serializers.CharField(allow_blank=True)
+    language = serializers.CharField(allow_blank=True, help_text="Empty: the corpus's.")
+
+
+class CorrectedDocument(ListedDocument):
+    warnings = serializers.ListField(child=serializers.CharField())
 
 
 class ListedSegment(serializers.Serializer):
@@ -87,6 +98,16 @@ class DocumentView(Endpoint):
         """One document."""
         found = self.owned(Document, document, Right.RESEARCH)
         return Response(ListedDocument(search.described(Document.objects.all()).get(pk=found.pk)).data)
+
+    @extend_schema(request=DocumentCorrection, responses=CorrectedDocument)
+    def patch(self, request: Request, document: int) -> Response:
+        """Correct its group, modality or language. Started pairs keep their labels."""
+        found, body = (
+            self.owned(Document, document, Right.MANAGE),
+            self.body(DocumentCorrection, partial=True),
+        )
+        warnings = corrections.correct(document=found, actor=self.user, **body)
+        return Response({**self.get(request, document).data, "warnings": warnings})
 
 
 class DocumentSegmentsView(Endpoint):

@@ -39,6 +39,7 @@ class Case(SidedPair):
     basis = serializers.CharField(help_text="Names these labels. Send it with your ruling.")
     revision = serializers.IntegerField(help_text="How many adjudications the pair has had.")
     is_withdrawn = serializers.BooleanField(help_text="One of its segments is excluded or replaced.")
+    review = serializers.CharField(allow_blank=True, help_text="Why it needs a ruling, whatever its labels.")
 
 
 class CasePage(serializers.Serializer):

@@ -15,7 +15,15 @@ from annotation.services.jobs import workers
 from annotation.services.ordering import adaptive, audits, estimates, recall
 
 
+class AuditScope(serializers.Serializer):
+    run = serializers.IntegerField()
+    pairs = serializers.CharField(help_text="The run's scope, such as `cross-document`.")
+    segments = serializers.IntegerField()
+    is_current = serializers.BooleanField(help_text="False once the campaign covers other pairs.")
+
+
 class AuditStatus(serializers.Serializer):
+    scope = AuditScope()
     audit = serializers.IntegerField()
     drawn = serializers.DateTimeField()
     seed = serializers.IntegerField()

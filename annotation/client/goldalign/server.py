@@ -94,6 +94,15 @@ class Server:
             "link"
         ]
 
+    def extend(self, campaign: str, **options: Any) -> Json:
+        """Take in what was imported or edited since. `run=N` moves the campaign to another run."""
+        return self.wait(self.request("POST", _path("campaigns", campaign, "extend"), **options)["id"])
+
+    def merge(self, source: str, target: str) -> Json:
+        """Close one campaign, and copy its work into another. Conflicts go to adjudication."""
+        path = _path("campaigns", source, "merge")
+        return self.wait(self._call("POST", path, is_repeatable=True, json={"target": target})["id"])
+
     def claim(self, campaign: str, count: int = 5) -> pd.DataFrame:
         """The pairs that you hold as an annotator, topped up to `count`. Empty if there is none for you."""
         pairs = self._call(

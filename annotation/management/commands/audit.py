@@ -70,4 +70,5 @@ def _audit_line(number: int, audit: dict[str, Any]) -> str:
     result = audit["reason"] or "Recall {recall:.0%} ({low:.0%} to {high:.0%}).".format(**audit["estimate"])
     stopped = " It was stopped." if audit["is_stopped"] else ""
     quoted = " It is the best-founded, and is quoted below." if audit["is_quoted"] else ""
-    return f"{progress}{stopped} {result}{quoted}"
+    scope = " It covers {segments:,} segments of run {run}, {pairs}.".format(**audit["scope"])
+    return f"{progress}{scope}{stopped} {result}{quoted}"

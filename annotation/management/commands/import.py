@@ -128,6 +128,7 @@ class Command(base.Command):
             campaign=given["pairs"] or given["blocks"],
             store=not given["dry_run"],
             on_report=lambda report: self._show(report, preview=given["dry_run"]),
+            on_warning=lambda warning: self.say(f"Warning: {warning}"),
         )
         if self.as_json:
             self.report({"files": [asdict(report) for report in reports]}, "")

@@ -1,5 +1,8 @@
 """Open a campaign, follow it, and change its rules."""
 
+from functools import partial
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 
 from annotation import access, charts
@@ -7,7 +10,7 @@ from annotation.access import Right
 from annotation.models import Campaign, Job
 from annotation.pages.base import campaign_page, corpus_page, number_in, user_of
 from annotation.services import task_types
-from annotation.services.campaigns import progress, team
+from annotation.services.campaigns import lacks, progress, team
 from annotation.services.corpora import search
 from annotation.services.gold import pace
 from annotation.services.labelling import own_progress
@@ -42,13 +45,15 @@ def overview(request: HttpRequest, name: str) -> HttpResponse:
     by_label = {label(name): count for name, count in summary["labels"].items()}
     counted = f"Gold {task_types.of(campaign).noun}s"
     job = Job.objects.filter(subject=campaign.subject, is_quick=False).order_by("pk").last()
-    has_estimate = campaign.audits.exists() and not summary["rules_pending"]
+    is_merging = campaign.merged.filter(merged_answers=None).exists()
+    has_estimate = campaign.audits.exists() and not summary["rules_pending"] and not is_merging
     context = {
         "summary": summary,
         "to_adjudicate": summary["disputed"] + summary["skipped"],
         "estimate": recall.report(campaign)["estimate"] if has_estimate else None,
         "own": own_progress.of(campaign, user.pk, []),
         "warning": team.warning(campaign),
+        "lack": partial(lacks.of, campaign),  # annotators' pages never call it
         "team": campaign.participants.select_related("annotator").order_by("annotator__username"),
         "chart": charts.bars(f"{counted} per label", by_label, "Label", counted),
         "job": job if job and job.state != Job.State.DONE else None,
@@ -59,5 +64,14 @@ def overview(request: HttpRequest, name: str) -> HttpResponse:
 def campaign_settings(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.MANAGE)
     hours = pace.of(campaign=campaign).hours(progress.summary(campaign)["pairs_queued"])
-    context = {"rules": campaign, "run": campaign.run, "hours": hours, "is_long": hours > LONG_HOURS}
+    context: dict[str, Any] = {
+        "rules": campaign,
+        "run": campaign.run,
+        "hours": hours,
+        "is_long": hours > LONG_HOURS,
+    }
+    alike = campaign.corpus.campaigns.filter(task=campaign.task, merged_into=None).exclude(pk=campaign.pk)
+    context["alike"] = alike.order_by("name")
+    if task_types.Feature.ORDERING in task_types.of(campaign).features:
+        context["other_runs"] = runs.ready(campaign.corpus).exclude(pk=campaign.run_id or 0).reverse()
     return campaign_page(request, campaign, "campaigns/settings.html", "campaign-settings", **context)

@@ -122,6 +122,7 @@ class FileForm(forms.Form):
             self.fields["language"] = _text("Language", "The corpus's")
         self.fields["modality"] = _text("Modality", detected["modality"])
         self.fields["group"] = _text("Group", "None")
+        self.fields["group"].widget.attrs["list"] = "groups"
         self.fields["prefix"] = _text("Prefix for ids", "None")
         if report.get("format", "") in ("", "csv", "tsv"):
             self.fields["delimiter"] = _choice("Separator", [("", "Detect"), *_as_choices(DELIMITERS)])

@@ -17,6 +17,7 @@ from annotation.pages.base import corpus_page, user_of
 from annotation.pages.importing.forms import CUTS, USES, BlockFileForm, FileForm, in_page_words
 from annotation.services import task_types
 from annotation.services.corpora import search
+from annotation.services.editing import corrections
 from annotation.services.importing import uploads
 
 State = ImportFile.State
@@ -54,6 +55,7 @@ def new(request: HttpRequest, name: str) -> HttpResponse:
         "block_campaigns": with_blocks,
         "uses": USES,
         "cuts": CUTS,
+        "groups": search.values_of(corpus, "group"),
         "campaigns": importable.values_list("name", flat=True),
         "earlier": earlier.filter(total__gt=0).select_related("actor").order_by("-pk"),
         "limit": limits.MAX_FILE_BYTES,
@@ -101,6 +103,7 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
         and uploads.correctable(import_).exists(),
         "kept_options": json.dumps({n: v for n, v in import_.options.items() if n not in _CAMPAIGN_FIELDS}),
         "encodings": _ENCODINGS,
+        "groups": search.values_of(import_.corpus, "group"),
     }
     return corpus_page(request, import_.corpus, "importing/report.html", "import", **context)
 
@@ -127,6 +130,9 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
         document=document,
         page=page,
         chosen=chosen,
+        groups=search.values_of(document.corpus, "group"),
+        modalities=search.values_of(document.corpus, "modality"),
+        is_alone=corrections.is_alone(document),
         # One more than the page holds, so that its last segment can be merged with the next.
         segments=current[max(page.start_index() - 1, 0) : page.end_index() + 1],
         has_excluded=current.filter(state=Segment.State.EXCLUDED).exists(),

@@ -46,7 +46,8 @@ def for_adjudicator(campaign: Campaign, stretch: Stretch, viewer: User, which: s
     for chunk in bulk.chunks(pairs):
         for pair, case in zip(chunk, cases.describe(campaign, chunk), strict=True):
             facts = {
-                name: case[name] for name in ("judgments", "ruling", "basis", "revision", "is_withdrawn")
+                name: case[name]
+                for name in ("judgments", "ruling", "basis", "revision", "is_withdrawn", "review")
             }
             asked[case["left"]["segment_id"]] = {
                 **facts,

@@ -2,16 +2,14 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import ceil
 
 import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet
 
-from alignment_engine.records import Segment as Record
-from alignment_engine.suggestions.sides import facing_documents
 from annotation.errors import NotFound, Refused
-from annotation.models import Campaign, Origin, Pair, Segment, Stretch
+from annotation.models import Campaign, Document, Origin, Pair, Segment, Stretch
 from annotation.models.corpora import SegmentQuerySet
 from annotation.services.db import bulk
 from annotation.services.db.locks import locked
@@ -25,31 +23,42 @@ MAX_RIGHT_SEGMENTS = 20_000  # that one document faces
 
 
 def add_documents(campaign: Campaign) -> int:
-    """Queue the corpus's left documents that the locked campaign lacks, and count their passages."""
-    active = campaign.corpus.segments.all().active()
+    """Queue the left documents of a new, locked campaign, and count their passages."""
+    task = documents.of(campaign)
+    lay_out(campaign, task.wanted())
+    queued = list(task.asked().in_reading_order().values_list("pk", flat=True))
+    _queue(campaign, queued)
+    return len(queued)
+
+
+def lay_out(campaign: Campaign, wanted: Mapping[int, list[int]]) -> None:
+    """Give the locked campaign these left documents, each facing those listed. It queues nothing."""
+    faced = documents.of(campaign).faced()
+    for chunk in bulk.chunks(faced.keys() - wanted.keys()):
+        campaign.stretches.filter(document__in=chunk).delete()
+    changed = {left: right for left, right in wanted.items() if sorted(faced.get(left, ())) != sorted(right)}
     row_ids = defaultdict(list)
-    for document, row_id in active.in_reading_order().values_list("document", "pk").iterator(5000):
-        row_ids[document].append(row_id)
-    stored = campaign.corpus.documents.in_bulk()
-    records = [Record("", "", str(pk), stored[pk].group, stored[pk].modality) for pk in row_ids]
-    known = set(campaign.stretches.values_list("document", flat=True))
-    new, queued = [], []
-    for facing in facing_documents(records, campaign.task_options["left"] or None):
-        if (left := int(facing.left)) in known:
-            continue
-        right, passages = list(map(int, facing.right)), row_ids[left]
+    for chunk in bulk.chunks(set(changed).union(*changed.values())):
+        active = Segment.objects.active().filter(document__in=chunk).in_reading_order()
+        for document, row_id in active.values_list("document", "pk").iterator(5000):
+            row_ids[document].append(row_id)
+    new = []
+    for left, right in changed.items():
         if (size := sum(len(row_ids[pk]) for pk in right)) > MAX_RIGHT_SEGMENTS:
             raise Refused(
-                f"{stored[left].name} faces {size:,} segments, and the editor takes {MAX_RIGHT_SEGMENTS:,}. "
-                "Import the documents in smaller groups."
+                f"{Document.objects.get(pk=left).name} faces {size:,} segments, and the editor takes "
+                f"{MAX_RIGHT_SEGMENTS:,}. Import the documents in smaller groups."
             )
+        if left in faced:
+            campaign.stretches.filter(document=left).update(right=right)
+            continue
+        passages = row_ids[left] or list(
+            Segment.objects.filter(document=left).values_list("pk", flat=True)[:1]
+        )
         parts = ceil(len(passages) / campaign.task_options["stretch_size"])
         firsts = (passages[len(passages) * part // parts] for part in range(parts))
         new += [Stretch(campaign=campaign, document_id=left, first_id=first, right=right) for first in firsts]
-        queued += passages
     Stretch.objects.bulk_create(new, batch_size=bulk.CHUNK_SIZE)
-    _queue(campaign, queued)
-    return len(queued)
 
 
 def take_in_edits(changed: Sequence[Segment]) -> None:

@@ -145,6 +145,8 @@ def change(
         for name, value in changed.items():
             setattr(campaign, name, value)
         _check_rules(campaign)
+        if campaign.is_open and campaign.merged_into:
+            raise Conflict(f"{campaign.name} was merged into {campaign.merged_into.name}. Label there.")
         if "is_open" in changed:
             campaign.closed = None if campaign.is_open else timezone.now()
         campaign.save(update_fields=[*changed, "closed"])
@@ -179,6 +181,10 @@ def remove(*, campaign: Campaign, actor: User | None) -> None:
     with locked(campaign) as held:
         if held.assignments.filter(revision__gt=0).exists() or held.pairs.exclude(adjudication=None).exists():
             raise Conflict(f"The campaign {held.name} holds labels, so it stays. You can close it instead.")
+        if source := held.merged.first():
+            raise Conflict(
+                f"{source.name} was merged into {held.name}, so it stays. You can close it instead."
+            )
         held.assignments.all().delete()
         held.pairs.all().delete()
         Batch.objects.filter(campaign=held).delete()

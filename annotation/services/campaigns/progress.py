@@ -47,7 +47,7 @@ def summary(campaign: Campaign) -> dict[str, Any]:
 
 
 def _bands(campaign: Campaign, tallies: list[Tally], aligned: list[str]) -> list[dict[str, Any]]:
-    counts = dict(enumerate(campaign.run.band_counts if campaign.run else []))
+    counts = dict(enumerate(campaign.candidates_per_band))
     found = []
     for band in sorted(
         {band for band, count in counts.items() if count} | {t.band for t in tallies}, reverse=True

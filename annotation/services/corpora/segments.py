@@ -23,6 +23,13 @@ def records(segments: QuerySet[Segment], *, places: bool = False) -> dict[int, R
     return {pk: Record(*fields, language=own) for pk, *fields, own in found}  # type: ignore[misc]
 
 
+def records_in_order(row_ids: Sequence[int]) -> list[Record]:
+    found: dict[int, Record] = {}
+    for chunk in bulk.chunks(row_ids):
+        found |= records(Segment.objects.filter(pk__in=chunk))
+    return [found[pk] for pk in row_ids]
+
+
 def pack_ids(row_ids: Iterable[int]) -> bytes:
     return np.fromiter(row_ids, dtype="<i8").tobytes()
 

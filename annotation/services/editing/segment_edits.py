@@ -24,6 +24,7 @@ from annotation.services.corpora.segment_ids import with_fresh_ids
 from annotation.services.db.bulk import chunks
 from annotation.services.gold import withdrawal
 from annotation.services.gold.events import Cause, Change
+from annotation.services.runs import rescoring
 
 State = Segment.State
 Piece = tuple[str, Place, dict[str, Any]]  # a text, its place and its metadata
@@ -109,6 +110,9 @@ def record_edit(actor: User | None, action: str, changed: Sequence[Segment]) -> 
         change = Change.by(actor, Cause.SEGMENTS, action[0].lower() + action[1:])
         withdrawal.update(corpus_id, {segment.pk for segment in changed}, change)
         stretches.take_in_edits(changed)
+        gained = {segment.document_id for segment in changed if segment.state == State.ACTIVE}
+        groups = Document.objects.filter(pk__in=gained).values_list("group", flat=True)
+        rescoring.mark_edited(corpus_id, groups)
 
 
 def _pieces(document: Document, source: SourceDocument, options: ReadOptions) -> Iterator[Piece]:

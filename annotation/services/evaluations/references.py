@@ -24,6 +24,7 @@ def of_campaign(campaign: Campaign, ids: set[str]) -> Reference:
             f"The campaign {campaign.name} has no gold yet. Finish or adjudicate some labels first."
         )
     gold.note_stale(stale)
+    gold.warnings += filter(None, [task.outdated_warning()])
     if campaign.participants.filter(annotator__is_model=True, labelled__gt=0).exists():
         gold.warnings.append(f"The gold of {campaign.name} is model-labelled, wholly or in part.")
     return gold

@@ -10,6 +10,7 @@ from alignment_engine.candidates.bands import band_name
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Assignment, Campaign, Corpus, Pair, Run, Segment
 from annotation.services import task_types
+from annotation.services.campaigns import lacks
 from annotation.services.corpora import corpora
 from annotation.services.exports import export_rows, label_tables, pseudonyms
 from annotation.services.ordering import estimates
@@ -19,9 +20,11 @@ _RULES = ("name", "overlap", "overlap_share", "policy", "order", "highlight")
 
 
 def campaigns_named(corpus: Corpus, name: str) -> list[Campaign]:
-    """The corpus's campaign of that name, or with no name all of them."""
+    """The corpus's campaign of that name, or with no name all but those that another has absorbed."""
     every = list(corpus.campaigns.order_by("pk"))
-    named = [campaign for campaign in every if name in ("", campaign.name)]
+    named = [
+        campaign for campaign in every if (campaign.name == name if name else not lacks.is_absorbed(campaign))
+    ]
     if name and not named:
         others = ", ".join(campaign.name for campaign in every) or "none"
         raise NotFound(f"{corpus.name} has no campaign named {name!r}. Its campaigns: {others}.")
@@ -96,7 +99,20 @@ def describe(campaign: Campaign, *, names: bool = False) -> dict[str, Any]:
         "check_answers": sum(person.check_answers for person in people),
         "agreement": task_types.of(campaign).measure_agreement(alias, by_band=False),
         "recall": estimates.best(campaign),
+        **_growth(campaign),
     }
+
+
+def _growth(campaign: Campaign) -> dict[str, Any]:
+    """What only a campaign that has grown has to say."""
+    earlier = Run.objects.filter(pk__in=campaign.batches.values("run")).exclude(pk=campaign.run_id or 0)
+    facts = {
+        "earlier_runs": list(map(_run, earlier.order_by("pk"))),
+        "merged": sorted(campaign.merged.values_list("name", flat=True)),
+        "unmerged": lacks.unmerged_warning(campaign),
+        "outdated": task_types.of(campaign).outdated_warning(),
+    }
+    return {name: value for name, value in facts.items() if value}
 
 
 def _sizes(corpus: Corpus) -> dict[str, Any]:
@@ -145,7 +161,7 @@ def _counts(campaign: Campaign) -> dict[str, Any]:
         bands[band][task.summary_label(label)] += count
         decided_by[how] += count
         origins[origin] += count
-    candidates: dict[int | None, int] = dict(enumerate(campaign.run.band_counts if campaign.run else []))
+    candidates: dict[int | None, int] = dict(enumerate(campaign.candidates_per_band))
     shown = set(bands) | {band for band, count in candidates.items() if count}
     has_label = Exists(Assignment.objects.counted().filter(pair=OuterRef("pk")))
     return {

@@ -53,6 +53,7 @@ _JUDGMENTS = {
     "segment_b": "pair__segment_b__key",
     "annotator": "annotator__username",
     "by_model": "annotator__is_model",
+    **{name: f"pair__{name}" for name in ("origin", "score", "band")},
     **{name: name for name in ("label", "blind_label", "comment", "revision", "seat", "is_set_aside")},
 }
 
@@ -158,6 +159,7 @@ def judgments(
                 grade_columns(answers[row["label"]], scale, aligned_from),
                 label=answers[row["label"]],
                 blind_label=answers.get(row["blind_label"]),
+                band=None if row["band"] is None else band_name(row["band"]),
                 counted=is_counted,
                 standing="counted" if is_counted else "set_aside" if is_set_aside else "extra",
                 campaign=campaign.name,

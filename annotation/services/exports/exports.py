@@ -15,6 +15,8 @@ from alignment_engine.writers.formats import DATASET_FORMATS, FolderFormat
 from alignment_engine.writers.tables import TABLE_FORMATS, write_table
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Campaign, Corpus, Release, Run, User
+from annotation.services import task_types
+from annotation.services.campaigns import lacks
 from annotation.services.db import paging
 from annotation.services.db.snapshots import snapshot
 from annotation.services.exports import (
@@ -149,6 +151,9 @@ def _warnings(corpus: Corpus, campaigns: list[Campaign], table: str, frozen: Rel
         yield gap
     if table in _LABEL_TABLES and not campaigns:
         yield f"{corpus.name} has no campaign yet, so this table is empty."
+    if table not in ("segments", "candidates") and not frozen:
+        yield from filter(None, (task_types.of(campaign).outdated_warning() for campaign in campaigns))
+        yield from filter(None, map(lacks.unmerged_warning, campaigns))
     if table in _LABEL_TABLES and len(campaigns) > 1:
         names = ", ".join(campaign.name for campaign in campaigns)
         yield f"This holds every campaign ({names}), so a pair may come twice. Name a campaign to pick one."

@@ -1,33 +1,32 @@
 """A campaign's batches, and the new pairs that come off their frontiers. The campaign must be locked."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from annotation.models import Batch, Campaign, Origin, Pair, Run, Segment
+from annotation.models import Batch, Campaign, Document, Origin, Pair, Run, Segment
 from annotation.services.db import raw_sql
 from annotation.services.gold import pairs
 from annotation.services.runs import candidates
+
+Slice = tuple[int, int, int]  # a candidate list's row id, a start and an end
 
 # The first live batch in this order is served. Bands come last, so nobody waits for a re-rank.
 _SERVING_ORDER = [Origin.LIST, Origin.ADAPTIVE, Origin.BAND, Origin.AUDIT]
 
 
-def append_bands(campaign: Campaign, run: Run) -> None:
-    """A batch for each band that holds candidates, from the top."""
-    start = 0
-    for count in filter(None, reversed(run.band_counts)):
-        Batch.objects.create(
-            campaign=campaign,
-            origin=Origin.BAND,
-            candidates_id=cast(int, run.candidates_id),
-            start=start,
-            end=start + count,
-            frontier=start,
-        )
-        start += count
+def append_bands(campaign: Campaign, run: Run, replaced: Mapping[int, Slice] | None = None) -> list[Batch]:
+    """A batch for each band that holds candidates, from the top. Some may be `replaced` by other lists'."""
+    made = []
+    for band, count in reversed(list(enumerate(run.band_counts))):
+        first = sum(run.band_counts[band + 1 :])
+        list_id, start, end = (replaced or {}).get(band, (cast(int, run.candidates_id), first, first + count))
+        if start < end:
+            place = {"candidates_id": list_id, "start": start, "end": end, "frontier": start}
+            made.append(Batch(campaign=campaign, origin=Origin.BAND, run=run, **place))
+    return [raw_sql.insert(batch) for batch in made]
 
 
 def append(campaign: Campaign, origin: str, records: NDArray[np.void]) -> Batch:
@@ -36,6 +35,7 @@ def append(campaign: Campaign, origin: str, records: NDArray[np.void]) -> Batch:
     return Batch.objects.create(
         campaign=campaign,
         origin=origin,
+        run_id=campaign.run_id,
         candidates=stored,
         start=0,
         end=len(records),
@@ -62,6 +62,13 @@ def known_keys(campaign: Campaign) -> set[pairs.Key]:
     return known
 
 
+def waiting(campaign: Campaign) -> NDArray[np.void]:
+    """The candidates that are still ahead in its batches of listed pairs or questions."""
+    live = campaign.batches.filter(origin=Origin.LIST, is_live=True).order_by("pk")
+    parts = [part for b in live for part in candidates.between(b.candidates_id, b.frontier, b.end)]
+    return np.concatenate([np.empty(0, candidates.RECORD), *parts])
+
+
 def retire(campaign: Campaign, origin: str) -> None:
     campaign.batches.filter(origin=origin, is_live=True).update(is_live=False)
 
@@ -83,9 +90,11 @@ def pass_over_started(campaign: Campaign, batch: Batch) -> None:
     while upcoming := candidates.read(
         batch.candidates_id, batch.frontier, min(batch.frontier + candidates.PAGE_SIZE, batch.end)
     ):
-        active, existing = _look_up(campaign, upcoming)
+        groups, existing = _look_up(campaign, upcoming)
         waiting = [
-            c for c in upcoming if pairs.key(c.left, c.right) not in existing and active >= {c.left, c.right}
+            c
+            for c in upcoming
+            if pairs.key(c.left, c.right) not in existing and _is_usable(c.left, c.right, groups)
         ]
         batch.frontier = waiting[0].position if waiting else upcoming[-1].position + 1
         if waiting:
@@ -101,13 +110,13 @@ def _advance(campaign: Campaign, batch: Batch, count: int, taken: dict[pairs.Key
         upcoming = candidates.read(
             batch.candidates_id, batch.frontier, min(batch.frontier + window, batch.end)
         )
-        active, existing = _look_up(campaign, upcoming)
+        groups, existing = _look_up(campaign, upcoming)
         for position, left, right, score in upcoming:
             if len(taken) == count:
                 break
             batch.frontier = position + 1
             key = pairs.key(left, right)
-            if key not in existing and key not in taken and active.issuperset((left, right)):
+            if key not in existing and key not in taken and _is_usable(left, right, groups):
                 taken[key] = pairs.build(
                     campaign, left, right, origin=batch.origin, score=score, batch=batch, position=position
                 )
@@ -119,13 +128,23 @@ def _advance(campaign: Campaign, batch: Batch, count: int, taken: dict[pairs.Key
         raw_sql.update(batch, "frontier", "is_live")
 
 
-def _look_up(campaign: Campaign, upcoming: list[candidates.Candidate]) -> tuple[set[int], set[pairs.Key]]:
-    """Which of these segments are still in use, and which of these pairs the campaign has."""
+def _is_usable(left: int, right: int, groups: dict[int, str]) -> bool:
+    """A document may have been moved to another group since the pair was listed."""
+    return left in groups and groups[left] == groups.get(right)
+
+
+def _look_up(
+    campaign: Campaign, upcoming: list[candidates.Candidate]
+) -> tuple[dict[int, str], set[pairs.Key]]:
+    """The group of each segment here that is still in use, and which of these pairs the campaign has."""
     lows = {min(candidate.left, candidate.right) for candidate in upcoming}
     highs = {max(candidate.left, candidate.right) for candidate in upcoming}
     both = lows | highs
     states = raw_sql.fetch(
-        f"SELECT id, state FROM {raw_sql.table(Segment)} WHERE id IN ({raw_sql.placeholders(both)})", *both
+        f'SELECT s.id, s.state, d."group" FROM {raw_sql.table(Segment)} s '
+        f"JOIN {raw_sql.table(Document)} d ON d.id = s.document_id "
+        f"WHERE s.id IN ({raw_sql.placeholders(both)})",
+        *both,
     )
     # The two forms are apart, as an OR between them would keep the planner from using the whole index.
     is_single = upcoming[0].left == upcoming[0].right
@@ -137,4 +156,4 @@ def _look_up(campaign: Campaign, upcoming: list[candidates.Candidate]) -> tuple[
         *lows,
         *(() if is_single else highs),
     )
-    return {row_id for row_id, state in states if state == Segment.State.ACTIVE}, set(existing)
+    return {row_id: group for row_id, state, group in states if state == Segment.State.ACTIVE}, set(existing)

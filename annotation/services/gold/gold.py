@@ -24,6 +24,11 @@ class Outcome(NamedTuple):
 
 
 def outcome(campaign: Campaign, pair: Pair, assignments: Sequence[Assignment]) -> Outcome:
+    found = _decide(campaign, pair, assignments)
+    return Outcome(Status.DISPUTED) if pair.review and found.status == Status.GOLD else found
+
+
+def _decide(campaign: Campaign, pair: Pair, assignments: Sequence[Assignment]) -> Outcome:
     """A ruling decides first, then the team, then the known answer of a training or check pair.
 
     Votes never overturn a ruling or a known answer: a label that disagrees sends the pair to an adjudicator.
@@ -110,4 +115,13 @@ def set_score(campaign: Campaign, pair: Pair, score: float) -> None:
     pair.score, pair.band = score, int(band_of([score])[0])
     raw_sql.update(pair, "score", "band")
     tallies.move(campaign, old_tally, tallies.key_of(campaign, pair))
+    campaign.version += 1
+
+
+def send_to_review(campaign: Campaign, stale: Sequence[Pair], reason: str, change: Change) -> None:
+    """Keep these pairs out of the gold until they get a new ruling. The campaign must be locked."""
+    for pair in stale:
+        pair.review = reason
+        raw_sql.update(pair, "review")
+    refresh_all(campaign, stale, change)
     campaign.version += 1

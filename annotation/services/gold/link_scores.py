@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from django.conf import settings
+from django.db.models import QuerySet
 
 from alignment_engine.candidates.bands import TICKS, to_ticks
 from alignment_engine.scoring.methods import fit_group
@@ -45,12 +46,16 @@ def enqueue(campaign: Campaign) -> None:
     )
 
 
+def unscored(campaign: Campaign) -> QuerySet[Pair]:
+    return campaign.work_pairs.filter(origin__in=[Origin.PERSON, Origin.KNOWN], score=None)
+
+
 def fill(work: jobs.Work, campaign_id: int) -> None:
     """Score all that wait, so the jobs that were queued meanwhile find nothing to do."""
     campaign = Campaign.objects.get(pk=campaign_id)
     if (run := campaign.run) is None:
         return
-    waiting = campaign.work_pairs.filter(origin__in=[Origin.PERSON, Origin.KNOWN], score=None)
+    waiting = unscored(campaign)
     by_group: dict[str, dict[Key, int]] = defaultdict(dict)
     for pk, a, b, group in waiting.values_list("pk", "segment_a", "segment_b", "segment_a__document__group"):
         by_group[group][a, b] = pk

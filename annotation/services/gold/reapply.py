@@ -73,7 +73,7 @@ def finish(campaign: Campaign, *, bounded: bool = False) -> None:
 
 
 def require_applied(campaign: Campaign) -> None:
-    """Refuse to read gold that is half changed or half imported. Read the campaign in the same snapshot."""
+    """Refuse gold that is half changed, imported or merged. Read the campaign in the same snapshot."""
     if campaign.reapply_after is not None:
         raise Conflict(
             f"A change of rules or team is still being applied to the pairs of {campaign.name}. "
@@ -84,6 +84,12 @@ def require_applied(campaign: Campaign) -> None:
         raise Conflict(
             f"The labels of a large file are still entering {campaign.name}. Try again in a minute.",
             code="import_pending",
+        )
+    if source := campaign.merged.filter(merged_answers=None).first():
+        raise Conflict(
+            f"{source.name} is still being merged into {campaign.name}. Try again in a minute. If the merge "
+            "was stopped, start it again.",
+            code="merge_pending",
         )
 
 

@@ -63,7 +63,8 @@ def store(
         created=created or timezone.now(),
     )
     pair.adjudication = raw_sql.insert(ruling)
-    raw_sql.update(pair, "adjudication")
+    pair.review = "" if ruling.label else pair.review
+    raw_sql.update(pair, "adjudication", "review")
     campaign.version += 1
     change = Change.by(adjudicator, Cause.RULING if request_id else Cause.IMPORT)
     gold.refresh(campaign, pair, assignments, change)

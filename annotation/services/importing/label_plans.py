@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, Self
 
 from alignment_engine.readers.pairs.records import Answer
-from annotation.models import Assignment, Campaign, Judgment, Pair, Prediction, User
+from annotation.models import Assignment, Campaign, Judgment, Origin, Pair, Prediction, User
 from annotation.services.db.bulk import chunks
 from annotation.services.gold import batches, pairs
 from annotation.services.importing import side_matching
@@ -35,6 +35,8 @@ class PairLabels:
     judgments: dict[str, Answer] = field(default_factory=dict)  # by user name
     predictions: dict[str, Answer] = field(default_factory=dict)  # by model
     gold: Answer | None = None
+    score: float | None = None
+    origin: str = Origin.LIST
 
     @property
     def size(self) -> int:
@@ -42,15 +44,16 @@ class PairLabels:
 
     def to_json(self) -> list[Any]:
         groups = (self.judgments, self.predictions, {self.gold.by: self.gold} if self.gold else {})
-        return [self.left, self.right, *({by: _to_json(a) for by, a in group.items()} for group in groups)]
+        answers = ({by: _to_json(a) for by, a in group.items()} for group in groups)
+        return [self.left, self.right, *answers, self.score, self.origin]
 
     @classmethod
     def from_json(cls, stored: list[Any]) -> Self:
-        left, right, *groups = stored
+        left, right, *groups = stored[:5]
         judgments, predictions, gold = (
             {by: _from_json(by, a) for by, a in group.items()} for group in groups
         )
-        return cls(left, right, judgments, predictions, next(iter(gold.values()), None))
+        return cls(left, right, judgments, predictions, next(iter(gold.values()), None), *stored[5:])
 
 
 def _to_json(answer: Answer) -> dict[str, Any]:
@@ -145,6 +148,8 @@ def by_pair(matched: side_matching.Matched, names: dict[str, str], warnings: lis
     revised = []
     for listed, a, b in matched.pairs:
         pair = found.setdefault(frozenset((a, b)), PairLabels(a, b))
+        pair.score = listed.score if pair.score is None else pair.score
+        pair.origin = listed.origin if listed.origin in Origin.values else pair.origin
         for answer in listed.judgments:
             earlier = pair.judgments.setdefault(names[answer.by], answer)
             if earlier.label != answer.label:
@@ -170,13 +175,20 @@ def plan(campaign: Campaign, listed: Iterable[PairLabels]) -> LabelPlan:
             fates = _fates(pair, stored)
             result.fates.update((fate, kind) for fate, kind, _ in fates)
             result.replaced.update(name for fate, _, name in fates if fate == REPLACED)
-            if any(fate in (ADDED, REPLACED) for fate, _, _ in fates):
+            is_placed = stored is not None and gains_place(stored.pair_of(pair), pair)
+            if is_placed or any(fate in (ADDED, REPLACED) for fate, _, _ in fates):
                 result.changing.append(pair)
             if stored is None or stored.key_of(pair) not in known:
                 result.new_pairs += 1
                 if not (pair.judgments or pair.gold):
                     result.queued.append(pair)
     return result
+
+
+def gains_place(pair: Pair | None, listed: PairLabels) -> bool:
+    """Whether this file has a score or origin that an earlier one lacked, as older judgments tables do."""
+    is_bare = pair is not None and (pair.origin, pair.batch_id, pair.score) == (Origin.LIST, None, None)
+    return is_bare and (listed.origin, listed.score) != (Origin.LIST, None)
 
 
 def _fates(listed: PairLabels, stored: StoredPairs | None) -> list[tuple[str, str, str]]:

@@ -32,7 +32,14 @@ from annotation.services.db.turns import Steps, deleting
 from annotation.services.gold import batches, gold, pairs, rulings, seats
 from annotation.services.gold.events import Cause, Change
 from annotation.services.importing import side_matching
-from annotation.services.importing.label_plans import ADDED, REPLACED, LabelPlan, PairLabels, StoredPairs
+from annotation.services.importing.label_plans import (
+    ADDED,
+    REPLACED,
+    LabelPlan,
+    PairLabels,
+    StoredPairs,
+    gains_place,
+)
 from annotation.services.labelling import judgments
 from annotation.services.ordering import adaptive
 from annotation.services.runs import candidates
@@ -64,7 +71,7 @@ class LabelWriter:
         for chunk in chunks(self._plan.queued):
             row_id = side_matching.row_ids(campaign.corpus_id, {k for p in chunk for k in (p.left, p.right)})
             lefts, rights = [row_id[p.left] for p in chunk], [row_id[p.right] for p in chunk]
-            self._queued.append(candidates.pack(lefts, rights, np.nan))
+            self._queued.append(candidates.pack(lefts, rights, np.array([p.score for p in chunk], float)))
             yield
 
     def finish(self) -> None:
@@ -121,8 +128,15 @@ def _store(campaign: Campaign, listed: Sequence[PairLabels]) -> None:
                 if (pair := stored.pair_of(labels)) is None:
                     sides = stored.row_id[labels.left], stored.row_id[labels.right]
                     is_withdrawn = not unused_ids.isdisjoint(sides)
-                    pair = pairs.build(campaign, *sides, origin=Origin.LIST, is_withdrawn=is_withdrawn)
+                    pair = pairs.build(
+                        campaign, *sides, origin=labels.origin, score=labels.score, is_withdrawn=is_withdrawn
+                    )
                     raw_sql.insert(pair)
+                elif gains_place(pair, labels):
+                    pair.origin = labels.origin
+                    raw_sql.update(pair, "origin")
+                    if labels.score is not None:
+                        gold.set_score(campaign, pair, labels.score)
                 assignments = stored.assignments[pair.pk]
                 for name, answer in sorted(labels.judgments.items(), key=lambda item: item[1].is_extra):
                     if stored.fate_of_judgment(pair, name, answer) in (ADDED, REPLACED):

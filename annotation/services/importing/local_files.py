@@ -12,7 +12,7 @@ from alignment_engine.text import check_language
 from annotation.errors import Refused
 from annotation.models import Corpus, Import, ImportFile, User
 from annotation.services import actions
-from annotation.services.importing import import_options, pair_files, staging, text_files
+from annotation.services.importing import import_options, lone_documents, pair_files, staging, text_files
 from annotation.services.importing.import_options import Options
 from annotation.services.importing.reports import Report, State, with_noun
 from annotation.services.names import checked_name
@@ -35,6 +35,7 @@ def import_paths(
     campaign: str = "",
     store: bool = True,
     on_report: Callable[[Report], object] = lambda report: None,
+    on_warning: Callable[[str], object] = lambda warning: None,
 ) -> list[Report]:
     """A report for each file. With a `campaign`, the files hold ready-made pairs for it."""
     options = import_options.checked(options or {}, pairs=bool(campaign))
@@ -54,13 +55,18 @@ def import_paths(
         named = ((source.name, options) for source in walk(paths, with_folders=True) if source.data)
         partners = text_files.find_partners(corpus, named) if by_name else None
         results = enumerate(_import_texts(corpus, source, options, store, partners) for source in sources())
-    reports = []
+    reports, positions = [], []
     for position, report in results:
-        files[position].state, files[position].report = report.state, asdict(report)
+        positions.append(position)
         reports.append(report)
         on_report(report)
     if all(report.state == State.SKIPPED for report in reports):
         raise Refused(f"There is no file with text in {', '.join(map(str, paths))}.")
+    if not by_name:  # there, each file was told of its partner
+        for warning in lone_documents.warn(corpus, reports):
+            on_warning(warning)
+    for position, report in zip(positions, reports, strict=True):
+        files[position].state, files[position].report = report.state, asdict(report)
     if store and any(report.state == State.IMPORTED for report in reports):
         with transaction.atomic():
             import_ = Import.objects.create(corpus=corpus, campaign=campaign, options=options)

@@ -158,6 +158,10 @@ def _present_documents(corpus: Corpus, reading: Reading, made: dict[str, list[Re
     candidates: dict[tuple[str, str], list[int]] = defaultdict(list)
     for pk, name, group in rows:
         candidates[name if name in made else name.rpartition(" (")[0], group].append(pk)
+    moved = about.filter(source=reading.name, changed__isnull=False)  # its group may have been corrected
+    for pk, name, _ in moved:
+        if name in made:
+            candidates[name, made[name][0].group].append(pk)
     for name, segments in made.items():
         wanted = Counter(segment.text for segment in segments)
         for pk in candidates.get((name, segments[0].group), []):

@@ -29,6 +29,7 @@ class Report:
     added: dict[str, int] = field(default_factory=dict)  # documents, segments, pairs, judgments and so on
     replaced: dict[str, int] = field(default_factory=dict)  # labels that were imported before, by kind
     outsiders: list[str] = field(default_factory=list)  # accounts that it names, with no role in the corpus
+    groups: dict[str, int] = field(default_factory=dict)  # how many documents it adds to each
     present: int = 0  # segments or labels that were there before
     prefix: str = ""  # one that would resolve a clash of ids
     option: str = ""  # for a refused file, an option that would help

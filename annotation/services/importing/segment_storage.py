@@ -33,6 +33,7 @@ class SegmentWriter:
         keys = list(self._languages)
         self._row_ids = self._find(keys)
         self._new_keys = [key for key in keys if key not in self._row_ids]
+        self._continued = list(self._row_ids.values())
         self._next_position: dict[int, int] = defaultdict(int)
         for chunk in chunks(self._row_ids.values()):
             ends = Segment.objects.filter(document__in=chunk).values_list("document")
@@ -61,6 +62,8 @@ class SegmentWriter:
         """Change the rows that were there before. Call it in the transaction that publishes."""
         for source in self._continued_sources:
             source.save(update_fields=["blocks"])
+        for chunk in chunks(self._continued):
+            Document.with_staged.filter(pk__in=chunk).update(changed=timezone.now())
 
     def _add_documents(self, keys: list[DocumentKey]) -> None:
         now = connection.ops.adapt_datetimefield_value(timezone.now())

@@ -17,7 +17,7 @@ from annotation.errors import Refused
 from annotation.models import Corpus, Document, ImportFile
 from annotation.services.db.bulk import chunks
 from annotation.services.db.turns import Steps
-from annotation.services.importing import plans, staging
+from annotation.services.importing import lone_documents, plans, staging
 from annotation.services.importing.import_options import Options, placed, read_options
 from annotation.services.importing.reports import SAMPLE_SIZE, Report, ReportHook, State, excerpt
 from annotation.services.importing.segment_storage import SegmentWriter
@@ -127,6 +127,7 @@ def _store(
 
 def _describe(report: Report, reading: Reading, plan: plans.Plan, *, stored: bool) -> Report:
     report.added = {"segments": len(plan.new), "documents": len({s.document for s in plan.new})}
+    report.groups = lone_documents.count_by_group(plan.new)
     report.present = plan.present
     report.warnings += plan.warnings
     report.sample = [

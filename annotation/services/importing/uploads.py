@@ -26,7 +26,14 @@ from alignment_engine.readers.sources import (
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Corpus, Import, ImportFile, Job, UploadPiece, User
 from annotation.services.db import turns
-from annotation.services.importing import import_options, local_files, pair_files, target_campaign, text_files
+from annotation.services.importing import (
+    import_options,
+    local_files,
+    lone_documents,
+    pair_files,
+    target_campaign,
+    text_files,
+)
 from annotation.services.importing.import_options import Options
 from annotation.services.importing.reports import Report, State, with_noun
 from annotation.services.jobs import jobs
@@ -201,11 +208,22 @@ def process(work: jobs.Work, import_id: int, store: bool, actor_id: int | None) 
     import_ = Import.objects.select_related("corpus").get(pk=import_id)
     actor = User.objects.filter(pk=actor_id).first() if actor_id else None
     reports = list((_process_pairs if import_.campaign else _process_texts)(work, import_, store, actor))
+    if not (import_.campaign or import_.options.get("group_by_name")):
+        _warn_of_lone_documents(work, import_)
     with work.finishing():
         local_files.record_action(import_, reports, actor=actor)
     # A file of labels that was refused may still need the file that holds its texts.
     if store and not (import_.campaign and import_.files.filter(state=State.REFUSED).exists()):
         _delete(UploadPiece.objects.filter(file__batch=import_).exclude(file__state__in=ImportFile.PENDING))
+
+
+def _warn_of_lone_documents(work: jobs.Work, import_: Import) -> None:
+    files = list(import_.files.filter(state__in=[State.READY, State.IMPORTED]).order_by("pk"))
+    reports = [Report(**file.report) for file in files]
+    lone_documents.warn(import_.corpus, reports)
+    for file, report in zip(files, reports, strict=True):
+        if report.warnings != file.report["warnings"]:
+            _save_report(work, file, report)
 
 
 def _process_texts(work: jobs.Work, import_: Import, store: bool, actor: User | None) -> Iterator[Report]:

@@ -19,6 +19,8 @@ KINDS = {
     "replays.play": "ordering.replays.play",
     "link_scores.fill": "gold.link_scores.fill",
     "campaigns.settle_rest": "gold.reapply.continue_reapplying",
+    "extending.extend": "campaigns.extending.extend",
+    "merging.merge": "campaigns.merging.merge",
     "agreement.compute": "agreement.agreement.compute",
     "evaluations.evaluate": "evaluations.evaluations.evaluate",
     "uploads.process": "importing.uploads.process",

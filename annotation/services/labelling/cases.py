@@ -74,7 +74,7 @@ def _case(
             "adjudicator": last.adjudicator.username,
             "label": task.decode(last.label),
             "comment": last.comment,
-            "stands": gold.stands(last, counted),
+            "stands": gold.stands(last, counted) and not pair.review,
             "is_known": False,
         }
     elif pair.known_label:
@@ -91,4 +91,5 @@ def _case(
         "basis": rulings.basis_of(campaign, judged),
         "revision": len(ruled),
         "is_withdrawn": pair.is_withdrawn,
+        "review": pair.get_review_display(),
     }

@@ -226,10 +226,10 @@ def store(
     change = Change(Cause.IMPORT if is_imported else Cause.JUDGMENT, assignment.annotator_id)
     gold.refresh(campaign, pair, assignments, change, reannounce=assignment.state == State.EXPIRED)
     if pair.purpose != Pair.Purpose.TRAINING:
-        _add_to_totals(participant, assignment, state_before, judgment.seconds if is_first_label else None)
+        add_to_totals(participant, assignment, state_before, judgment.seconds if is_first_label else None)
 
 
-def _add_to_totals(
+def add_to_totals(
     participant: Participant, assignment: Assignment, before: str, seconds: float | None
 ) -> None:
     labels = (assignment.state == State.LABELLED) - (before == State.LABELLED)

@@ -43,11 +43,13 @@ def _first_staged(pairs: list[Pair]) -> Pair | None:
 
 def _stage(campaign: Campaign, pair: Pair) -> dict[str, int]:
     stages = raw_sql.fetch(
-        f'SELECT id, start, "end" FROM {raw_sql.table(Batch)} '
+        f'SELECT id, start, "end", is_live OR frontier = "end" FROM {raw_sql.table(Batch)} '
         "WHERE campaign_id = %s AND origin = %s ORDER BY id",
         campaign.pk,
         str(pair.origin),
     )
+    # An extension lays the stages out anew, and those that it cut short are no longer part of the way.
+    stages = [stage[:3] for stage in stages if stage[3] or stage[0] == pair.batch_id]
     index = [row_id for row_id, _, _ in stages].index(pair.batch_id)
     _, start, end = stages[index]
     return {"number": index + 1, "of": len(stages), "done": pair.position - start, "size": end - start}

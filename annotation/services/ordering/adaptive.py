@@ -45,6 +45,13 @@ def order_changed(campaign: Campaign) -> None:
     _enqueue(campaign, quick=not campaign.embeddings and _is_small(campaign))
 
 
+def run_changed(campaign: Campaign) -> None:
+    """Called under the lock. The new run's bands are served until its first ranking is there."""
+    _retire(campaign)
+    Ranking.objects.filter(campaign=campaign).update(exhausted="")
+    order_changed(campaign)
+
+
 def label_arrived(campaign: Campaign) -> None:
     """Called under the lock, after each judgment or adjudication of an adaptive campaign."""
     if campaign.version % _CHECK_INTERVAL:
@@ -122,7 +129,11 @@ def _rank(campaign_id: int, finishing: Callable[[], AbstractContextManager[None]
         proposed = fitted.prepared.ranker.propose(wanted, exclude=fitted.taken)
         records = fitted.prepared.scored(_by_anchor(proposed, step))
     with locked(read) as campaign, finishing():
-        if (campaign.order, campaign.embeddings) != (read.order, read.embeddings):
+        if (campaign.order, campaign.embeddings, campaign.run_id) != (
+            read.order,
+            read.embeddings,
+            read.run_id,
+        ):
             return False
         ranking = Ranking.objects.get_or_create(campaign=campaign)[0]
         if ranking.version > read.version:  # another process has ranked on newer labels

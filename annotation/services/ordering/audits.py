@@ -67,6 +67,7 @@ def draw(work: jobs.Work, campaign_id: int, size: int, seed: int) -> None:
     from annotation.services.ordering import rankers  # the ranker loads SciPy, which pages do not need
 
     campaign = Campaign.objects.get(pk=campaign_id)
+    run_id = campaign.run_id
     with rankers.fitted_ranker(campaign) as fitted:
         sample = fitted.prepared.ranker.draw_audit(size, seed, exclude=fitted.taken)
         if not sample.pairs:
@@ -75,6 +76,8 @@ def draw(work: jobs.Work, campaign_id: int, size: int, seed: int) -> None:
     sides = [sorted(map(int, pair)) for pair in sample.pairs]
     with locked(campaign) as campaign, work.finishing({"size": len(sides)}):
         _check_none_is_live(campaign)
+        if campaign.run_id != run_id:
+            raise Conflict(f"{campaign.name} was extended while the audit was being drawn. Try again.")
         audit = Audit.objects.create(
             campaign=campaign,
             batch=batches.append(campaign, Origin.AUDIT, records),

@@ -1,11 +1,14 @@
 """How far each audit has come, and what it says about recall. Both follow the labels as they stand now."""
 
 from dataclasses import asdict
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, cast
 
-from django.db.models import Exists, OuterRef
+import numpy as np
+from django.db.models import Exists, F, OuterRef, QuerySet
 
-from annotation.models import Assignment, Audit, Campaign, Pair
+from annotation.models import Assignment, Audit, Campaign, Pair, Run
+from annotation.services.corpora import segments
 from annotation.services.db import bulk
 from annotation.services.ordering import provisional_labels
 
@@ -30,9 +33,10 @@ def of_all(campaign: Campaign) -> list[Figures]:
     return [{**audit, "is_quoted": audit is chosen} for audit in listed]
 
 
-def _foundation(audit: Figures) -> tuple[bool, int, int]:
-    """An audit of every pair that was left beats any sample. Then come more labels, and then the newer."""
-    return audit["judged"] == audit["population"], audit["judged"], audit["audit"]
+def _foundation(audit: Figures) -> tuple[bool, bool, int, int]:
+    """First the present scope, then every pair that was left over a sample, more labels, and the newer."""
+    is_whole = audit["judged"] == audit["population"]
+    return audit["scope"]["is_current"], is_whole, audit["judged"], audit["audit"]
 
 
 def quoted(listed: list[Figures]) -> Figures | None:
@@ -68,6 +72,11 @@ def _reason_for_no_estimate(status: Figures) -> str | None:
 
 def _caution(status: Figures) -> str:
     cautions = []
+    if not (scope := status["scope"])["is_current"]:
+        cautions.append(
+            f"It covers only the {scope['segments']:,} segments of run {scope['run']}, in the scope "
+            f"{scope['pairs']}. The campaign has changed since, so draw a new audit for the whole."
+        )
     if status["judged"] < min(MIN_JUDGED, status["population"]):
         cautions.append(f"It is rough: with under {MIN_JUDGED} labels, it rests mostly on its assumptions.")
     if status["left_out"]:
@@ -106,6 +115,7 @@ def _status(audit: Audit, outcomes: Outcomes) -> Figures:
         "audit": audit.pk,
         "drawn": audit.created.isoformat(),
         "seed": audit.seed,
+        "scope": _scope(audit),
         "size": batch.end,
         "population": sum(audit.stratum_sizes),
         "queued": batch.end - batch.frontier if batch.is_live else 0,
@@ -116,6 +126,16 @@ def _status(audit: Audit, outcomes: Outcomes) -> Figures:
         "is_stopped": not batch.is_live and batch.frontier < batch.end,
         "is_complete": not batch.is_live and not outcomes.waiting,
     }
+
+
+def _scope(audit: Audit) -> Figures:
+    """What it was drawn from. Another method or threshold leaves that as it is."""
+    run, present = cast(Run, audit.batch.run), cast(Run, audit.campaign.run)
+    is_same = run.pk == present.pk or (
+        (run.scope, run.pair_count) == (present.scope, present.pair_count)
+        and np.array_equal(np.sort(segments.input_ids(run)), np.sort(segments.input_ids(present)))
+    )
+    return {"run": run.pk, "pairs": run.scope, "segments": run.segment_count, "is_current": is_same}
 
 
 def _estimate(campaign: Campaign, audit: Audit, outcomes: Outcomes) -> Figures:
@@ -140,5 +160,17 @@ def _found_before_and_since(campaign: Campaign, audit: Audit) -> tuple[int, int]
     work = campaign.work_pairs
     later = work.order_by("pk").values_list("pk", flat=True)[audit.pairs_before : audit.pairs_before + 1]
     edge = next(iter(later), 2**63 - 1)
-    before = provisional_labels.count_aligned(campaign, work.filter(pk__lt=edge))
-    return before, provisional_labels.count_aligned(campaign, work.filter(pk__gte=edge))
+    count = partial(provisional_labels.count_aligned, campaign)
+    if campaign.band_counts is not None:  # it has pairs of several runs
+        count = partial(_count_in_scope, campaign, cast(Run, audit.batch.run))
+    return count(work.filter(pk__lt=edge)), count(work.filter(pk__gte=edge))
+
+
+def _count_in_scope(campaign: Campaign, run: Run, pairs: QuerySet[Pair]) -> int:
+    """The aligned pairs among these that an audit on this run could have drawn."""
+    if run.scope != "all":
+        side = "document" if run.scope == "cross-document" else "document__modality"
+        pairs = pairs.exclude(**{f"segment_a__{side}": F(f"segment_b__{side}")})
+    inputs = set(segments.input_ids(run).tolist())
+    labels = provisional_labels.of(campaign, pairs)
+    return sum(bool(label.aligned) and inputs.issuperset(label.sides) for label in labels)

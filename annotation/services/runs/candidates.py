@@ -1,14 +1,17 @@
 """Read and write candidate lists, which are stored in packed pages."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from contextlib import contextmanager, suppress
+from typing import NamedTuple, cast
 
 import numpy as np
+from django.db import Error as DatabaseFailure
 from django.db import transaction
 from numpy.typing import ArrayLike, NDArray
 
-from annotation.models import CandidateList, CandidatePage, Job
+from annotation.models import CandidateList, CandidatePage, Job, Run
 from annotation.services.db import bulk, raw_sql
+from annotation.services.jobs import jobs
 
 # These two are the stored format. A NaN score means that the pair has none.
 RECORD = np.dtype([("left", "<i8"), ("right", "<i8"), ("score", "<f4")])
@@ -38,6 +41,23 @@ def write(
     stored = CandidateList.objects.create(corpus_id=corpus_id, length=len(records))
     fill(stored, [records], progress)
     return stored
+
+
+@contextmanager
+def new_list(work: jobs.Work, corpus_id: int, length: int) -> Iterator[CandidateList]:
+    """An empty list, which is removed again if the job fails before a run or a batch points at it."""
+    with transaction.atomic():
+        stored = CandidateList.objects.create(corpus_id=corpus_id, length=length)
+        work.save_checkpoint(list=stored.pk)
+    try:
+        remove_unused()  # such as the list of an attempt that was killed
+        yield stored
+    except BaseException:
+        # A commit can succeed and still raise, so look before removing. Failing that, the next attempt does.
+        with suppress(DatabaseFailure):
+            if CandidateList.objects.filter(pk=stored.pk, run=None, batches=None).exists():
+                remove(stored.pk)
+        raise
 
 
 def fill(
@@ -83,8 +103,17 @@ def _records(list_id: int, start: int, end: int) -> NDArray[np.void]:
 
 def arrays(stored: CandidateList) -> Iterator[NDArray[np.void]]:
     """The whole list as it is stored, a megabyte at a time."""
-    for start in range(0, stored.length, _RECORDS_PER_TRANSACTION):
-        yield _records(stored.pk, start, start + _RECORDS_PER_TRANSACTION)
+    return between(stored.pk, 0, stored.length)
+
+
+def between(list_id: int, start: int, end: int) -> Iterator[NDArray[np.void]]:
+    for first in range(start, end, _RECORDS_PER_TRANSACTION):
+        yield _records(list_id, first, min(first + _RECORDS_PER_TRANSACTION, end))
+
+
+def in_band(run: Run, band: int) -> Iterator[NDArray[np.void]]:
+    start = sum(run.band_counts[band + 1 :])
+    return between(cast(int, run.candidates_id), start, start + run.band_counts[band])
 
 
 def stream(stored: CandidateList, chunk: int = 8 * PAGE_SIZE) -> Iterator[list[Candidate]]:
@@ -103,7 +132,7 @@ def remove(list_id: int) -> None:
 def remove_unused() -> None:
     """Delete the lists that removed campaigns and killed jobs have left behind."""
     unused = set(CandidateList.objects.filter(run=None, batches=None).values_list("pk", flat=True))
-    # A run's job names the list that it is filling. This is read second, so a list that was begun or
+    # A job names the list that it is filling. This is read second, so a list that was begun or
     # finished between the two queries is safe too.
     filling = Job.objects.filter(checkpoint__has_key="list").exclude(
         state__in=[Job.State.FAILED, Job.State.CANCELLED]

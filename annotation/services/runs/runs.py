@@ -79,8 +79,8 @@ def prepare(
     if scorer is None:
         method, weight, metric = Run.IMPORTED if scores_file else method, "", ""
     plan = Plan(scorer or Method(), scope, threshold, per_segment, corpus.language, seed)
-    groups = group_members(records).values()
-    pair_count = sum(count_pairs(sides([records[i] for i in members], scope)) for members in groups)
+    group_pairs = pairs_by_group(records, scope)
+    pair_count = sum(group_pairs.values())
     if not pair_count:
         kind = {"cross-document": "documents", "cross-modality": "modalities", "all": "segments"}[scope]
         raise Refused(
@@ -103,11 +103,17 @@ def prepare(
         inputs=segments.pack_ids(chosen),
         segment_count=len(chosen),
         pair_count=pair_count,
+        group_pairs=group_pairs,
         parts=_parts(pair_count) if scorer else 1,
         scores_file=scores_file,
     )
     run.notes = list(languages.notes(run, records, crossed))
     return run
+
+
+def pairs_by_group(records: Sequence[Record], scope: str) -> dict[str, int]:
+    groups = group_members(records).items()
+    return {group: count_pairs(sides([records[i] for i in members], scope)) for group, members in groups}
 
 
 def _scorer(method: str, weight: str, metric: str, model: str, scores_file: str) -> Method | None:
@@ -233,7 +239,11 @@ def notes(run: Run) -> list[str]:
 
 def ready(corpus: Corpus) -> QuerySet[Run]:
     """The corpus's finished runs, oldest first. Their large fields load only when they are used."""
-    return corpus.runs.filter(state=Run.State.READY).defer("inputs", "score_histogram").order_by("pk")
+    return (
+        corpus.runs.filter(state=Run.State.READY)
+        .defer("inputs", "score_histogram", "group_pairs")
+        .order_by("pk")
+    )
 
 
 def latest(corpus: Corpus) -> Run:
@@ -255,6 +265,8 @@ def remove(*, run: Run, actor: User | None) -> None:
         run = Run.objects.select_for_update().get(pk=run.pk)
         if campaign := run.campaigns.first():
             raise Conflict(f"The campaign {campaign.name} uses run {run.pk}, so it stays.")
+        if batch := run.batches.first():
+            raise Conflict(f"The campaign {batch.campaign.name} has used run {run.pk}, so it stays.")
         actions.record(actor, run.corpus_id, f"Removed run {run.pk}")
         run.delete()
     candidates.remove_unused()

@@ -3,13 +3,14 @@
 import io
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from functools import partial
 from typing import IO, Any
 
 import numpy as np
 from django.conf import settings
-from django.db import Error as DatabaseFailure
 from django.db import transaction
+from numpy.typing import NDArray
 
 from alignment_engine.candidates import listed
 from alignment_engine.candidates import search as engine
@@ -17,7 +18,7 @@ from alignment_engine.candidates.bands import BANDS, Scored, band_of
 from alignment_engine.candidates.queue_order import queue_of
 from alignment_engine.scoring.methods import Method
 from annotation.errors import Refused
-from annotation.models import CandidateList, Job, Run, RunPart
+from annotation.models import Job, Run, RunPart
 from annotation.services.corpora import segments
 from annotation.services.jobs import jobs
 from annotation.services.runs import candidates, listed_scores
@@ -98,6 +99,9 @@ def score_part(work: jobs.Work, run_id: int, part: int) -> None:
     if run.is_listed:
         _save_candidates(work, run, _within_limit(_cut(run, _listed(work, run))), _LISTING_SHARE)
         return
+    if run.base:
+        _score_changed(work, run, run.base)
+        return
     records, plan = list(segments.inputs(run).values()), plan_of(run)
     chunks = engine.score_part(
         records, plan, part, run.parts, lambda share: work.progress(0.9 * share), cache_dir=settings.CACHE
@@ -108,6 +112,50 @@ def score_part(work: jobs.Work, run_id: int, part: int) -> None:
         _save_candidates(work, run, chunks, 0.9)
     else:
         _store_part(work, run, part, map(_archive, chunks), gather_candidates)
+
+
+def _score_changed(work: jobs.Work, run: Run, base: Run) -> None:
+    """Score the groups that have changed. In each band, their candidates follow those of the others."""
+    reused, row_ids = np.split(segments.input_ids(run), [run.reused_count])
+    chunks = engine.score_part(
+        segments.records_in_order(row_ids.tolist()),
+        plan_of(run),
+        progress=lambda share: work.progress(0.9 * share),
+        cache_dir=settings.CACHE,
+    )
+    with queue_of(_within_limit(chunks), len(row_ids), settings.CACHE) as queue:
+        new = (candidates.pack(row_ids[a], row_ids[b], score) for a, b, score in queue.in_order())
+        counts = list(queue.band_counts)
+
+        def kept(band: int) -> Iterator[NDArray[np.void]]:
+            return (part[np.isin(part["left"], reused)] for part in candidates.in_band(base, band))
+
+        is_whole = len(reused) == base.segment_count
+        for band, count in enumerate(base.band_counts):
+            counts[band] += count if is_whole else sum(map(len, kept(band)))
+        check_count(sum(counts))
+        with candidates.new_list(work, run.corpus_id, sum(counts)) as stored:
+            records = _by_band(partial(candidates.in_band, base) if is_whole else kept, new)
+            candidates.fill(stored, records, lambda share: work.progress(0.9 + 0.1 * share))
+            with _finishing(work, run):
+                Run.objects.filter(pk=run.pk).update(
+                    candidates=stored, band_counts=counts, state=Run.State.READY
+                )
+
+
+def _by_band(
+    old: Callable[[int], Iterable[NDArray[np.void]]], new: Iterable[NDArray[np.void]]
+) -> Iterator[NDArray[np.void]]:
+    """From the top, each band's `old` candidates and then its `new` ones, which come in band order."""
+    waiting = list(range(BANDS))
+    for records in new:
+        bands = band_of(records["score"])
+        for band in np.unique(bands)[::-1].tolist():
+            while waiting and waiting[-1] >= band:
+                yield from old(waiting.pop())
+            yield records[bands == band]
+    while waiting:
+        yield from old(waiting.pop())
 
 
 def _within_limit(chunks: Iterable[Scored], factor: int = 1) -> Iterator[Scored]:
@@ -138,7 +186,7 @@ def _save_candidates(work: jobs.Work, run: Run, chunks: Iterable[Scored], done: 
     # The system's temporary folder is often held in memory.
     with (
         queue_of(chunks, len(row_ids), settings.CACHE) as queue,
-        _new_list(work, run, queue.length) as stored,
+        candidates.new_list(work, run.corpus_id, queue.length) as stored,
     ):
         records = (candidates.pack(row_ids[a], row_ids[b], score) for a, b, score in queue.in_order())
         candidates.fill(stored, records, lambda share: work.progress(done + (1 - done) * share))
@@ -146,23 +194,6 @@ def _save_candidates(work: jobs.Work, run: Run, chunks: Iterable[Scored], done: 
             Run.objects.filter(pk=run.pk).update(
                 candidates=stored, band_counts=queue.band_counts, state=Run.State.READY
             )
-
-
-@contextmanager
-def _new_list(work: jobs.Work, run: Run, length: int) -> Iterator[CandidateList]:
-    """An empty list, which is removed again if the job fails before the run points at it."""
-    with transaction.atomic():
-        stored = CandidateList.objects.create(corpus_id=run.corpus_id, length=length)
-        work.save_checkpoint(list=stored.pk)
-    try:
-        candidates.remove_unused()  # such as the list of an attempt that was killed
-        yield stored
-    except BaseException:
-        # A commit can succeed and still raise, so look before removing. Failing that, the next attempt does.
-        with suppress(DatabaseFailure):
-            if not Run.objects.filter(candidates=stored).exists():
-                candidates.remove(stored.pk)
-        raise
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from annotation.models import (
     Segment,
 )
 from annotation.services import task_types
+from annotation.services.campaigns import lacks, merged_pairs
 from annotation.services.db import bulk
 from annotation.services.gold import gold, pairs, seats, tallies
 from annotation.services.labelling import unfinished
@@ -64,6 +65,7 @@ def problems(campaign: Campaign) -> Iterator[str]:
 
     yield from _withdrawal_problems(campaign)
     yield from _known_problems(campaign)
+    yield from _merge_problems(campaign)
     if work != campaign.pair_count:
         yield f"it counts {campaign.pair_count:,} pairs, but has {work:,}"
     del recounted[None]
@@ -84,7 +86,9 @@ def warnings(campaign: Campaign) -> Iterator[str]:
     """What breaks no rule, but waits for a person."""
     if campaign.reapply_after is not None:
         yield "a change of rules or team is not yet applied to all pairs. An export or a report finishes it"
-    if count := unfinished.stuck(campaign).count():
+    if warning := lacks.unmerged_warning(campaign) or task_types.of(campaign).outdated_warning():
+        yield warning.removesuffix(".")
+    if not campaign.merged_into_id and (count := unfinished.stuck(campaign).count()):
         yield f"nobody in the team can finish {count:,} of its pairs. They are listed under Adjudicate"
 
 
@@ -103,6 +107,17 @@ def _known_problems(campaign: Campaign) -> Iterator[str]:
     copied = campaign.work_pairs.exclude(known_label="").values_list("segment_a", "segment_b", "known_label")
     if known != set(copied):
         yield "its gold does not follow the answers of its training and check pairs"
+
+
+def _merge_problems(campaign: Campaign) -> Iterator[str]:
+    if campaign.merged_into and campaign.is_open:
+        yield f"it was merged into {campaign.merged_into.name}, but is open"
+    if lacks.is_absorbed(campaign):
+        given = Judgment.objects.filter(assignment__campaign=campaign, assignment__pair__purpose="work")
+        copies = Judgment.objects.filter(assignment__campaign=campaign.merged_into_id)
+        for chunk in bulk.chunks(map(merged_pairs.copy_id, given.values_list("request_id", flat=True))):
+            if missing := len(chunk) - copies.filter(request_id__in=chunk).count():
+                yield f"{missing:,} of its judgments are missing from the campaign that it was merged into"
 
 
 def _histories(assignment_ids: list[int]) -> dict[int, History]:

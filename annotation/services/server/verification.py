@@ -74,6 +74,8 @@ def _run_problems(run: Run) -> Iterator[str]:
         yield f"it is {run.state}, but has {'' if run.candidates else 'no '}candidates"
     if run.listed_count is not None:
         yield from _score_problems(run)
+    if run.group_pairs is not None and sum(run.group_pairs.values()) != run.pair_count:
+        yield "its pairs per group do not add up"
     if run.candidates is None:
         return
     yield from _list_problems(run.candidates, inputs)
@@ -119,10 +121,14 @@ def _queue_problems(campaign: Campaign) -> Iterator[str]:
     if campaign.run and (campaign.run.state, campaign.run.corpus_id) != (Run.State.READY, campaign.corpus_id):
         yield f"run {campaign.run_id} is not a finished run of its corpus"
     known = _segment_ids(campaign.corpus_id)
+    checked = {campaign.run and campaign.run.candidates_id}  # that list is checked with its run
     for batch in Batch.objects.filter(campaign=campaign).select_related("candidates").order_by("pk"):
+        if batch.is_live and batch.origin == Origin.BAND and batch.run_id != campaign.run_id:
+            yield f"batch {batch.pk} is still served, but is a band of another run"
         if not batch.start <= batch.frontier <= batch.end <= batch.candidates.length:
             yield f"batch {batch.pk} reaches outside its candidate list"
-        elif batch.is_live and batch.origin != Origin.BAND:  # a band's list is checked with its run
+        elif batch.is_live and batch.candidates_id not in checked:
+            checked.add(batch.candidates_id)
             yield from _list_problems(batch.candidates, known)
     corpus = campaign.corpus_id
     is_inside = Q(segment_a__corpus=corpus) & (Q(segment_b=None) | Q(segment_b__corpus=corpus))

@@ -5,15 +5,18 @@ An *answer* is a JSON value, as the API and exports give it. A *label* is the te
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from datetime import datetime
 from enum import StrEnum
 from itertools import groupby
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from annotation.errors import Refused
-from annotation.models import Assignment, Campaign, Pair, Scheme
+from annotation.models import Assignment, Campaign, Judgment, Pair, Scheme
+from annotation.models.corpora import SegmentQuerySet
+from annotation.services.db.bulk import chunks
 
 if TYPE_CHECKING:
     from alignment_engine.evaluation.reference import Reference
@@ -81,6 +84,58 @@ class TaskType(ABC):
         """What the widget's template and script are given."""
         return {}
 
+    # Growing
+
+    def asked(self) -> SegmentQuerySet | None:
+        """The segments that should each have a question by now. None where a run or a list gives pairs."""
+        return None
+
+    def outdated(self) -> list[int]:
+        """The row ids of gold questions whose answer could not consider all that their group has now."""
+        return []
+
+    def answered_before(self, arrivals: Mapping[int, datetime]) -> list[int]:
+        """The gold questions that nobody has answered or ruled on since the time given for their document."""
+        found = []
+        for chunk in chunks(arrivals):
+            judged = Judgment.objects.filter(assignment__pair=OuterRef("pk"), assignment__seat__isnull=False)
+            rows = self.campaign.gold_pairs.filter(segment_a__document__in=chunk, is_withdrawn=False)
+            for pk, document, first_gold, *times in rows.values_list(
+                "pk",
+                "segment_a__document",
+                "first_gold",
+                "adjudication__created",
+                Subquery(judged.order_by("-created").values("created")[:1]),
+            ):
+                if max(filter(None, times), default=first_gold) < arrivals[document]:
+                    found.append(pk)
+        return found
+
+    def began(self) -> datetime:
+        """No answer is older than this."""
+        others = (type(self)(merged).began() for merged in self.campaign.merged.all())
+        return min([self.campaign.created, *others])
+
+    def outdated_warning(self) -> str:
+        """For whoever reads the gold."""
+        if not (count := len(self.outdated())):
+            return ""
+        return (
+            f"In {self.campaign.name}, {count:,} of the gold answers came before their group gained text. "
+            "They say nothing about that text: a missing link to it is unjudged, not a negative."
+        )
+
+    def take_options(self, other: Campaign) -> None:
+        """Make room for the answers of another campaign of this type, or refuse. It saves nothing."""
+        if other.scale != self.campaign.scale:
+            self.refuse_merge(other, "labels")
+
+    def refuse_merge(self, other: Campaign, what: str) -> NoReturn:
+        raise Refused(
+            f"{other.name} and {self.campaign.name} have different {what}, so their answers do not mean the "
+            "same and cannot be merged."
+        )
+
     # Answers
 
     @abstractmethod
@@ -102,6 +157,10 @@ class TaskType(ABC):
     def segments_in(self, answer: Any) -> list[str]:
         """The ids of the segments that an answer names."""
         return []
+
+    def digest_in(self, label: str) -> str:
+        """The part of a label under which its `AnswerSegment` rows are stored, if it has any."""
+        return ""
 
     def check_example(self, number: int, example: dict[str, Any]) -> None:  # noqa: B027
         """Refuse a worked example of the guidelines that does not fit the task."""

@@ -12,9 +12,15 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
 from alignment_engine.blocks import Block, qualified_name
+from alignment_engine.records import Segment as Record
+from alignment_engine.suggestions.sides import FacingDocuments, facing_documents
 from annotation.errors import Conflict, Refused
-from annotation.models import BlockPart, Campaign, Evaluation, Pair, Scheme, Segment, User
+from annotation.models import BlockPart, Campaign, Document, Evaluation, Pair, Scheme, Segment, User
+from annotation.models.corpora import SegmentQuerySet
 from annotation.services import actions
 from annotation.services.db.bulk import chunks
 from annotation.services.db.locks import locked
@@ -91,6 +97,69 @@ class Documents(TaskType):
             "tagKeys": list(zip_longest(tags, _TAG_KEYS[: len(tags)], fillvalue="")),
         }
 
+    # Growing
+
+    def faced(self) -> dict[int, list[int]]:
+        """What each left document faces now, by row ids."""
+        return dict(self.campaign.stretches.order_by("pk").values_list("document", "right"))
+
+    def started(self) -> set[int]:
+        """The left documents that anyone has been given. "No counterpart" is about what they face now."""
+        return set(self.campaign.pairs.values_list("segment_a__document", flat=True).distinct())
+
+    def wanted(self, *, review: bool = False) -> dict[int, list[int]]:
+        """What each left document should face. A started one stays as it is, except for a `review`.
+
+        Without a left modality, a new document leads the started ones instead, so that every two still meet.
+        """
+        left, faced = self.options["left"], self.faced()
+        wanted = {document: faced[document] for document in self.started() & faced.keys()}
+        frozen = set(wanted)
+        for facing in _facing(self.campaign.corpus_id, left):
+            document = int(facing.left)
+            for other in map(int, facing.right):
+                if other in wanted.get(document, ()) or (not left and document in wanted.get(other, ())):
+                    continue
+                if document in frozen and not left and other not in frozen:
+                    wanted[other] = [*wanted.get(other, ()), document]
+                elif review or document not in frozen:
+                    wanted[document] = [*wanted.get(document, ()), other]
+        return {document: sorted(right) for document, right in sorted(wanted.items())}
+
+    def asked(self) -> SegmentQuerySet:
+        lefts = self.campaign.stretches.values("document")
+        return Segment.objects.active().filter(document__in=lefts)
+
+    def outdated(self) -> list[int]:
+        began, now = self.began(), timezone.now()
+        documents = self.campaign.corpus.documents
+        if not documents.filter(Q(created__gt=began) | Q(changed__gt=began)).exists():
+            return []
+        changed = dict(documents.filter(changed__gt=began).values_list("pk", "changed"))
+        faced, arrivals = self.faced(), {}
+        for document, right in self.wanted(review=True).items():
+            if set(right) - set(faced.get(document, right)):
+                arrivals[document] = now
+            elif times := list(filter(None, map(changed.get, right))):
+                arrivals[document] = max(times)
+        return self.answered_before(arrivals)
+
+    def take_options(self, other: Campaign) -> None:
+        super().take_options(other)
+        if other.task_options["left"] != self.options["left"]:
+            self.refuse_merge(other, "left sides")
+        theirs, own = Documents(other), self.faced()
+        faced = theirs.faced()
+        for document in sorted(theirs.started() & self.started()):
+            if set(faced.get(document, ())) != set(own.get(document, ())):
+                raise Refused(
+                    f"{Document.objects.get(pk=document).name} faces other documents in {other.name} than in "
+                    f'{self.campaign.name}, so "no counterpart" does not mean the same. Extend both with a '
+                    "review first."
+                )
+        tags = checked_tags([*self.options["tags"], *other.task_options["tags"]])
+        self.campaign.task_options = self.options | {"tags": tags}
+
     # Answers
 
     def encode(self, pair: Pair, answer: Any) -> str:
@@ -149,6 +218,9 @@ class Documents(TaskType):
 
     def segments_in(self, answer: Any) -> list[str]:
         return answer["right"] if isinstance(answer, dict) else []  # an exported row has a grade alone
+
+    def digest_in(self, label: str) -> str:
+        return json.loads(label)[2]
 
     def check_example(self, number: int, example: dict[str, Any]) -> None:
         Pairs(self.campaign).check_example(number, example)
@@ -267,6 +339,16 @@ def of(campaign: Campaign) -> Documents:
     if campaign.task != NAME:
         raise Conflict(f"The campaign {campaign.name} labels {campaign.task}, so it has no blocks.")
     return Documents(campaign)
+
+
+def _facing(corpus_id: int, left: str) -> list[FacingDocuments]:
+    """Documents are named by their row ids."""
+    in_use = Document.objects.filter(Exists(Segment.objects.active().filter(document=OuterRef("pk"))))
+    rows = in_use.filter(corpus=corpus_id).order_by("pk").values_list("pk", "group", "modality")
+    records = [Record("", "", str(pk), group, modality) for pk, group, modality in rows]
+    if left and not {left} < {record.modality for record in records}:
+        return []
+    return facing_documents(records, left or None)
 
 
 def change(

@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, Max, OuterRef, QuerySet
+from django.db.models.functions import Coalesce
 
 from alignment_engine.blocks import Block
 from alignment_engine.scales import BINARY
 from annotation.errors import Conflict, Refused
 from annotation.models import Campaign, Corpus, Evaluation, Pair, Scheme, Segment
+from annotation.models.corpora import SegmentQuerySet
 from annotation.services.task_types import answer_segments
 from annotation.services.task_types.agreement_tables import block_pairs, block_pairs_text
 from annotation.services.task_types.choices import Answer, Choices, Setup, check_modalities
@@ -43,6 +45,25 @@ class Sources(Choices):
     def no_source(self) -> str:
         return self.campaign.scheme.no_source or "Not in the paper"
 
+    def asked(self) -> SegmentQuerySet:
+        return _asked(self.campaign.corpus, self.options["source"], self.options["targets"])
+
+    def outdated(self) -> list[int]:
+        """Annotators are offered a document as soon as it is in their group."""
+        in_use = Exists(Segment.objects.active().filter(document=OuterRef("pk")))
+        documents = self.campaign.corpus.documents
+        targets = documents.filter(in_use, modality__in=self.options["targets"])
+        latest = dict(targets.values_list("group").annotate(at=Max(Coalesce("changed", "created"))))
+        arrivals, began = {}, self.began()
+        for pk, group, changed in documents.values_list("pk", "group", "changed"):
+            if group in latest:
+                arrivals[pk] = max(latest[group], changed or latest[group])
+        return self.answered_before({pk: at for pk, at in arrivals.items() if at > began})
+
+    def take_options(self, other: Campaign) -> None:
+        if other.task_options != self.options:
+            self.refuse_merge(other, "modalities to ask about or to choose from")
+
     def encode(self, pair: Pair, answer: Any) -> str:
         """An excluded or replaced segment is taken: the answer may have waited in a browser meanwhile."""
         chosen = self.checked_list(answer, 'segment ids, or [] for "not in the paper"')
@@ -63,6 +84,9 @@ class Sources(Choices):
 
     def segments_in(self, answer: Any) -> list[str]:
         return answer
+
+    def digest_in(self, label: str) -> str:
+        return label
 
     def summary_label(self, label: str) -> str:
         return BINARY[label != NO_SOURCE]
@@ -120,12 +144,16 @@ def setup(corpus: Corpus, source: str = DEFAULT_SOURCE, targets: Sequence[str] =
         raise Refused(
             f"The sources of {source!r} must be of another modality. Import a paper, or choose others."
         )
-    active = corpus.segments.all().active()
-    groups = active.filter(document__modality__in=targets).values("document__group")
-    asked = active.filter(document__modality=source, document__group__in=groups)
+    asked = _asked(corpus, source, targets)
     if not asked.exists():
         raise Refused(f"No group holds both {source} and {' or '.join(targets)}. Import them into one group.")
     return Setup(NAME, Scheme(), {"source": source, "targets": targets}, asked)
+
+
+def _asked(corpus: Corpus, source: str, targets: Sequence[str]) -> SegmentQuerySet:
+    active = corpus.segments.all().active()
+    groups = active.filter(document__modality__in=targets).values("document__group")
+    return active.filter(document__modality=source, document__group__in=groups)
 
 
 def offered(campaign: Campaign, group: str) -> QuerySet[Segment]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from alignment_engine.scales import BINARY
 from annotation.errors import Conflict, Refused
 from annotation.models import Campaign, Corpus, Evaluation, Pair, Scheme, User
+from annotation.models.corpora import SegmentQuerySet
 from annotation.services import actions
 from annotation.services.db.locks import locked
 from annotation.services.task_types.choices import Answer, Choices, Setup, check_modalities
@@ -35,6 +36,21 @@ class Topics(Choices):
     @property
     def default_question(self) -> str:
         return f"Which sub-topic{'s' if self.options['several'] else ''} is this about?"
+
+    def asked(self) -> SegmentQuerySet:
+        return _asked(self.campaign.corpus, self.options.get("modalities", ()), self.options.get("group"))
+
+    def take_options(self, other: Campaign) -> None:
+        """It gets the topics of both, and asks about the segments of both."""
+        own, theirs = self.campaign.task_options, other.task_options
+        if own["several"] != theirs["several"]:
+            self.refuse_merge(other, "rules on several topics per segment")
+        self.campaign.scheme = Scheme.of_topics(list(dict.fromkeys(listed(self.campaign) + listed(other))))
+        modalities = (
+            {*own["modalities"], *theirs["modalities"]} if "modalities" in own.keys() & theirs else ()
+        )
+        group = own.get("group") if own.get("group") == theirs.get("group") else None
+        self.campaign.task_options = _options(own["several"], sorted(modalities), group)
 
     def encode(self, pair: Pair, answer: Any) -> str:
         chosen, known, several = (
@@ -86,16 +102,24 @@ def setup(
 ) -> Setup:
     """Ask for the sub-topics of each segment, or of those in some `modalities` or in one `group`."""
     check_modalities(corpus, modalities)
-    asked = corpus.segments.all().active()
-    if modalities:
-        asked = asked.filter(document__modality__in=modalities)
-    if group is not None:
-        asked = asked.filter(document__group=group)
+    asked = _asked(corpus, modalities, group)
     if not asked.exists():
         raise Refused(
             f"The corpus {corpus.name} has no such segments. Import some, or check the group's name."
         )
-    return Setup(NAME, Scheme.of_topics(topics), {"several": several}, asked)
+    return Setup(NAME, Scheme.of_topics(topics), _options(several, modalities, group), asked)
+
+
+def _options(several: bool, modalities: Sequence[str], group: str | None) -> dict[str, Any]:
+    options = {"several": several, "modalities": list(modalities) or None, "group": group}
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _asked(corpus: Corpus, modalities: Sequence[str], group: str | None) -> SegmentQuerySet:
+    asked = corpus.segments.all().active()
+    if modalities:
+        asked = asked.filter(document__modality__in=modalities)
+    return asked if group is None else asked.filter(document__group=group)
 
 
 def listed(campaign: Campaign) -> list[str]:

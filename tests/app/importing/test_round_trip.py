@@ -33,12 +33,15 @@ def state():
         for a in Assignment.objects.filter(state="labelled")
     }
     gold = {(sides[pair.pk], pair.label, pair.decided_by) for pair in Pair.objects.filter(status="gold")}
+    places = {
+        (sides[p.pk], p.score, p.band, p.origin) for p in Pair.objects.filter(assignments__state="labelled")
+    }
     texts = list(Segment.objects.active().in_reading_order().values_list("key", "text", "document__modality"))
     report = agreement.report(campaign)
     kappas = [
         (sorted(pair["annotators"]), pair["kappa"]["value"], pair["kappa"]["n"]) for pair in report["pairs"]
     ]
-    return labels, gold, texts, kappas, report["alpha_ordinal"]["value"]
+    return labels, gold, texts, kappas, report["alpha_ordinal"]["value"], places
 
 
 @pytest.mark.django_db(transaction=True)
@@ -108,4 +111,17 @@ def test_the_cut_known_answers_and_blindness_travel(campaign, ann, bob, tmp_path
     assert (copy.aligned_labels, gold_of(copy)) == ([S, E], gold_of(campaign))
     assert sorted(pair.decided_by for pair in copy.gold_pairs) == ["adjudication", "agreement", "agreement"]
     assert [agreement.report(c)["pairs"][0]["kappa"]["n"] for c in (campaign, copy)] == [1, 1]
+    assert not verification.report()["problems"]
+
+
+def test_a_gold_table_gives_the_score_that_an_older_judgments_table_lacks(corpus, tmp_path):
+    judgments, gold = tmp_path / "judgments.csv", tmp_path / "gold.csv"
+    judgments.write_text("segment_a,segment_b,annotator,label,score\nherald:1,post:1,ann,similar,0.2\n")
+    gold.write_text(
+        "segment_a,segment_b,label,decided_by,origin,score,band\n"
+        "herald:1,post:1,similar,single,audit,0.75,0.7-0.8\n"
+    )
+    for path, expected in ((judgments, (None, None, "list")), (gold, (0.75, 7, "audit"))):
+        local_files.import_paths(corpus=corpus, paths=[path], campaign="copy")
+        assert Pair.objects.values_list("score", "band", "origin").get() == expected
     assert not verification.report()["problems"]

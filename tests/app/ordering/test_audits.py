@@ -174,7 +174,7 @@ def test_a_large_campaign_is_counted_by_a_job(single, ann, monkeypatch, django_a
     single.refresh_from_db()
     assert not recall.report(single)["is_current"]
     run_jobs()
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(4):
         report = recall.report(single)
     assert (report["is_current"], report["found"], report["recent_yield"]) == (True, 1, 0.5)
 

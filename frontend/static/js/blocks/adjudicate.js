@@ -33,7 +33,7 @@ const loader = new StretchLoader(
 
 /** Each annotator's answer, in a colour that they keep through the stretch, then any ruling. @param {string} id */
 function options(id) {
-  const { judgments = [], ruling } = editor.alignment?.passages.get(id) ?? {};
+  const { judgments = [], ruling, review } = editor.alignment?.passages.get(id) ?? {};
   const { index, segments } = editor.board.right;
   /** @param {string} name @param {import("./alignment.js").Answer | null} answer @param {string} comment @param {string} kind */
   const option = (name, answer, comment, kind) => {
@@ -50,7 +50,8 @@ function options(id) {
     )
   );
   const ruler = ruling?.adjudicator ? `Ruled by ${ruling.adjudicator}` : "Known answer";
-  return ruling ? [...given, option(ruler, ruling.label, ruling.comment, "ruled")] : given;
+  if (ruling) given.push(option(ruler, ruling.label, ruling.comment, "ruled"));
+  return review ? [...given, { answer: null, heading: "Needs a new ruling", text: review, kind: "ruled" }] : given;
 }
 
 function onChange() {

@@ -5,7 +5,7 @@
  * @typedef {{right: string[], label: string | null, tags: string[]}} Answer
  * @typedef {{annotator: string, label: Answer | null, comment: string, counted: boolean}} Opinion
  * @typedef {Segment & {row: number, revision?: number, comment?: string, skipped?: boolean, training?: boolean,
- *   basis?: string, judgments?: Opinion[], status?: string, is_listed?: boolean,
+ *   basis?: string, judgments?: Opinion[], status?: string, is_listed?: boolean, review?: string,
  *   ruling?: {adjudicator: string | null, label: Answer, comment: string, is_known: boolean} | null}} Passage
  * @typedef {{id: number, title: string, left: Passage[], context: Passage[], right: Segment[], finished?: boolean,
  *   blocks: (Answer & {left: string[], decided_by?: string})[]}} Stretch

@@ -11,7 +11,7 @@ import { Workspace } from "./workspace.js";
  * @typedef {import("../answers/widgets.js").Answer} Answer
  * @typedef {{adjudicator: string | null, label: Answer, comment: string, stands: boolean, is_known?: boolean}} Ruling
  * @typedef {{judgments: import("../answers/widgets.js").Opinion[], ruling: Ruling | null, basis: string,
- *   is_withdrawn: boolean}} Labels
+ *   is_withdrawn: boolean, review: string}} Labels
  * @typedef {import("../lib/segments.js").Pair & Labels} Case
  */
 

@@ -23,7 +23,7 @@ function takeButton(key, onClick) {
  * @param {import("./adjudicate.js").Case} shown @param {import("./workspace.js").Workspace} workspace
  * @returns {string[]} the same in words, for a screen reader
  */
-export function showOpinions({ judgments, ruling, is_withdrawn }, workspace) {
+export function showOpinions({ judgments, ruling, is_withdrawn, review }, workspace) {
   find("#withdrawn").hidden = !is_withdrawn;
   const cards = judgments.map(({ annotator, label, comment, counted }, i) => {
     const who = `by ${isolate(annotator)}${label !== null && !counted ? ", not counted" : ""}`;
@@ -34,9 +34,10 @@ export function showOpinions({ judgments, ruling, is_withdrawn }, workspace) {
   });
   if (ruling) {
     const source = ruling.is_known ? "the known answer" : `ruled by ${isolate(ruling.adjudicator ?? "")}`;
-    const who = `${source}${ruling.stands ? "" : ", before a label changed"}`;
+    const who = `${source}${ruling.stands || review ? "" : ", before a label changed"}`;
     cards.push(card(workspace.describe(ruling.label), who, ruling.comment, "ruling"));
   }
+  if (review) cards.push(card("Needs a new ruling", "", review));
   fillPane(find("#opinions"), cards);
   return cards.map((made) => [...made.querySelectorAll("p")].map((line) => line.textContent).join(". "));
 }
