@@ -7,6 +7,7 @@ from django.core.management.base import CommandParser
 from annotation.errors import Refused
 from annotation.management import base
 from annotation.models import Job
+from annotation.services import task_types
 from annotation.services.campaigns import campaigns, extending, lacks
 from annotation.services.runs import runs
 
@@ -44,9 +45,10 @@ class Command(base.Command):
         extended = campaigns.named(campaign)
         for note in extended.run.notes if extended.run and extended.run_id != found.run_id else ():
             self.say(note)
-        lack = lacks.of(extended)
-        for warning in filter(None, [lack.message, lack.warning and self.with_flag(lack.warning, "review")]):
-            self.say(f"Warning: {warning}")
+        if warning := task_types.of(extended).outdated_warning():
+            self.say(f"Warning: {self.with_flag(warning, 'review')}")
+        if extended.run and extended.run.scores_file and (message := lacks.of(extended).message):
+            self.say(f"Warning: {message}")
         text = "{name} took in {segments:,} segments, and has {pairs_queued:,} not yet started in its queue."
         text += " It is on run {run}." * bool(result["run"])
         text += " {reviewed:,} answers go to an adjudicator." * bool(result["reviewed"])

@@ -69,12 +69,13 @@ def _check_idle(campaign: Campaign) -> None:
 def _next_run(campaign: Campaign, named: Run | None) -> Run | None:
     """The run to go on with, which is unsaved if it has yet to be scored."""
     base = named or campaign.run
-    if base is None or not rescoring.changes(base).groups:
+    if base is None or not (groups := rescoring.changes(base).groups):
         return base
     if base.method == Run.IMPORTED and named and named != campaign.run:
         return base  # whoever chose it knows that it is the best there is
-    base = rescoring.latest_like(base)
-    if not (groups := rescoring.changes(base).groups):
+    if (latest := rescoring.latest_like(base)) != base:
+        base, groups = latest, rescoring.changes(latest).groups
+    if not groups:
         return base
     if base.method == Run.IMPORTED:
         raise Refused(

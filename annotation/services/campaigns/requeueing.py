@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from alignment_engine.candidates.bands import BANDS
 from annotation.models import Campaign, Origin, Run, Segment
 from annotation.services import task_types
+from annotation.services.corpora import segments
 from annotation.services.db.locks import locked
 from annotation.services.gold import batches, link_scores
 from annotation.services.jobs import jobs
@@ -25,10 +26,10 @@ def on_run(work: jobs.Work, campaign: Campaign, run: Run) -> Iterator[Campaign]:
 
     The long part needs no lock. A pair that is started meanwhile stays listed, and the queue passes over it.
     """
-    is_new = _NewPairs(campaign)
+    new = _NewPairs(campaign, run)
 
     def waiting(band: int) -> Iterator[Records]:
-        return (part[is_new(part)] for part in candidates.in_band(run, band))
+        return map(new, candidates.in_band(run, band))
 
     counts = [sum(map(len, waiting(band))) for band in range(BANDS)]
     copied = [band for band in range(BANDS) if counts[band] < run.band_counts[band]]
@@ -40,7 +41,7 @@ def on_run(work: jobs.Work, campaign: Campaign, run: Run) -> Iterator[Campaign]:
             replaced = {band: (stored.pk, edges[n], edges[n + 1]) for n, band in enumerate(copied)}
             made = batches.append_bands(held, run, replaced)
             for band, batch in zip(np.flatnonzero(counts)[::-1], made, strict=True):
-                if held.pair_count != is_new.pair_count:
+                if held.pair_count != new.pair_count:
                     batches.pass_over_started(held, batch)
                 counts[band] = batch.end - batch.frontier
             for band, count in held.work_pairs.exclude(band=None).values_list("band").annotate(Count("pk")):
@@ -57,21 +58,28 @@ def on_run(work: jobs.Work, campaign: Campaign, run: Run) -> Iterator[Campaign]:
 
 
 class _NewPairs:
-    """Tells which candidates the campaign has not met or listed, and could hand out."""
+    """Keeps the candidates that the campaign has not met or listed, and could hand out."""
 
-    def __init__(self, campaign: Campaign) -> None:
+    def __init__(self, campaign: Campaign, run: Run) -> None:
         self.pair_count = Campaign.objects.values_list("pair_count", flat=True).get(pk=campaign.pk)
         listed = batches.waiting(campaign)
-        keys = _keys(listed["left"], listed["right"])
-        self._known = np.sort(np.r_[keys, _started_keys(campaign), 2**63 - 1])  # the last ends every search
+        keys = np.r_[_keys(listed["left"], listed["right"]), _started_keys(campaign)]
+        self._known = np.r_[np.sort(keys), 2**63 - 1]  # the last ends every search
+        inputs = segments.input_ids(run)
+        self._first = int(inputs.min(initial=2**62))
+        row_ids = np.arange(self._first, inputs.max(initial=0) + 1)
         unused = Segment.with_staged.filter(corpus=campaign.corpus_id).exclude(state=Segment.State.ACTIVE)
-        self._unused = np.fromiter(unused.values_list("pk", flat=True), np.int64)
+        is_unused = np.isin(row_ids, list(unused.values_list("pk", flat=True)))
+        # A look at its two segments clears most candidates: 1 is in a known pair, and 3 is out of use.
+        self._marks = (np.isin(row_ids, np.r_[keys >> 32, keys & 2**32 - 1]) | 3 * is_unused).astype(np.int8)
 
-    def __call__(self, records: Records) -> NDArray[np.bool_]:
-        left, right = records["left"], records["right"]
-        keys = _keys(left, right)
-        is_known = self._known[np.searchsorted(self._known, keys)] == keys
-        return ~(is_known | np.isin(left, self._unused) | np.isin(right, self._unused))
+    def __call__(self, records: Records) -> Records:
+        marks = self._marks[records["left"] - self._first] + self._marks[records["right"] - self._first]
+        doubtful = np.flatnonzero(marks == 2)
+        keys = _keys(records["left"][doubtful], records["right"][doubtful])
+        is_dropped = marks > 2
+        is_dropped[doubtful] = self._known[np.searchsorted(self._known, keys)] == keys
+        return records[~is_dropped] if is_dropped.any() else records
 
 
 def _keys(left: NDArray[np.int64], right: NDArray[np.int64]) -> NDArray[np.int64]:

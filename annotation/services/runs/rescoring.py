@@ -20,6 +20,8 @@ from annotation.services.corpora import segments
 from annotation.services.db import bulk
 from annotation.services.runs import languages, runs, scoring
 
+_SAMPLE_SIZE = 40  # segments, from which a wrongly marked language is guessed
+
 
 class Changes(NamedTuple):
     groups: set[str]
@@ -107,9 +109,9 @@ def prepare(base: Run, groups: set[str]) -> Run:
         group_pairs=group_pairs,
         **options,
     )
-    run.notes = list(
-        languages.notes(run, records, crossed_languages(records, base.corpus.language, base.scope))
-    )
+    sample = records[:: max(len(records) // _SAMPLE_SIZE, 1)]
+    crossed = crossed_languages(records, base.corpus.language, base.scope)
+    run.notes = list(languages.notes(run, sample, crossed))
     return run
 
 
