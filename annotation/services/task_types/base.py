@@ -129,6 +129,11 @@ class TaskType(ABC):
         """Make room for the answers of another campaign of this type, or refuse. It saves nothing."""
         if other.scale != self.campaign.scale:
             self.refuse_merge(other, "labels")
+        if type(self)(other).question != self.question:
+            raise Refused(
+                f"{other.name} and {self.campaign.name} word their question differently. If they ask the "
+                "same thing, give both one wording, and merge again."
+            )
 
     def refuse_merge(self, other: Campaign, what: str) -> NoReturn:
         raise Refused(

@@ -61,6 +61,7 @@ class Sources(Choices):
         return self.answered_before({pk: at for pk, at in arrivals.items() if at > began})
 
     def take_options(self, other: Campaign) -> None:
+        super().take_options(other)
         if other.task_options != self.options:
             self.refuse_merge(other, "modalities to ask about or to choose from")
 

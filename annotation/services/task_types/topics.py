@@ -45,7 +45,10 @@ class Topics(Choices):
         own, theirs = self.campaign.task_options, other.task_options
         if own["several"] != theirs["several"]:
             self.refuse_merge(other, "rules on several topics per segment")
-        self.campaign.scheme = Scheme.of_topics(list(dict.fromkeys(listed(self.campaign) + listed(other))))
+        names = list(dict.fromkeys(listed(self.campaign) + listed(other)))
+        described = other.scheme.with_labels_of(Scheme.of_topics(names))
+        self.campaign.scheme = self.campaign.scheme.with_labels_of(described)
+        super().take_options(other)
         modalities = (
             {*own["modalities"], *theirs["modalities"]} if "modalities" in own.keys() & theirs else ()
         )
