@@ -39,6 +39,7 @@ def read(table: Table, options: PairOptions) -> list[Item]:
         table.warnings.append(
             f"{table.name} was read as pairs with no labels. If one of its columns "
             f"({listing(table.columns)}) holds them, choose it with --column label=NAME."
+            + (" To order pairs by its scores, start a run from this file instead." * ("score" in table))
         )
     table.assign_first("created", _TIME_HEADERS if "annotator" in table else ())
     times = read_times(table, "created")
