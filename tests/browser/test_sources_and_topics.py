@@ -23,9 +23,8 @@ def expect_ticked(page, texts):
 
 def own_labels(page, person, campaign_name):
     wait_until_saved(page)
-    return [pair["label"] for pair in person.get(f"campaigns/{campaign_name}/history").json()["results"]][
-        ::-1
-    ]
+    listed = person.get(f"campaigns/{campaign_name}/history").json()["results"]
+    return [pair["label"] for pair in sorted(listed, key=lambda pair: pair["id"])]
 
 
 def rulings(page, person, campaign_name):

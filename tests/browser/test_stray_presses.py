@@ -122,6 +122,7 @@ def test_a_partner_that_is_scrolled_away_is_not_marked(visit, campaign, ann):
 
 
 def test_a_choice_that_is_scrolled_away_is_shown_before_it_is_linked(visit, campaign, ann):
+    campaign.corpus.segments.filter(key="herald:4").update(text="Schools stay closed. " * 80)
     page = visit(ann, "/campaigns/pilot/compare", viewport={"width": 1000, "height": 544})
     expect(page.locator("#left [role=listbox]")).to_be_focused()
     scroll_to_end(page, "#left .passages")
