@@ -20,10 +20,11 @@ NO_OVERLAP = "No item was labelled by two annotators."
 NOTHING_SHARED = "These annotators labelled no item in common."
 _UNUSED_LABEL = "Nobody used this label on a shared item."
 _NO_ORDER = "The order of the labels is not known. Give the scale, lowest first."
+_NOMINAL = "These labels have no order."
 
 _PAIR_KEYS = ("raw_agreement", "kappa", "kappa_linear", "kappa_quadratic", "ac1")
 _TEAM_KEYS = ("raw_agreement", "alpha_nominal", "alpha_ordinal", "ac1", "fleiss_kappa")
-_NEED_ORDER = ("kappa_linear", "kappa_quadratic", "alpha_ordinal")
+NEED_ORDER = ("kappa_linear", "kappa_quadratic", "alpha_ordinal")
 _RESAMPLES_FOR_ALL_PAIRS = 200_000  # 100 annotators make 4,950 pairs
 
 
@@ -51,6 +52,7 @@ def agreement_report(
     aligned_from: int | None = 1,
     *,
     ordered: bool = True,
+    nominal: bool = False,
     by_pair: bool = True,
 ) -> dict[str, Any]:
     """Every agreement statistic, as plain JSON values.
@@ -58,15 +60,19 @@ def agreement_report(
     `patterns` says how many items show each pattern. `scale` is all the labels, lowest first, used or not,
     and a grade is an index into it. Grades from `aligned_from` up are aligned; the report's "binary" part
     repeats everything on aligned / not aligned, and is None when `aligned_from` is. With `ordered` false,
-    the statistics that need an order are left undefined. With `by_pair` false, "pairs" stays empty, which
-    saves most of the time when a large team is reported on many times, as for each band.
+    the statistics that need an order are left undefined. So they are for `nominal` labels, which have no
+    order to know, and whose report says so under "is_nominal". With `by_pair` false, "pairs" stays
+    empty, which saves most of the time when a large team is reported on many times, as for each band.
     """
     if len(set(scale)) != len(scale):
         raise InputError(f"The scale {', '.join(scale)} names a label twice. List each once, lowest first.")
     if aligned_from is not None and not 0 < aligned_from < len(scale):
         raise InputError(f"The lowest aligned grade must be from 1 to {len(scale) - 1}, not {aligned_from}.")
     tally = tally_patterns(patterns, len(scale))
-    report = _section(tally, scale, ordered, by_pair) | {"aligned_labels": None, "binary": None}
+    no_order = _NOMINAL if nominal else "" if ordered else _NO_ORDER
+    report = _section(tally, scale, no_order, by_pair) | {"aligned_labels": None, "binary": None}
+    if nominal:
+        report["is_nominal"] = True
     if aligned_from is not None:
         binary = Tally(
             {annotator: _to_binary(counts, aligned_from) for annotator, counts in tally.given.items()},
@@ -74,7 +80,7 @@ def agreement_report(
             _to_binary(tally.votes, aligned_from),
         )
         report["aligned_labels"] = list(scale[aligned_from:])
-        report["binary"] = _section(binary, BINARY, True, by_pair)
+        report["binary"] = _section(binary, BINARY, "", by_pair)
     return report
 
 
@@ -102,8 +108,8 @@ def _to_binary(counts: Counts, aligned_from: int) -> Counts:
     return merged
 
 
-def _section(tally: Tally, scale: Sequence[str], ordered: bool, by_pair: bool) -> dict[str, Any]:
-    """The statistics on one scale."""
+def _section(tally: Tally, scale: Sequence[str], no_order: str, by_pair: bool) -> dict[str, Any]:
+    """The statistics on one scale. `no_order` is the reason that it has no weighted ones, if so."""
     given, cells, votes = tally
     annotators = sorted(given)
     resamples = _RESAMPLES_FOR_ALL_PAIRS // max(len(cells), 1)
@@ -112,9 +118,9 @@ def _section(tally: Tally, scale: Sequence[str], ordered: bool, by_pair: bool) -
         for pair in combinations(annotators if by_pair else [], 2)
     ]
     team = _team(votes, scale)
-    if not ordered:
+    if no_order:
         for part in (team, *pairs):
-            part.update({key: undefined(_NO_ORDER, part["n"]) for key in _NEED_ORDER if key in part})
+            part.update({key: undefined(no_order, part["n"]) for key in NEED_ORDER if key in part})
     # Two annotators have no first and second across a team, so each comparison is counted both ways.
     confusion = _confusion(cells.values(), len(scale))
     return {

@@ -1,7 +1,9 @@
 """Agreement statistics in plain words."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
+
+from alignment_engine.agreement.report import NEED_ORDER
 
 
 class Meaning(NamedTuple):
@@ -104,23 +106,30 @@ def report_text(report: Mapping[str, Any]) -> str:
     lines = [
         f"{report['judgments']:,} judgments by {len(report['annotators'])} annotators on "
         f"{report['items']:,} items, of which {report['n']:,} have two labels or more.",
-        f"Scale: {', '.join(report['scale'])}",
+        f"{'Labels' if report.get('is_nominal') else 'Scale'}: {', '.join(report['scale'])}",
     ]
-    lines += _statistic_lines("All annotators", report, report["binary"])
+    unfit = NEED_ORDER if report.get("is_nominal") else ()
+    lines += _statistic_lines("All annotators", report, report["binary"], unfit)
     for index, pair in enumerate(report["pairs"]):
         binary = report["binary"] and report["binary"]["pairs"][index]
         title = " and ".join(pair["annotators"])
-        lines += _statistic_lines(title, pair, binary) if pair["n"] else ["", f"{title}: no item in common."]
+        lines += (
+            _statistic_lines(title, pair, binary, unfit)
+            if pair["n"]
+            else ["", f"{title}: no item in common."]
+        )
     if report["binary"]:
         lines += ["", f"Aligned means {', '.join(report['aligned_labels'])}."]
     return "\n".join(lines)
 
 
-def _statistic_lines(title: str, part: Mapping[str, Any], binary: Mapping[str, Any] | None) -> list[str]:
+def _statistic_lines(
+    title: str, part: Mapping[str, Any], binary: Mapping[str, Any] | None, unfit: Sequence[str]
+) -> list[str]:
     rows = [
         (meaning.title, in_words(key, part[key]))
         for key, meaning in MEANINGS.items()
-        if key in part and key not in ("per_label", "confusion", "binary")
+        if key in part and key not in ("per_label", "confusion", "binary", *unfit)
     ]
     rows += [
         (f"Agreement on {label}", in_words("per_label", statistic))

@@ -53,10 +53,26 @@ class Dataset:
     def labels_file(self) -> File:
         """What the labels mean, for a program that reads a folder."""
         scale, aligned_from = self.scale, self.study["campaign"]["aligned_from"]
-        meaning = {"scale": scale, "aligned_from": aligned_from, "aligned": scale[aligned_from:]}
+        meaning = {"scale": scale, "aligned_from": aligned_from, "aligned": aligned_labels(self.study)}
         if self.choices:
             meaning = {"description": self.choices["description"]}
+        rules = self.study["campaign"]
+        meaning |= {name: rules[name] for name in ("question", "labels") if rules.get(name)}
+        meaning |= {name: self.study[name] for name in ("fixed_sides",) if name in self.study}
         return "labels.json", [json_file(meaning)]
+
+
+def label_names(study: Mapping[str, Any]) -> list[str]:
+    """Lowest first. Labels that have no order make no scale."""
+    rules = study["campaign"]
+    return list(rules["scale"]) or [label["name"] for label in rules["labels"]]
+
+
+def aligned_labels(study: Mapping[str, Any]) -> list[str]:
+    rules = study["campaign"]
+    if rules["scale"]:
+        return list(rules["scale"][rules["aligned_from"] :])
+    return [label["name"] for label in rules["labels"] if label["is_aligned"]]
 
 
 def json_file(value: Any) -> bytes:

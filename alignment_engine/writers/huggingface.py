@@ -95,7 +95,7 @@ def _split_blocks(dataset: Dataset, splits: Splits) -> Iterator[tuple[str, Row]]
 
 
 def _is_scored(dataset: Dataset) -> bool:
-    return not dataset.standoff and not dataset.choices
+    return bool(dataset.scale) and not dataset.standoff and not dataset.choices
 
 
 def _columns(dataset: Dataset, table: str) -> dict[str, type]:
@@ -181,5 +181,5 @@ def _card_metadata(dataset: Dataset) -> dict[str, Any]:
 
 def _task_category(dataset: Dataset) -> str:
     if not dataset.choices:
-        return "sentence-similarity"
+        return "sentence-similarity" if dataset.scale else "text-classification"
     return "text-retrieval" if dataset.choices["are_segments"] else "text-classification"

@@ -1,7 +1,8 @@
 """Gold as relevance judgments: TREC qrels and BEIR.
 
 Scorers take every grade above 0 as relevant, so a pair that is not aligned is 0 whatever its grade. They give
-a query with nothing relevant the score 0, so such queries are left out. Unjudged pairs are absent.
+a query with nothing relevant the score 0, so such queries are left out. Unjudged pairs are absent. Where the
+labels have no order, every aligned pair is 1.
 """
 
 import re
@@ -51,7 +52,7 @@ def _judged(dataset: Dataset) -> Iterator[tuple[str, str, int]]:
         if dataset.choices:  # the label lists the relevant segments
             graded = dict.fromkeys(row["label"], 1)
         else:
-            graded = {row["segment_b"]: row["grade"] if row["aligned"] else 0}
+            graded = {row["segment_b"]: (row["grade"] or 1) if row["aligned"] else 0}
         for other, grade in graded.items():
             yield row["segment_a"], other, grade
             if dataset.both_ways:

@@ -5,7 +5,7 @@ from typing import Any
 
 from alignment_engine.writers import markup, study_blocks
 from alignment_engine.writers.cells import utf8
-from alignment_engine.writers.dataset import Dataset, File, json_file
+from alignment_engine.writers.dataset import Dataset, File, aligned_labels, json_file, label_names
 from alignment_engine.writers.markup import Bar, Chart, Part, ReportTable, Section, plural
 from alignment_engine.writers.study_team import agreement_parts, effort_parts
 
@@ -76,11 +76,16 @@ def item_of(study: Study) -> str:
 def about_labels(study: Study) -> str:
     if "choices" in study:
         return study["choices"]["description"]
-    scale, aligned_from = study["campaign"]["scale"], study["campaign"]["aligned_from"]
-    aligned = " or ".join(scale[aligned_from:])
+    scale, aligned = label_names(study), " or ".join(aligned_labels(study))
     if "blocks" in study:
         return f"A block's grades, lowest first, are {', '.join(scale[1:])}. Aligned means {aligned}."
-    return f"The labels, lowest first, are {', '.join(scale)}. Aligned means {aligned}."
+    order = ", lowest first," if study["campaign"]["scale"] else ", which have no order,"
+    text = f"The labels{order} are {', '.join(scale)}." + (f" Aligned means {aligned}." if aligned else "")
+    if sides := study.get("fixed_sides"):
+        text += f" The sides are fixed, so a label holds one way only: side a is {sides['left']}."
+        for side, name in (("a", sides["left_name"]), ("b", sides["right_name"])):
+            text += f" Side {side} was shown as “{name}”." if name else ""
+    return text
 
 
 def caveat(study: Study) -> str:
@@ -91,8 +96,8 @@ def caveat(study: Study) -> str:
 def _summary(study: Study) -> Iterator[Part]:
     campaign, labels = study["campaign"], study.get("labels", {})
     size = plural(sum(study["decided_by"].values()), f"gold {item_of(study)}")
-    if "choices" not in study:
-        aligned = sum(labels[label] for label in campaign["scale"][campaign["aligned_from"] :])
+    if "choices" not in study and aligned_labels(study):
+        aligned = sum(labels[label] for label in aligned_labels(study))
         size += f", of which {aligned:,} are aligned"
     if study["corpus"]["description"]:
         yield study["corpus"]["description"]
@@ -128,6 +133,12 @@ def _method(study: Study) -> Iterator[Part]:
         "Shared words were highlighted." if campaign["highlight"] and "blocks" not in study else "",
     ]
     yield " ".join(filter(None, text))
+    if campaign.get("question"):
+        yield f"Annotators were asked: “{campaign['question']}”"
+    if rows := [
+        [one["name"], one["description"]] for one in campaign.get("labels", ()) if one["description"]
+    ]:
+        yield ReportTable("meanings", "The labels as they were described", ["Label", "Description"], rows)
     if run:
         rows = [
             ["Method", " ".join(filter(None, [run["method"], run["model"], run.get("scores_file")]))],
@@ -177,15 +188,15 @@ def _choices(counts: Mapping[str, int]) -> Iterator[Part]:
 
 
 def _grades(study: Study) -> Iterator[Part]:
-    scale, labels = study["campaign"]["scale"], study["labels"]
+    scale, labels = label_names(study), study["labels"]
     total = sum(labels.values())
     rows, yields = [], []
     for band in study["bands"]:
         counts = [band["labels"][label] for label in scale]
         candidates = "–" if band["candidates"] is None else f"{band['candidates']:,}"
         rows.append([band["band"] or "No band", candidates, *(f"{n:,}" for n in [sum(counts), *counts])])
-        if band["band"] and sum(counts):
-            share = sum(counts[study["campaign"]["aligned_from"] :]) / sum(counts)
+        if band["band"] and sum(counts) and (aligned := aligned_labels(study)):
+            share = sum(band["labels"][label] for label in aligned) / sum(counts)
             yields.append(Bar(band["band"], share, f"{share:.0%} of {sum(counts):,}"))
     candidates = f"{study['run']['candidates']:,}" if study["run"] else "–"
     rows.append(["All", candidates, f"{total:,}", *(f"{labels[label]:,}" for label in scale)])
@@ -218,7 +229,7 @@ def _recall(recall: dict[str, Any] | None) -> str:
 
 
 def _limits(study: Study) -> Iterator[Part]:
-    if item_of(study) == "pair":
+    if item_of(study) == "pair" and aligned_labels(study):
         yield _recall(study["recall"])
     if earlier := study.get("earlier_runs"):
         yield (

@@ -26,7 +26,10 @@ def agreement_parts(report: Mapping[str, Any], item: str) -> Iterator[Part]:
         return
     statistics = ["raw_agreement", "fleiss_kappa", "alpha_nominal"]
     columns, kappas = {"All labels": report}, {"Plain": "kappa"}
-    if "binary" in report:
+    if report.get("is_nominal"):
+        statistics.append("ac1")
+        columns |= {"Aligned or not": report["binary"]} if report["binary"] else {}
+    elif "binary" in report:
         statistics += ["alpha_ordinal", "ac1"]
         columns["Aligned or not"] = report["binary"]
         kappas |= {"Linear": "kappa_linear", "Quadratic": "kappa_quadratic"}

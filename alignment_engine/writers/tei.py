@@ -43,7 +43,7 @@ def _lines(dataset: Dataset) -> Iterator[str]:
             yield _segment(row, dataset.standoff)
         yield "</div>"
     yield "</body>\n</text>\n<standOff>"
-    for aligned, kind in ((True, "alignment"), (False, "judged-not-aligned")):
+    for aligned, kind in ((True, "alignment"), (False, "judged-not-aligned"), (None, "judged")):
         links = (_link(row) for row in dataset.rows("gold") if row["aligned"] == aligned)
         if first := next(links, None):  # TEI forbids an empty group
             yield from chain([f'<linkGrp type="{kind}">', first], links, ["</linkGrp>"])

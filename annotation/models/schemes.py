@@ -1,6 +1,6 @@
 """A campaign's scheme: its question, and the labels that its annotators choose from."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
@@ -37,15 +37,24 @@ class Scheme:
         names = [name.strip() for name in scale]
         if not 2 <= len(names) <= MAX_GRADES:
             raise Refused(f"A scale needs 2 to {MAX_GRADES} labels, lowest first. This one has {len(names)}.")
-        for name in names:
-            if not 0 < len(name) <= 40 or not name.isprintable() or names.count(name) > 1:
-                raise Refused(
-                    f"The label {name!r} cannot be used. Give each its own name of 1 to 40 characters."
-                )
+        _check_names(names)
         if not 1 <= aligned_from < len(names):
             raise Refused(f"The lowest aligned grade must be from 1 to {len(names) - 1}, not {aligned_from}.")
         labels = (Label(name, i >= aligned_from, DESCRIPTIONS.get(name, "")) for i, name in enumerate(names))
         return cls(tuple(labels), True)
+
+    @classmethod
+    def of_labels(cls, labels: Sequence[str], aligned: Collection[str] = ()) -> Self:
+        """Labels that have no order. If none is `aligned`, the gold says nothing about alignment."""
+        names, chosen = [name.strip() for name in labels], set(filter(None, map(str.strip, aligned)))
+        if not 2 <= len(names) <= MAX_GRADES:
+            raise Refused(f"A campaign needs 2 to {MAX_GRADES} labels. This one has {len(names)}.")
+        _check_names(names)
+        if unknown := chosen - set(names):
+            raise Refused(f"{min(unknown)[:100]!r} is not one of the labels: {', '.join(names)}.")
+        if chosen == set(names):
+            raise Refused("Every label would count as aligned. Leave at least one out.")
+        return cls(tuple(Label(name, name in chosen, DESCRIPTIONS.get(name, "")) for name in names))
 
     @classmethod
     def of_topics(cls, topics: Sequence[str]) -> Self:
@@ -97,4 +106,17 @@ class Scheme:
 
     @property
     def aligned_from(self) -> int:
-        return len(self.scale) - len(self.aligned_labels)
+        """Of a scale."""
+        return len(self.scale) - len(self.aligned_labels) if self.is_ordered else 0
+
+    @property
+    def negative(self) -> str:
+        """The label for a pair that has nothing in common, if there is one such label."""
+        others = [label.name for label in self.labels if not label.is_aligned]
+        return others[0] if self.is_ordered or len(others) == 1 else ""
+
+
+def _check_names(names: list[str]) -> None:
+    for name in names:
+        if not 0 < len(name) <= 40 or not name.isprintable() or names.count(name) > 1:
+            raise Refused(f"The label {name!r} cannot be used. Give each its own name of 1 to 40 characters.")

@@ -85,7 +85,7 @@ def quality_page(
 def _usable(
     tabs: Sequence[tuple[str, str, str, Feature | None]], can: dict[str, bool], task: task_types.TaskType
 ) -> list[tuple[str, str]]:
-    return [tab[:2] for tab in tabs if can[tab[2]] and tab[3] in (None, *task.features)]
+    return [tab[:2] for tab in tabs if can[tab[2]] and not (tab[3] and task.why_not(tab[3]))]
 
 
 def number_in(request: HttpRequest, name: str, default: int = 0) -> int:

@@ -22,7 +22,7 @@ def known_pairs(request: HttpRequest, name: str) -> HttpResponse:
     context = {
         "training": listed(Pair.Purpose.TRAINING),
         "checks": listed(Pair.Purpose.CHECK),
-        "sources": [other.name for other in alike if set(other.scale) <= set(campaign.scale)],
+        "sources": [other.name for other in alike if not known_answers.why_unlike(campaign, other)],
         "pass_mark": "" if campaign.pass_mark is None else f"{100 * campaign.pass_mark:g}",
         "check_rate": f"{100 * campaign.check_rate:g}",
     }

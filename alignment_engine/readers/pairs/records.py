@@ -17,6 +17,7 @@ class PairOptions:
     annotator: str = ""  # who labelled a file that does not say
     model: str = ""  # the file's labels are this model's predictions
     campaign: str = ""  # whose rows to take, where a table holds several campaigns
+    unordered: bool = False  # `scale` has no order, so a number is no grade
 
 
 @dataclass(frozen=True, slots=True)

@@ -48,7 +48,9 @@ def map_labels(
             raise InputError(f"{label!r} in --label is not on the scale: {', '.join(options.scale)}.")
         known[label_key(theirs)] = ours[label_key(label)] if label else ""
     unknown = [value for value in found if label_key(value) not in known]
-    grades = {str(grade): label for grade, label in enumerate(options.scale, lowest_number)}
+    grades = {
+        str(grade): label for grade, label in enumerate(options.scale, lowest_number) if not options.unordered
+    }
     numbers = set(map(label_key, unknown))
     # On a longer scale, a file of only 0 and 1 more likely means no and yes than the two lowest grades.
     binary = not lowest_number and len(grades) > 2 and numbers <= {"0", "1"}

@@ -9,6 +9,7 @@ from rest_framework.response import Response
 
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, RowId, paged
+from annotation.errors import Refused
 from annotation.models import Campaign, Scheme
 from annotation.models.campaigns import DEFAULT_LEASE_SECONDS, DEFAULT_OVERLAP
 from annotation.models.schemes import NAMED_SCALES
@@ -56,16 +57,34 @@ class NewScale(serializers.Serializer):
 
 def scheme_from(body: dict[str, Any]) -> Scheme:
     """Take the fields of `NewScale` out of a validated body."""
-    return Scheme.of_scale(body.pop("scale", NAMED_SCALES[body.pop("scheme")]), body.pop("aligned_from"))
+    named, scale, cut = NAMED_SCALES[body.pop("scheme")], body.pop("scale", None), body.pop("aligned_from")
+    labels, aligned = body.pop("labels", None), body.pop("aligned", ())
+    if labels is None and not aligned:
+        return Scheme.of_scale(named if scale is None else scale, cut)
+    if labels is None or scale is not None or cut != 1:
+        raise Refused("Give either `scale` with `aligned_from`, or unordered `labels` with `aligned`.")
+    return Scheme.of_labels(labels, aligned)
+
+
+def _names(**options: Any) -> serializers.ListField:
+    child = serializers.CharField(allow_blank=True)
+    return serializers.ListField(child=child, max_length=1000, required=False, **options)
 
 
 class NewCampaign(Rules, NewScale, Wording):
+    labels = _names(help_text="Labels that have no order, in place of a scale.")
+    aligned = _names(help_text="Those of `labels` that count as aligned. Default: none.")
+    left = serializers.CharField(
+        allow_blank=True, default="", help_text="Fix the sides, with this modality on the left."
+    )
+    fixed_sides = serializers.BooleanField(default=False, help_text="With the earlier document on the left.")
     name = serializers.CharField()
     run = RowId(required=False, help_text="Default: the latest.")
     guidelines = serializers.CharField(allow_blank=True, default="", help_text="Markdown.")
 
 
 class RuleChanges(Rules, Wording):
+    aligned = _names(help_text="The labels that count as aligned, where they have no order.")
     aligned_from = serializers.IntegerField(help_text="The lowest grade that counts as aligned.")
 
 
@@ -79,10 +98,12 @@ class CampaignSerializer(Rules):
     name = serializers.CharField()
     corpus = serializers.CharField()
     task = serializers.ChoiceField(list(task_types.TASK_TYPES))
-    scale = serializers.SerializerMethodField(help_text="The labels under which gold is counted.")
+    scale = serializers.SerializerMethodField(help_text="Under which gold is counted. Empty if unordered.")
     aligned_from = serializers.SerializerMethodField()
     question = serializers.SerializerMethodField()
     labels = LabelSerializer(many=True, source="scheme.labels", help_text="Those to choose from.")
+    fixed_sides = serializers.SerializerMethodField()
+    side_names = serializers.SerializerMethodField()
     guidelines_version = serializers.IntegerField()
     created = serializers.DateTimeField()
 
@@ -92,8 +113,14 @@ class CampaignSerializer(Rules):
     def get_scale(self, campaign: Campaign) -> list[str]:
         return task_types.of(campaign).summary_scheme.scale
 
-    def get_aligned_from(self, campaign: Campaign) -> int:
-        return task_types.of(campaign).summary_scheme.aligned_from
+    def get_aligned_from(self, campaign: Campaign) -> int | None:
+        return task_types.of(campaign).summary_scheme.aligned_from or None
+
+    def get_fixed_sides(self, campaign: Campaign) -> bool:
+        return task_types.of(campaign).has_fixed_sides
+
+    def get_side_names(self, campaign: Campaign) -> dict[str, str]:
+        return {"left": campaign.scheme.left_name, "right": campaign.scheme.right_name}
 
 
 class CampaignsView(Endpoint):

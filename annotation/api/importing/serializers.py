@@ -63,6 +63,10 @@ class ImportOptions(serializers.Serializer):
     aligned_from = serializers.IntegerField(
         min_value=1, required=False, help_text="A new campaign's lowest aligned grade. The lowest label is 0."
     )
+    unordered = serializers.BooleanField(required=False, help_text="A new campaign's labels have no order.")
+    fixed_sides = serializers.BooleanField(
+        required=False, help_text="In a new campaign, a row's first text is always the left one."
+    )
     overlap = serializers.IntegerField(
         min_value=1, max_value=campaigns.MAX_OVERLAP, required=False, help_text="Of a new campaign."
     )

@@ -8,6 +8,7 @@ from annotation.management import base, campaign_flags
 from annotation.models import Campaign, Job, Scheme
 from annotation.models.campaigns import DEFAULT_LEASE_SECONDS
 from annotation.models.schemes import NAMED_SCALES
+from annotation.services import task_types
 from annotation.services.blocks import stretches
 from annotation.services.campaigns import campaigns, team
 from annotation.services.corpora import corpora
@@ -16,11 +17,27 @@ from annotation.services.runs import runs
 from annotation.services.task_types import documents
 
 _RULES = (*campaign_flags.RULES, "order", "lease_seconds", "highlight", "embeddings", "is_open")
-_DOCUMENT_OPTIONS = ("left", "tags", "stretch_size", "suggestion_share")
+_DOCUMENT_OPTIONS = ("tags", "stretch_size", "suggestion_share")
 
 
 class _DefaultGrade(int):
     """A value that was not typed, and so changes no campaign that exists."""
+
+
+def _names(text: str) -> list[str]:
+    return text.split(",")
+
+
+def _scheme(scale: str, aligned_from: int, options: dict[str, Any]) -> Scheme:
+    if options["labels"] is None:
+        if options["aligned"] is not None:
+            raise Refused("--aligned goes with --labels. On a scale, use --aligned-from.")
+        return Scheme.of_scale(NAMED_SCALES.get(scale) or scale.split(","), aligned_from)
+    if scale != "graded" or not isinstance(aligned_from, _DefaultGrade):
+        raise Refused("--labels have no order, so they take no --scale or --aligned-from. Use --aligned.")
+    if options["task"] == documents.NAME:
+        raise Refused("A block's labels are grades. Use --scale, and --tags for kinds of block.")
+    return Scheme.of_labels(options["labels"], options["aligned"] or ())
 
 
 class Command(base.Command):
@@ -56,6 +73,17 @@ class Command(base.Command):
             help="the lowest aligned grade (default 1)",
         )
         parser.add_argument(
+            "--labels", type=_names, metavar="A,B,...", help="with no order, in place of a scale"
+        )
+        parser.add_argument("--aligned", type=_names, metavar="A,...", help="those of --labels that count so")
+        parser.add_argument(
+            "--left", metavar="MODALITY", help="always on the left; for documents, by default the earlier one"
+        )
+        parser.add_argument(
+            "--fixed-sides", action="store_true", help="without --left, the earlier document is on the left"
+        )
+        parser.add_argument("--side-names", type=_names, metavar="LEFT,RIGHT", help="such as Source,Claim")
+        parser.add_argument(
             "--change", action="store_true", help="change the rules of a campaign that exists"
         )
         parser.add_argument(
@@ -63,10 +91,7 @@ class Command(base.Command):
         )
         parser.add_argument("--reopen", action="store_const", const=True, dest="is_open")
         whole = parser.add_argument_group("whole documents")
-        whole.add_argument("--left", metavar="MODALITY", help="default: earlier documents lead later ones")
-        whole.add_argument(
-            "--tags", type=lambda text: text.split(","), metavar="A,B,...", help="that a block may have"
-        )
+        whole.add_argument("--tags", type=_names, metavar="A,B,...", help="that a block may have")
         whole.add_argument(
             "--stretch-size",
             type=int,
@@ -84,32 +109,49 @@ class Command(base.Command):
         owner, started = corpora.named(corpus), timezone.now()
         rules = campaign_flags.given(options, _RULES)
         whole = {key: options[key] for key in _DOCUMENT_OPTIONS if options[key] is not None}
+        if (names := options["side_names"]) is not None:
+            if len(names) != 2:
+                raise Refused("--side-names takes two names with a comma between them, the left one first.")
+            rules["side_names"] = dict(zip(("left", "right"), names, strict=True))
+        left = options["left"] or ""
         if options["change"]:
             campaign = campaign_flags.existing(owner, name)
-            if options["task"] not in (None, campaign.task) or {"left", "stretch_size"} & set(whole):
+            if (
+                options["task"] not in (None, campaign.task)
+                or left
+                or options["fixed_sides"]
+                or "stretch_size" in whole
+            ):
                 raise Conflict("A campaign's task, left side and stretch size cannot change.")
-            if options["guidelines"] or scale != "graded":
+            if options["guidelines"] or scale != "graded" or options["labels"]:
                 raise Conflict("A scale cannot change, and guidelines are edited on the campaign's page.")
             if whole:
                 documents.change(campaign=campaign, actor=None, **whole)
             cut = None if isinstance(aligned_from, _DefaultGrade) else aligned_from
-            campaign = campaigns.change(campaign=campaign, actor=None, aligned_from=cut, **rules)
+            campaign = campaigns.change(
+                campaign=campaign, actor=None, aligned_from=cut, aligned=options["aligned"], **rules
+            )
         else:
-            labels = NAMED_SCALES.get(scale) or scale.split(",")
-            scheme = Scheme.of_scale(labels, aligned_from)
+            scheme = _scheme(scale, aligned_from, options)
             if options["task"] == documents.NAME:
                 campaign = campaigns.create_on_documents(
-                    corpus=owner, name=name, scheme=scheme, **whole, **rules
+                    corpus=owner, name=name, scheme=scheme, left=left, **whole, **rules
                 )
             elif whole:
                 raise Refused(f"{self.flags[min(whole)]} goes with --task documents.")
             else:
                 campaign = campaigns.create(
-                    corpus=owner, name=name, run=runs.latest(owner), scheme=scheme, **rules
+                    corpus=owner,
+                    name=name,
+                    run=runs.latest(owner),
+                    scheme=scheme,
+                    left=left,
+                    fixed_sides=options["fixed_sides"],
+                    **rules,
                 )
         self.follow(Job.objects.filter(subject=campaign.subject, created__gte=started))
         reapply.finish(campaign)  # an interrupted command may have left its job to nobody
-        if warning := team.warning(campaign):
+        for warning in filter(None, [team.warning(campaign), task_types.of(campaign).queue_warning]):
             self.say(warning)
         stored = {rule: getattr(campaign, rule) for rule in _RULES}
         self.report(

@@ -92,6 +92,10 @@ class Command(base.Command):
             metavar="GRADE",
             help="a new campaign's lowest aligned grade (default: as the files say, or 1)",
         )
+        pairs.add_argument("--unordered", action="store_true", help="the labels of --scale have no order")
+        pairs.add_argument(
+            "--fixed-sides", action="store_true", help="in a new campaign, a row's first text is the left one"
+        )
         pairs.add_argument("--overlap", type=int, help="of a new campaign (default: from the labels)")
         pairs.add_argument("--policy", choices=Campaign.Policy.values, help="for a new campaign's gold")
         blocks = parser.add_argument_group("blocks: bead lists, TMX, or a table with left and right")

@@ -32,7 +32,7 @@ def campaign_report(request: HttpRequest, name: str) -> HttpResponse:
     context["left_out"] = [
         f"{left_out[key]:,} {words}" for key, words in _LEFT_OUT.items() if left_out.get(key)
     ]
-    if report and task_types.of(campaign).label_scheme.scale:
+    if report and task_types.of(campaign).label_scheme.names:
         bands = {band["band"] or layout.NO_BAND: band for band in report["bands"]}
         chosen = request.GET.get("band", "")
         context["band"] = chosen if chosen in bands else ""

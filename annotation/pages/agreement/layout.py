@@ -15,14 +15,14 @@ _MAX_PLOTTED_PAIRS = 15
 _MAX_MATRIX_LABELS = 12
 _COHEN = ("kappa", "kappa_linear", "kappa_quadratic")
 _TEAM = ("fleiss_kappa", "alpha_nominal", "alpha_ordinal", "ac1", "raw_agreement")
-# On two labels, weights change nothing.
+# On two labels, weights change nothing. Labels that have no order have no weights.
 _WEIGHTED = ("kappa_linear", "kappa_quadratic", "alpha_ordinal")
 
 
 def lay_out(report: Report, *, unit: str) -> dict[str, Any]:
     """Arrange a report for its template. `unit` is what was rated, in the plural."""
-    is_graded = len(report["scale"]) > 2
-    binary = report["binary"] if is_graded else None
+    is_graded = len(report["scale"]) > 2 and not report.get("is_nominal")
+    binary = report["binary"] if len(report["scale"]) > 2 else None
     keys = [
         key
         for key in (*_COHEN, *_TEAM)

@@ -27,7 +27,8 @@ def new_campaign(request: HttpRequest, name: str) -> HttpResponse:
     run = ready.filter(pk=number_in(request, "run")).first() or ready.last()
     hours = pace.of(campaign__corpus=corpus).hours(run.candidate_count if run else 0)
     context = {"run": run, "rules": Campaign(), "noun": "pair", "hours": hours, "is_long": hours > LONG_HOURS}
-    return corpus_page(request, corpus, "campaigns/new.html", "corpus", **context)
+    modalities = sorted(corpus.documents.values_list("modality", flat=True).distinct())
+    return corpus_page(request, corpus, "campaigns/new.html", "corpus", modalities=modalities, **context)
 
 
 def new_choice_campaign(request: HttpRequest, name: str) -> HttpResponse:

@@ -95,7 +95,8 @@ def document(request: HttpRequest, pk: int) -> HttpResponse:
     rows = list((search.from_segment(current, first) if first else current)[: SEGMENTS_PER_PAGE + 1])
     earlier = list(search.before_segment(current, first).only("pk")[:SEGMENTS_PER_PAGE]) if first else []
     tasks = task_types.having(task_types.Feature.SIDE_BY_SIDE)
-    campaigns = document.corpus.campaigns.filter(task__in=tasks).order_by("-pk")
+    alike = document.corpus.campaigns.filter(task__in=tasks).order_by("-pk")
+    campaigns = [one.name for one in alike if not task_types.of(one).why_not(task_types.Feature.READER)]
     context: dict[str, Any] = {
         "document": document,
         "language": language_name(document.language),
@@ -108,6 +109,6 @@ def document(request: HttpRequest, pk: int) -> HttpResponse:
         "anchor": chosen or next(iter(rows), None),
         "earlier": earlier[-1] if earlier else None,
         "later": rows[-1] if len(rows) > SEGMENTS_PER_PAGE else None,
-        "readers": campaigns.values_list("name", flat=True)[:3] if rows else [],
+        "readers": campaigns[:3] if rows else [],
     }
     return corpus_page(request, document.corpus, "corpora/document.html", "documents", **context)

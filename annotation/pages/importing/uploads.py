@@ -32,7 +32,7 @@ _STATES = {
 }
 _CODE_PAGES = ("windows-1252", "windows-1250", "windows-1251")
 _ENCODINGS = ("utf-8", "utf-16", *_CODE_PAGES, "mac-roman", "shift-jis", "gb18030")
-_CAMPAIGN_FIELDS = ("scale", "aligned_from", "overlap")  # of campaign_fields.html
+_CAMPAIGN_FIELDS = ("scale", "aligned_from", "unordered", "fixed_sides", "overlap")  # of campaign_fields.html
 _FILES_PER_PAGE = 25
 _SEGMENTS_PER_PAGE = 200
 
@@ -71,7 +71,7 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
     files = import_.files.filter(state=state) if counts[state] else import_.files.all()
     page = Paginator(files.order_by("pk"), _FILES_PER_PAGE).get_page(request.GET.get("page"))
     campaign = import_.corpus.campaigns.filter(name=import_.campaign).first()
-    scale = campaign.scale if campaign else import_.options.get("scale") or list(FOUR_GRADES)
+    scale = campaign.scheme.names if campaign else import_.options.get("scale") or list(FOUR_GRADES)
     correctable = set(
         uploads.correctable(import_).filter(pk__in=[file.pk for file in page]).values_list("pk", flat=True)
     )

@@ -56,6 +56,8 @@ def _workspace(request: HttpRequest, campaign: Campaign, page: str, **context: A
     """Render a page with the campaign's answer widget, whose template extends the page's."""
     task = task_types.of(campaign)
     widget, widget_settings = task.widget, task.widget_settings()
+    can_label = access.rights(user_of(request), campaign.corpus_id)["label"]
+    context["has_document_view"] = can_label and not task.why_not(task_types.Feature.SIDE_BY_SIDE)
     return campaign_page(
         request,
         campaign,

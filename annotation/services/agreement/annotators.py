@@ -40,11 +40,11 @@ def profile(campaign: Campaign, annotator: User) -> dict[str, Any]:
     answers = _check_answers(campaign)[annotator.pk]
     cells = _cells(given)
     task = task_types.of(campaign)
-    scale = task.label_scheme.scale
+    names = task.label_scheme.names
     return {
         **_summary(campaign, annotator, answers, given),
-        "mix": _label_shares(campaign, annotator, cells) if scale else [],
-        "matrix": matrices.matrix(cells, scale, scale) if scale else None,
+        "mix": _label_shares(campaign, annotator, cells) if names else [],
+        "matrix": matrices.matrix(cells, names, names) if names else None,
         "drift": _drift(campaign, given, answers),
         "missed_checks": [
             {
@@ -78,7 +78,7 @@ def _summary(
             "accuracy": correct / len(answers) if answers else None,
             "unseen": checks.unseen(campaign, user.pk).count(),
         },
-        "agreement": matrices.agreement(_cells(given), task_types.of(campaign).label_scheme.scale),
+        "agreement": matrices.on_labels(_cells(given), task_types.of(campaign).label_scheme),
     }
 
 
@@ -135,7 +135,7 @@ def _label_shares(campaign: Campaign, annotator: User, cells: matrices.Cells) ->
             "own_on_shared": on_shared(0, label),
             "others_on_shared": on_shared(1, label),
         }
-        for label in campaign.scale
+        for label in campaign.scheme.names
     ]
 
 

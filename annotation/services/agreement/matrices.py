@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from alignment_engine.agreement.coefficients import two_raters
+from annotation.models import Scheme
 
 Cells = Counter[tuple[str, str]]  # how many pairs got the first label from one and the second from the other
 
@@ -30,6 +31,12 @@ def agreement(cells: Cells, scale: Sequence[str] = ()) -> dict[str, Any]:
             value = float(values[name][0])
             found[name] = None if math.isnan(value) else value
     return found
+
+
+def on_labels(cells: Cells, scheme: Scheme) -> dict[str, Any]:
+    """Labels that have no order get no linear kappa."""
+    found = agreement(cells, scheme.names)
+    return found if scheme.is_ordered else found | {"kappa_linear": None}
 
 
 def on_alignment(cells: Cells, first: Collection[str], second: Collection[str]) -> dict[str, Any]:

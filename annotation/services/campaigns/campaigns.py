@@ -19,6 +19,7 @@ from annotation.services.names import checked_name
 from annotation.services.ordering import adaptive, pruning
 from annotation.services.runs import candidates, languages
 from annotation.services.task_types import documents
+from annotation.services.task_types import fixed_sides as sides
 from annotation.services.task_types.choices import Setup, check_modalities
 
 MAX_OVERLAP = 100
@@ -32,12 +33,15 @@ def create(
     run: Run | None,
     scheme: Scheme | None = None,
     guidelines: str = "",
+    left: str = "",
+    fixed_sides: bool = False,
     actor: User | None = None,
     **rules: Any,
 ) -> Campaign:
     """Open a campaign. `rules` are fields of `Campaign` or its wording. With no run, its queue is empty."""
     words = wording.take(rules)
     campaign = Campaign(corpus=corpus, name=checked_name(name, "campaign"), run=run, **rules)
+    campaign.task_options |= sides.options_for(corpus, run, left, fixed_sides)
     campaign.scheme = scheme or Scheme.of_scale()
     campaign.scheme = wording.reworded(campaign, **words)
     campaign.closed = None if campaign.is_open else timezone.now()
@@ -134,7 +138,12 @@ def named(name: str) -> Campaign:
 
 
 def change(
-    *, campaign: Campaign, actor: User | None, aligned_from: int | None = None, **rules: Any
+    *,
+    campaign: Campaign,
+    actor: User | None,
+    aligned_from: int | None = None,
+    aligned: Sequence[str] | None = None,
+    **rules: Any,
 ) -> Campaign:
     """Change rules. Whatever is given, an earlier change that was interrupted goes on."""
     with locked(campaign) as campaign:
@@ -155,6 +164,8 @@ def change(
             reapply.resume(campaign)
         else:
             reapply.start(campaign, Change.by(actor, Cause.RULES, f"set {described}"))
+        if aligned is not None:
+            _choose_aligned(campaign, aligned, actor)
         if "order" in changed or "embeddings" in changed:
             adaptive.order_changed(campaign)
         if changed:
@@ -173,6 +184,24 @@ def _move_cut(campaign: Campaign, aligned_from: int, actor: User | None) -> None
     campaign.version += 1
     adaptive.labels_changed(campaign)
     words = f"In {campaign.name}, made {campaign.scale[aligned_from]} the lowest aligned label"
+    actions.record(actor, campaign.corpus_id, words)
+
+
+def _choose_aligned(campaign: Campaign, aligned: Sequence[str], actor: User | None) -> None:
+    """The same for labels that have no order."""
+    if task_types.of(campaign).summary_scheme.is_ordered:
+        raise Refused(f"Only labels that have no order are aligned one by one, and {campaign.name} has none.")
+    scheme = campaign.scheme.with_labels_of(Scheme.of_labels(campaign.scheme.names, aligned))
+    if scheme == campaign.scheme:
+        return
+    is_needed = campaign.order == Campaign.Order.ADAPTIVE or campaign.audits.exists()
+    if is_needed and not scheme.aligned_labels:
+        raise Refused(f"The adaptive order or an audit of {campaign.name} needs an aligned label. Keep one.")
+    campaign.scheme = scheme
+    campaign.save(update_fields=["scheme_json"])
+    campaign.version += 1
+    adaptive.labels_changed(campaign)
+    words = f"In {campaign.name}, counted as aligned: {', '.join(scheme.aligned_labels) or 'no label'}"
     actions.record(actor, campaign.corpus_id, words)
 
 

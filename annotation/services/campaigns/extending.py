@@ -21,7 +21,7 @@ from annotation.services.gold import gold
 from annotation.services.gold.events import Cause, Change
 from annotation.services.jobs import jobs
 from annotation.services.runs import rescoring, runs
-from annotation.services.task_types import documents
+from annotation.services.task_types import documents, fixed_sides
 
 Result = dict[str, Any]
 
@@ -33,6 +33,8 @@ def start(*, campaign: Campaign, run: Run | None = None, review: bool = False, a
     task = task_types.of(campaign)
     if campaign.merged_into:
         raise Conflict(f"{campaign.name} was merged into {campaign.merged_into.name}. Extend that one.")
+    if run and fixed_sides.rule_of(campaign) == fixed_sides.Rule.LISTED:
+        raise Refused(f"Only a list says which text is on the left in {campaign.name}. Import more pairs.")
     if run:
         task.require(task_types.Feature.ORDERING)
         if run.state != Run.State.READY:

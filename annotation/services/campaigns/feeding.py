@@ -20,6 +20,7 @@ def feed(*, source: Campaign, target: str, yeses: str = "gold", actor: User | No
     Run it again as more arrive: no pair is queued twice.
     """
     task_types.of(source).require(task_types.Feature.COMPARISON)
+    task_types.of(source).require_alignment("aligned pairs to feed")
     reapply.finish(source, bounded=actor is not None)
     found = [(*pair.sides, pair.score) for pair in _yeses(source, yeses).order_by("pk").iterator()]
     existing = Campaign.objects.filter(name=target, corpus=source.corpus_id).first()

@@ -36,7 +36,7 @@ def summary(campaign: Campaign) -> dict[str, Any]:
         "withdrawn": unfinished.withdrawn(campaign).count(),
         "gold_changes": events.gold_changes(campaign).count(),
         "rules_pending": campaign.reapply_after is not None,
-        "labels": {label: sum(t.count for t in gold if t.label == label) for label in scheme.scale},
+        "labels": {label: sum(t.count for t in gold if t.label == label) for label in scheme.names},
         "decided_by": dict(sum((Counter({t.decided_by: t.count}) for t in gold), Counter())),
         "seconds_per_judgment": team_pace.seconds,
         "pace_is_measured": team_pace.is_measured,

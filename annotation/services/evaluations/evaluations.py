@@ -84,6 +84,7 @@ def _check_campaign(campaign: Campaign, corpus: Corpus, kind: str, *, has_file: 
         raise Refused(
             f"The campaign {campaign.name} labels {campaign.task}. Choose one that labels {wanted}."
         )
+    task_types.of(campaign).require_alignment("gold to score methods against")
 
 
 def _inputs(

@@ -36,10 +36,10 @@ def _score(campaign: Campaign, model: str) -> dict[str, Any]:
     scored_by_number = [(gold in aligned, score) for gold, _, score in scored if score is not None]
     return {
         "with_gold": len(scored),
-        "labels": matrices.agreement(cells, campaign.scale),
+        "labels": matrices.on_labels(cells, campaign.scheme),
         **_alignment_scores(cells, aligned),
         "auc": _auc(scored_by_number),
-        "matrix": matrices.matrix(cells, campaign.scale, campaign.scale),
+        "matrix": matrices.matrix(cells, campaign.scheme.names, campaign.scheme.names),
     }
 
 
@@ -48,7 +48,7 @@ def _alignment_scores(cells: Counter[tuple[str, str]], aligned: list[str]) -> di
     from sklearn.metrics import precision_recall_fscore_support  # slow to import
 
     values = [np.nan] * 3
-    if cells:
+    if cells and aligned:
         truth, predicted = np.isin(list(cells), aligned).T
         *values, _ = precision_recall_fscore_support(
             truth, predicted, sample_weight=list(cells.values()), average="binary", zero_division=np.nan

@@ -61,7 +61,9 @@ def outline(campaign: Campaign) -> dict[str, Any]:
         "campaign": {
             **{rule: getattr(campaign, rule) for rule in (*_RULES, "task", "guidelines_version")},
             "scale": scheme.scale,
-            "aligned_from": scheme.aligned_from,
+            "aligned_from": scheme.aligned_from if scheme.is_ordered else None,
+            "question": task.question,
+            "labels": campaign.scheme.to_json()["labels"],
             "created": campaign.created.date().isoformat(),
         },
         **task.study_facts(_gold_answers(campaign)),
@@ -152,7 +154,7 @@ def _run(run: Run) -> dict[str, Any]:
 
 def _counts(campaign: Campaign) -> dict[str, Any]:
     task, pairs = task_types.of(campaign), campaign.work_pairs
-    scale = task.summary_scheme.scale
+    scale = task.summary_scheme.names
     gold = pairs.filter(status=Pair.Status.GOLD).values_list("band", "label", "decided_by", "origin")
     bands: dict[int | None, Counter[str]] = defaultdict(Counter)
     decided_by: Counter[str] = Counter()

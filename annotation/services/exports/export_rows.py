@@ -19,6 +19,7 @@ from annotation.models import (
     Judgment,
     Pair,
     Run,
+    Scheme,
     Segment,
 )
 from annotation.services import task_types
@@ -118,7 +119,7 @@ def gold(
     """`only` has the row ids of one campaign's pairs, if not all are wanted."""
     query = Pair.objects.filter(status=Pair.Status.GOLD, purpose=Pair.Purpose.WORK)
     for campaign, page in _pages(query, _GOLD, campaigns, after, fetch, only):
-        scale, aligned_from = campaign.scale, campaign.scheme.aligned_from
+        scheme = campaign.scheme
         answers = task_types.of(campaign).decode_all({row["label"] for row in page.values()})
         for pk, row in page.items():
             if row["decided_by"] != "adjudication":  # the pair may point at a ruling that was withdrawn
@@ -127,7 +128,7 @@ def gold(
                 place = row.pop(f"place_{side}")
                 row[f"start_{side}"], row[f"end_{side}"] = place.get("start"), place.get("end")
             row.update(
-                grade_columns(answers[row["label"]], scale, aligned_from),
+                label_columns(answers[row["label"]], scheme),
                 label=answers[row["label"]],
                 band=None if row["band"] is None else band_name(row["band"]),
                 campaign=campaign.name,
@@ -152,11 +153,11 @@ def judgments(
                     row["seconds"] = round(row.get("seconds", 0) + seconds, 3)
         given = {row[name] for row in page.values() for name in ("label", "blind_label") if row[name]}
         answers = task_types.of(campaign).decode_all(given)
-        scale, aligned_from = campaign.scale, campaign.scheme.aligned_from
+        scheme = campaign.scheme
         for pk, row in page.items():
             is_counted, is_set_aside = row.pop("seat") is not None, row.pop("is_set_aside")
             row.update(
-                grade_columns(answers[row["label"]], scale, aligned_from),
+                label_columns(answers[row["label"]], scheme),
                 label=answers[row["label"]],
                 blind_label=answers.get(row["blind_label"]),
                 band=None if row["band"] is None else band_name(row["band"]),
@@ -167,12 +168,24 @@ def judgments(
             yield (0, campaign.pk, pk), row
 
 
+def label_columns(answer: Any, scheme: Scheme) -> dict[str, Any]:
+    """Labels that have no order have no grade, but may be aligned or not."""
+    if not scheme.is_ordered and (aligned := scheme.aligned_labels):
+        return {"grade": None, "aligned": answer in aligned}
+    return grade_columns(answer, scheme.scale, scheme.aligned_from)
+
+
 def grade_columns(answer: Any, scale: Sequence[str], aligned_from: int) -> dict[str, Any]:
     """An answer's `grade` and `aligned`. Both are empty for one that is not on a scale."""
     if answer not in scale:
         return {"grade": None, "aligned": None}
     grade = scale.index(answer)
     return {"grade": grade, "aligned": grade >= aligned_from}
+
+
+def _other_side(column: str) -> str:
+    stem, _, side = column.rpartition("_")
+    return {"a": f"{stem}_b", "b": f"{stem}_a"}.get(side, column)
 
 
 def _pages(
@@ -190,14 +203,20 @@ def _pages(
         paths = list(fields.values())
         if task_types.of(campaign).sides == 1:  # every row has both sides' columns
             paths = [path.replace("segment_b", "segment_a") for path in paths]
+        flipped = "is_flipped" if query.model is Pair else "pair__is_flipped"
         # With both conditions, SQLite would walk all of the campaign's rows for those few.
-        own = (
-            query.filter(Q(pk__in=only) if only else Q(campaign=campaign))
-            .order_by("pk")
-            .values_list("pk", *paths)
-        )
+        wanted = query.filter(Q(pk__in=only) if only else Q(campaign=campaign))
+        own = wanted.order_by("pk").values_list("pk", flipped, *paths)
+        # Where the sides are fixed, side a is the left one.
+        turned = list(map(_other_side, fields) if task_types.of(campaign).has_fixed_sides else fields)
         while page := list(own.filter(pk__gt=last)[:fetch]):
-            yield campaign, {pk: dict(zip(fields, values, strict=True)) for pk, *values in page}
+            yield (
+                campaign,
+                {
+                    pk: dict(zip(turned if is_flipped else fields, values, strict=True))
+                    for pk, is_flipped, *values in page
+                },
+            )
             if len(page) < fetch:
                 break
             last = page[-1][0]

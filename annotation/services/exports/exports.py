@@ -96,7 +96,7 @@ def prepare(
     live_data.apply_pending_rules(live, actor)
     is_dataset = format in DATASET_FORMATS
     if is_dataset:
-        offers.check_dataset(format, chosen[0], frozen)
+        offers.check_dataset(format, chosen[0], frozen, both_ways)
     scored = _run(corpus, chosen if campaign else [], run) if table == "candidates" else None
     _record_shown(chosen, table, format, actor)
 

@@ -4,11 +4,13 @@ from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 
 from alignment_engine.writers.columns import COLUMNS
+from alignment_engine.writers.dataset import aligned_labels
 from alignment_engine.writers.formats import DATASET_FORMATS
 from alignment_engine.writers.tables import TABLE_FORMATS
 from annotation.errors import Conflict, Refused
 from annotation.models import Campaign, Corpus, Release
 from annotation.services import task_types
+from annotation.services.exports import releases
 from annotation.services.gold import tallies
 from annotation.services.runs import runs
 
@@ -51,7 +53,11 @@ def with_blocks(corpus: Corpus, campaigns: list[Campaign]) -> list[Campaign]:
     )
 
 
-def check_dataset(format: str, campaign: Campaign, frozen: Release | None) -> None:
+def check_dataset(format: str, campaign: Campaign, frozen: Release | None, both_ways: bool = False) -> None:
+    if both_ways and task_types.of(campaign).has_fixed_sides:
+        raise Refused(
+            f"The sides of {campaign.name} are fixed, so its labels hold one way only.", option="both_ways"
+        )
     if refusal := _refusal(format, campaign, frozen):
         raise refusal
 
@@ -69,6 +75,15 @@ def _refusal(format: str, campaign: Campaign, frozen: Release | None) -> Refused
             f"The format {format} needs graded pairs, and {campaign.name} asks for {campaign.task}. "
             f"Choose one of: {', '.join([*TABLE_FORMATS, *offered])}."
         )
+    if format == "sts" and not task.summary_scheme.is_ordered:
+        return Refused(f"The format sts needs grades, and the labels of {campaign.name} have no order.")
+    is_binary = format == "msrp" or DATASET_FORMATS[format].needs_aligned
+    if is_binary and frozen and not aligned_labels(releases.study(frozen)):
+        return Refused(
+            f"No label of release {frozen.number} counts as aligned, so it has no {format} export."
+        )
+    if is_binary and not frozen and (reason := task.why_no_alignment(f"{format} export")):
+        return Refused(reason)
     if format != "report" and not (frozen.gold_count if frozen else tallies.gold(campaign)):
         return Conflict(f"{campaign.name} has no gold yet. Label or adjudicate some {task.noun}s first.")
     needs_aligned = DATASET_FORMATS[format].needs_aligned

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from alignment_engine.writers.dataset import Row
+from alignment_engine.writers.dataset import Row, aligned_labels
 from annotation.models import Release, User
 from annotation.services import task_types
 from annotation.services.exports.releases import rows, study
@@ -52,15 +52,12 @@ def _warning(old: Release, new: Release) -> str:
     """A difference between the two that the lists of pairs do not show."""
     if old.campaign != new.campaign:
         return f"These releases are of different campaigns: {old.campaign.name} and {new.campaign.name}."
-    before, after = (_lowest_aligned(release) for release in (old, new))
-    return (
-        "" if before == after else f"The lowest label that counts as aligned went from {before} to {after}."
-    )
-
-
-def _lowest_aligned(release: Release) -> str:
-    rules = study(release)["campaign"]
-    return rules["scale"][rules["aligned_from"]]
+    before, after = (aligned_labels(study(release)) for release in (old, new))
+    if before == after:
+        return ""
+    if study(new)["campaign"]["scale"]:
+        return f"The lowest label that counts as aligned went from {before[0]} to {after[0]}."
+    return f"The aligned labels went from {', '.join(before) or 'none'} to {', '.join(after) or 'none'}."
 
 
 def _pair(row: Row) -> tuple[str, str]:

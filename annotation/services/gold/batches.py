@@ -10,6 +10,7 @@ from annotation.models import Batch, Campaign, Document, Origin, Pair, Run, Segm
 from annotation.services.db import raw_sql
 from annotation.services.gold import pairs
 from annotation.services.runs import candidates
+from annotation.services.task_types import fixed_sides
 
 Slice = tuple[int, int, int]  # a candidate list's row id, a start and an end
 
@@ -111,10 +112,14 @@ def _advance(campaign: Campaign, batch: Batch, count: int, taken: dict[pairs.Key
             batch.candidates_id, batch.frontier, min(batch.frontier + window, batch.end)
         )
         groups, existing = _look_up(campaign, upcoming)
+        sides = fixed_sides.oriented(campaign, [(c.left, c.right) for c in upcoming])
         for position, left, right, score in upcoming:
             if len(taken) == count:
                 break
             batch.frontier = position + 1
+            if (left, right) not in sides:
+                continue
+            left, right = sides[left, right]
             key = pairs.key(left, right)
             if key not in existing and key not in taken and _is_usable(left, right, groups):
                 taken[key] = pairs.build(

@@ -12,7 +12,7 @@ from alignment_engine.readers.pairs.files import PAIR_COLUMNS, PAIR_FORMATS
 from alignment_engine.readers.pairs.records import PairOptions
 from alignment_engine.readers.partners import PlacedFile
 from annotation.errors import Refused
-from annotation.models import ImportFile
+from annotation.models import ImportFile, Scheme
 
 Options = dict[str, Any]
 
@@ -29,7 +29,7 @@ SHARED_OPTIONS = (
 )
 TEXT_OPTIONS = ("language", "segment", "whole_page", "group_by_folder", "group_by_name")
 # These are of a new campaign, and so of the whole import.
-CAMPAIGN_OPTIONS = ("scale", "aligned_from", "overlap", "policy")
+CAMPAIGN_OPTIONS = ("scale", "aligned_from", "unordered", "fixed_sides", "overlap", "policy")
 PAIR_OPTIONS = (
     "labels",
     "people",
@@ -123,8 +123,9 @@ def read_options(language: str, options: Options) -> ReadOptions:
     return ReadOptions(**_fields_of(ReadOptions, options | languages))
 
 
-def pair_options(campaign: str, scale: list[str], options: Options) -> PairOptions:
-    return PairOptions(**_fields_of(PairOptions, options | {"scale": scale, "campaign": campaign}))
+def pair_options(campaign: str, scheme: Scheme, options: Options) -> PairOptions:
+    own = {"scale": scheme.names, "unordered": not scheme.is_ordered, "campaign": campaign}
+    return PairOptions(**_fields_of(PairOptions, options | own))
 
 
 def _fields_of(record: type[ReadOptions | PairOptions], options: Options) -> Options:

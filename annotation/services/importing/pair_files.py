@@ -25,6 +25,7 @@ from annotation.services.importing import (
     staging,
     target_campaign,
     text_files,
+    wrong_sides,
 )
 from annotation.services.importing.import_options import Options
 from annotation.services.importing.label_plans import ADDED, OUTRANKED, PRESENT, REPLACED, LabelPlan
@@ -64,17 +65,17 @@ def import_files(
             target, files, store=store, only=only, actor=actor, record=record, progress=progress
         )
         return
-    scale, own_options, digests = target.scale, [], []
+    scheme, own_options, digests = target.scheme, [], []
 
     def requests() -> Iterator[PairFile]:
         for source, own in files:
             own_options.append(own)
             digests.append(text_files.digest(source))
             reading = import_options.read_options(corpus.language, own)
-            yield source, reading, import_options.pair_options(campaign, scale, own)
+            yield source, reading, import_options.pair_options(campaign, scheme, own)
 
     readings = read_pairs(requests())
-    importer = _Importer(corpus, campaign, target_campaign.rules_for(readings, scale, options), store, actor)
+    importer = _Importer(corpus, campaign, target_campaign.rules_for(readings, scheme, options), store, actor)
     order = sorted(range(len(readings)), key=lambda n: any(pair.gold for pair in readings[n].pairs))
     for done, position in enumerate(order):
         if only is not None and position not in only:
@@ -161,6 +162,7 @@ class _Importer:
         named = annotators.find(self.corpus, reading, options, self.actor)
         report.outsiders = named.outsiders
         matched = side_matching.match(corpus=self.corpus, campaign=campaign, reading=reading)
+        wrong_sides.leave_out(campaign, matched, reading.name)
         if not matched.pairs:
             report.warnings[:0] = matched.plan.warnings
             raise Refused(f"{report.name}: every pair in it was left out. The warnings say why.")

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from alignment_engine.readers.pairs.records import PairReading
 from alignment_engine.scales import FOUR_GRADES
-from annotation.errors import Conflict
+from annotation.errors import Conflict, Refused
 from annotation.models import Campaign, Corpus, Scheme
 from annotation.models.accounts import folded
 from annotation.models.campaigns import DEFAULT_OVERLAP
 from annotation.services import task_types
 from annotation.services.campaigns import campaigns
 from annotation.services.importing.import_options import Options, check_for_blocks
+from annotation.services.task_types import fixed_sides
 
 
 def find(*, corpus: Corpus, name: str, options: Options) -> Campaign:
@@ -25,13 +26,19 @@ def find(*, corpus: Corpus, name: str, options: Options) -> Campaign:
             f"Blocks need a campaign that aligns documents, and {corpus.name} has none named {name!r}."
         )
     if campaign is None:
-        scheme = Scheme.of_scale(options.get("scale") or FOUR_GRADES, options.get("aligned_from", 1))
-        return Campaign(corpus=corpus, name=name, scheme_json=scheme.to_json())
+        sides = fixed_sides.options_for(corpus, None, "", bool(options.get("fixed_sides")))
+        return Campaign(corpus=corpus, name=name, scheme_json=_scheme(options).to_json(), task_options=sides)
     if campaign.corpus_id != corpus.pk or campaign.task not in task_types.having(task_types.Feature.IMPORT):
         raise Conflict(f"The name {name!r} belongs to a campaign of another corpus or task. Choose another.")
-    if options.get("scale") not in (None, [], campaign.scale):
-        scale = ", ".join(campaign.scale)
+    if options.get("scale") not in (None, [], campaign.scheme.names):
+        scale = ", ".join(campaign.scheme.names)
         raise Conflict(f"{name} keeps its scale: {scale}. Map the file's labels to it.", option="labels")
+    if options.get("unordered") and campaign.scheme.is_ordered:
+        raise Conflict(f"The labels of {name} have an order, and an import does not change that.")
+    if options.get("fixed_sides") and not fixed_sides.rule_of(campaign):
+        raise Conflict(f"The sides of {name} are not fixed, and an import does not change that.")
+    if options.get("aligned_from") and not campaign.scheme.is_ordered:
+        raise Conflict(f"The labels of {name} have no order, so there is no lowest aligned one.")
     if options.get("aligned_from") not in (None, campaign.scheme.aligned_from):
         raise Conflict(
             f"{name} counts labels as aligned from {campaign.aligned_labels[0]} up, and an import does not "
@@ -40,7 +47,15 @@ def find(*, corpus: Corpus, name: str, options: Options) -> Campaign:
     return campaign
 
 
-def rules_for(readings: Sequence[PairReading], scale: list[str], options: Options) -> Options:
+def _scheme(options: Options) -> Scheme:
+    if not options.get("unordered"):
+        return Scheme.of_scale(options.get("scale") or FOUR_GRADES, options.get("aligned_from", 1))
+    if not options.get("scale") or options.get("aligned_from"):
+        raise Refused("Name the labels that have no order, and no lowest aligned grade.", option="scale")
+    return Scheme.of_labels(options["scale"])
+
+
+def rules_for(readings: Sequence[PairReading], scheme: Scheme, options: Options) -> Options:
     """The rules under which the files' labels give the same gold as where they were made."""
     labellers: dict[frozenset[str], set[str]] = defaultdict(set)
     listed = [pair for reading in readings for pair in reading.pairs]
@@ -54,18 +69,27 @@ def rules_for(readings: Sequence[PairReading], scale: list[str], options: Option
     by_vote = any(pair.gold and pair.gold.decided_by == "majority" for pair in listed)
     policy = Campaign.Policy.MAJORITY if by_vote else Campaign.Policy.UNANIMOUS
     stated = {statement for reading in readings for statement in reading.aligned}
-    aligned_from = options.get("aligned_from") or min(_fitting_cuts(stated, scale), default=1)
+    names = scheme.names
+    if scheme.is_ordered:
+        scheme = Scheme.of_scale(
+            names, options.get("aligned_from") or min(_fitting_cuts(stated, names), default=1)
+        )
+    elif (aligned := {label for label, is_aligned in stated if is_aligned}) != set(names):
+        scheme = Scheme.of_labels(names, aligned)
     return {
         "overlap": options.get("overlap") or overlap,
         "policy": options.get("policy") or policy,
-        "scheme": Scheme.of_scale(scale, aligned_from),
+        "scheme": scheme,
+        "fixed_sides": bool(options.get("fixed_sides")),
     }
 
 
 def notes(campaign: Campaign, reading: PairReading, rules: Options, *, stored: bool) -> Iterator[str]:
     """What the importer should know about the campaign. It is unsaved if this file opens it."""
     scheme = campaign.scheme if campaign.pk else rules["scheme"]
-    cut = f"labels as aligned from {scheme.aligned_labels[0]} up"
+    cut = f"{' and '.join(scheme.aligned_labels) or 'no label'} as aligned"
+    if scheme.is_ordered:
+        cut = f"labels as aligned from {scheme.aligned_labels[0]} up"
     if differing := [
         f"{label} as {'aligned' if is_aligned else 'not aligned'}"
         for label, is_aligned in sorted(reading.aligned)

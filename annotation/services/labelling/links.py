@@ -13,6 +13,7 @@ from annotation.services import task_types
 from annotation.services.db.locks import locked
 from annotation.services.gold import aliases, link_scores, pairs
 from annotation.services.labelling import judgments, queue
+from annotation.services.task_types import fixed_sides
 from annotation.services.training import training
 
 MAX_PAIRS = 100  # in one range: each costs another annotator a judgment
@@ -102,6 +103,9 @@ def scope_problem(campaign: Campaign, left: Document, right: Document) -> str:
     """Why the campaign cannot hold pairs between these documents, or nothing if it can."""
     if left.group != right.group:
         return f"{left.name} and {right.name} are in different groups, and pairs never cross groups."
+    places = (fixed_sides.Place(document.modality, document.pk, 0) for document in (left, right))
+    if problem := fixed_sides.problem(campaign, *places):
+        return problem
     if (run := campaign.run) is None:
         return ""
     if run.modalities and not {left.modality, right.modality} <= set(run.modalities):
@@ -134,6 +138,8 @@ def _checked_range(
     for a, b in wanted:
         if problem := scope_problem(campaign, a.document, b.document):
             raise Refused(f"{problem} Choose other documents.")
+        if problem := fixed_sides.problem(campaign, fixed_sides.place_of(a), fixed_sides.place_of(b)):
+            raise Refused(f"{problem} Within one document, that is the earlier passage.")
     return wanted
 
 
@@ -145,6 +151,10 @@ def _assignment(
     A check pair that they have met stands for it, since a second pair would give the check away.
     """
     by_purpose = pairs.twins(campaign, left.pk, right.pk)
+    if fixed_sides.rule_of(campaign) and any(p.sides != (left.pk, right.pk) for p in by_purpose.values()):
+        raise Conflict(
+            f"{campaign.name} has {left.key} and {right.key} as a pair already, in the other order."
+        )
     by_purpose.pop(Pair.Purpose.TRAINING, None)
     by_pair = pairs.assignments_by_pair(by_purpose.values())
     own = [a for found in by_pair.values() for a in found if a.annotator_id == annotator.pk]

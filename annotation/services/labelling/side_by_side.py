@@ -13,6 +13,7 @@ from annotation.services import task_types
 from annotation.services.corpora import search
 from annotation.services.gold import blindness, reapply
 from annotation.services.labelling import links
+from annotation.services.task_types import fixed_sides
 
 WINDOW_SIZE = 2000  # segments of one document that are shown at once
 MAX_LISTED = 500
@@ -41,6 +42,7 @@ class View:
 
 def own(*, campaign: Campaign, annotator: User, left: str, right: str, group: str | None = None) -> View:
     """`left` and `right` are segment ids, or empty to have the documents chosen, in `group` if given."""
+    task_types.of(campaign).require(task_types.Feature.SIDE_BY_SIDE)
     judged = Assignment.objects.filter(campaign=campaign, annotator=annotator, revision__gt=0)
     judged = judged.exclude(pair__purpose=Pair.Purpose.TRAINING)
     latest = judged.order_by("-pk").values_list("pair__segment_a", "pair__segment_b")
@@ -54,11 +56,13 @@ def own(*, campaign: Campaign, annotator: User, left: str, right: str, group: st
 
     first, second = _anchors(campaign, left, right, group, None if left or right else latest.first())
     windows = _window(first), _window(second or _partner(campaign, first, []))
-    return View(*windows, _each_once([*links_of(windows[0]), *links_of(windows[1])]))
+    return View(*_in_order(campaign, *windows), _each_once([*links_of(windows[0]), *links_of(windows[1])]))
 
 
 def gold(*, campaign: Campaign, user: User | None, left: str, right: str, group: str | None = None) -> View:
     """The same over the aligned gold. With no `right`, it is the document that best matches `left`."""
+    task = task_types.of(campaign)
+    task.require(task_types.Feature.READER if task.sides == 2 else task_types.Feature.SIDE_BY_SIDE)
     reapply.finish(campaign, bounded=True)
     aligned = campaign.gold_pairs.filter(label__in=campaign.aligned_labels)
     earliest = aligned.order_by("pk").values_list("segment_a", "segment_b")
@@ -73,7 +77,7 @@ def gold(*, campaign: Campaign, user: User | None, left: str, right: str, group:
     found = list(links_of(near))
     far = _window(second or _partner(campaign, first, found), with_anchor=True)
     blindness.record_gold_shown([campaign], user)
-    return View(near, far, _each_once([*found, *links_of(far)]))
+    return View(*_in_order(campaign, near, far), _each_once([*found, *links_of(far)]))
 
 
 def choices(campaign: Campaign, group: str) -> list[tuple[Document, str]]:
@@ -99,7 +103,6 @@ def _documents(campaign: Campaign) -> QuerySet[Document]:
 def _anchors(
     campaign: Campaign, left: str, right: str, group: str | None, usual: tuple[int, int] | None
 ) -> tuple[Segment, Segment | None]:
-    task_types.of(campaign).require(task_types.Feature.SIDE_BY_SIDE)
     named = links.segments_named(campaign, [key for key in (left, right) if key])
     if not named and usual and group is None:
         named = [Segment.objects.get(pk=pk) for pk in usual]
@@ -120,8 +123,12 @@ def _partner(campaign: Campaign, anchor: Segment, found: list[Link]) -> Segment:
     ends = Segment.objects.filter(pk__in={pk for link in found[:WINDOW_SIZE] for pk in link[:2]})
     linked = Counter(ends.values_list("document", flat=True))
     others = [choice for choice in choices(campaign, anchor.document.group) if choice[0] != anchor.document]
-    others.sort(key=lambda c: (-linked[c[0].pk], bool(links.scope_problem(campaign, anchor.document, c[0]))))
+    others.sort(key=lambda c: (-linked[c[0].pk], _is_out_of_scope(campaign, anchor.document, c[0])))
     return links.segments_named(campaign, [others[0][1]])[0] if others else anchor
+
+
+def _is_out_of_scope(campaign: Campaign, one: Document, other: Document) -> bool:
+    return bool(links.scope_problem(campaign, one, other) and links.scope_problem(campaign, other, one))
 
 
 def _window(anchor: Segment, *, with_anchor: bool = False) -> Window:
@@ -139,6 +146,18 @@ def _window(anchor: Segment, *, with_anchor: bool = False) -> Window:
         [pk for pk, _ in rows[start:end]],
         rows[start - 1][1] if start else None,
         rows[end][1] if end < len(rows) else None,
+    )
+
+
+def _in_order(campaign: Campaign, first: Window, second: Window) -> tuple[Window, Window]:
+    """Fixed sides hold here too."""
+    if not fixed_sides.rule_of(campaign):
+        return first, second
+    a, b = fixed_sides.place_of(first.anchor), fixed_sides.place_of(second.anchor)
+    return (
+        (second, first)
+        if fixed_sides.fits(campaign, b, a) and not fixed_sides.fits(campaign, a, b)
+        else (first, second)
     )
 
 

@@ -52,9 +52,31 @@ class TaskType(ABC):
         self.campaign = campaign
 
     def require(self, feature: Feature, refusal: type[Refused] = Refused) -> None:
-        if feature not in self.features:
-            name, task = self.campaign.name, self.campaign.task
-            raise refusal(f"The campaign {name} labels {task}, so it has no {feature}.")
+        if reason := self.why_not(feature):
+            raise refusal(reason)
+
+    def why_not(self, feature: Feature) -> str:
+        """Why this campaign lacks a feature, or nothing if it has it."""
+        if feature in self.features:
+            return ""
+        return f"The campaign {self.campaign.name} labels {self.campaign.task}, so it has no {feature}."
+
+    def require_alignment(self, what: str) -> None:
+        """Refuse `what`, unless the gold says which pairs are aligned."""
+        if reason := self.why_no_alignment(what):
+            raise Refused(reason)
+
+    def why_no_alignment(self, what: str) -> str:
+        if self.summary_scheme.aligned_labels:
+            return ""
+        return (
+            f"No label of {self.campaign.name} counts as aligned, so it has no {what}. "
+            "Choose the aligned labels in its settings."
+        )
+
+    @property
+    def queue_warning(self) -> str:
+        return ""
 
     @property
     def options(self) -> dict[str, Any]:
@@ -175,12 +197,17 @@ class TaskType(ABC):
     @property
     @abstractmethod
     def summary_scheme(self) -> Scheme:
-        """The scale on which gold is counted."""
+        """The labels under which gold is counted."""
 
     @property
     def label_scheme(self) -> Scheme:
-        """The scale of the stored labels themselves. There is none where an answer is more than a grade."""
+        """The stored labels themselves. There are none where an answer is more than a grade."""
         return self.campaign.scheme
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether an answer has one label of the campaign's scheme."""
+        return self.campaign.scheme.is_ordered or bool(self.label_scheme.labels)
 
     @abstractmethod
     def summary_label(self, label: str) -> str:

@@ -59,6 +59,10 @@ class Choices(TaskType):
         """An answer counts as aligned unless it is empty."""
         return Scheme.of_scale(BINARY)
 
+    @property
+    def label_scheme(self) -> Scheme:
+        return Scheme()
+
     @abstractmethod
     def yes_or_no_questions(self) -> dict[str, Callable[[Answer], bool]]:
         """What else to measure agreement on, beside the whole answer."""

@@ -1,21 +1,24 @@
-"""The default task: grade how similar two segments are."""
+"""The default task: give two segments one label, such as a grade of how similar they are."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from alignment_engine.agreement.report import Pattern, agreement_report
-from alignment_engine.agreement.wording import in_words, report_text
+from alignment_engine.agreement.wording import MEANINGS, in_words, report_text
 from alignment_engine.candidates.bands import band_name
 from alignment_engine.scales import DESCRIPTIONS
 from annotation.errors import Refused
-from annotation.models import Evaluation, Pair, Scheme
+from annotation.models import Campaign, Evaluation, Pair, Scheme
+from annotation.services.task_types import fixed_sides
 from annotation.services.task_types.base import Feature, TaskType
 
 if TYPE_CHECKING:
     from alignment_engine.evaluation.reference import Reference
 
 MAX_SMALL_TEAM = 10  # annotator pairs grow with its square, and each is resampled
+_NEED_ALIGNMENT = (Feature.ORDERING, Feature.SIDE_BY_SIDE, Feature.READER)
 
 
 class Pairs(TaskType):
@@ -31,16 +34,54 @@ class Pairs(TaskType):
             return "How much of their main information do these two texts share?"
         return "Which label fits these two texts?"
 
+    @property
+    def has_fixed_sides(self) -> bool:
+        return fixed_sides.rule_of(self.campaign) is not None
+
+    def why_not(self, feature: Feature) -> str:
+        name = self.campaign.name
+        if feature in _NEED_ALIGNMENT and (reason := self.why_no_alignment(feature)):
+            return reason
+        if feature == Feature.ORDERING and fixed_sides.scope_has_misfits(self.campaign):
+            return (
+                f"The run of {name} has pairs that do not fit its fixed sides, so it has no {feature}. "
+                f"Use a cross-modality run over {self.options['left']} and one other modality."
+            )
+        if feature == Feature.SIDE_BY_SIDE and fixed_sides.rule_of(self.campaign) == fixed_sides.Rule.LISTED:
+            return f"Only a list says which text is on the left in {name}, so it has no {feature}."
+        return ""
+
+    @property
+    def queue_warning(self) -> str:
+        if not fixed_sides.scope_has_misfits(self.campaign):
+            return ""
+        return (
+            f"Candidates that have {self.options['left']} on both sides or on neither are passed over, so "
+            "less work is left than is counted. A cross-modality run over two modalities has none."
+        )
+
+    def widget_settings(self) -> dict[str, Any]:
+        return {"negative": self.campaign.scheme.negative, "hasFixedSides": self.has_fixed_sides}
+
+    def take_options(self, other: Campaign) -> None:
+        if set(other.scheme.names) != set(self.campaign.scheme.names):
+            self.refuse_merge(other, "labels")
+        if not fixed_sides.are_alike(other, self.campaign) or fixed_sides.any_differ(other, self.campaign):
+            self.refuse_merge(other, "texts on the left")
+        super().take_options(other)
+
     def encode(self, pair: Pair, answer: Any) -> str:
         if not self.is_valid(answer):
-            raise Refused(f"Unknown label {answer!r}. Choose one of: {', '.join(self.campaign.scale)}.")
+            raise Refused(
+                f"Unknown label {answer!r}. Choose one of: {', '.join(self.campaign.scheme.names)}."
+            )
         return answer
 
     def decode_all(self, labels: Collection[str]) -> dict[str, Any]:
         return {label: label for label in labels}
 
     def is_valid(self, label: str) -> bool:
-        return label in self.campaign.scale
+        return label in self.campaign.scheme.names
 
     def check_example(self, number: int, example: dict[str, Any]) -> None:
         if not example.get("right"):
@@ -48,7 +89,7 @@ class Pairs(TaskType):
         if not self.is_valid(example["label"]):
             raise Refused(
                 f"Example {number} has the unknown label {example['label']!r}. "
-                f"Choose one of: {', '.join(self.campaign.scale)}."
+                f"Choose one of: {', '.join(self.campaign.scheme.names)}."
             )
 
     @property
@@ -63,19 +104,24 @@ class Pairs(TaskType):
 
         Pairs with no score come last, as the band None. A large team's bands leave out the annotator pairs.
         """
-        scale, aligned_from = self.campaign.scale, self.campaign.scheme.aligned_from
+        scheme = self.campaign.scheme
+        scale = sorted(scheme.names, key=scheme.aligned_labels.__contains__)  # the aligned ones come last
+        aligned_from = len(scale) - len(scheme.aligned_labels) if scheme.aligned_labels else None
+        measure = partial(
+            agreement_report, scale=scale, aligned_from=aligned_from, nominal=not scheme.is_ordered
+        )
         grades = {label: grade for grade, label in enumerate(scale)}
         patterns: dict[int | None, Counter[Pattern]] = defaultdict(Counter)
         for band, labels in self.blind_labels(names):
             patterns[band][tuple(sorted((name, grades[label]) for name, label in labels.items()))] += 1
-        whole = agreement_report(sum(patterns.values(), Counter()), scale, aligned_from)
+        whole = measure(sum(patterns.values(), Counter()))
         if not by_band:
             return whole
         by_pair = len(whole["annotators"]) <= MAX_SMALL_TEAM
         bands = [
             {
                 "band": None if band is None else band_name(band),
-                **agreement_report(patterns[band], scale, aligned_from, by_pair=by_pair),
+                **measure(patterns[band], by_pair=by_pair),
             }
             for band in sorted(patterns, key=lambda band: 1 if band is None else -band)
         ]
@@ -83,17 +129,29 @@ class Pairs(TaskType):
 
     def agreement_text(self, report: dict[str, Any]) -> str:
         lines = [report_text(report)]
+        key = "alpha_ordinal" if self.campaign.scheme.is_ordered else "alpha_nominal"
         if report["bands"]:
-            lines += ["", "Krippendorff's alpha, ordinal, per band"]
+            lines += ["", f"{MEANINGS[key].title}, per band"]
         for band in report["bands"]:
-            lines.append(f"  {band['band'] or 'No band'}  {in_words('alpha_ordinal', band['alpha_ordinal'])}")
+            lines.append(f"  {band['band'] or 'No band'}  {in_words(key, band[key])}")
         return "\n".join(lines)
 
     def answer_lines(self, answer: Any) -> list[str]:
         words = answer.replace("_", " ")
         return [words[:1].upper() + words[1:]]
 
+    def study_facts(self, gold: Iterable[tuple[Any, int]]) -> dict[str, Any]:
+        if not self.has_fixed_sides:
+            return {}
+        scheme = self.campaign.scheme
+        left = fixed_sides.in_words(self.campaign)
+        return {"fixed_sides": {"left": left, "left_name": scheme.left_name, "right_name": scheme.right_name}}
+
     def add_gold(self, reference: "Reference", a: str, b: str | None, answer: Any) -> None:
+        if not self.campaign.scheme.is_ordered:  # no aligned label is higher than another
+            reference.labels = ["not aligned", "aligned"]
+            reference.pairs[a, b or a] = int(answer in self.campaign.aligned_labels)
+            return
         if not reference.pairs:
             reference.labels = ["not aligned", *self.campaign.aligned_labels]
         reference.pairs[a, b or a] = reference.labels.index(answer) if answer in reference.labels else 0

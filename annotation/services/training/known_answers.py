@@ -13,6 +13,7 @@ from annotation.services.db.locks import locked
 from annotation.services.gold import blindness, gold, link_scores, pairs, reapply
 from annotation.services.gold.events import Cause, Change
 from annotation.services.ordering import adaptive
+from annotation.services.task_types import fixed_sides
 from annotation.services.training import training
 
 MAX_PER_PURPOSE = 1000  # of each purpose in a campaign
@@ -58,6 +59,8 @@ def add(
         raise Refused(f"In {campaign.name}, name {wanted}.")
     if left.document.group != right.document.group:
         raise Refused(f"{segment_a} and {segment_b} are in different groups. Pairs never cross groups.")
+    if problem := fixed_sides.problem(campaign, fixed_sides.place_of(left), fixed_sides.place_of(right)):
+        raise Refused(f"{problem} Give that segment as segment_a.")
     with locked(campaign) as campaign:
         work = pairs.find(campaign, left.pk, right.pk)
         is_idle = work and work.origin == Origin.KNOWN and not work.assignments.exists()
@@ -77,10 +80,8 @@ def pick(
     *, campaign: Campaign, source: Campaign, purpose: str, count: int, actor: User | None
 ) -> list[KnownAnswer]:
     """Up to `count` of the source's gold pairs at random, taking each label in turn so that all occur."""
-    if (source.corpus_id, source.task) != (campaign.corpus_id, campaign.task):
-        raise Refused(f"{source.name} is about another corpus or task. Choose a campaign like this one.")
-    if not set(source.scale) <= set(campaign.scale):
-        raise Refused(f"{source.name} has other labels than {campaign.name}. Choose one with the same scale.")
+    if reason := why_unlike(campaign, source):
+        raise Refused(reason)
     reapply.finish(source, bounded=actor is not None)
     rng = random.Random()
     choices = _choices(campaign, source, rng)[:count]
@@ -103,6 +104,19 @@ def pick(
     return picked
 
 
+def why_unlike(campaign: Campaign, source: Campaign) -> str:
+    """Why the source's gold cannot serve as the campaign's known answers, or nothing if it can."""
+    if (source.corpus_id, source.task) != (campaign.corpus_id, campaign.task):
+        return f"{source.name} is about another corpus or task. Choose a campaign like this one."
+    theirs, own = (set(task_types.of(one).summary_scheme.names) for one in (source, campaign))
+    if not theirs <= own:
+        return f"{source.name} has other labels than {campaign.name}. Choose one with the same scale."
+    is_fixed = fixed_sides.rule_of(source) or fixed_sides.rule_of(campaign)
+    if is_fixed and not fixed_sides.are_alike(source, campaign):
+        return f"{source.name} does not fix its sides as {campaign.name} does. Choose one that does."
+    return ""
+
+
 def _choices(campaign: Campaign, source: Campaign, rng: random.Random) -> list[Pair]:
     in_use = campaign.known_answers.filter(is_active=True).values_list("pair__segment_a", "pair__segment_b")
     undecided = campaign.work_pairs.filter(status__in=[Pair.Status.OPEN, Pair.Status.DISPUTED])
@@ -110,7 +124,7 @@ def _choices(campaign: Campaign, source: Campaign, rng: random.Random) -> list[P
     usable = source.gold_pairs.filter(is_withdrawn=False)
     given = set(source.tallies.filter(count__gt=0).values_list("label", flat=True))
     piles = []
-    scale = task_types.of(source).label_scheme.scale
+    scale = task_types.of(source).label_scheme.names
     for part in [usable.filter(label=label) for label in scale if label in given] or [usable]:
         latest = part.select_related("adjudication").order_by("-pk")[:_POOL_SIZE]
         pile = [pair for pair in latest if (pair.segment_a_id, pair.segment_b_id) not in barred]
@@ -179,6 +193,8 @@ def _store(
     twins = pairs.twins(campaign, left, right)
     if used := KnownAnswer.objects.filter(pair__in=twins.values(), is_active=True).first():
         raise Conflict(f"This is a {used.pair.purpose} pair already. Edit it, or withdraw it first.")
+    if fixed_sides.rule_of(campaign) and any(twin.sides != (left, right) for twin in twins.values()):
+        raise Conflict(f"{campaign.name} has these two texts as a pair already, in the other order.")
     pair = twins.get(purpose) or pairs.create(campaign, left, right, origin=Origin.PERSON, purpose=purpose)
     values = {
         "label": task_types.of(campaign).encode(pair, label),

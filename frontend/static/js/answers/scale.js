@@ -1,10 +1,10 @@
-/** The widget that gives a pair one label of a scale. */
+/** The widget that gives a pair one of the campaign's labels. */
 import { find } from "../lib/dom.js";
 import { labelTitle } from "../lib/format.js";
 import { createPairView } from "../questions/pair.js";
 
 /** @param {import("./widgets.js").WidgetContext} context @returns {import("./widgets.js").Widget} */
-export function createScale({ currentPair, submit }) {
+export function createScale({ settings, currentPair, submit }) {
   const buttons = [...find("#scale").querySelectorAll("button")];
   for (const button of buttons) button.addEventListener("click", () => submit(button.value));
   return {
@@ -14,6 +14,6 @@ export function createScale({ currentPair, submit }) {
     },
     describe: labelTitle,
     hasKeyPerAnswer: true,
-    defaultAnswer: buttons[0].value,
+    defaultAnswer: settings.negative || undefined,
   };
 }

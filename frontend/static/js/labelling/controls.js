@@ -8,7 +8,7 @@ import { language } from "../lib/segments.js";
 
 /**
  * @type {{api: string, isOpen: boolean, leaseSeconds: number, guidelinesVersion: number, widget: string,
- *   widgetSettings: object}}
+ *   widgetSettings: Record<string, any>}}
  */
 export const campaign = pageData("campaign");
 

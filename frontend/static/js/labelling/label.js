@@ -24,7 +24,7 @@ const claimed = new ClaimedPairs(campaign.api, () => screen?.pairs ?? [], onClai
 const undoStack = [];
 /** @type {PairScreen | null} */
 let screen = null;
-let wantsList = preference("view") === "list";
+let wantsList = defaultAnswer !== undefined && preference("view") === "list";
 let awaitsPartners = false;
 
 const nextScreen = () => (claimed.pairs.length ? new PairScreen(claimed.pairs, wantsList) : null);

@@ -1,11 +1,14 @@
 /** What is on the label page at one time: one pair or, in the list view, one segment with its claimed partners. */
 import { element, fillPane, find } from "../lib/dom.js";
 import { sideElements } from "../lib/segments.js";
+import { campaign } from "./controls.js";
 import { createRow, setCurrentRow, showRowAnswer } from "./rows.js";
 
 /** @typedef {import("../lib/segments.js").Pair} Pair @typedef {import("../answers/widgets.js").Answer} Answer */
 
 const MAX_PARTNERS = 10;
+
+const { hasFixedSides } = campaign.widgetSettings;
 
 /** Its pairs are fixed once it is made, so confirming a list never labels a pair that arrived unseen. */
 export class PairScreen {
@@ -17,11 +20,16 @@ export class PairScreen {
   /** @param {Pair[]} claimed with the next pair first @param {boolean} wantsList */
   constructor(claimed, wantsList) {
     const [first] = claimed;
+    // The shared segment is drawn on the left, so where the sides are fixed it must be each pair's left one.
+    const isOn = (/** @type {Pair} */ { left, right }, /** @type {string} */ id) =>
+      left.segment_id === id || (!hasFixedSides && right.segment_id === id);
     const pairsWith = (/** @type {{segment_id: string}} */ { segment_id: id }) =>
-      claimed.filter(({ training, left, right }) => !training && [left.segment_id, right.segment_id].includes(id));
+      claimed.filter((pair) => !pair.training && isOn(pair, id));
     this.isList = wantsList && !first.training;
     /** The segment that all pairs of a list share. */
-    this.anchor = pairsWith(first.right).length > pairsWith(first.left).length ? first.right : first.left;
+    this.anchor = !hasFixedSides && pairsWith(first.right).length > pairsWith(first.left).length
+      ? first.right
+      : first.left;
     this.pairs = this.isList ? pairsWith(this.anchor).slice(0, MAX_PARTNERS) : [first];
   }
 

@@ -67,5 +67,7 @@ export function sourceElement(segment) {
 
 /** @param {Pair} pair @param {"left" | "right"} which */
 export function sideElements(pair, which) {
-  return [sourceElement(pair[which]), textElement(pair[which], pair.shared?.[which])];
+  const [source, name] = [sourceElement(pair[which]), document.querySelector(`#${which}-name`)?.textContent];
+  if (name) source.prepend(element("bdi", { class: "side-name" }, name));
+  return [source, textElement(pair[which], pair.shared?.[which])];
 }
