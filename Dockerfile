@@ -1,7 +1,8 @@
 FROM python:3.12-slim AS build
 WORKDIR /source
 COPY . .
-RUN python -m venv /opt/goldalign && /opt/goldalign/bin/pip install --no-cache-dir -c requirements.lock .
+ARG EXTRAS=s3
+RUN python -m venv /opt/goldalign && /opt/goldalign/bin/pip install --no-cache-dir -c requirements.lock ".[$EXTRAS]"
 
 FROM python:3.12-slim
 RUN apt-get update && apt-get install -y --no-install-recommends wordnet-base && rm -rf /var/lib/apt/lists/* \

@@ -1,6 +1,9 @@
 # Web, worker, PostgreSQL and Redis. docs/deployment.md has the steps.
 x-goldalign: &goldalign
-  build: .
+  build:
+    context: .
+    args:
+      EXTRAS: ${GOLDALIGN_EXTRAS:-s3}
   restart: unless-stopped
   init: true
   environment:
@@ -9,6 +12,14 @@ x-goldalign: &goldalign
     REDIS_URL: redis://redis:6379/0
     GOLDALIGN_URL: ${GOLDALIGN_URL:-}
     GOLDALIGN_HSTS: ${GOLDALIGN_HSTS:-}
+    GOLDALIGN_WHISPER_MODEL: ${GOLDALIGN_WHISPER_MODEL:-}
+    GOLDALIGN_STORAGE: ${GOLDALIGN_STORAGE:-}
+    # With no value, each is passed on only if it is set.
+    AWS_ENDPOINT_URL:
+    AWS_DEFAULT_REGION:
+    AWS_ACCESS_KEY_ID:
+    AWS_SECRET_ACCESS_KEY:
+  # The web server and the workers share the originals through this volume, unless they are in a bucket.
   volumes:
     - home:/data
   depends_on:

@@ -22,6 +22,7 @@ class Place(TypedDict, total=False):
     speaker: str
     start_time: float  # seconds
     end_time: float
+    transcribed_by: str  # the speech model, where the text is a machine's
 
 
 @dataclass(frozen=True, slots=True)

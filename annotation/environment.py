@@ -1,9 +1,10 @@
-"""Turn environment variables into the home folder, the database and the secret key."""
+"""Turn environment variables into the home folder, the database, the storage and the secret key."""
 
 import os
 import secrets
 import sqlite3
 import ssl
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
@@ -76,6 +77,39 @@ def database(folder: Path) -> dict[str, Any]:
     # Only the queries under `raw_sql.prepared` are ever prepared.
     config["OPTIONS"] = {"connect_timeout": 5, "prepare_threshold": 5, **config.get("OPTIONS", {})}
     return config
+
+
+def storage(folder: Path) -> dict[str, Any]:
+    """Django's setting for where originals are kept."""
+    url = urlsplit(os.environ.get("GOLDALIGN_STORAGE", ""))
+    if not url.geturl():
+        options: dict[str, Any] = {"location": folder / "originals"}
+        return {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": options}
+    if url.scheme != "s3" or not url.netloc or "@" in url.netloc:
+        raise ImproperlyConfigured(
+            "GOLDALIGN_STORAGE must look like s3://BUCKET/FOLDER. Unset it to use the home folder."
+        )
+    if not (find_spec("storages") and find_spec("boto3")):
+        raise ImproperlyConfigured("S3 needs more packages. Install them: pip install 'django-storages[s3]'")
+    key, secret = os.environ.get("AWS_ACCESS_KEY_ID"), os.environ.get("AWS_SECRET_ACCESS_KEY")
+    if not (key and secret):  # boto3 would go looking for them on the network
+        raise ImproperlyConfigured("GOLDALIGN_STORAGE needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY too.")
+    from botocore.config import Config
+
+    # Not every S3-compatible server takes the checksums that boto3 adds by default. We check our own.
+    checksums = dict.fromkeys(
+        ("request_checksum_calculation", "response_checksum_validation"), "when_required"
+    )
+    options = {
+        "bucket_name": url.netloc,
+        "location": url.path.strip("/"),
+        "endpoint_url": os.environ.get("AWS_ENDPOINT_URL") or None,
+        "region_name": os.environ.get("AWS_DEFAULT_REGION") or None,
+        "access_key": key,
+        "secret_key": secret,
+        "client_config": Config(connect_timeout=5, retries={"mode": "standard"}, **checksums),
+    }
+    return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
 
 
 def redis_url() -> str:

@@ -10,6 +10,11 @@ CACHE = HOME / "cache"  # all of it can be computed again
 REDIS_URL = environment.redis_url()
 SECRET_KEY = environment.secret_key(HOME)
 DATABASES = {"default": environment.database(HOME)}
+STORAGES = {
+    "default": environment.storage(HOME),  # holds the originals
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+WHISPER_MODEL = os.environ.get("GOLDALIGN_WHISPER_MODEL", "")
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # A job whose worker has been silent for this long passes to another.
@@ -61,7 +66,7 @@ LOGIN_URL = "login"
 SESSION_COOKIE_NAME = "goldalign_login"
 CSRF_COOKIE_NAME = "goldalign_csrf"
 CSRF_FAILURE_VIEW = "annotation.error_responses.csrf_failure"
-MAX_BODY_BYTES = 2**30
+MAX_BODY_BYTES = 5 * 2**30  # above the largest recording, so that the limit on those is met first
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20  # of a request, not counting its files
 DATA_UPLOAD_MAX_NUMBER_FILES = 10_000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000

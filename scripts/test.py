@@ -4,13 +4,21 @@ Further arguments go to pytest. `-m "not slow"` takes about a minute.
 """
 
 import argparse
+import shutil
 import subprocess
 import sys
 
-from environment import PYTHON, ROOT, install
+from environment import PYTHON, ROOT, VENV, install
 
 SETTINGS = {"sqlite": "tests.settings", "postgresql": "tests.settings_postgresql"}
 PASSED, NO_TESTS = 0, 5  # pytest's exit statuses
+
+
+def install_seaweedfs() -> None:
+    """The S3 server that the tests start. Debian has none, so it comes from conda-forge."""
+    folder = VENV / "seaweedfs"
+    if not (shutil.which("weed") or (folder / "bin" / "weed").exists()) and shutil.which("micromamba"):
+        subprocess.check_call(["micromamba", "create", "-qy", "-p", folder, "-c", "conda-forge", "seaweedfs"])
 
 
 def main() -> int:
@@ -20,7 +28,8 @@ def main() -> int:
     databases = [options.database] if options.database else list(SETTINGS)
     if "not slow" in pytest_arguments:
         databases = databases[:1]  # every test counts as slow on PostgreSQL, so save collecting them again
-    install("embeddings", "lint", "test")
+    install("embeddings", "lint", "s3", "speech", "test")
+    install_seaweedfs()
     status = NO_TESTS
     for database in databases:
         command = [PYTHON, "-m", "pytest", "--ds", SETTINGS[database], "--numprocesses=2", "--dist=loadfile"]

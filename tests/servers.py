@@ -1,11 +1,13 @@
 """Real PostgreSQL, Redis and goldalign processes on loopback, for tests and benchmarks."""
 
+import json
 import os
 import random
 import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 import uuid
@@ -143,6 +145,71 @@ class Redis(Process):
 
     def __enter__(self):
         return self.start()
+
+    def __exit__(self, *error):
+        self.kill()
+
+
+def seaweedfs_program():
+    """`scripts/test.py` installs it inside the virtual environment."""
+    return shutil.which("weed") or shutil.which("weed", path=Path(sys.prefix, "seaweedfs", "bin"))
+
+
+class SeaweedFS(Process):
+    """An S3 server with one bucket, which checks signatures. `variables` point goldalign at it."""
+
+    def __init__(self, folder):
+        parts = [
+            f"{part}.port{kind}" for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")
+        ]
+        ports = set()
+        while len(ports) < len(parts):
+            ports.add(free_port())
+        ports = dict(zip(parts, ports, strict=True))
+        self.variables = {
+            "GOLDALIGN_STORAGE": "s3://gold/kept",
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{ports['s3.port']}",
+            "AWS_ACCESS_KEY_ID": "tests",
+            "AWS_SECRET_ACCESS_KEY": uuid.uuid4().hex,
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+        keys = {"accessKey": "tests", "secretKey": self.variables["AWS_SECRET_ACCESS_KEY"]}
+        identity = {"name": "tests", "credentials": [keys], "actions": ["Admin", "Read", "Write", "List"]}
+        (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+        flags = ports | {
+            "ip": "127.0.0.1",
+            "dir": folder,
+            "s3.config": folder / "s3.json",
+            "s3.port.iceberg": 0,
+        }
+        flags |= {"master.telemetry": "false", "master.volumeSizeLimitMB": 512, "volume.max": 40}
+        flags |= {"filer.localSocket": "filer.sock", "s3.localSocket": "s3.sock"}
+        command = [
+            seaweedfs_program(),
+            "server",
+            "-s3",
+            *(f"-{name}={value}" for name, value in flags.items()),
+        ]
+        super().__init__(command, folder / "seaweedfs.log", says("Start Seaweed S3 API Server"), cwd=folder)
+
+    @property
+    def bucket(self):
+        import boto3
+
+        names = {"endpoint_url": "AWS_ENDPOINT_URL", "aws_access_key_id": "AWS_ACCESS_KEY_ID"}
+        names["aws_secret_access_key"] = "AWS_SECRET_ACCESS_KEY"
+        return boto3.resource("s3", **{ours: self.variables[name] for ours, name in names.items()}).Bucket(
+            "gold"
+        )
+
+    def __enter__(self):
+        self.start()
+        try:
+            self.bucket.create()
+        except BaseException:
+            self.kill()
+            raise
+        return self
 
     def __exit__(self, *error):
         self.kill()

@@ -7,7 +7,7 @@ import tempfile
 
 _home = tempfile.mkdtemp(prefix="goldalign-test-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
-for _name in ("DATABASE_URL", "REDIS_URL", "GOLDALIGN_URL", "GOLDALIGN_SECRET_KEY"):
+for _name in ("DATABASE_URL", "REDIS_URL", "GOLDALIGN_URL", "GOLDALIGN_SECRET_KEY", "GOLDALIGN_STORAGE"):
     os.environ.pop(_name, None)
 os.environ["GOLDALIGN_HOME"] = _home
 # Playwright keeps an event loop running in the tests' thread.

@@ -11,6 +11,7 @@ from alignment_engine.errors import InputError
 MEGABYTE = 1024 * 1024
 
 MAX_FILE_BYTES = 512 * MEGABYTE
+MAX_RECORDING_BYTES = 4096 * MEGABYTE
 MAX_UNPACKED_BYTES = 2048 * MEGABYTE  # of one archive with those inside it
 MAX_OFFICE_XML_BYTES = 1024 * MEGABYTE  # of one DOCX, XLSX, PPTX or OpenDocument file, without its media
 MAX_ARCHIVE_FILES = 200_000

@@ -6,11 +6,13 @@ import os
 import unicodedata
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from lzma import LZMAError
 from pathlib import Path, PurePosixPath
+from typing import IO
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 import regex
@@ -29,10 +31,11 @@ GZIP_SIGNATURE = b"\x1f\x8b"
 _OFFICE_ENDINGS = (".docx", ".pptx", ".xlsx", ".xlsm", ".xlsb", ".odt", ".odp", ".ods")
 _OFFICE_PARTS = {"[Content_Types].xml", "mimetype", "META-INF/manifest.xml"}
 _OS_FILES = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "$recycle.bin", "__pycache__"}
+RECORDING_NAME = regex.compile(
+    r"\.(mp[34]|m4[av]|wav|flac|og[gav]|opus|aac|mov|mkv|webm|sph|avi|aiff?|wm[av]|amr|mpe?g|flv)$", regex.I
+)
 _NOT_TEXT = regex.compile(
-    r"\.(png|jpe?g|gif|bmp|tiff?|webp|heic|svg|eps|ico|mp[34]|m4[av]|wav|flac|ogg|opus|sph|mov|avi|mkv|webm"
-    r"|css|js|dtd|xsd|xslt?|woff2?|[ot]tf|lnk|pfsx)$",
-    regex.I,
+    r"\.(png|jpe?g|gif|bmp|tiff?|webp|heic|svg|eps|ico|css|js|dtd|xsd|xslt?|woff2?|[ot]tf|lnk|pfsx)$", regex.I
 )
 
 
@@ -44,12 +47,16 @@ class Source:
     data: bytes = b""
     error: str = ""
     skipped: bool = False  # a picture, a recording or the like, found among the documents
+    open: Callable[[], IO[bytes]] | None = None  # a recording's bytes, which may not fit in memory
 
 
-def walk(paths: Sequence[PathLike], *, with_folders: bool = False) -> Iterator[Source]:
+def walk(
+    paths: Sequence[PathLike], *, with_folders: bool = False, recordings: bool = False
+) -> Iterator[Source]:
     """Every file under `paths`, in natural order, under a name that no other has.
 
-    With `with_folders`, even a file at the top is named with the folder or archive that it is in.
+    With `with_folders`, even a file at the top is named with the folder or archive that it is in. With
+    `recordings`, a recording that is itself one of `paths` is skipped like those in a folder.
     """
     given = list(dict.fromkeys(Path(os.path.abspath(path)) for path in paths))  # noqa: PTH100 (keeps links)
     repeated = Counter(path.name for path in given)
@@ -63,7 +70,10 @@ def walk(paths: Sequence[PathLike], *, with_folders: bool = False) -> Iterator[S
         else:
             if with_folders and "/" not in name and path.suffix.lower() != ".zip":
                 name = f"{path.parent.name}/{name}"
-            sources = unpack(load(path, name), alone=len(given) == 1)
+            if recordings and is_recording(name) and path.is_file():
+                sources = iter([_not_text(path, name)])
+            else:
+                sources = unpack(load(path, name), alone=len(given) == 1)
         yield from in_folder(sources, path.name) if with_folders else sources
 
 
@@ -115,7 +125,16 @@ def is_system_file(name: str) -> bool:
 
 
 def is_not_text(name: str) -> bool:
-    return _NOT_TEXT.search(name) is not None
+    return _NOT_TEXT.search(name) is not None or is_recording(name)
+
+
+def is_recording(name: str) -> bool:
+    return RECORDING_NAME.search(name) is not None
+
+
+def _not_text(path: Path, name: str) -> Source:
+    is_readable = is_recording(name) and path.is_file()
+    return Source(clean_name(name), skipped=True, open=(lambda: path.open("rb")) if is_readable else None)
 
 
 def clean_name(name: str) -> str:
@@ -154,7 +173,7 @@ def _walk_folder(root: Path, prefix: str) -> Iterator[Source]:
         yield Source(name, error=f"{name} cannot be opened: {error.strerror}.")
     for name, path in sorted(found, key=lambda entry: _natural_order(entry[0])):
         if is_not_text(name) or not path.is_file():
-            yield Source(clean_name(name), skipped=True)
+            yield _not_text(path, name)
         else:
             yield from unpack(load(path, name), alone=False)
 
@@ -165,6 +184,7 @@ class _Unpacker:
     def __init__(self) -> None:
         self.bytes_left = limits.MAX_UNPACKED_BYTES
         self.files_left = limits.MAX_ARCHIVE_FILES
+        self.recording_bytes_left = limits.MAX_UNPACKED_BYTES  # apart, so that they never refuse the texts
 
     def files(self, source: Source, depth: int, prefix: str) -> Iterator[Source]:
         try:
@@ -194,7 +214,10 @@ class _Unpacker:
         self._count(name, sum(m.file_size for path, m in members if not is_not_text(path)), len(members))
         for path, member in sorted(members, key=lambda entry: _natural_order(entry[0])):
             inner = clean_name(prefix + path)
-            if is_not_text(path):
+            if is_recording(path) and member.file_size <= self.recording_bytes_left:
+                self.recording_bytes_left -= member.file_size
+                yield Source(inner, skipped=True, open=partial(archive.open, member))
+            elif is_not_text(path):
                 yield Source(inner, skipped=True)
             else:
                 yield from self.files(_read_member(archive, member, inner), depth + 1, f"{inner}/")

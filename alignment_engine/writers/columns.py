@@ -13,6 +13,7 @@ COLUMNS: dict[str, dict[str, type]] = {
         **dict.fromkeys(("region", "speaker"), str),
         **dict.fromkeys(("start_time", "end_time"), float),
         "language": str,
+        **dict.fromkeys(("original_file", "box", "transcribed_by"), str),
     },
     "candidates": {"segment_a": str, "segment_b": str, "score": float, "band": str},
     "judgments": {
@@ -76,8 +77,9 @@ def columns_of(table: str, standoff: bool = False) -> dict[str, type]:
     if table == "gold":
         columns |= dict.fromkeys(_OFFSET_COLUMNS, int)
     columns |= {f"{name}_sha256": str for name in COLUMNS[table] if name.startswith("text")}
-    if "language" in columns:  # newer than the checksums, which keep their places
-        columns["language"] = columns.pop("language")
+    # These are newer than the checksums, which keep their places.
+    for name in ("language", "original_file", "box", "transcribed_by") if table == "segments" else ():
+        columns[name] = columns.pop(name)
     return columns
 
 

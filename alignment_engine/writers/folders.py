@@ -16,13 +16,18 @@ from alignment_engine.writers.dataset import File, encoded
 CHECKSUMS = "SHA256SUMS"
 
 
-def zipped(files: Iterable[File]) -> Iterator[bytes]:
-    """A ZIP, streamed. It holds no time of day, so equal files give equal bytes."""
+def zipped(files: Iterable[File], *, uncompressed: tuple[str, ...] = ()) -> Iterator[bytes]:
+    """A ZIP, streamed. It holds no time of day, so equal files give equal bytes.
+
+    Files whose paths start with one of `uncompressed` are stored as they are.
+    """
     buffer = UnseekableBuffer()
     with zipfile.ZipFile(buffer, "w") as archive:
         for path, chunks in files:
             entry = zipfile.ZipInfo(path)
-            entry.compress_type = zipfile.ZIP_DEFLATED
+            entry.compress_type = (
+                zipfile.ZIP_STORED if path.startswith(uncompressed) else zipfile.ZIP_DEFLATED
+            )
             entry.external_attr = 0o644 << 16
             with archive.open(entry, "w", force_zip64=True) as member:
                 for chunk in chunks:

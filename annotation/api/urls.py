@@ -9,7 +9,7 @@ from annotation.api.base import Endpoint
 from annotation.api.blocks import blocks, review
 from annotation.api.blocks import campaigns as block_campaigns
 from annotation.api.campaigns import campaigns, feeding, growing, guidelines
-from annotation.api.corpora import corpora, documents
+from annotation.api.corpora import corpora, documents, originals
 from annotation.api.evaluations import evaluations, predictions
 from annotation.api.exports import exports, releases
 from annotation.api.importing import uploads
@@ -48,6 +48,11 @@ urlpatterns = [
     _route(f"{CORPUS}/segments", documents.SegmentsView, "segments"),
     _route("documents/<int:document>", documents.DocumentView, "document"),
     _route("documents/<int:document>/segments", documents.DocumentSegmentsView, "document-segments"),
+    _route(f"{CORPUS}/originals", originals.OriginalsView, "originals"),
+    _route("originals/<int:original>", originals.OriginalView, "original"),
+    _route("originals/<int:original>/file", originals.OriginalFileView, "original-file"),
+    _route("originals/<int:original>/pages/<int:page>", originals.OriginalPageView, "original-page"),
+    _route("originals/<int:original>/transcribe", originals.TranscribeView, "transcribe"),
     # Editing
     _route(f"{CORPUS}/segments/split", editing.SplitSegmentView, "split-segment"),
     _route(f"{CORPUS}/segments/merge", editing.MergeSegmentsView, "merge-segments"),

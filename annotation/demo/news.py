@@ -37,7 +37,7 @@ def load() -> None:
     local_files.import_paths(corpus=corpus, paths=[folder / "news"])
     if not runs.ready(corpus).exists():
         runs.start(run=runs.prepare(corpus=corpus, per_segment=5), count_first=False)
-        _finish_jobs(corpus)
+        finish_jobs(corpus)
     labels = NewsLabels(folder)
     with transaction.atomic():
         text = (folder / "guidelines.md").read_text(encoding="utf-8")
@@ -46,7 +46,7 @@ def load() -> None:
         guidelines.publish(campaign=campaign, examples=examples, actor=None)
         _label(campaign, labels, _PAIRS_BEFORE_AUDIT, ANNOTATORS)
         audits.start(campaign=campaign, size=_AUDIT_SIZE, seed=0, actor=None)
-    _finish_jobs(corpus)
+    finish_jobs(corpus)
     with transaction.atomic():
         _label(campaign, labels, 2 * _AUDIT_SIZE, ANNOTATORS)  # an audit supplies every other pair
         _label(campaign, labels, _EXTRA_PAIRS, ANNOTATORS[:1])
@@ -64,7 +64,7 @@ def _label(campaign: Campaign, labels: NewsLabels, count: int, names: tuple[str,
         annotators.label(campaign, name, count, partial(answer, name))
 
 
-def _finish_jobs(corpus: Corpus) -> None:
+def finish_jobs(corpus: Corpus) -> None:
     """Run the corpus's jobs in this process, since no worker may be running yet."""
     while waiting := jobs.available().filter(corpus=corpus).first():
         jobs.execute(waiting.pk)

@@ -37,6 +37,7 @@ def load() -> None:
     for name in ("paper", "slides"):
         path = folder / "talk" / f"{name}.md"
         local_files.import_paths(corpus=corpus, paths=[path], options={"modality": name})
+    local_files.import_paths(corpus=corpus, paths=[folder / "lecture" / "slides.pdf"])
     records = list(segments.records(corpus.segments.all().active().in_reading_order()).values())
     links, topics = talk_links(folder, records), talk_topics(folder, records)
     with transaction.atomic():

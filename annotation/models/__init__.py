@@ -12,6 +12,7 @@ from annotation.models.importing import Import, ImportFile, UploadPiece, Waiting
 from annotation.models.jobs import Job, Worker
 from annotation.models.labelling import Adjudication, AnswerSegment, Assignment, Judgment, Pair
 from annotation.models.ordering import Audit, AuditPair, Ranking, RecallReport, Replay
+from annotation.models.originals import Original
 from annotation.models.runs import CandidateList, CandidatePage, Run, RunPart, ScorePage
 from annotation.models.schemes import Scheme
 from annotation.models.training import KnownAnswer, TrainingRecord
@@ -45,6 +46,7 @@ __all__ = [
     "LoginFailure",
     "Membership",
     "Origin",
+    "Original",
     "Pair",
     "PairEvent",
     "PairUnblinding",

@@ -61,6 +61,7 @@ class Document(models.Model):
     modality = models.TextField(blank=True)
     language = models.CharField(max_length=20, blank=True, default="", db_default="")  # empty: the corpus's
     source = models.TextField(blank=True)  # the imported file's name
+    original = models.ForeignKey("Original", models.SET_NULL, null=True, related_name="documents")
     metadata = models.JSONField(default=dict)
     created = models.DateTimeField(default=timezone.now)
     changed = models.DateTimeField(null=True)  # when an import last added to it, or it was moved

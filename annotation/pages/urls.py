@@ -8,7 +8,7 @@ from annotation.pages.accounts import accounts, people
 from annotation.pages.agreement import agreement, annotators, compare_campaigns
 from annotation.pages.blocks import campaigns as block_campaigns
 from annotation.pages.campaigns import campaigns, guidelines
-from annotation.pages.corpora import corpora, documents
+from annotation.pages.corpora import corpora, documents, originals
 from annotation.pages.evaluations import evaluations, predictions
 from annotation.pages.importing import uploads
 from annotation.pages.labelling import side_by_side, workspace
@@ -29,6 +29,7 @@ urlpatterns = [
     path(CORPUS, corpora.corpus, name="corpus"),
     path(f"{CORPUS}/documents", documents.browse, name="documents"),
     path("documents/<int:pk>", documents.document, name="document"),
+    path(f"{CORPUS}/originals", originals.original_list, name="originals"),
     # Importing
     path(f"{CORPUS}/import", uploads.new, name="import"),
     path("imports/<int:pk>", uploads.report, name="import-report"),

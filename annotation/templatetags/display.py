@@ -54,6 +54,7 @@ def place(where: dict[str, Any]) -> str:
             f"{minutes // 60}:{minutes % 60:02}:{seconds:02}" if minutes >= 60 else f"{minutes}:{seconds:02}"
         )
     parts += [f"{key} {where[key]}" for key in ("slide", "page") if where.get(key)]
+    parts += ["machine transcript"] if where.get("transcribed_by") else []
     return " · ".join([*parts, *filter(None, [where.get("region")])])
 
 

@@ -36,5 +36,5 @@ def test_nothing_that_an_annotator_can_fetch_reveals_a_score_or_a_colleague(worl
     for route in routes():
         if "annotator" in route.roles and route.name != "schema":
             for campaign in world.held_pairs:
-                body = world.request(route, "annotator", campaign)[1].decode()
+                body = world.request(route, "annotator", campaign)[1].decode(errors="replace")
                 assert not re.search(secrets, body), (route, campaign)

@@ -9,7 +9,9 @@ from django.db import transaction
 from django.test import Client
 
 from annotation.models import Audit, Invitation, Job, Token
+from annotation.services.importing import local_files
 from tests.cast import E, Person, S, X, run_jobs
+from tests.media import LECTURE
 
 REMARK = "a remark for the adjudicator"
 # Routes that are not for "pilot", the campaign of pairs.
@@ -79,6 +81,7 @@ class World:
         upload = {"files": SimpleUploadedFile("note.txt", b"Rain fell.")}
         succeed(admin.client.post(f"/api/v1/imports/{batch}/files", upload))
         known = succeed(admin.post("campaigns/pilot/known-pairs/pick", purpose="check", count=1))
+        local_files.import_paths(corpus=corpus, paths=[LECTURE / "slides.pdf"], options={"group": "apart"})
         # A path parameter's value, under the word before the parameter.
         self.values = {
             "corpora": "storm",
@@ -87,6 +90,7 @@ class World:
             "runs": pilot.run_id,
             "jobs": Job.objects.earliest("pk").pk,
             "documents": corpus.documents.earliest("pk").pk,
+            "originals": corpus.originals.get().pk,
             "imports": batch,
             "files": admin.get(f"imports/{batch}/files").json()["results"][0]["id"],
             "evaluations": succeed(admin.post("corpora/storm/alignments", method="vsm"))["id"],
@@ -95,7 +99,7 @@ class World:
             "join": invitation["link"].rpartition("/")[2],
             "known-pairs": known["results"][0]["id"],
             **dict.fromkeys(("users", "people", "annotators"), "bob"),
-            **dict.fromkeys(("releases", "diff"), 1),
+            **dict.fromkeys(("releases", "diff", "pages"), 1),
         }
 
     def parameters(self, route, role, campaign=None):

@@ -7,9 +7,10 @@ import pytest
 from alignment_engine import read_segments
 from alignment_engine.agreement.ratings import FOUR_GRADES
 from alignment_engine.agreement.report import agreement_report, count_patterns
-from annotation.demo import talk
+from annotation.demo import lecture, talk
 from annotation.demo.labels import ANNOTATORS, NewsLabels, talk_links, talk_topics
-from annotation.models import Campaign
+from annotation.models import Campaign, Segment
+from annotation.services.corpora import segments
 
 DEMO = Path(__file__).parents[2] / "fixtures" / "demo"
 
@@ -58,3 +59,14 @@ def test_the_talk_demo_has_gold_disputes_and_work_left(db):
     for campaign in Campaign.objects.all():
         assert set(campaign.pairs.values_list("status", flat=True)) == {"gold", "disputed", "open"}
         assert not campaign.participants.filter(annotator__is_model=False).exists()
+
+
+def test_every_segment_of_the_lecture_can_be_heard_or_seen(db):
+    lecture.load()
+    lecture.load()
+    sides = segments.sides(Segment.objects.values_list("pk", flat=True)).values()
+    assert {(side["modality"], side["original"]["kind"]) for side in sides} == {
+        ("speech", "audio"),
+        ("slides", "image"),
+    }
+    assert Campaign.objects.count() == 2

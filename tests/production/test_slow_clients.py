@@ -178,13 +178,13 @@ def test_pages_answer_while_labels_wait_for_a_long_write_and_no_label_is_lost(se
 
 @pytest.mark.parametrize("headers", [{}, {"Expect": "100-continue"}])
 def test_a_body_over_the_limit_is_refused_at_once_with_the_limit(server, admin, headers):
-    headers = {"Content-Length": str(2**30 + 1), **headers}
+    headers = {"Content-Length": str(5 * 2**30 + 1), **headers}
     # As most clients do, this one goes on sending before it reads.
     body = b"" if "Expect" in headers else RECORDING
     response = server.open(admin, "POST", "/api/v1/restore", body, **headers)
     error = json.load(response)
-    assert (response.status, error["code"], error["details"]) == (413, "too_large", {"limit": 2**30})
-    assert "larger than 1 GiB" in error["message"]
+    assert (response.status, error["code"], error["details"]) == (413, "too_large", {"limit": 5 * 2**30})
+    assert "larger than 5 GiB" in error["message"]
 
 
 def test_what_the_server_cannot_parse_gets_our_error_page(server):

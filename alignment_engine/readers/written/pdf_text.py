@@ -16,7 +16,7 @@ from alignment_engine.readers.written.pdf_right_to_left import is_right_to_left
 from alignment_engine.readers.written.pdf_words import read_words
 from alignment_engine.records import Place
 
-_PDFIUM_LOCK = threading.Lock()  # it is not thread-safe, even across documents
+PDFIUM_LOCK = threading.Lock()  # it is not thread-safe, even across documents
 _MAX_TAGS = 5_000  # of one page
 
 
@@ -36,16 +36,16 @@ def place_of(span: Span, page: int) -> Place:
 def read_pages(content: bytes) -> Iterator[Page]:
     """Each page's words, in the order in which they were drawn."""
     try:
-        with _PDFIUM_LOCK:
+        with PDFIUM_LOCK:
             document = pdfium.PdfDocument(content)
             count = len(document)
         try:
             for index in range(count):
-                with _PDFIUM_LOCK:
+                with PDFIUM_LOCK:
                     found = _page(document, index)
                 yield found
         finally:
-            with _PDFIUM_LOCK:
+            with PDFIUM_LOCK:
                 document.close()
     except pdfium.PdfiumError as error:
         if getattr(error, "err_code", None) in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):

@@ -35,6 +35,9 @@ class ImportOptions(serializers.Serializer):
     group_by_name = serializers.BooleanField(
         required=False, help_text="original/X.txt and simple/X.txt form group X. A folder is a modality."
     )
+    transcribe = serializers.BooleanField(
+        required=False, help_text="False keeps a recording with no transcript for one that comes later."
+    )
     prefix = _text("Put before every id and document name.")
     format = _text("In place of the detected format.")
     encoding = _text("In place of the detected encoding.")
@@ -138,6 +141,7 @@ class FileReport(serializers.Serializer):
     option = serializers.CharField(allow_blank=True, help_text="One that would help a refused file.")
     warnings = serializers.ListField(child=serializers.CharField())
     sample = serializers.ListField(child=serializers.DictField(), help_text="The first segments or pairs.")
+    recording = serializers.DictField(help_text="Of a recording: its kind, seconds, size and checksum.")
 
 
 class ImportedPrediction(serializers.Serializer):

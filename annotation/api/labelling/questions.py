@@ -3,6 +3,18 @@
 from rest_framework import serializers
 
 
+class OriginalPart(serializers.Serializer):
+    kind = serializers.ChoiceField(["audio", "video", "image"])
+    url = serializers.CharField()
+    start = serializers.FloatField(required=False, help_text="Seconds into a recording.")
+    end = serializers.FloatField(required=False, allow_null=True, help_text="Null for a recording's own end.")
+    box = serializers.ListField(
+        child=serializers.FloatField(),
+        required=False,
+        help_text="Left, top, right, bottom: shares of a page.",
+    )
+
+
 class Side(serializers.Serializer):
     segment_id = serializers.CharField()
     text = serializers.CharField()
@@ -11,6 +23,7 @@ class Side(serializers.Serializer):
     place = serializers.DictField(help_text="Any of page, slide, region, speaker, times, line and offsets.")
     language = serializers.CharField(required=False, help_text="If its document has its own.")
     direction = serializers.CharField(required=False, help_text="That language's: ltr, rtl or empty.")
+    original = OriginalPart(required=False)
 
 
 class SidedPair(serializers.Serializer):

@@ -7,9 +7,9 @@ from alignment_engine.defaults import DEFAULT_LANGUAGE
 from alignment_engine.segmentation.cutting import SEGMENTATIONS
 from alignment_engine.text import check_language
 from annotation.errors import Refused
-from annotation.management import base
-from annotation.models import Campaign
-from annotation.services.importing import import_options, local_files
+from annotation.management import base, transcribing
+from annotation.models import Campaign, Corpus
+from annotation.services.importing import import_options, joining, local_files, transcription
 from annotation.services.importing.reports import Report, State, with_noun
 
 
@@ -41,6 +41,13 @@ class Command(base.Command):
         parser.add_argument("--prefix", help="put this before every id and document name")
         parser.add_argument(
             "--dry-run", action="store_true", help="show what was detected, and store nothing"
+        )
+        parser.add_argument(
+            "--no-transcribe",
+            dest="transcribe",
+            action="store_false",
+            default=None,
+            help="keep a recording with no transcript for one that comes later",
         )
         tables = parser.add_argument_group("tables")
         tables.add_argument(
@@ -134,11 +141,24 @@ class Command(base.Command):
             on_report=lambda report: self._show(report, preview=given["dry_run"]),
             on_warning=lambda warning: self.say(f"Warning: {warning}"),
         )
+        if not given["dry_run"]:
+            self._transcribe(corpus, [report.name for report in reports if report.recording])
         if self.as_json:
             self.report({"files": [asdict(report) for report in reports]}, "")
         if refused := sum(report.state == State.REFUSED for report in reports):
             others = " The others went through." if refused < len(reports) and not given["dry_run"] else ""
             raise Refused(f"Nothing was stored from {with_noun(refused, 'refused files')}.{others}")
+
+    def _transcribe(self, corpus: Corpus, names: list[str]) -> None:
+        """A failure is only a warning, since the recording is kept."""
+        for original in (one for name in names for one in corpus.originals.filter(name=name)):
+            job = transcription.latest_job(original)
+            if job and job.is_unfinished and not joining.transcripts(original).exists():
+                try:
+                    transcribing.follow(self, job)
+                    self.say(f"Transcribed {original.name}")
+                except Refused as error:
+                    self.say(f"Warning: {error}\nThen run `goldalign transcribe`, or import its transcript.")
 
     def _show(self, report: Report, *, preview: bool) -> None:
         for warning in report.warnings:

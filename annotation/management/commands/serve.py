@@ -32,11 +32,12 @@ class Command(base.Command):
         _keep_temporary_files_at_home()
         _allow_open_files(8 * web_server.MAX_CONNECTIONS)
         if demo:
-            from annotation.demo import news, talk
+            from annotation.demo import lecture, news, talk
 
             self.say("Loading the demo.")
             news.load()
             talk.load()
+            lecture.load()
         everywhere = host in ("0.0.0.0", "::")
         if not settings.PUBLIC_URL:
             settings.ALLOWED_HOSTS.append("*" if everywhere else host)

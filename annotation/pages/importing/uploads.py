@@ -9,6 +9,7 @@ from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
 
 from alignment_engine.readers import limits
+from alignment_engine.readers.sources import RECORDING_NAME
 from alignment_engine.scales import FOUR_GRADES
 from annotation import access
 from annotation.access import Right
@@ -17,6 +18,7 @@ from annotation.pages.base import corpus_page, user_of
 from annotation.pages.importing.forms import CUTS, USES, BlockFileForm, FileForm, in_page_words
 from annotation.services import task_types
 from annotation.services.corpora import search
+from annotation.services.corpora.original_files import RECORDING
 from annotation.services.editing import corrections
 from annotation.services.importing import uploads
 
@@ -59,6 +61,9 @@ def new(request: HttpRequest, name: str) -> HttpResponse:
         "campaigns": importable.values_list("name", flat=True),
         "earlier": earlier.filter(total__gt=0).select_related("actor").order_by("-pk"),
         "limit": limits.MAX_FILE_BYTES,
+        "recordings": RECORDING_NAME.pattern,
+        "recording_limit": limits.MAX_RECORDING_BYTES,
+        "recording_limit_text": limits.megabytes(limits.MAX_RECORDING_BYTES),
         "limit_text": limits.megabytes(limits.MAX_FILE_BYTES),
     }
     return corpus_page(request, corpus, "importing/new.html", "import", **context)
@@ -92,6 +97,7 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
         "due": counts[State.WAITING] + counts[State.READY],
         "stored": counts[State.IMPORTED] + counts[State.DUPLICATE],
         "refused": counts[State.REFUSED],
+        "has_recordings": import_.files.filter(state=State.IMPORTED, report__format=RECORDING).exists(),
         "has_campaign": campaign is not None,
         "filters": [(value, title, counts[value]) for value, title in _STATES.items() if counts[value]],
         "state": state if counts[state] else "",

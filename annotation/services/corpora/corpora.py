@@ -1,6 +1,7 @@
 """Create, find and remove corpora."""
 
 import shutil
+from functools import partial
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
@@ -10,7 +11,7 @@ from alignment_engine.text import check_language
 from annotation.errors import Conflict, NotFound
 from annotation.models import Corpus, User
 from annotation.services import actions
-from annotation.services.corpora import documents
+from annotation.services.corpora import documents, original_files
 from annotation.services.names import checked_name
 
 
@@ -65,4 +66,9 @@ def remove(*, corpus: Corpus, actor: User | None) -> None:
         raise Conflict(f"The corpus {corpus.name} has campaigns, which may hold labels, so it stays.")
     actions.record(actor, None, f"Removed the corpus {corpus.name}")
     shutil.rmtree(settings.CACHE / "ranker" / str(corpus.pk), ignore_errors=True)
+    kept = [
+        *corpus.originals.values_list("digest", flat=True),
+        *original_files.uploaded(batch__corpus=corpus),
+    ]
+    transaction.on_commit(partial(original_files.release, kept))
     corpus.delete()

@@ -1,6 +1,7 @@
 """Stored segments as the engine's records, and as the API shows them."""
 
 import json
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -9,7 +10,8 @@ from django.db.models import QuerySet
 
 from alignment_engine.records import Segment as Record
 from alignment_engine.text.languages import direction_of
-from annotation.models import Document, Run, Segment
+from annotation.models import Document, Original, Run, Segment
+from annotation.services.corpora import originals
 from annotation.services.db import bulk, raw_sql
 
 _FIELDS = ("pk", "key", "text", "document__name", "document__group", "document__modality")
@@ -49,19 +51,37 @@ def sides(row_ids: Iterable[int]) -> dict[int, dict[str, Any]]:
 
     It is in SQL because the ORM took a tenth of a claim's time to build this query.
     """
-    found = {}
+    found: dict[int, dict[str, Any]] = {}
+    endless: dict[int, list[dict[str, Any]]] = {}
     for chunk in bulk.chunks(set(row_ids)):
-        for pk, place, language, *values in raw_sql.fetch(
-            "SELECT s.id, s.place, d.language, s.key, s.text, d.name, d.modality "
-            f"FROM {raw_sql.table(Segment)} s "
+        for pk, document, place, language, *values in raw_sql.fetch(
+            "SELECT s.id, d.id, s.place, d.language, s.key, s.text, d.name, d.modality, "
+            f"o.id, o.kind, o.digest, o.seconds, o.pages FROM {raw_sql.table(Segment)} s "
             f"JOIN {raw_sql.table(Document)} d ON d.id = s.document_id "
+            f"LEFT JOIN {raw_sql.table(Original)} o ON o.id = d.original_id "
             f"WHERE s.id IN ({raw_sql.placeholders(chunk)})",
             *chunk,
         ):
-            found[pk] = dict(zip(_SHOWN_FIELDS, values, strict=True), place=json.loads(place))
+            own, stored, place = values[:4], values[4:], json.loads(place)
+            found[pk] = dict(zip(_SHOWN_FIELDS, own, strict=True), place=place)
             if language:
                 found[pk] |= {"language": language, "direction": direction_of(language)}
+            if stored[0] and (original := originals.shown(place, *stored)):
+                found[pk]["original"] = original
+                if "end" in original and "start_time" in place and "end_time" not in place:
+                    endless.setdefault(document, []).append(original)
+    for document, parts in endless.items():
+        _end_at_next_start(document, parts)
     return found
+
+
+def _end_at_next_start(document: int, parts: list[dict[str, Any]]) -> None:
+    """Some transcripts give only the time at which each turn starts."""
+    timed = Segment.with_staged.filter(document=document, place__has_key="start_time")
+    starts = sorted(timed.values_list("place__start_time", flat=True))
+    for part in parts:
+        if (later := bisect_right(starts, part["start"])) < len(starts):
+            part["end"] = starts[later]
 
 
 def sides_in_order(row_ids: Sequence[int]) -> list[dict[str, Any]]:

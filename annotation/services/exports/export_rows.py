@@ -71,6 +71,7 @@ def exported_segments(corpus: Corpus) -> QuerySet[Segment]:
 def segments(corpus: Corpus, after: Cursor = START, fetch: int = FETCH_SIZE) -> Rows:
     query = exported_segments(corpus).order_by("document_id", "position", "pk")
     names = {"group": F("document__group"), "modality": F("document__modality"), "name": F("document__name")}
+    names["original_file"] = F("document__original__name")
     fields = (
         "pk",
         "document_id",
@@ -88,7 +89,10 @@ def segments(corpus: Corpus, after: Cursor = START, fetch: int = FETCH_SIZE) -> 
         page = list(query.filter(later, document_id__gte=document).values(*fields, **names)[:fetch])
         for row in page:
             after = (row["document_id"], row["position"], row["pk"])
-            own = {name: row[name] for name in ("group", "modality", "text", "state", "metadata")}
+            own = {
+                name: row[name]
+                for name in ("group", "modality", "text", "state", "metadata", "original_file")
+            }
             if row["document__language"]:
                 own["language"] = row["document__language"]
             yield after, {**row["place"], "segment_id": row["key"], "document": row["name"], **own}

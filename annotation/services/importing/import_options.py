@@ -27,7 +27,7 @@ SHARED_OPTIONS = (
     "delimiter",
     "sheet",
 )
-TEXT_OPTIONS = ("language", "segment", "whole_page", "group_by_folder", "group_by_name")
+TEXT_OPTIONS = ("language", "segment", "whole_page", "group_by_folder", "group_by_name", "transcribe")
 # These are of a new campaign, and so of the whole import.
 CAMPAIGN_OPTIONS = ("scale", "aligned_from", "unordered", "fixed_sides", "overlap", "policy")
 PAIR_OPTIONS = (

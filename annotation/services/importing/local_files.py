@@ -2,17 +2,25 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
+from pathlib import Path
 
 from django.db import transaction
 
 from alignment_engine.defaults import DEFAULT_LANGUAGE
 from alignment_engine.readers.partners import Partners
-from alignment_engine.readers.sources import PathLike, Source, walk
+from alignment_engine.readers.sources import PathLike, Source, is_recording, walk
 from alignment_engine.text import check_language
 from annotation.errors import Refused
 from annotation.models import Corpus, Import, ImportFile, User
 from annotation.services import actions
-from annotation.services.importing import import_options, lone_documents, pair_files, staging, text_files
+from annotation.services.importing import (
+    import_options,
+    lone_documents,
+    originals,
+    pair_files,
+    staging,
+    text_files,
+)
 from annotation.services.importing.import_options import Options
 from annotation.services.importing.reports import Report, State, with_noun
 from annotation.services.names import checked_name
@@ -40,10 +48,11 @@ def import_paths(
     """A report for each file. With a `campaign`, the files hold ready-made pairs for it."""
     options = import_options.checked(options or {}, pairs=bool(campaign))
     campaign = campaign and checked_name(campaign, "campaign")
-    files, by_name = [], options.get("group_by_name", False)
+    files: list[ImportFile] = []
+    by_name = options.get("group_by_name", False)
 
     def sources() -> Iterator[Source]:
-        for source in walk(paths, with_folders=by_name):
+        for source in walk(paths, with_folders=by_name, recordings=not campaign):
             digest = text_files.digest(source)
             files.append(ImportFile(name=source.name, size=len(source.data), digest=digest))
             yield source
@@ -52,9 +61,14 @@ def import_paths(
         requests = ((source, options) for source in sources())
         results = pair_files.import_files(corpus, campaign, requests, options, store=store)
     else:
-        named = ((source.name, options) for source in walk(paths, with_folders=True) if source.data)
+        named = (
+            (source.name, options)
+            for source in walk(paths, with_folders=True, recordings=True)
+            if source.data
+        )
         partners = text_files.find_partners(corpus, named) if by_name else None
-        results = enumerate(_import_texts(corpus, source, options, store, partners) for source in sources())
+        kept = originals.Originals(corpus, store, lambda: _names(paths, by_name))
+        results = _import_texts(kept, sources(), options, partners)
     reports, positions = [], []
     for position, report in results:
         positions.append(position)
@@ -84,10 +98,33 @@ def record_action(import_: Import, reports: Sequence[Report], *, actor: User | N
         actions.record(actor, import_.corpus_id, f"Imported {what}{where}")
 
 
+def _names(paths: Sequence[PathLike], with_folders: bool) -> Iterator[str]:
+    rereadable = [path for path in map(Path, paths) if path.is_file() or path.is_dir()]  # no pipes
+    return (source.name for source in walk(rereadable, with_folders=with_folders, recordings=True))
+
+
 def _import_texts(
-    corpus: Corpus, source: Source, options: Options, store: bool, partners: Partners | None
-) -> Report:
-    reading = text_files.read(corpus=corpus, source=source, options=options, partners=partners)
-    if isinstance(reading, Report):
-        return reading
-    return text_files.import_file(corpus, source.name, reading, store=store)
+    kept: originals.Originals, sources: Iterator[Source], options: Options, partners: Partners | None
+) -> Iterator[tuple[int, Report]]:
+    """Each file's position and report. Those of originals come last."""
+
+    def import_text(source: Source) -> Report:
+        if pictures := kept.as_pictures(source, options):
+            return pictures
+        found = text_files.read(corpus=kept.corpus, source=source, options=options, partners=partners)
+        if not isinstance(found, Report):
+            found = text_files.import_file(kept.corpus, source.name, found, store=kept.store)
+            kept.keep_pages(source, options, found)
+        return found
+
+    pdfs, recordings = {}, {}
+    add = (lambda report: kept.add_recording(report, options)) if kept.store else None
+    for position, source in enumerate(sources):
+        if source.skipped and is_recording(source.name):
+            recordings[position] = originals.receive(source, add), options
+        elif kept.waits_for_deck(source.name):
+            pdfs[position] = source
+        else:
+            yield position, import_text(source)
+    yield from ((position, import_text(source)) for position, source in pdfs.items())
+    yield from zip(recordings, list(kept.finish(list(recordings.values()))), strict=True)

@@ -36,6 +36,7 @@ class Report:
     warnings: list[str] = field(default_factory=list)
     sample: list[dict[str, Any]] = field(default_factory=list)
     reader_version: int = 0  # for a file of pairs
+    recording: dict[str, Any] = field(default_factory=dict)  # the kind, length, size and checksum of one
 
     def refuse(self, error: Refused) -> "Report":
         if self.state != State.REFUSED:  # its warnings tell of an import that has now failed

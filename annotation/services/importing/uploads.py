@@ -2,34 +2,38 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict
+from contextlib import contextmanager, nullcontext
+from dataclasses import asdict, replace
 from datetime import timedelta
 from functools import partial
 from io import SEEK_END
-from typing import IO
+from typing import IO, Any
 
 from django.db import transaction
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
+from alignment_engine.originals.recordings import too_large as too_large_a_recording
 from alignment_engine.readers import limits
 from alignment_engine.readers.sources import (
     Source,
     clean_name,
     in_folder,
     is_not_text,
+    is_recording,
     is_system_file,
     too_large,
     unpack,
 )
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Corpus, Import, ImportFile, Job, UploadPiece, User
+from annotation.services.corpora import original_files
 from annotation.services.db import turns
 from annotation.services.importing import (
     import_options,
     local_files,
     lone_documents,
+    originals,
     pair_files,
     target_campaign,
     text_files,
@@ -50,6 +54,7 @@ def begin(*, corpus: Corpus, options: Options, campaign: str = "", actor: User |
         campaign = checked_name(campaign, "campaign")
         target_campaign.find(corpus=corpus, name=campaign, options=options)
     _delete(UploadPiece.objects.filter(file__batch__created__lt=timezone.now() - UPLOAD_LIFETIME))
+    _expire_recordings()
     return Import.objects.create(corpus=corpus, campaign=campaign, options=options, actor=actor)
 
 
@@ -59,8 +64,11 @@ def add(*, import_: Import, name: str, stream: IO[bytes] | None) -> None:
     if is_system_file(name):
         return
     size = stream.seek(0, SEEK_END) if stream else 0
-    if is_not_text(name):
-        whole, size = Source(name, skipped=True), 0  # the browser sends only the start of a recording
+    if is_recording(name) and not import_.campaign:
+        opened: Any = stream and partial(nullcontext, stream)
+        whole = Source(name, error="" if stream else too_large_a_recording(name), skipped=True, open=opened)
+    elif is_not_text(name):
+        whole, size = Source(name, skipped=True), 0
     elif stream is None or size > limits.MAX_FILE_BYTES:
         whole = Source(name, error=too_large(name))
     else:
@@ -68,6 +76,9 @@ def add(*, import_: Import, name: str, stream: IO[bytes] | None) -> None:
         whole = Source(name, stream.read())
     sources = unpack(whole, alone="/" not in name)
     for source in in_folder(sources, name) if import_.options.get("group_by_name") else sources:
+        if source.skipped and is_recording(source.name) and not import_.campaign:
+            _add_recording(import_, source)
+            continue
         digest = text_files.digest(source)
         if ImportFile.objects.filter(digest=digest, batch=import_, name=source.name).exists():
             continue
@@ -78,6 +89,30 @@ def add(*, import_: Import, name: str, stream: IO[bytes] | None) -> None:
             file.state, file.report = report.state, asdict(report)
             file.size = size if source.name == name else 0
         turns.run(_keeping(file, source.data, digest))
+
+
+def _add_recording(import_: Import, source: Source) -> None:
+    """It goes straight to the storage of originals, which workers share, and never whole into memory."""
+
+    def add_row(report: Report) -> None:
+        own = {key: report.recording.get(key, empty) for key, empty in (("digest", ""), ("size", 0))}
+        if not import_.files.filter(name=source.name, **own).exists():
+            import_.files.create(name=source.name, state=report.state, report=asdict(report), **own)
+
+    if not (report := originals.receive(source, add_row)).recording:
+        add_row(report)
+
+
+def _expire_recordings() -> None:
+    old = list(original_files.waiting_uploads().filter(batch__created__lt=timezone.now() - UPLOAD_LIFETIME))
+    for file in old:
+        file.state, file.report = State.REFUSED, asdict(_gone(file))
+        file.save(update_fields=["state", "report"])
+    original_files.release(file.digest for file in old)
+
+
+def _gone(file: ImportFile) -> Report:
+    return Report(file.name, State.REFUSED, f"The upload of {file.name} is no longer kept. Import it again.")
 
 
 def _keeping(file: ImportFile, data: bytes, digest: str) -> turns.Steps:
@@ -173,6 +208,7 @@ def _passed_on(options: Options, corrected: ImportFile, other: ImportFile) -> Op
 
 def drop_file(*, import_: Import, file: ImportFile) -> None:
     with _locked_while_idle(import_):
+        transaction.on_commit(partial(original_files.release, original_files.uploaded(pk=file.pk)))
         if not import_.files.filter(pk=file.pk).exclude(state=State.IMPORTED).delete()[0]:
             raise Conflict(f"{file.name} is imported already. Remove its documents instead.")
 
@@ -180,6 +216,7 @@ def drop_file(*, import_: Import, file: ImportFile) -> None:
 def discard(*, import_: Import) -> None:
     """Throw away the files that are not imported, and the import itself if none is."""
     with _locked_while_idle(import_):
+        transaction.on_commit(partial(original_files.release, original_files.uploaded(batch=import_)))
         import_.files.exclude(state=State.IMPORTED).delete()
         UploadPiece.objects.filter(file__batch=import_).delete()
         if not import_.files.exists():
@@ -232,11 +269,17 @@ def _process_texts(work: jobs.Work, import_: Import, store: bool, actor: User | 
     partners = None
     if import_.options.get("group_by_name"):
         partners = text_files.find_partners(import_.corpus, ((n, import_.options | own) for n, own in usable))
+    names = import_.files.values_list("name", flat=True)
+    kept = originals.Originals(import_.corpus, store, names.all, import_.created)
+    recordings = list(
+        original_files.waiting_uploads().filter(batch=import_, state__in=_due(store)).order_by("pk")
+    )
+    files = sorted({*files} - {*recordings}, key=lambda file: (kept.waits_for_deck(file.name), file.pk))
     for done, file in enumerate(files):
         work.progress(done / len(files))
-        corpus, options = import_.corpus, import_.options | file.options
-        found = text_files.read(
-            corpus=corpus, source=_source(file), options=options, import_id=import_.pk, partners=partners
+        corpus, options, source = import_.corpus, import_.options | file.options, _source(file)
+        found = kept.as_pictures(source, options) or text_files.read(
+            corpus=corpus, source=source, options=options, import_id=import_.pk, partners=partners
         )
         work.progress((done + 0.5) / len(files))
         record = partial(_save_report, work, file)
@@ -251,7 +294,29 @@ def _process_texts(work: jobs.Work, import_: Import, store: bool, actor: User | 
                 record=record,
                 progress=lambda share: work.progress((done + (1 + share) / 2) / len(files)),  # noqa: B023
             )
+            if kept.keep_pages(source, options, found):
+                record(found)
         yield found
+    yield from _process_recordings(work, kept, recordings)
+
+
+def _process_recordings(
+    work: jobs.Work, kept: originals.Originals, files: list[ImportFile]
+) -> Iterator[Report]:
+    due = []
+    for file in files:
+        report, options = (
+            replace(Report(**file.report), state=State.WAITING),
+            file.batch.options | file.options,
+        )
+        if not original_files.exists(file.digest):  # backups leave out those that wait
+            report = _gone(file)
+        elif kept.store:
+            kept.add_recording(report, options)
+        due.append((report, options))
+    for file, report in zip(files, list(kept.finish(due)), strict=True):
+        _save_report(work, file, report)
+        yield report
 
 
 def _process_pairs(work: jobs.Work, import_: Import, store: bool, actor: User | None) -> Iterator[Report]:

@@ -24,6 +24,7 @@ KINDS = {
     "agreement.compute": "agreement.agreement.compute",
     "evaluations.evaluate": "evaluations.evaluations.evaluate",
     "uploads.process": "importing.uploads.process",
+    "recordings.transcribe": "importing.transcription.transcribe",
     "releases.freeze": "exports.freezing.freeze",
 }
 _PACKAGE = "annotation.services."

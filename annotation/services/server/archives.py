@@ -1,4 +1,4 @@
-"""The backup's format: a ZIP with a manifest, and each table as JSON Lines of arrays.
+"""The backup's format: a ZIP with a manifest, each table as JSON Lines of arrays, and the originals.
 
 It holds values and no SQL, so it moves between SQLite and PostgreSQL.
 """
@@ -9,7 +9,7 @@ import json
 import uuid
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import IO, Any
 
@@ -26,6 +26,7 @@ from annotation.services.db import bulk
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+ORIGINALS = "originals/"  # each is named by its checksum
 
 Model = type[models.Model]
 
@@ -55,8 +56,8 @@ def tables(apps: Apps) -> list[Model]:
     return ordered
 
 
-def dump(apps: Apps, migrations: Iterable[str]) -> Iterator[File]:
-    """The files of a backup. Read them inside one snapshot."""
+def dump(apps: Apps, migrations: Iterable[str], originals: Sequence[str] = ()) -> Iterator[File]:
+    """The files of a backup, less the originals that it lists. Read them inside one snapshot."""
     digests: dict[str, str] = {}
     found = tables(apps)
     yield from checksummed(((_path(model), _lines(model)) for model in found), digests)
@@ -65,6 +66,7 @@ def dump(apps: Apps, migrations: Iterable[str]) -> Iterator[File]:
         "created": timezone.now().isoformat(),
         "migrations": sorted(migrations),
         "tables": {_path(m): {"columns": _columns(m), "sha256": digests[_path(m)]} for m in found},
+        "originals": list(originals),
     }
     yield MANIFEST, [json.dumps(manifest, indent=1).encode()]
 
@@ -103,6 +105,8 @@ class Archive:
             self.migrations = set(map(str, manifest["migrations"]))
             self._columns = {path: list(table["columns"]) for path, table in manifest["tables"].items()}
             digests = {path: table["sha256"] for path, table in manifest["tables"].items()}
+            self.originals = list(map(str, manifest.get("originals", ())))
+            digests |= {ORIGINALS + digest: digest for digest in self.originals}
         except (AttributeError, KeyError, TypeError, ValueError):
             raise self._damaged("its manifest is incomplete") from None
         if not self.migrations:
@@ -117,6 +121,9 @@ class Archive:
                 return hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[call-overload]
         except _ZIP_ERRORS:
             raise self._damaged(f"{path} is missing or cannot be read") from None
+
+    def open_original(self, digest: str) -> IO[bytes]:
+        return self._zip.open(ORIGINALS + digest)
 
     def too_new(self) -> Refused:
         return Refused(f"{self.name} was made by a newer goldalign. Nothing was changed. Upgrade goldalign.")

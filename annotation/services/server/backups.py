@@ -1,10 +1,12 @@
 """Back up everything while people keep labelling, and restore it on either database."""
 
+import logging
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache, partial
 from pathlib import Path
 from typing import IO
 
@@ -17,13 +19,17 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.utils import ConnectionHandler
 from django.utils import timezone
 
+from alignment_engine.writers.dataset import File
 from alignment_engine.writers.folders import save_file, zipped
 from annotation.errors import Conflict, Refused
-from annotation.models import Campaign, Corpus, Judgment, User
+from annotation.models import Campaign, Corpus, Judgment, Original, User
 from annotation.services import actions
+from annotation.services.corpora import original_files
 from annotation.services.db.snapshots import snapshot
 from annotation.services.gold import blindness
 from annotation.services.server import archives, database
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -41,12 +47,30 @@ def file_name() -> str:
 
 def stream(viewer: User | None = None) -> Iterator[bytes]:
     blindness.record_labels_shown(Campaign.objects.all(), viewer)
-    return _stream()
+    return zipped(_files(), uncompressed=(archives.ORIGINALS,))
 
 
-def _stream() -> Iterator[bytes]:
+def _files() -> Iterator[File]:
+    fault_of = cache(original_files.fault)
+    for digest in list(Original.objects.values_list("digest", flat=True)):
+        fault_of(digest)  # it is slow, so it is done before the snapshot
     with snapshot():
-        yield from zipped(archives.dump(apps, database.known_migrations()))
+        digests = _present_originals(fault_of)
+        yield from archives.dump(apps, database.known_migrations(), digests)
+    # They never change, so they need no snapshot, which would keep the database's log growing meanwhile.
+    for digest in digests:
+        yield archives.ORIGINALS + digest, original_files.chunks(digest)
+
+
+def _present_originals(fault_of: Callable[[str], str]) -> list[str]:
+    """A lost or damaged file must not stand between the labels and their backup."""
+    digests = []
+    for digest, name in sorted(dict(Original.objects.values_list("digest", "name")).items()):
+        if fault := fault_of(digest):
+            logger.warning("The backup lacks the original %s, which is %s. Import it again.", name, fault)
+        else:
+            digests.append(digest)
+    return digests
 
 
 def save(path: Path) -> None:
@@ -62,9 +86,13 @@ def restore(*, file: IO[bytes], name: str, replace: bool = False, actor: User | 
         raise archive.too_new()
     made = archive.created
     with ExitStack() as stack:
+        _refuse_unless_empty(replace)
+        stack.enter_context(_with_originals(archive))
         if archive.migrations != database.known_migrations():
             archive = stack.enter_context(_upgraded(archive))
         with transaction.atomic():
+            replaced = [*Original.objects.values_list("digest", flat=True), *original_files.uploaded()]
+            transaction.on_commit(partial(original_files.release, replaced))
             earlier_data = _empty_database(replace)
             archive.load(apps)
             # The actor's row is gone, and its id may now be someone else's.
@@ -73,6 +101,30 @@ def restore(*, file: IO[bytes], name: str, replace: bool = False, actor: User | 
             counts = [model._default_manager.count() for model in (Corpus, User, Judgment)]
     database.repair()
     return Restored(made, counts[0], counts[1], counts[2], earlier_data)
+
+
+@contextmanager
+def _with_originals(archive: archives.Archive) -> Iterator[None]:
+    """Store the archive's originals. If the block fails, those that were not here before go again."""
+    added = [digest for digest in archive.originals if not original_files.exists(digest)]
+    try:
+        for digest in archive.originals:
+            with archive.open_original(digest) as member, original_files.keeping(member, digest):
+                pass
+        yield
+    except BaseException:
+        original_files.release(added)
+        raise
+
+
+def _refuse_unless_empty(replace: bool) -> None:
+    if not replace and (Corpus.objects.exists() or User.objects.exists()):
+        raise Conflict(
+            "This server has people or corpora already, so nothing was changed. Restore on an empty "
+            "server, or choose to replace everything here.",
+            option="replace",
+            code="not_empty",
+        )
 
 
 def _empty_database(replace: bool) -> Path | None:
@@ -85,13 +137,7 @@ def _empty_database(replace: bool) -> Path | None:
             cursor.execute(f"LOCK TABLE {', '.join(map(connection.ops.quote_name, names))}")
         earlier_data = None
         if Corpus.objects.exists() or User.objects.exists():
-            if not replace:
-                raise Conflict(
-                    "This server has people or corpora already, so nothing was changed. Restore on an empty "
-                    "server, or choose to replace everything here.",
-                    option="replace",
-                    code="not_empty",
-                )
+            _refuse_unless_empty(replace)
             earlier_data = settings.HOME / "backups" / f"before-restore-{timezone.now():%Y%m%d-%H%M%S-%f}.zip"
             save(earlier_data)
         for statement in connection.ops.sql_flush(no_style(), names):
@@ -112,7 +158,7 @@ def _upgraded(archive: archives.Archive) -> Iterator[archives.Archive]:
                 archive.load(executor.loader.project_state(old_version).apps)
             executor = MigrationExecutor(connections["default"])
             executor.migrate(executor.loader.graph.leaf_nodes())
-            save(path)
+            save_file(path, zipped(archives.dump(apps, database.known_migrations())))
         with path.open("rb") as file:
             yield archives.Archive(file, archive.name)
 

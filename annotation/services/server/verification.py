@@ -1,6 +1,7 @@
 """Check the rules that no constraint holds, on one snapshot, so that people can go on labelling."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -9,8 +10,21 @@ from django.db import DatabaseError, connection
 from django.db.models import Count, F, Q
 
 from alignment_engine.candidates.bands import BANDS, band_of
-from annotation.models import Batch, Campaign, CandidateList, Job, Judgment, Origin, Pair, Run, Segment
-from annotation.services.corpora import segments
+from annotation.errors import Refused
+from annotation.models import (
+    Batch,
+    Campaign,
+    CandidateList,
+    Document,
+    Job,
+    Judgment,
+    Origin,
+    Original,
+    Pair,
+    Run,
+    Segment,
+)
+from annotation.services.corpora import original_files, segments
 from annotation.services.db import raw_sql
 from annotation.services.db.snapshots import snapshot
 from annotation.services.exports import releases
@@ -27,7 +41,21 @@ def report() -> dict[str, Any]:
         checked = {"campaigns": Campaign, "runs": Run, "pairs": Pair, "judgments": Judgment}
         counts = {} if problems else {name: model._default_manager.count() for name, model in checked.items()}
         warnings = [] if problems else list(islice(_warnings(), MAX_PROBLEMS))
+        stored = [] if problems else list(Original.objects.values_list("corpus__name", "name", "digest"))
+    if stored:  # reading every byte is slow, and needs no snapshot
+        problems = list(islice(_original_problems(stored), MAX_PROBLEMS))
+        counts = {} if problems else counts | {"originals": len(stored)}
     return {"ok": not problems, "problems": problems, "warnings": warnings, "checked": counts}
+
+
+def _original_problems(stored: list[tuple[str, str, str]]) -> Iterator[str]:
+    fault_of = cache(original_files.fault)
+    try:
+        for corpus, name, digest in stored:
+            if (fault := fault_of(digest)) and Original.objects.filter(digest=digest).exists():
+                yield f"Corpus {corpus}: the original {name} is {fault}. Importing it again mends that."
+    except Refused as error:
+        yield str(error)
 
 
 def _file_problems() -> list[str]:
@@ -47,6 +75,8 @@ def _file_problems() -> list[str]:
 def _problems() -> Iterator[str]:
     for key in Segment.objects.exclude(corpus=F("document__corpus")).values_list("key", flat=True):
         yield f"Segment {key} and its document are in different corpora."
+    for name in Document.objects.filter(original__isnull=False).exclude(corpus=F("original__corpus")):
+        yield f"Document {name} and its original are in different corpora."
     for run in Run.objects.order_by("pk").iterator(chunk_size=10):
         yield from (f"Run {run.pk}: {problem}." for problem in _run_problems(run))
     for campaign in Campaign.objects.order_by("pk"):

@@ -1,6 +1,7 @@
 /** A searchable list of options to tick (templates/answers/picker.html). The answer is their values, sorted. */
 import { control, onPress, readOut } from "../labelling/controls.js";
 import { element, find, showStatus } from "../lib/dom.js";
+import { setSegment } from "../originals/originals.js";
 
 /**
  * @typedef {{value: string, text: string, segment?: import("../lib/segments.js").Segment}} Option
@@ -129,6 +130,7 @@ export class Picker {
     row.classList.add("cursor");
     this.#list.setAttribute("aria-activedescendant", row.id);
     row.scrollIntoView({ block: "nearest" });
+    setSegment(1, this.#options[index].segment);
   }
 
   /** Tick or untick an option. Where only one may be chosen, this is the answer. @param {number} index */

@@ -5,6 +5,8 @@ import { isolate } from "../lib/direction.js";
 import { find } from "../lib/dom.js";
 import { truncate } from "../lib/format.js";
 import { showDraft } from "../lib/save_status.js";
+import { setSegments } from "../originals/originals.js";
+import { fetchAhead } from "../originals/pictures.js";
 import { campaign, onPress, showFailure, showWork } from "./controls.js";
 import { openHelp } from "./help.js";
 import { endGuard, rejectsPress, startGuard } from "./press_guard.js";
@@ -70,6 +72,7 @@ export class Workspace {
     }
     showWork();
     draw();
+    setSegments(pair.left, this.question.texts(pair).length > 1 ? pair.right : undefined);
     this.widget.show(pair, state);
     this.isAnswerable = true;
     if (isNew) startGuard();
@@ -79,6 +82,7 @@ export class Workspace {
   /** Take no answers or comments until the next `ask`. */
   clear() {
     this.#setPair(undefined);
+    setSegments();
   }
 
   /** Hand the page the comment that is being typed. */
@@ -102,6 +106,7 @@ export class Workspace {
 
   /** Fetch what is needed to show a pair. @param {Pair} pair @returns {Promise<unknown>} the error, if that failed */
   preload(pair) {
+    fetchAhead([pair.left, pair.right]);
     return Promise.all([this.question.load?.(pair), this.widget.load?.(pair)]).then(() => null, (error) => error);
   }
 

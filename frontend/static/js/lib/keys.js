@@ -21,8 +21,9 @@ document.addEventListener("keydown", (event) => {
   }
   const name = nameOf(event);
   const scope = document.querySelector("dialog[open]") ?? document;
-  const controls = scope.querySelectorAll(`[aria-keyshortcuts~="${CSS.escape(name)}"]`);
-  const control = [...controls].find((found) => !found.closest("[hidden], dialog:not([open])"));
+  const names = event.shiftKey ? [`Shift+${name}`, name] : [name];
+  const controls = names.flatMap((one) => [...scope.querySelectorAll(`[aria-keyshortcuts~="${CSS.escape(one)}"]`)]);
+  const control = controls.find((found) => !found.closest("[hidden], dialog:not([open])"));
   if (!(control instanceof HTMLElement)) return;
   event.preventDefault();
   if (!event.repeat || "repeats" in control.dataset) control.click();

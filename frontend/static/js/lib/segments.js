@@ -1,10 +1,12 @@
 /** Draw segments, with their sources and shared words. */
+import { originalElements } from "../originals/originals.js";
 import { direction } from "./direction.js";
 import { element } from "./dom.js";
 
 /**
  * @typedef {{segment_id: string, text: string, document: string, modality: string, place: Record<string, any>,
- *   language?: string, direction?: string}} Segment
+ *   language?: string, direction?: string,
+ *   original?: import("../originals/player.js").Clip | import("../originals/pictures.js").Picture}} Segment
  * @typedef {[number, number][]} Spans
  * @typedef {{id: number, left: Segment, right: Segment, revision: number, comment: string, training?: boolean,
  *   shared?: {left: Spans, right: Spans}, savedComment?: string}} Pair `savedComment` is set while a comment is edited
@@ -52,8 +54,10 @@ function formatTime(seconds) {
 /** Speaker, time, slide and page, as far as they are known. @param {Segment} segment @returns {string[]} */
 export function placeDetails({ place }) {
   const time = place.start_time == null ? "" : formatTime(place.start_time);
-  return [place.speaker, time, place.slide && `slide ${place.slide}`, place.page && `page ${place.page}`, place.region]
-    .filter(Boolean).map(String);
+  const where = place.slide ? `slide ${place.slide}` : place.page && `page ${place.page}`;
+  return [place.speaker, time, where, place.region, place.transcribed_by && "machine transcript"].filter(Boolean).map(
+    String,
+  );
 }
 
 /** Each detail that is not empty, after a dot. @param {string[]} details */
@@ -69,5 +73,5 @@ export function sourceElement(segment) {
 export function sideElements(pair, which) {
   const [source, name] = [sourceElement(pair[which]), document.querySelector(`#${which}-name`)?.textContent];
   if (name) source.prepend(element("bdi", { class: "side-name" }, name));
-  return [source, textElement(pair[which], pair.shared?.[which])];
+  return [source, textElement(pair[which], pair.shared?.[which]), ...originalElements(pair[which])];
 }

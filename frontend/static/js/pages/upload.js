@@ -48,13 +48,12 @@ function withRelativeNames(chosen, withFolders) {
 /** @param {string} name @param {File} file */
 function bodyFor(name, file) {
   const body = new FormData();
-  // A recording beside its transcript is only listed in the report, so its start is enough.
-  const content = /^(audio|video)\//.test(file.type) ? file.slice(0, 512) : file;
-  if (content.size > Number(form.dataset.limit)) {
+  const isRecording = new RegExp(form.dataset.recordings ?? "", "i").test(name);
+  if (file.size > Number(isRecording ? form.dataset.recordingLimit : form.dataset.limit)) {
     body.append("too_large", name);
   } else {
     body.append("names", name);
-    body.append("files", content, "file");
+    body.append("files", file, "file");
   }
   return body;
 }

@@ -4,6 +4,7 @@ import { element, find } from "../lib/dom.js";
 import { RequestCache } from "../lib/request_cache.js";
 import { outbox } from "../lib/save_status.js";
 import { sideElements, sourceElement, textElement } from "../lib/segments.js";
+import { originalElements } from "../originals/originals.js";
 
 /** @typedef {import("../lib/segments.js").Segment} Segment */
 
@@ -20,8 +21,12 @@ export const segmentView = {
     const passages = segmentDetails.get(id).surroundings.map((one) =>
       element("div", { class: "passage", "aria-current": String(one.segment_id === left.segment_id) }, textElement(one))
     );
-    find("#segment").replaceChildren(sourceElement(left), ...passages);
-    find("#segment [aria-current=true]").scrollIntoView({ block: "nearest" });
+    const around = element("div", { class: "passages-around" }, ...passages);
+    if (left.original?.kind === "image") around.tabIndex = 0; // it scrolls under the picture
+    find("#segment").replaceChildren(sourceElement(left), ...originalElements(left), around);
+    const reveal = () => find("#segment [aria-current=true]").scrollIntoView({ block: "nearest" });
+    document.querySelector("#segment img")?.addEventListener("load", reveal);
+    reveal();
   },
   rowContent: (pair) => [element("div", {}, ...sideElements(pair, "left"))],
   texts: (pair) => [pair.left.text],

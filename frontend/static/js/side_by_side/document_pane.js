@@ -2,6 +2,7 @@
 import { element, find, isInView } from "../lib/dom.js";
 import { hasModifier } from "../lib/keys.js";
 import { placeDetails, textElement } from "../lib/segments.js";
+import { PaneOriginal } from "../originals/pane_originals.js";
 
 /** @typedef {import("../lib/segments.js").Segment} Segment */
 
@@ -34,6 +35,7 @@ export class DocumentPane extends EventTarget {
     this.side = side;
     this.box = find(`#${side}`);
     this.list = find(".passages", this.box);
+    this.original = new PaneOriginal(side, this.list);
     this.list.addEventListener("click", (event) => {
       const index = this.indexOf(event.target);
       const isTaken = !this.dispatchEvent(new CustomEvent("press", { detail: { index, event }, cancelable: true }));
@@ -51,6 +53,7 @@ export class DocumentPane extends EventTarget {
   /** Show these segments, with the cursor on the one that has this id. @param {Segment[]} segments */
   load(segments, id = "") {
     this.segments = segments;
+    this.original.load(segments);
     this.index = new Map(segments.map((segment, i) => [segment.segment_id, i]));
     this.notes = segments.map(() => element("span", { class: "note" }));
     const hasSeveral = segments[0]?.document !== segments.at(-1)?.document;
@@ -155,6 +158,7 @@ export class DocumentPane extends EventTarget {
     }
     this.#selectedOptions = this.options.slice(...this.#range);
     for (const option of this.#selectedOptions) option.ariaSelected = "true";
+    this.original.show(this.segments, this.cursor, this.start);
     if (!this.options.length) return;
     this.options[this.cursor].classList.add("cursor");
     this.list.setAttribute("aria-activedescendant", this.options[this.cursor].id);

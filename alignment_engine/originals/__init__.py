@@ -1,0 +1,1 @@
+"""The recordings and PDFs that texts came from: what they hold, their pictures, and their words."""
