@@ -40,7 +40,7 @@ def of(campaign: Campaign) -> Lack:
     where = f"{lack.groups:,} group{pluralize(lack.groups)}"
     if lack.segments:
         lack.message = (
-            f"{campaign.name} lacks {lack.segments:,} segment{pluralize(lack.segments)} in {where}."
+            f"{campaign.name} lacks {lack.segments:,} segment{pluralize(lack.segments)}; {where} changed."
         )
     elif groups:
         lack.message = f"{campaign.name} does not yet follow the changes in {where}."

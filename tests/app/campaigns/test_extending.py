@@ -61,7 +61,7 @@ def test_a_new_document_is_taken_in_and_no_pair_comes_twice(campaign, ann, admin
     before = stored(campaign)
     assert admin.get("campaigns/pilot/extend").json()["message"] == ""
     add_document(campaign.corpus, "wire", WIRE)
-    assert admin.get("campaigns/pilot/extend").json()["message"] == "pilot lacks 2 segments in 1 group."
+    assert admin.get("campaigns/pilot/extend").json()["message"] == "pilot lacks 2 segments; 1 group changed."
     assert b"Extend the campaign" in admin.page("/campaigns/pilot").content
 
     assert admin.post("campaigns/pilot/extend").status_code == 202
@@ -229,7 +229,7 @@ def test_a_started_document_keeps_its_right_side_until_a_review(corpus, ann, adm
     ann.align(campaign, ("radio:1", "herald:1"), ("radio:2 radio:3", ""))
     add_document(corpus, "wire", WIRE)
     add_document(corpus, "talk", ["The harbour flooded."], modality="speech")
-    assert lacks.of(campaign).message == "whole lacks 1 segment in 1 group."
+    assert lacks.of(campaign).message == "whole lacks 1 segment; 1 group changed."
     assert extend(campaign)["pairs_queued"] == 2
     all_three = ["herald", "post", "wire"]
     assert faces(campaign) == {"radio": ["herald", "post"], "chat": all_three, "talk": all_three}
