@@ -12,6 +12,7 @@ x-goldalign: &goldalign
     REDIS_URL: redis://redis:6379/0
     GOLDALIGN_URL: ${GOLDALIGN_URL:-}
     GOLDALIGN_HSTS: ${GOLDALIGN_HSTS:-}
+    GOLDALIGN_PROLIFIC_KEYS: ${GOLDALIGN_PROLIFIC_KEYS:-}
     GOLDALIGN_WHISPER_MODEL: ${GOLDALIGN_WHISPER_MODEL:-}
     GOLDALIGN_STORAGE: ${GOLDALIGN_STORAGE:-}
     # With no value, each is passed on only if it is set.

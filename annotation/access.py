@@ -6,10 +6,18 @@ from typing import Any, TypeVar
 from django.db.models import Model, QuerySet
 
 from annotation.errors import Forbidden, NotFound
-from annotation.models import Campaign, Corpus, Membership, Role, User
+from annotation.models import Campaign, Corpus, CrowdMember, Membership, Role, User
 from annotation.services.db import raw_sql
 
 M = TypeVar("M", bound=Model)
+
+# All that a member of a crowd may call. A route that is not listed is closed to them.
+CROWD_ROUTES = {
+    *("home", "crowd-entrance", "label", "history", "login", "logout", "join", "healthz", "healthz-workers"),
+    *("api:schema", "api:claim", "api:judgments", "api:give-back", "api:history", "api:own-training"),
+    *("api:guidelines", "api:pair-context", "api:question", "api:offered-sources", "api:topics"),
+}
+NOT_FOR_CROWDS = "This browser is taking part in a study, and this is not part of it."
 
 
 class Right(Enum):
@@ -48,7 +56,20 @@ def corpus(user: User, name: str, right: Right) -> Corpus:
 
 def campaign(user: User, name: str, right: Right) -> Campaign:
     found = next(iter(raw_sql.select(Campaign, "name = %s AND NOT is_staged", name)), None)
+    if user.is_crowd:
+        return _crowd_campaign(user, found, name, right)
     return _authorised(user, found, found.corpus_id if found else None, right, f"campaign named {name!r}")
+
+
+def _crowd_campaign(user: User, found: Campaign | None, name: str, right: Right) -> Campaign:
+    member = CrowdMember.objects.filter(user=user).values("crowd__campaign", "started").first()
+    if found is None or member is None or member["crowd__campaign"] != found.pk:
+        raise NotFound(f"You have no campaign named {name!r}.")
+    if Role.ANNOTATOR not in right.value:
+        raise Forbidden(NOT_FOR_CROWDS)
+    if member["started"] is None:
+        raise Forbidden("Read the guidelines and press Start first. The study's link leads to them.")
+    return found
 
 
 def owned(user: User, model: type[M], pk: int, right: Right) -> M:

@@ -1,6 +1,7 @@
 """Turn environment variables into the home folder, the database, the storage and the secret key."""
 
 import os
+import re
 import secrets
 import sqlite3
 import ssl
@@ -157,6 +158,16 @@ def public_url() -> SplitResult | None:
     if url.scheme not in ("http", "https") or not url.hostname or url.path.strip("/"):
         raise ImproperlyConfigured(f"GOLDALIGN_URL must look like https://gold.example.org, not {text!r}.")
     return url
+
+
+def trusted_url(variable: str) -> str:
+    """The address of a service whose word decides who gets in, or "" if the variable is unset."""
+    text = os.environ.get(variable, "").strip()
+    if text and not re.match(r"https://[^/\s]|http://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/|$)", text):
+        raise ImproperlyConfigured(
+            f"{variable} must start with https://, or be on this machine, not {text!r}."
+        )
+    return text
 
 
 def secret_key(folder: Path) -> str:

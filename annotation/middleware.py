@@ -7,8 +7,8 @@ from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 
-from annotation import error_responses
-from annotation.errors import Refused
+from annotation import access, error_responses
+from annotation.errors import Forbidden, Refused
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
@@ -37,10 +37,16 @@ class Guard:
 
 
 class LoginRequired(LoginRequiredMiddleware):
-    """Guards the pages. The API's views are exempt, since they check tokens and logins themselves."""
+    """Guards the pages. The API's views are exempt, since they check tokens and logins themselves.
+
+    It also keeps a member of a crowd, who can have no token, to the routes of their work.
+    """
 
     def process_view(self, request: HttpRequest, *view: Any) -> Any:
         try:
+            route = request.resolver_match.view_name if request.resolver_match else ""
+            if route not in access.CROWD_ROUTES and getattr(request.user, "is_crowd", False):
+                return error_responses.respond(request, Forbidden(access.NOT_FOR_CROWDS))
             return super().process_view(request, *view)
         except (OperationalError, InterfaceError) as error:
             # Finding the user needs the database, and Django passes only a view's own errors to `Guard`.

@@ -20,6 +20,8 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # A job whose worker has been silent for this long passes to another.
 JOB_LEASE_SECONDS = float(os.environ.get("GOLDALIGN_JOB_LEASE", 30))
 
+PROLIFIC_KEYS_URL = environment.trusted_url("GOLDALIGN_PROLIFIC_KEYS")
+
 _url = environment.public_url()
 PUBLIC_URL = f"{_url.scheme}://{_url.netloc}" if _url else ""
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *([_url.hostname] if _url else [])]

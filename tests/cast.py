@@ -1,7 +1,9 @@
 """People and a small corpus, for tests to share."""
 
 import os
+import re
 import uuid
+from urllib.parse import urlsplit
 
 import pytest
 from django.test import Client
@@ -155,6 +157,31 @@ class Person:
             response = self.judge(campaign, pair, label)
             assert response.status_code == 201, response.content
         return pairs
+
+
+class CrowdWorker(Person):
+    """Someone with a browser, a crowd's link and an id from a platform."""
+
+    def __init__(self, link, platform_id, **query):
+        self.client, self.path = Client(), urlsplit(link).path
+        self.query = {"PROLIFIC_PID": platform_id, **query}
+
+    def arrive(self):
+        return self.client.get(self.path, self.query, follow=True)
+
+    def press(self, step):
+        return self.client.post(self.path, {"step": step}, follow=True)
+
+    def enter(self):
+        self.arrive()
+        self.press("agree")
+        assert self.press("start").request["PATH_INFO"].endswith("/label")
+        return self
+
+    def code(self):
+        """The code on the page that the label page leaves for, if there is one."""
+        found = re.search('<code id="code">(.*?)<', self.client.get(self.path).text)
+        return found and found[1]
 
 
 def make_sources_campaign(corpus, name="origins", **rules):

@@ -9,6 +9,8 @@ _home = tempfile.mkdtemp(prefix="goldalign-test-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
 for _name in ("DATABASE_URL", "REDIS_URL", "GOLDALIGN_URL", "GOLDALIGN_SECRET_KEY", "GOLDALIGN_STORAGE"):
     os.environ.pop(_name, None)
+for _name in [name for name in os.environ if name.startswith(("GOLDALIGN_OIDC", "GOLDALIGN_PROLIFIC"))]:
+    del os.environ[_name]
 os.environ["GOLDALIGN_HOME"] = _home
 # Playwright keeps an event loop running in the tests' thread.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"

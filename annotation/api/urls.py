@@ -2,7 +2,7 @@
 
 from django.urls import URLPattern, path
 
-from annotation.api import editing, gold, jobs, runs, schema, task_types, training
+from annotation.api import crowds, editing, gold, jobs, runs, schema, task_types, training
 from annotation.api.accounts import accounts, people
 from annotation.api.agreement import agreement, annotators, compare_campaigns
 from annotation.api.base import Endpoint
@@ -120,6 +120,9 @@ urlpatterns = [
     _route(f"{CAMPAIGN}/known-pairs", training.KnownPairsView, "known-pairs"),
     _route(f"{CAMPAIGN}/known-pairs/pick", training.PickKnownPairsView, "pick-known-pairs"),
     _route(f"{CAMPAIGN}/known-pairs/<int:known>", training.KnownPairView, "known-pair"),
+    # Crowds
+    _route(f"{CAMPAIGN}/crowd", crowds.CrowdView, "crowd"),
+    _route(f"{CAMPAIGN}/crowd/participants", crowds.CrowdParticipantsView, "crowd-participants"),
     # Agreement
     _route(f"{CAMPAIGN}/agreement", agreement.AgreementView, "agreement"),
     _route("ratings", agreement.RatingsView, "ratings"),

@@ -5,6 +5,7 @@ from annotation.models.agreement import AgreementReport
 from annotation.models.blocks import BlockPart, BlockPost, Hint, Stretch
 from annotation.models.campaigns import Batch, Campaign, Guidelines, Origin, Participant
 from annotation.models.corpora import Corpus, Document, RetiredIds, Segment, SourceDocument, StagedImport
+from annotation.models.crowds import Crowd, CrowdMember
 from annotation.models.evaluations import Evaluation, EvaluationFile, Prediction
 from annotation.models.exports import Pseudonym, Release, ReleaseChunk
 from annotation.models.gold import PairEvent, PairUnblinding, Tally, Unblinding
@@ -32,6 +33,8 @@ __all__ = [
     "CandidateList",
     "CandidatePage",
     "Corpus",
+    "Crowd",
+    "CrowdMember",
     "Document",
     "Evaluation",
     "EvaluationFile",

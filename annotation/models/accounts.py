@@ -39,6 +39,7 @@ class User(AbstractBaseUser):
     is_active = models.BooleanField(default=True)
     is_server_admin = models.BooleanField(default=False)
     is_model = models.BooleanField(default=False)  # its labels are shown as model-labelled
+    is_crowd = models.BooleanField(default=False)  # it has no role, and reaches one campaign through its link
     created = models.DateTimeField(default=timezone.now)
 
     objects = UserManager()

@@ -37,9 +37,11 @@ CAMPAIGN_TABS = [
     ("export", "Export", "research", None),
     ("campaign-settings", "Settings", "manage", None),
 ]
+CROWD_TABS = [("label", "Label"), ("history", "My labels")]
 QUALITY_SECTIONS = [
     ("quality", "Team", "manage", None),
     ("known-pairs", "Training and checks", "manage", None),
+    ("crowd", "Crowd", "manage", None),
     ("other-campaigns", "Other campaigns", "research", Feature.COMPARISON),
     ("model-scores", "Models", "research", Feature.COMPARISON),
 ]
@@ -69,6 +71,8 @@ def campaign_page(
     frame |= {"task": task, "noun": task.noun, "tab_owner": campaign.name}
     models = campaign.participants.filter(annotator__is_model=True)
     frame["models"] = list(models.values_list("annotator__username", flat=True))
+    if user_of(request).is_crowd:
+        frame |= {"tabs": CROWD_TABS, "models": [], "is_for_crowd": True}
     return render(request, template, {**frame, **context})
 
 

@@ -3,7 +3,7 @@
 from django.urls import path
 
 from annotation.models import Evaluation
-from annotation.pages import exports, gold, ordering, runs, training
+from annotation.pages import crowds, exports, gold, ordering, runs, training
 from annotation.pages.accounts import accounts, people
 from annotation.pages.agreement import agreement, annotators, compare_campaigns
 from annotation.pages.blocks import campaigns as block_campaigns
@@ -59,6 +59,10 @@ urlpatterns = [
     path(f"{CORPUS}/new-documents-campaign", block_campaigns.new, name="new-documents-campaign"),
     # Training
     path(f"{CAMPAIGN}/known-pairs", training.known_pairs, name="known-pairs"),
+    # Crowds
+    path("crowd/<str:secret>", crowds.entrance, name="crowd-entrance"),
+    path(f"{CAMPAIGN}/crowd", crowds.manage, name="crowd"),
+    path(f"{CAMPAIGN}/crowd/participants.csv", crowds.table_file, name="crowd-table"),
     # Agreement
     path(f"{CAMPAIGN}/agreement", agreement.campaign_report, name="agreement"),
     path("ratings", agreement.ratings, name="ratings"),

@@ -11,14 +11,15 @@ ADJUDICATE = MANAGE | {"adjudicator"}
 LABEL = MANAGE | {"annotator"}
 MEMBERS = RESEARCH | ADJUDICATE | LABEL
 USERS = MEMBERS | {"outsider"}
-ANYONE = USERS | {"nobody"}
+CROWD = {"participant"}  # who came through the link of the campaign that is asked about
+ANYONE = USERS | CROWD | {"nobody"}
 
 # A name alone stands for all of the route's methods, except those that are listed apart.
 API = [
     (ANYONE, "schema"),
     (USERS, "me password tokens token corpora ratings"),
-    (MEMBERS, "corpus campaigns campaign topics question offered-sources pair-context"),
-    (LABEL, "claim give-back judgments history links"),
+    (MEMBERS, "corpus campaigns campaign"),
+    (LABEL, "links"),
     (ADJUDICATE, "adjudications document-cases document-case block-rulings"),
     (LABEL, "blocks own-documents own-document suggestions"),
     (RESEARCH, "gold-documents gold-document"),
@@ -43,24 +44,25 @@ API = [
     (MEMBERS, "original-file original-page"),
     (RESEARCH, "originals"),
     (MANAGE, "original transcribe"),
-    (MEMBERS, "guidelines guidelines-versions"),
+    (MEMBERS, "guidelines-versions"),
     (RESEARCH, "pairs pair-history gold-changes"),
-    (LABEL, "own-training"),
     (RESEARCH, "compare-campaigns differing-pairs prediction-scores"),
     (MANAGE, "post:guidelines quality-rules known-pairs pick-known-pairs known-pair feed remove-predictions"),
     (RESEARCH, "extend"),
     (MANAGE, "post:extend merge patch:document"),
-    (MANAGE, "annotators annotator training-decision"),
+    (MANAGE, "annotators annotator training-decision crowd crowd-participants"),
     (
         SERVER,
         "post:corpora accounts account account-password account-tokens server-log backup restore verify",
     ),
+    (MEMBERS | CROWD, "topics question offered-sources pair-context guidelines"),
+    (LABEL | CROWD, "claim give-back judgments history own-training"),
 ]
 PAGES = [
     (ANYONE, "login logout join healthz healthz-workers"),
-    (USERS, "home account api-docs ratings"),
+    (USERS, "account api-docs ratings"),
     (MEMBERS, "corpus campaign guidelines"),
-    (LABEL, "label history compare choose"),
+    (LABEL, "compare choose"),
     (ADJUDICATE, "adjudicate settle"),
     (RESEARCH, "documents document runs run agreement recall replays reader other-campaigns model-scores"),
     (RESEARCH, "originals corpus-export export export-file release gold-changes pair-history"),
@@ -68,6 +70,10 @@ PAGES = [
     (MANAGE, "import import-report document-edit new-campaign campaign-settings people log"),
     (MANAGE, "new-choice-campaign new-documents-campaign quality annotator known-pairs"),
     (SERVER, "server backup"),
+    (MANAGE, "crowd crowd-table"),
+    (ANYONE, "crowd-entrance"),
+    (USERS | CROWD, "home"),
+    (LABEL | CROWD, "label history"),
 ]
 
 

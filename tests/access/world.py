@@ -10,7 +10,7 @@ from django.test import Client
 
 from annotation.models import Audit, Invitation, Job, Token
 from annotation.services.importing import local_files
-from tests.cast import E, Person, S, X, run_jobs
+from tests.cast import CrowdWorker, E, Person, S, X, run_jobs
 from tests.media import LECTURE
 
 REMARK = "a remark for the adjudicator"
@@ -22,6 +22,7 @@ CAMPAIGN_OF_ROUTE |= dict.fromkeys(
 CAMPAIGN_OF_ROUTE |= dict.fromkeys(("document-cases", "document-case", "block-rulings"), "whole")
 CAMPAIGN_OF_ROUTE |= dict.fromkeys(("gold-documents", "gold-document"), "whole")
 QUERY_OF_ROUTE = dict.fromkeys(("links", "gold-links"), "?left=herald:1&right=post:1")
+QUERY_OF_ROUTE["crowd-entrance"] = "?id=a-newcomer"
 QUERY_OF_ROUTE["pairs"] = "?segment=herald:1"
 
 
@@ -82,9 +83,15 @@ class World:
         succeed(admin.client.post(f"/api/v1/imports/{batch}/files", upload))
         known = succeed(admin.post("campaigns/pilot/known-pairs/pick", purpose="check", count=1))
         local_files.import_paths(corpus=corpus, paths=[LECTURE / "slides.pdf"], options={"group": "apart"})
+        self.participants = {}
+        for name in ("pilot", "sources", "topics"):
+            link = succeed(admin.patch(f"campaigns/{name}/crowd", quota=5, code="DONE"))["crowd"]["link"]
+            participant = self.participants[name] = CrowdWorker(link, f"worker-{name}").enter()
+            participant.pair = participant.claim(corpus.campaigns.get(name=name))[0]["id"]
         # A path parameter's value, under the word before the parameter.
         self.values = {
             "corpora": "storm",
+            "crowd": self.participants["pilot"].path.rpartition("/")[2],
             "compare": "repeat",
             **dict.fromkeys(("own-documents", "document-cases", "gold-documents"), document["id"]),
             "runs": pilot.run_id,
@@ -111,15 +118,23 @@ class World:
             "tables": "links" if route.name == "evaluation-table" else "judgments",
             "tokens": Token.objects.get(user=self.people.get(role, self.people["root"]).user).pk,
         }
+        if role == "participant" and campaign in self.participants:
+            values |= dict.fromkeys(("pairs", "questions"), self.participants[campaign].pair)
         return [values[word] for word in re.findall(r"([\w-]+)/<", route.pattern)]
 
     def path(self, route, role, campaign=None):
         path = re.sub("<.*?>", "{}", route.pattern).format(*self.parameters(route, role, campaign))
         return path + QUERY_OF_ROUTE.get(route.name, "")
 
+    def client(self, route, role, campaign):
+        if role != "participant":
+            return self.clients[role]
+        campaign = campaign or CAMPAIGN_OF_ROUTE.get(route.name, "pilot")
+        return self.participants.get(campaign, self.participants["pilot"]).client
+
     def request(self, route, role, campaign=None):
         """Call the route in this role, logged in as in a browser. Returns the response and its body."""
-        client, method = self.clients[role], route.method
+        client, method = self.client(route, role, campaign), route.method
         cookies = deepcopy(client.cookies)
         with rolled_back(method):
             path = self.path(route, role, campaign)

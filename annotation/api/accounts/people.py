@@ -1,6 +1,7 @@
 """A corpus's people, its invitations and its log."""
 
 from django.conf import settings
+from django.http import HttpRequest
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -45,9 +46,12 @@ class LogEntry(serializers.Serializer):
     created = serializers.DateTimeField()
 
 
+def full_address(request: HttpRequest, path: str) -> str:
+    return (settings.PUBLIC_URL or request.build_absolute_uri("/").removesuffix("/")) + path
+
+
 def link_response(request: Request, path: str) -> Response:
-    link = settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
-    return Response({"link": link}, status=201)
+    return Response({"link": full_address(request, path)}, status=201)
 
 
 class MembersView(Endpoint):

@@ -45,7 +45,8 @@ def logout(request: HttpRequest) -> HttpResponse:
 @login_not_required
 def join(request: HttpRequest, secret: str) -> HttpResponse:
     invitation = invitations.find(secret)
-    joining = user_of(request) if request.user.is_authenticated and invitation.corpus else None
+    has_account = request.user.is_authenticated and not user_of(request).is_crowd
+    joining = user_of(request) if has_account and invitation.corpus else None
     username, problem = request.POST.get("username", ""), None
     if request.method == "POST":
         try:

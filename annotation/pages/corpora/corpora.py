@@ -8,6 +8,7 @@ from alignment_engine.text.languages import LANGUAGES, language_name
 from annotation import access
 from annotation.access import Right
 from annotation.models import Campaign, Corpus, Pair, Role
+from annotation.pages import crowds
 from annotation.pages.base import corpus_page, user_of
 from annotation.services.corpora import corpora
 from annotation.services.runs import runs
@@ -23,6 +24,8 @@ def _campaigns(corpus: Corpus) -> QuerySet[Campaign]:
 
 
 def home(request: HttpRequest) -> HttpResponse:
+    if user_of(request).is_crowd:
+        return crowds.own_entrance(request)
     user = user_of(request)
     listed = [
         (corpus, access.rights(user, corpus.pk), _campaigns(corpus))

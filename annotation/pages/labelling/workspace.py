@@ -8,10 +8,11 @@ from django.urls import reverse
 
 from annotation import access
 from annotation.access import Right
-from annotation.models import Campaign
+from annotation.models import Campaign, User
 from annotation.pages.base import campaign_page, user_of
 from annotation.pages.labelling import side_by_side
 from annotation.services import task_types
+from annotation.services.crowds import links, members
 from annotation.services.labelling import cases
 
 
@@ -52,6 +53,11 @@ def settle(request: HttpRequest, name: str) -> HttpResponse:
     return redirect(reverse("adjudicate", args=[name], query=request.GET))
 
 
+def _crowd_settings(user: User) -> dict[str, Any] | None:
+    member = members.of(user) if user.is_crowd else None
+    return {"quota": member.quota, "end": links.path(member.crowd)} if member else None
+
+
 def _workspace(request: HttpRequest, campaign: Campaign, page: str, **context: Any) -> HttpResponse:
     """Render a page with the campaign's answer widget, whose template extends the page's."""
     task = task_types.of(campaign)
@@ -71,6 +77,7 @@ def _workspace(request: HttpRequest, campaign: Campaign, page: str, **context: A
             "isOpen": campaign.is_open,
             "leaseSeconds": campaign.lease_seconds,
             "guidelinesVersion": campaign.guidelines_version,
+            "crowd": _crowd_settings(user_of(request)),
             "widget": widget,
             "widgetSettings": widget_settings,
         },

@@ -14,7 +14,7 @@ def server(request: HttpRequest) -> HttpResponse:
     access.server_admin(user_of(request))
     not_done = Job.objects.filter(state__in=[Job.State.FAILED, *Job.UNFINISHED]).defer("result")
     context = {
-        "accounts": User.objects.order_by("username"),
+        "accounts": User.objects.filter(is_crowd=False).order_by("username"),
         "workers": workers.alive(),
         "no_worker": workers.missing_message(),
         "jobs": not_done.select_related("corpus").order_by("-pk")[:20],

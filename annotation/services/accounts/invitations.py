@@ -40,6 +40,7 @@ def join_path(*, corpus: Corpus, role: str, uses: int = 1, days: float = 7, acto
 
 @transaction.atomic
 def password_path(*, user: User, corpus: Corpus | None = None, actor: User | None) -> str:
+    people.check_not_crowd(user)
     if actor:
         people.check_may_reset(actor, user)
     Invitation.objects.filter(user=user).delete()

@@ -78,6 +78,15 @@ def change_password(*, user: User, current: str, new: str) -> None:
     reset_password(user=user, password=new)
 
 
+def check_not_crowd(user: User) -> None:
+    """An id in an address opens such an account, so it must never lead to more than one campaign."""
+    if user.is_crowd:
+        raise Conflict(
+            f"{user.username} came through a crowd's link, so it can have no role, password or token. "
+            "Invite the person to an account of their own."
+        )
+
+
 def members(corpus: Corpus) -> dict[User, list[str]]:
     """Everyone with a role in the corpus, by name, and their roles."""
     found: dict[User, list[str]] = {}
@@ -95,6 +104,7 @@ def member(corpus: Corpus, username: str) -> User:
 
 @transaction.atomic
 def grant(*, user: User, corpus: Corpus, role: str, actor: User | None) -> None:
+    check_not_crowd(user)
     if Membership.objects.get_or_create(user=user, corpus=corpus, role=role)[1]:
         actions.record(actor, corpus.pk, f"Gave {user.username} the role {role}")
 
@@ -124,6 +134,8 @@ def change_account(*, user: User, actor: User | None, **flags: bool) -> User:
     """Set `is_active` or `is_server_admin`."""
     if user == actor and not all(flags.values()):
         raise Conflict("You cannot lock yourself out. Ask another server admin.")
+    if flags.get("is_server_admin"):
+        check_not_crowd(user)
     for name, value in flags.items():
         setattr(user, name, value)
         flag = name.removeprefix("is_").replace("_", " ")
@@ -148,6 +160,7 @@ def check_may_reset(actor: User, user: User) -> None:
 @transaction.atomic
 def issue_token(*, user: User, name: str, actor: User | None) -> tuple[Token, str]:
     """Make a token, and return it with its secret, which is never shown again."""
+    check_not_crowd(user)
     secret = secrets.token_hex(24)
     actions.record(actor, None, f"Made an API token for {user.username}")
     return Token.objects.create(user=user, name=name, digest=digest(secret)), secret

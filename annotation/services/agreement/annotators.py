@@ -28,7 +28,7 @@ class ComparedLabel(NamedTuple):
 
 
 def summaries(campaign: Campaign) -> list[dict[str, Any]]:
-    answers = _check_answers(campaign)
+    answers = check_answers(campaign)
     return [
         _summary(campaign, user, answers[user.pk], _compared_labels(campaign, user, RECENT_LABELS))
         for user in team.members(campaign).order_by("username")
@@ -37,7 +37,7 @@ def summaries(campaign: Campaign) -> list[dict[str, Any]]:
 
 def profile(campaign: Campaign, annotator: User) -> dict[str, Any]:
     given = _compared_labels(campaign, annotator, PROFILE_LABELS)
-    answers = _check_answers(campaign)[annotator.pk]
+    answers = check_answers(campaign)[annotator.pk]
     cells = _cells(given)
     task = task_types.of(campaign)
     names = task.label_scheme.names
@@ -82,7 +82,7 @@ def _summary(
     }
 
 
-def _check_answers(campaign: Campaign) -> dict[int, list[Any]]:
+def check_answers(campaign: Campaign) -> dict[int, list[Any]]:
     check_pairs = list(training.active(campaign, Pair.Purpose.CHECK).values_list("pair", flat=True))
     rows = Assignment.objects.filter(pair__in=check_pairs, state=Assignment.State.LABELLED).values(
         "pk",

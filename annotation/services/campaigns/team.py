@@ -52,7 +52,7 @@ def warning(campaign: Campaign) -> str:
     if size >= campaign.overlap or not campaign.overlap_share or not campaign.is_open:
         return ""
     has_work = campaign.batches.filter(is_live=True).exists() or unfinished.labels_missing(campaign)
-    if not has_work:
+    if not has_work or unfinished.expects_newcomers(campaign):
         return ""
     return (
         f"The overlap is {campaign.overlap}, but the team has {size} annotator{'' if size == 1 else 's'}. "

@@ -75,7 +75,7 @@ def grant_roles(named: Named, staged: StagedImport, actor: User | None) -> None:
     for name, role in named.roles.items():
         user = User.objects.get(username=name)
         # Someone may have registered the name since the file was read.
-        if user.pk in staged.new_users or name in named.outsiders:
+        if (user.pk in staged.new_users or name in named.outsiders) and not user.is_crowd:
             people.grant(user=user, corpus=staged.corpus, role=role, actor=actor)
 
 

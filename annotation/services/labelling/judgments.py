@@ -15,6 +15,7 @@ from annotation.services.db import raw_sql
 from annotation.services.db.locks import locked
 from annotation.services.gold import aliases, blindness, gold, pairs, seats
 from annotation.services.gold.events import Cause, Change
+from annotation.services.labelling import quotas
 from annotation.services.ordering import adaptive
 from annotation.services.training import checks
 
@@ -73,6 +74,8 @@ def submit(
                 raise Conflict("There is no label or skip on this pair to undo.", code="nothing_to_undo")
             if assignment.state in (State.LABELLED, State.SKIPPED):
                 check_open(campaign, waited)
+            participant = pairs.participant(campaign, annotator)
+            quotas.check_judgment(annotator, participant, assignment, action)
             judgment = Judgment(
                 action=action,
                 label="" if label is None else task_types.of(campaign).encode(assignment.pair, label),
@@ -82,7 +85,7 @@ def submit(
                 request_id=request_id,
                 request_digest=digest,
             )
-            store(campaign, pairs.participant(campaign, annotator), assignment, assignments, judgment)
+            store(campaign, participant, assignment, assignments, judgment)
             if assignment.pair.purpose == Pair.Purpose.TRAINING:
                 checks.record_feedback(campaign, assignment.pair, annotator)
             if campaign.order == Campaign.Order.ADAPTIVE:

@@ -8,6 +8,7 @@ from annotation.models import Assignment, Campaign, Pair, Participant, User
 from annotation.services.db import bulk, raw_sql
 from annotation.services.db.locks import locked
 from annotation.services.gold import aliases, batches, gold, pairs, seats
+from annotation.services.labelling import quotas
 from annotation.services.ordering import adaptive
 from annotation.services.training import checks
 
@@ -28,6 +29,7 @@ def _claim(campaign: Campaign, annotator: User, count: int) -> tuple[list[Assign
     with locked(campaign) as campaign:
         participant = pairs.participant(campaign, annotator)
         held = renew_own_and_expire_others(campaign, annotator)
+        count = quotas.limit(annotator, participant, count)
         if len(held) >= count or not campaign.is_open or participant.is_set_aside:
             return held, False
         if (lessons := checks.training_due(campaign, participant, count - len(held))) is not None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Case, Count, F, Q, QuerySet, When
 
-from annotation.models import Assignment, Campaign, Pair, Role, User
+from annotation.models import Assignment, Campaign, Crowd, CrowdMember, Pair, Role, User
 from annotation.services.training import training
 
 
@@ -23,11 +23,20 @@ def _able_annotators(campaign: Campaign) -> Iterator[int]:
 
     has_started = Q(pk__in=campaign.participants.values("annotator"))
     is_admin = has_role(Role.ADMIN) | Q(is_server_admin=True)
-    people = User.objects.filter(has_role(Role.ANNOTATOR) | (is_admin & has_started), is_active=True)
+    in_crowd = Q(pk__in=CrowdMember.objects.filter(crowd__campaign=campaign, outcome="").values("user"))
+    people = User.objects.filter(
+        has_role(Role.ANNOTATOR) | (is_admin & has_started) | in_crowd, is_active=True
+    )
     people = people.exclude(pk__in=campaign.participants.filter(is_set_aside=True).values("annotator"))
     for row_id in people.order_by("pk").values_list("pk", flat=True):
         if campaign.pass_mark is None or training.round_of(campaign, row_id).state != "failed":
             yield row_id
+
+
+def expects_newcomers(campaign: Campaign) -> bool:
+    """Whether a crowd's link still lets people in."""
+    crowds = Crowd.objects.filter(campaign=campaign, is_open=True).alias(taken=Count("members__user"))
+    return campaign.is_open and crowds.filter(taken__lt=F("cap")).exists()
 
 
 def skipped(campaign: Campaign) -> QuerySet[Pair]:
@@ -38,7 +47,7 @@ def skipped(campaign: Campaign) -> QuerySet[Pair]:
 def stuck(campaign: Campaign) -> QuerySet[Pair]:
     """Nobody skipped these, but too few people are left for them, or the campaign is closed."""
     able = able_annotators(campaign) if campaign.is_open else []
-    if len(able) == campaign.overlap:
+    if len(able) == campaign.overlap or expects_newcomers(campaign):
         return Pair.objects.none()
     is_counted = Q(assignments__seat__isnull=False, assignments__lease_ends=None)
     by_those_gone = Count("assignments", filter=is_counted & ~Q(assignments__annotator__in=able))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from django.db import DatabaseError, connection
-from django.db.models import Count, F, Q
+from django.db.models import Count, Exists, F, OuterRef, Q
 
 from alignment_engine.candidates.bands import BANDS, band_of
 from annotation.errors import Refused
@@ -15,14 +15,17 @@ from annotation.models import (
     Batch,
     Campaign,
     CandidateList,
+    CrowdMember,
     Document,
     Job,
     Judgment,
     Origin,
     Original,
     Pair,
+    Participant,
     Run,
     Segment,
+    User,
 )
 from annotation.services.corpora import original_files, segments
 from annotation.services.db import raw_sql
@@ -82,7 +85,19 @@ def _problems() -> Iterator[str]:
     for campaign in Campaign.objects.order_by("pk"):
         for problems in (_queue_problems(campaign), campaign_checks.problems(campaign)):
             yield from (f"Campaign {campaign.name}: {problem}." for problem in problems)
+    yield from _crowd_problems()
     yield from releases.problems()
+
+
+def _crowd_problems() -> Iterator[str]:
+    has_rights = Q(is_server_admin=True) | Q(memberships__isnull=False) | Q(tokens__isnull=False)
+    for user in User.objects.filter(has_rights, is_crowd=True).distinct():
+        yield f"{user.username} came through a crowd's link, but has a role or a token."
+    own = Participant.objects.filter(campaign=OuterRef("crowd__campaign"), annotator=OuterRef("user"))
+    completed = CrowdMember.objects.filter(outcome=CrowdMember.Outcome.COMPLETED)
+    short = completed.exclude(Exists(own.filter(labelled__gte=OuterRef("quota"))))
+    for name in short.values_list("user__username", flat=True):
+        yield f"{name} has had a completion code, but fewer labels than their quota are stored."
 
 
 def _warnings() -> Iterator[str]:

@@ -11,6 +11,7 @@ from annotation.errors import Conflict
 from annotation.models import (
     Assignment,
     Campaign,
+    CrowdMember,
     Judgment,
     KnownAnswer,
     Pair,
@@ -93,6 +94,12 @@ def withdraw_held(held: QuerySet[Assignment]) -> None:
     held.filter(state=Assignment.State.HELD).update(state=Assignment.State.EXPIRED, lease_ends=None)
 
 
+def _readmit(campaign: Campaign, annotator: User) -> None:
+    """A member of a crowd who was stopped by the training can go on through the link."""
+    own = CrowdMember.objects.filter(crowd__campaign=campaign, user=annotator)
+    own.filter(outcome=CrowdMember.Outcome.FAILED_TRAINING).update(outcome="", code="", finished=None)
+
+
 def waive(*, campaign: Campaign, annotator: User, actor: User | None) -> None:
     """Let someone work, whatever their training says."""
     with locked(campaign) as campaign:
@@ -103,6 +110,7 @@ def waive(*, campaign: Campaign, annotator: User, actor: User | None) -> None:
         record.save()
         own = Assignment.objects.filter(campaign=campaign, annotator=annotator)
         withdraw_held(own.filter(pair__purpose=Pair.Purpose.TRAINING))
+        _readmit(campaign, annotator)
         actions.record(actor, campaign.corpus_id, f"In {campaign.name}, let {annotator.username} pass")
 
 
@@ -129,4 +137,5 @@ def retry(*, campaign: Campaign, annotator: User, actor: User | None) -> None:
                 )
         record.round, record.round_started, record.outcome = record.round + 1, timezone.now(), ""
         record.save()
+        _readmit(campaign, annotator)
         actions.record(actor, campaign.corpus_id, f"In {campaign.name}, let {annotator.username} train again")

@@ -20,7 +20,7 @@ from annotation.services.corpora import corpora
 from annotation.services.exports import releases
 from annotation.services.server import archives, backups, database
 from tests.app.blocks.steps import gold
-from tests.cast import Person, assert_sound, make_documents_campaign
+from tests.cast import CrowdWorker, Person, assert_sound, make_documents_campaign
 
 
 @pytest.fixture(autouse=True)
@@ -66,6 +66,17 @@ def test_a_restore_brings_back_every_row_and_work_goes_on(study):
     assert list(releases.problems()) == []
     assert study.release().checksums == release.checksums
     assert study.label("olga", 0, "nearly_similar").judgment.revision == 2
+
+
+def test_a_restore_keeps_a_crowd_and_each_persons_one_try(campaign, admin):
+    link = admin.patch("campaigns/pilot/crowd", quota=1, code="DONE").json()["crowd"]["link"]
+    worker = CrowdWorker(link, "p1").enter()
+    worker.label(campaign, "similar")
+    assert worker.code() == "DONE"
+    data, before = backup(), everything()
+    restore(data)
+    assert everything() == before
+    assert "DONE" in CrowdWorker(link, "p1").arrive().text
 
 
 def test_a_restore_keeps_blocks_suggestions_and_an_unfinished_document(corpus, ann, bob):

@@ -8,7 +8,7 @@ import { language } from "../lib/segments.js";
 
 /**
  * @type {{api: string, isOpen: boolean, leaseSeconds: number, guidelinesVersion: number, widget: string,
- *   widgetSettings: Record<string, any>}}
+ *   widgetSettings: Record<string, any>, crowd: {quota: number, end: string} | null}}
  */
 export const campaign = pageData("campaign");
 

@@ -1,11 +1,13 @@
 /** An annotator's progress on the label page, or why there is nothing to label. */
 import { find, setText } from "../lib/dom.js";
 import { outbox } from "../lib/save_status.js";
-import { preference, showFailure, showMessage } from "./controls.js";
+import { campaign, preference, showFailure, showMessage } from "./controls.js";
 
 /** @typedef {import("./claimed_pairs.js").ClaimedPairs} ClaimedPairs */
 
 const MAX_STAGE_DRIFT = 50; // pairs; more than a pause gives back
+
+let isLeaving = false;
 
 /**
  * How far into its stage the annotator is. The server gives a place in the queue, which leaps after a pause and moves
@@ -21,9 +23,25 @@ function doneInStage({ labelled, skipped, stage }, judged) {
   return Math.min(Math.max(offset + judged, 0), stage.size);
 }
 
+/** A member of a crowd works towards a quota, and has no stages. @param {number} labelled @param {number} quota */
+function showQuota(labelled, quota) {
+  setText(find("#stage"), "Labelling");
+  Object.assign(find("#stage-bar"), { hidden: false, max: quota, value: labelled });
+  setText(find("#counts"), `${labelled.toLocaleString("en")} of ${quota.toLocaleString("en")} labelled`);
+}
+
+/** Go to the page with the participant's code. Nothing may be left in the outbox. @param {string} address */
+function leaveForCode(address) {
+  if (outbox.refused().length) return showMessage("A label was not saved", "Answer the notice above to get your code.");
+  showMessage("Fetching your code…");
+  if (!isLeaving) location.replace(address);
+  isLeaving = true;
+}
+
 /** @param {ClaimedPairs} claimed @param {boolean} isTraining @param {string} noun */
 export function showProgress(claimed, isTraining, noun) {
   if (!claimed.latest) return;
+  if (campaign.crowd && !isTraining) return showQuota(claimed.totals.labelled, campaign.crowd.quota);
   const { stage } = claimed.latest.progress;
   const { labelled, skipped } = claimed.totals;
   const done = stage ? doneInStage(claimed.latest.progress, labelled + skipped) : 0;
@@ -49,6 +67,7 @@ export function showWhyEmpty({ isPaused, failure, isClaiming, latest, url }, nou
   if (failure) return showFailure(failure);
   if (isClaiming || !latest) return showMessage(`Fetching ${noun}s…`);
   if (outbox.waiting(url).length) return showMessage("Saving your labels…");
+  if (campaign.crowd) return leaveForCode(campaign.crowd.end);
   if (!latest.is_open) return showMessage("This campaign is closed", `Labels can no longer change. ${lookBack}`);
   if (latest.is_set_aside) {
     const meaning = `They are kept, but stay outside agreement and gold, and you get no more ${noun}s.`;

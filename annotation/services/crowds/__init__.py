@@ -1,0 +1,1 @@
+"""Paid participants, who come through one link with an id from their platform."""
