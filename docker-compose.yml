@@ -3,7 +3,7 @@ x-goldalign: &goldalign
   build:
     context: .
     args:
-      EXTRAS: ${GOLDALIGN_EXTRAS:-s3}
+      EXTRAS: ${GOLDALIGN_EXTRAS:-s3,prolific}
   restart: unless-stopped
   init: true
   environment:

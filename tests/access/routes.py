@@ -41,7 +41,7 @@ API = [
     (MANAGE, "split-segment merge-segments exclude-segments restore-segments"),
     (MANAGE, "cut-document remove-document restore-document"),
     (MANAGE, "members member member-password invitations invitation log"),
-    (MEMBERS, "original-file original-page"),
+    (MEMBERS | CROWD, "original-file original-page"),
     (RESEARCH, "originals"),
     (MANAGE, "original transcribe"),
     (MEMBERS, "guidelines-versions"),

@@ -59,11 +59,15 @@ class World:
             person.label(pilot, E, S, X)
         succeed(admin.post("corpora/storm/sources-campaigns", name="sources", source="speech"))
         succeed(admin.post("corpora/storm/topics-campaigns", name="topics", topics=["damage", "rescue"]))
-        self.held_pairs = {}
+        self.held_pairs, self.participants = {}, {}
         for name, label in {"pilot": S, "sources": ["herald:1"], "topics": ["rescue"]}.items():
             campaign = corpus.campaigns.get(name=name)
             [pair] = bob.claim(campaign)
             succeed(bob.judge(campaign, pair, label, comment=REMARK))
+            link = succeed(admin.patch(f"campaigns/{name}/crowd", quota=5, code="DONE"))["crowd"]["link"]
+            participant = self.participants[name] = CrowdWorker(link, f"worker-{name}").enter()
+            assert participant.claim(campaign)[0]["id"] == pair["id"]
+            succeed(participant.post(f"campaigns/{name}/give-back"))
             assert annotator.claim(campaign)[0]["id"] == pair["id"]
             self.held_pairs[name] = pair["id"]
 
@@ -83,11 +87,8 @@ class World:
         succeed(admin.client.post(f"/api/v1/imports/{batch}/files", upload))
         known = succeed(admin.post("campaigns/pilot/known-pairs/pick", purpose="check", count=1))
         local_files.import_paths(corpus=corpus, paths=[LECTURE / "slides.pdf"], options={"group": "apart"})
-        self.participants = {}
-        for name in ("pilot", "sources", "topics"):
-            link = succeed(admin.patch(f"campaigns/{name}/crowd", quota=5, code="DONE"))["crowd"]["link"]
-            participant = self.participants[name] = CrowdWorker(link, f"worker-{name}").enter()
-            participant.pair = participant.claim(corpus.campaigns.get(name=name))[0]["id"]
+        # A participant gets only the originals of their own texts.
+        corpus.documents.update(original=corpus.originals.get())
         # A path parameter's value, under the word before the parameter.
         self.values = {
             "corpora": "storm",
@@ -118,8 +119,6 @@ class World:
             "tables": "links" if route.name == "evaluation-table" else "judgments",
             "tokens": Token.objects.get(user=self.people.get(role, self.people["root"]).user).pk,
         }
-        if role == "participant" and campaign in self.participants:
-            values |= dict.fromkeys(("pairs", "questions"), self.participants[campaign].pair)
         return [values[word] for word in re.findall(r"([\w-]+)/<", route.pattern)]
 
     def path(self, route, role, campaign=None):

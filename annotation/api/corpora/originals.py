@@ -10,12 +10,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import downloads, threads
+from annotation import access, downloads, threads
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.api.jobs import JobStatus
-from annotation.models import Original
+from annotation.models import Original, User
 from annotation.services.corpora import original_files, originals
+from annotation.services.crowds import members
 from annotation.services.importing import transcription
 from annotation.services.jobs import workers
 
@@ -53,6 +54,10 @@ def _listed(original: Original) -> dict[str, Any]:
     }
 
 
+def _viewable(user: User, pk: int) -> Original:
+    return members.original(user, pk) if user.is_crowd else access.owned(user, Original, pk, Right.ENTER)
+
+
 def _inert(response: HttpResponseBase) -> HttpResponseBase:
     for name, value in _HEADERS.items():
         response[name] = value
@@ -78,7 +83,7 @@ class OriginalFileView(Endpoint):
     @extend_schema(parameters=[_VERSION], responses=_BYTES)
     def get(self, request: Request, original: int) -> HttpResponseBase:
         """The file, or the part that `Range` asks for. A range with no end gets the next 2 MiB."""
-        found = self.owned(Original, original, Right.ENTER)
+        found = _viewable(self.user, original)
         is_pdf = found.kind == Original.Kind.PDF  # a PDF can hold scripts, so no browser may open it here
         content_type = "application/octet-stream" if is_pdf else found.content_type
         if path := original_files.path(found.digest):
@@ -95,7 +100,7 @@ class OriginalPageView(Endpoint):
     @extend_schema(parameters=[_VERSION], responses=_BYTES)
     def get(self, request: Request, original: int, page: int) -> HttpResponseBase:
         """A PDF's page, from 1, as a picture."""
-        found = self.owned(Original, original, Right.ENTER)
+        found = _viewable(self.user, original)
         threads.make_room()  # pages are drawn one at a time
         return _inert(downloads.stored_file(request, originals.picture(found, page), "image/webp"))
 

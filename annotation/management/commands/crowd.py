@@ -39,7 +39,8 @@ class Command(base.Command):
 
     def handle(self, *, campaign: str, consent_file: Path | None, participants: bool, **options: Any) -> None:
         found = campaigns.named(campaign)
-        given = {name: options[name] for name in CrowdSettings().fields if options.get(name) is not None}
+        fields = CrowdSettings().get_fields()
+        given = {name: options[name] for name in fields if options.get(name) is not None}
         if consent_file:
             given["consent"] = decode(consent_file.read_bytes(), consent_file.name).text
         crowd = links.configure(campaign=found, actor=None, **given)

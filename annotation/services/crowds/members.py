@@ -4,10 +4,11 @@ import secrets
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from django.db.models import Q
 from django.utils import timezone
 
-from annotation.errors import Conflict, Forbidden, Refused
-from annotation.models import Assignment, Campaign, Crowd, CrowdMember, Pair, Participant, User
+from annotation.errors import Conflict, Forbidden, NotFound, Refused
+from annotation.models import Assignment, Campaign, Crowd, CrowdMember, Original, Pair, Participant, User
 from annotation.models.crowds import PROLIFIC_PID
 from annotation.services.accounts import people
 from annotation.services.crowds import links, prolific
@@ -175,3 +176,18 @@ def _end(member: CrowdMember, outcome: CrowdMember.Outcome) -> None:
 
 def of(user: User) -> CrowdMember | None:
     return CrowdMember.objects.select_related("crowd__campaign").filter(user=user).first()
+
+
+def original(user: User, pk: int) -> Original:
+    """A recording or PDF behind a text that this participant was shown. The corpus's others stay closed."""
+    member, found = of(user), Original.objects.filter(pk=pk).first()
+    if member and found:
+        campaign, documents = member.crowd.campaign, found.documents.all()
+        own = campaign.assignments.filter(annotator=user)
+        is_a_side = Q(pair__segment_a__document__in=documents) | Q(pair__segment_b__document__in=documents)
+        offered = documents.filter(
+            corpus=campaign.corpus_id, modality__in=campaign.task_options.get("targets", [])
+        )
+        if own.filter(is_a_side | Q(pair__segment_a__document__group__in=offered.values("group"))).exists():
+            return found
+    raise NotFound(f"You have no original {pk}.")

@@ -83,7 +83,9 @@ def test_coming_back_needs_the_same_browser_or_a_new_token(link):
     worker.query["prolific_token"] = token(link, exp=1)
     assert worker.arrive().status_code == 200
     assert CrowdWorker(link, PID).arrive().status_code == 403
-    assert "0 of your 1" in CrowdWorker(link, PID, prolific_token=token(link)).arrive().text
+    back = CrowdWorker(link, PID, prolific_token=token(link))
+    back.arrive()
+    assert back.post("campaigns/pilot/claim").status_code == 200
 
 
 def test_a_key_server_that_fails_lets_nobody_in_and_a_new_key_is_learnt(link, key_server, monkeypatch):
