@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -63,12 +63,10 @@ def simulated(segments: list[Segment], gold: list[Pair], gap: float) -> Iterator
                 yield *pair, rng.normal() + gap * (frozenset(pair) in aligned)
 
 
-def judgments(
-    segments: list[Segment], gold: list[Pair], language: str, scores: Iterable[tuple[str, str, float]]
-) -> int:
+def judgments(ranker: PairRanker, gold: list[Pair]) -> int:
     """How many it takes to find 95% of the gold."""
     found: list[bool] = []
-    for batch in simulate_annotator(PairRanker(segments, language, scores=scores), gold):
+    for batch in simulate_annotator(ranker, gold):
         found += batch
         if sum(found) >= 0.95 * len(gold):
             break
@@ -83,7 +81,7 @@ def order(data: Path, names: list[str]) -> None:
         if name in names:
             good, aligned = list(simulated(segments, gold, 3)), set(map(frozenset, gold))
             given = [(), simulated(segments, gold, 0), good]
-            counts = [judgments(segments, gold, language, scores) for scores in given]
+            counts = [judgments(PairRanker(segments, language, scores=scores), gold) for scores in given]
             hits = np.flatnonzero([frozenset(s[:2]) in aligned for s in sorted(good, key=lambda s: -s[2])])
             counts.append(int(hits[math.ceil(0.95 * len(gold)) - 1]) + 1)
             print(f"| {name} | {' | '.join(f'{count:,}' for count in counts)} |", flush=True)

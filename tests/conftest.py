@@ -8,6 +8,7 @@ from django.db import connection
 
 from annotation.services.campaigns import campaigns
 from tests.cast import Person, make_corpus, make_run, need
+from tests.chat_stub import ChatStub
 from tests.servers import Postgres, postgres_programs
 from tests.tiny_models import TRANSLATIONS, write_dictionary_model
 
@@ -110,6 +111,12 @@ def researcher(corpus):
 @pytest.fixture
 def outsider(db):
     return Person("otto", make_corpus("elsewhere", {}), "admin")
+
+
+@pytest.fixture
+def chat():
+    with ChatStub() as stub:
+        yield stub
 
 
 @pytest.fixture

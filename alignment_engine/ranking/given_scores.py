@@ -1,42 +1,43 @@
-"""What another model's scores say about a pair. Their scale does not matter."""
+"""What other models say about a pair: scores on any scale, and probabilities that it is aligned."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import logit
 
-from alignment_engine.arrays import Floats32, Integers
+from alignment_engine.arrays import Floats, Floats32, Integers
 from alignment_engine.errors import InputError
-from alignment_engine.ranking.layout import Layout, locate
+from alignment_engine.ranking.layout import Layout, locate, sorted_unique
 
 _NAMES = ("given", "given value", "given rank", "given best a", "given best b")
+_MAX_LOG_ODDS = 6
+
+Scores = Iterable[tuple[str, str, float]]
 
 
 @dataclass(frozen=True)
 class GivenScores:
     keys: Integers  # sorted
-    values: Floats32  # a row for each of _NAMES, a column per key
+    values: Floats32  # a row per name, a column per key
+    names: tuple[str, ...] = _NAMES
 
     def features(self, keys: Integers) -> dict[str, Floats32]:
         """Zeros for a pair with no score, and no features at all if there are no scores."""
         if not len(self.keys):
             return {}
         index, is_given = locate(self.keys, keys)
-        return dict(zip(_NAMES, self.values.take(index, axis=1) * is_given, strict=True))
+        return dict(zip(self.names, self.values.take(index, axis=1) * is_given, strict=True))
 
 
 NO_SCORES = GivenScores(np.zeros(0, dtype=np.int64), np.zeros((len(_NAMES), 0), dtype=np.float32))
 
 
-def given_scores(layout: Layout, scores: Iterable[tuple[str, str, float]]) -> GivenScores:
-    """Of two scores for one pair, the later counts."""
-    listed = np.fromiter(((layout.key(a, b), s) for a, b, s in scores), [("key", "i8"), ("score", "f8")])
-    if not np.isfinite(listed["score"]).all():
-        raise InputError("A score is not a finite number. Leave that pair out.")
-    keys, last = np.unique(listed["key"][::-1], return_index=True)
+def given_scores(layout: Layout, scores: Scores) -> GivenScores:
+    keys, score = _by_key(layout, scores)
     if not len(keys):
         return NO_SCORES
-    score = listed["score"][::-1][last] / 2  # so that no difference overflows
+    score = score / 2  # so that no difference overflows
     value = (score - score.min()) / np.ptp(score) if np.ptp(score) else np.ones(len(keys))
     ranked = np.sort(-value)
     rank = (np.searchsorted(ranked, -value) + np.searchsorted(ranked, -value, side="right")) / 2
@@ -47,3 +48,30 @@ def given_scores(layout: Layout, scores: Iterable[tuple[str, str, float]]) -> Gi
     # A corpus has about as many aligned pairs as segments, so ranks are counted in those.
     rows = [np.ones(len(keys)), 3 * value, 3 / (1 + rank / layout.size), *near_best]
     return GivenScores(keys, np.array(rows, dtype=np.float32))
+
+
+def with_probabilities(layout: Layout, given: GivenScores, models: Sequence[Scores]) -> GivenScores:
+    """Add each model's log odds. The learner has no prior for them, so they count only as labels agree."""
+    parts = [given] if len(given.keys) else []
+    for number, listed in enumerate(models):
+        keys, chance = _by_key(layout, listed)
+        if ((chance < 0) | (chance > 1)).any():
+            raise InputError("A probability is not from 0 to 1. Give such numbers as scores.")
+        if len(keys):
+            odds = logit(chance).clip(-_MAX_LOG_ODDS, _MAX_LOG_ODDS) / 3
+            names = (f"model {number} asked", f"model {number} odds")
+            parts.append(GivenScores(keys, np.array([np.ones(len(keys)), odds], dtype=np.float32), names))
+    if len(parts) < 2:
+        return parts[0] if parts else given
+    keys = sorted_unique(np.concatenate([part.keys for part in parts]))
+    rows = {name: row for part in parts for name, row in part.features(keys).items()}
+    return GivenScores(keys, np.array(list(rows.values()), dtype=np.float32), tuple(rows))
+
+
+def _by_key(layout: Layout, scores: Scores) -> tuple[Integers, Floats]:
+    """Of two scores for one pair, the later counts."""
+    listed = np.fromiter(((layout.key(a, b), s) for a, b, s in scores), [("key", "i8"), ("score", "f8")])
+    if not np.isfinite(listed["score"]).all():
+        raise InputError("A score is not a finite number. Leave that pair out.")
+    keys, last = np.unique(listed["key"][::-1], return_index=True)
+    return keys, listed["score"][::-1][last]

@@ -1,6 +1,6 @@
 """PairRanker: orders the pairs of a corpus, and learns from each label."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ from alignment_engine.defaults import DEFAULT_LANGUAGE, DEFAULT_SCOPE
 from alignment_engine.errors import InputError
 from alignment_engine.ranking.audit import Audit, draw_strata
 from alignment_engine.ranking.cache import Inputs, prepare
-from alignment_engine.ranking.given_scores import given_scores
+from alignment_engine.ranking.given_scores import Scores, given_scores, with_probabilities
 from alignment_engine.ranking.layout import Layout, Pair, locate, sorted_unique
 from alignment_engine.ranking.learner import Learner
 from alignment_engine.ranking.pool import pool_depth
@@ -29,7 +29,9 @@ class PairRanker:
     `embeddings` has a row per segment. `scores` are another model's (a, b, score) on any scale, higher for
     closer: the order starts near theirs, and the labels show how far to trust them. `cache_dir` is a folder,
     safe to delete, that keeps the work on the texts for the next ranker over the same segments.
-    Where pairs cross languages and neither is given, the default multilingual model makes the embeddings.
+    `probabilities` has, for each of some models, (a, b, chance of being aligned) on any of the pairs. They
+    get no weight until labels bear them out.
+    Where pairs cross languages with no embeddings or scores, the default multilingual model is used.
     """
 
     def __init__(
@@ -41,6 +43,7 @@ class PairRanker:
         *,
         embeddings: ArrayLike | None = None,
         scores: Iterable[tuple[str, str, float]] = (),
+        probabilities: Sequence[Scores] = (),
         cache_dir: str | Path | None = None,
     ) -> None:
         segments = list(segments)
@@ -50,6 +53,7 @@ class PairRanker:
         given = given_scores(self._layout, scores)
         if embeddings is None and not len(given.keys):
             embeddings = default_embeddings(segments, language, scope, cache_dir)
+        given = with_probabilities(self._layout, given, probabilities)
         vectors = unit_vectors(embeddings, len(segments))[self._layout.input_index]
         segments = [segments[index] for index in self._layout.input_index]
         texts, across = [segment.text for segment in segments], CrossLingual.of(segments, language, vectors)

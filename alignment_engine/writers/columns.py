@@ -32,6 +32,8 @@ COLUMNS: dict[str, dict[str, type]] = {
         "origin": str,
         "score": float,
         "band": str,
+        "suggested_by": str,
+        "suggested_label": str,
     },
     "gold": {
         **dict.fromkeys(("segment_a", "segment_b", "text_a", "text_b", "label", "decided_by"), str),
@@ -43,6 +45,7 @@ COLUMNS: dict[str, dict[str, type]] = {
         "band": str,
         "adjudicator": str,
         "comment": str,
+        "by_model": bool,
     },
     "blocks": {
         **dict.fromkeys(("left", "right"), list),
@@ -55,6 +58,7 @@ COLUMNS: dict[str, dict[str, type]] = {
         "campaign": str,
         "document": str,
         "faces": list,
+        "by_model": bool,
     },
 }
 # What these tables gain where passages form blocks.
@@ -78,7 +82,8 @@ def columns_of(table: str, standoff: bool = False) -> dict[str, type]:
         columns |= dict.fromkeys(_OFFSET_COLUMNS, int)
     columns |= {f"{name}_sha256": str for name in COLUMNS[table] if name.startswith("text")}
     # These are newer than the checksums, which keep their places.
-    for name in ("language", "original_file", "box", "transcribed_by") if table == "segments" else ():
+    newer = {"segments": ("language", "original_file", "box", "transcribed_by"), "gold": ("by_model",)}
+    for name in newer.get(table, ()):
         columns[name] = columns.pop(name)
     return columns
 

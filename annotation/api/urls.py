@@ -2,7 +2,7 @@
 
 from django.urls import URLPattern, path
 
-from annotation.api import crowds, editing, gold, jobs, runs, schema, task_types, training
+from annotation.api import crowds, editing, gold, jobs, model_runs, runs, schema, task_types, training
 from annotation.api.accounts import accounts, people
 from annotation.api.agreement import agreement, annotators, compare_campaigns
 from annotation.api.base import Endpoint
@@ -153,6 +153,11 @@ urlpatterns = [
     ),
     _route(f"{CAMPAIGN}/predictions/scores", predictions.ModelScoresView, "prediction-scores"),
     _route(f"{CAMPAIGN}/predictions/remove", predictions.RemovePredictionsView, "remove-predictions"),
+    # Models
+    _route("endpoints", model_runs.ChatAddressesView, "endpoints"),
+    _route("endpoints/remove", model_runs.RemoveChatAddressView, "remove-endpoint"),
+    _route(f"{CAMPAIGN}/models", model_runs.ModelRunsView, "model-runs"),
+    _route(f"{CAMPAIGN}/models/suggest", model_runs.ModelSuggestionsView, "model-suggestions"),
     # Exports
     _route(f"{CORPUS}/export", exports.ExportView, "export"),
     _route(f"{CORPUS}/tables/<str:table>", exports.TableRowsView, "table-rows"),

@@ -40,6 +40,8 @@ def align(campaign: Campaign, name: str, count: int, blocks: Mapping[str, SentBl
 
 
 def _joined(campaign: Campaign, name: str) -> User:
+    campaign.seats_models = True  # a demo needs gold to show, and each row of it is marked
+    campaign.save(update_fields=["seats_models"])
     annotator = people.find_or_create(name, is_model=True)
     people.grant(user=annotator, corpus=campaign.corpus, role=Role.ANNOTATOR, actor=None)
     return annotator

@@ -12,6 +12,7 @@ from annotation.models.gold import PairEvent, PairUnblinding, Tally, Unblinding
 from annotation.models.importing import Import, ImportFile, UploadPiece, WaitingLabels
 from annotation.models.jobs import Job, Worker
 from annotation.models.labelling import Adjudication, AnswerSegment, Assignment, Judgment, Pair
+from annotation.models.model_runs import ChatEndpoint, ModelSetup
 from annotation.models.ordering import Audit, AuditPair, Ranking, RecallReport, Replay
 from annotation.models.originals import Original
 from annotation.models.runs import CandidateList, CandidatePage, Run, RunPart, ScorePage
@@ -32,6 +33,7 @@ __all__ = [
     "Campaign",
     "CandidateList",
     "CandidatePage",
+    "ChatEndpoint",
     "Corpus",
     "Crowd",
     "CrowdMember",
@@ -48,6 +50,7 @@ __all__ = [
     "KnownAnswer",
     "LoginFailure",
     "Membership",
+    "ModelSetup",
     "Origin",
     "Original",
     "Pair",

@@ -38,7 +38,7 @@ class User(AbstractBaseUser):
     namesake_number = models.PositiveIntegerField(default=0)
     is_active = models.BooleanField(default=True)
     is_server_admin = models.BooleanField(default=False)
-    is_model = models.BooleanField(default=False)  # its labels are shown as model-labelled
+    is_model = models.BooleanField(default=False)  # see `gold.model_accounts`
     is_crowd = models.BooleanField(default=False)  # it has no role, and reaches one campaign through its link
     created = models.DateTimeField(default=timezone.now)
 

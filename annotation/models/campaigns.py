@@ -54,6 +54,10 @@ class Campaign(models.Model):
     highlight = models.BooleanField(default=False)
     pass_mark = models.FloatField(null=True)  # the share of training pairs to get right; none: no training
     check_rate = models.FloatField(default=0)  # hidden check pairs per pair of work
+    # Only in the demo, and where models' accounts worked under version 0.1. Their gold is marked.
+    seats_models = models.BooleanField(default=False, db_default=False)
+    suggesting_model = models.CharField(max_length=150, blank=True, default="", db_default="")
+    blind_share = models.FloatField(default=0.2, db_default=0.2)  # of pairs, on which it is not shown
     is_open = models.BooleanField(default=True)
     closed = models.DateTimeField(null=True)  # when, if it is not open
     is_staged = models.BooleanField(default=False)  # an import is still filling it

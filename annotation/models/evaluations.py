@@ -43,14 +43,22 @@ class EvaluationFile(models.Model):
 
 
 class Prediction(models.Model):
-    """A model's label from an imported file. In a table of its own, it cannot reach agreement or gold."""
+    """A model's label, asked for or imported. In a table of its own, it cannot reach agreement or gold."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="predictions", db_index=False)
     segment_a = models.ForeignKey(Segment, models.PROTECT, related_name="+")  # the lower row id
     segment_b = models.ForeignKey(Segment, models.PROTECT, related_name="+")
     model = models.CharField(max_length=150)
-    label = models.TextField()
-    score = models.FloatField(null=True)
+    label = models.TextField()  # empty if it gave none
+    score = models.FloatField(null=True)  # from an endpoint, the probability of an aligned label
+
+    # The rest is set if an endpoint was asked.
+    confidence = models.FloatField(null=True)  # the probability of its label
+    prompt = models.TextField(blank=True, default="", db_default="")  # follows `ModelSetup.messages`
+    reply = models.TextField(blank=True, default="", db_default="")
+    served_by = models.TextField(blank=True, default="", db_default="")  # the model that the reply names
+    problem = models.TextField(blank=True, default="", db_default="")  # why there is no label
+    tokens = models.IntegerField(null=True)  # of the whole prompt and the reply
 
     class Meta:
         constraints = [

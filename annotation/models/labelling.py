@@ -120,6 +120,8 @@ class Assignment(models.Model):
     blind_label = models.TextField(blank=True)  # the last one given before seeing anyone else's, for kappa
     saw_others = models.BooleanField(default=False)
     first_labelled = models.DateTimeField(null=True)
+    suggested_by = models.CharField(max_length=150, blank=True, default="", db_default="")  # a model
+    suggested_label = models.TextField(blank=True, default="", db_default="")  # what it showed them
 
     objects = AssignmentQuerySet.as_manager()
 

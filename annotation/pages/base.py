@@ -69,7 +69,7 @@ def campaign_page(
     tabs = _usable(CAMPAIGN_TABS, can, task)
     frame = {"corpus": campaign.corpus, "campaign": campaign, "can": can, "tabs": tabs, "tab": tab}
     frame |= {"task": task, "noun": task.noun, "tab_owner": campaign.name}
-    models = campaign.participants.filter(annotator__is_model=True)
+    models = campaign.participants.filter(annotator__is_model=True, is_set_aside=False)
     frame["models"] = list(models.values_list("annotator__username", flat=True))
     if user_of(request).is_crowd:
         frame |= {"tabs": CROWD_TABS, "models": [], "is_for_crowd": True}

@@ -51,6 +51,9 @@ API = [
     (RESEARCH, "extend"),
     (MANAGE, "post:extend merge patch:document"),
     (MANAGE, "annotators annotator training-decision crowd crowd-participants"),
+    (RESEARCH, "model-runs"),
+    (MANAGE, "post:model-runs model-suggestions"),
+    (SERVER, "endpoints remove-endpoint"),
     (
         SERVER,
         "post:corpora accounts account account-password account-tokens server-log backup restore verify",

@@ -31,11 +31,11 @@ class IssuedToken(TokenSerializer):
 class AccountFlags(serializers.Serializer):
     is_active = serializers.BooleanField()
     is_server_admin = serializers.BooleanField()
+    is_model = serializers.BooleanField()
 
 
 class Account(AccountFlags):
     name = serializers.CharField(source="username")
-    is_model = serializers.BooleanField()
 
 
 class MeView(Endpoint):
@@ -82,7 +82,7 @@ class AccountsView(Endpoint):
 class AccountView(Endpoint):
     @extend_schema(request=AccountFlags, responses=Account)
     def patch(self, request: Request, username: str) -> Response:
-        """Deactivate or reactivate a person, or make them a server admin. Their labels always stay."""
+        """Deactivate or reactivate an account, or mark it a server admin's or a model's. Its labels stay."""
         user = access.account(self.user, username)
         people.change_account(user=user, actor=self.user, **self.body(AccountFlags, partial=True))
         return Response(Account(user).data)

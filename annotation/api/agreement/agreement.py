@@ -43,7 +43,21 @@ class RatingsAgreement(Agreement):
     warnings = serializers.ListField(child=serializers.CharField())
 
 
+class ModelAgreement(serializers.Serializer):
+    model = serializers.CharField()
+    annotator = serializers.CharField()
+    kappa = Statistic()
+    kappa_aligned = Statistic()
+    people_kappa = Statistic(help_text="This annotator with another person, on the same pairs.")
+    people_kappa_aligned = Statistic()
+
+
 class CampaignAgreement(Agreement):
+    models = ModelAgreement(many=True)
+    model_tests = serializers.ListField(
+        child=serializers.DictField(), help_text="Alternative annotator tests."
+    )
+    assisted = serializers.ListField(child=serializers.DictField(), help_text="Labels that had a suggestion.")
     bands = serializers.ListField(child=serializers.DictField(), help_text="The same for each band.")
     computed = serializers.DateTimeField()
     is_current = serializers.BooleanField(help_text="False if labels have arrived since.")

@@ -150,3 +150,11 @@ class ImportedPrediction(serializers.Serializer):
     model = serializers.CharField()
     label = serializers.CharField()  # type: ignore[assignment]
     score = serializers.FloatField(allow_null=True)
+    confidence = serializers.FloatField(allow_null=True, help_text="This and the rest: from an endpoint.")
+    prompt = serializers.CharField(
+        allow_blank=True, help_text="The last message. See `models` for the others."
+    )
+    reply = serializers.CharField(allow_blank=True)
+    served_by = serializers.CharField(allow_blank=True)
+    problem = serializers.CharField(allow_blank=True, help_text="Why there is no label.")
+    tokens = serializers.IntegerField(allow_null=True)

@@ -28,6 +28,7 @@ class HeldPair(SidedPair):
     revision = serializers.IntegerField(help_text="Of your own latest judgment; 0 for none.")
     comment = serializers.CharField(allow_blank=True)
     training = serializers.BooleanField()
+    suggestion = serializers.CharField(required=False, help_text="A model's label, if an admin shows those.")
 
 
 class Claimed(serializers.Serializer):

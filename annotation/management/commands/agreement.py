@@ -7,7 +7,7 @@ from alignment_engine.agreement.wording import report_text
 from annotation.errors import Refused
 from annotation.management import base
 from annotation.services import task_types
-from annotation.services.agreement import agreement
+from annotation.services.agreement import agreement, model_agreement
 from annotation.services.campaigns import campaigns
 from annotation.services.server import database
 
@@ -54,6 +54,6 @@ class Command(base.Command):
             database.prepare()
             found = campaigns.named(campaign)
             report = agreement.report(found)
-            self.report(report, task_types.of(found).agreement_text(report))
+            self.report(report, task_types.of(found).agreement_text(report) + model_agreement.as_text(report))
         else:
             raise Refused("Give either a campaign's name or --file RATINGS.")

@@ -24,6 +24,7 @@ class Command(base.Command):
             "--reset-password", action="store_true", help="print a link that sets a new password"
         )
         parser.add_argument("--server-admin", action="store_true", help="may create corpora, and manages all")
+        parser.add_argument("--model", action="store_true", help="it is a model: its labels leave the gold")
 
     def handle(self, *, name: str, corpus: str | None, role: str | None, token: bool, **options: Any) -> None:
         if bool(corpus) != bool(role):
@@ -34,10 +35,12 @@ class Command(base.Command):
                 people.grant(user=user, corpus=corpora.named(corpus), role=role, actor=None)
             if options["server_admin"]:
                 people.change_account(user=user, actor=None, is_server_admin=True, is_active=True)
+            if options["model"]:
+                people.change_account(user=user, actor=None, is_model=True)
             if options["revoke_tokens"]:
                 people.revoke_tokens(user=user, token_id=None, actor=None)
             results = [people.issue_token(user=user, name="command line", actor=None)[1]] if token else []
-            if options["reset_password"] or not (token or user.has_usable_password()):
+            if options["reset_password"] or not (token or user.is_model or user.has_usable_password()):
                 path = invitations.password_path(user=user, actor=None)
                 link = f"{user.username} sets a password at {settings.PUBLIC_URL or 'http://127.0.0.1:8000'}{path}"
                 (self.say if token else results.append)(link)

@@ -17,6 +17,7 @@ from annotation.services.agreement import agreement
 _MAX_HEADERS = 100
 _LEFT_OUT = {
     "not_blind": "given after seeing another's label",
+    "assisted": "given with a model's suggestion in view",
     "extra": "beyond the overlap",
     "set_aside": "set aside",
     "check_answers": "on check pairs",

@@ -26,7 +26,9 @@ def history(request: HttpRequest, name: str) -> HttpResponse:
 
 def adjudicate(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.ADJUDICATE)
-    chosen, lists = request.GET.get("list"), cases.LISTS
+    chosen, lists = request.GET.get("list"), list(cases.LISTS)
+    if not campaign.predictions.exists():
+        lists.remove("doubted")
     totals = {which: cases.total(campaign, which) for which in lists}
     if chosen not in lists:
         chosen = next((which for which in lists if totals[which] and which != "settled"), lists[0])

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from annotation import access
-from annotation.models import AdminAction, Job, User
+from annotation.models import AdminAction, ChatEndpoint, Job, User
 from annotation.pages.accounts.people import log_page
 from annotation.pages.base import user_of
 from annotation.services.jobs import workers
@@ -15,6 +15,7 @@ def server(request: HttpRequest) -> HttpResponse:
     not_done = Job.objects.filter(state__in=[Job.State.FAILED, *Job.UNFINISHED]).defer("result")
     context = {
         "accounts": User.objects.filter(is_crowd=False).order_by("username"),
+        "endpoints": ChatEndpoint.objects.order_by("name"),
         "workers": workers.alive(),
         "no_worker": workers.missing_message(),
         "jobs": not_done.select_related("corpus").order_by("-pk")[:20],

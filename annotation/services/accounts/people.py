@@ -11,6 +11,7 @@ from annotation.errors import Conflict, Forbidden, NotFound, Refused
 from annotation.models import Corpus, Invitation, LoginFailure, Membership, Role, Token, User
 from annotation.models.accounts import folded
 from annotation.services import actions
+from annotation.services.campaigns import team
 from annotation.services.labelling import queue
 from annotation.services.names import checked_name
 
@@ -131,8 +132,10 @@ def set_roles(*, user: User, corpus: Corpus, roles: set[str], actor: User | None
 
 @transaction.atomic
 def change_account(*, user: User, actor: User | None, **flags: bool) -> User:
-    """Set `is_active` or `is_server_admin`."""
-    if user == actor and not all(flags.values()):
+    """Set `is_active`, `is_server_admin` or `is_model`. A model's labels are set aside, so pairs reopen."""
+    if flags.get("is_model") == user.is_model:
+        del flags["is_model"]
+    if user == actor and not (flags.get("is_active", True) and flags.get("is_server_admin", True)):
         raise Conflict("You cannot lock yourself out. Ask another server admin.")
     if flags.get("is_server_admin"):
         check_not_crowd(user)
@@ -141,6 +144,8 @@ def change_account(*, user: User, actor: User | None, **flags: bool) -> User:
         flag = name.removeprefix("is_").replace("_", " ")
         actions.record(actor, None, f"Set {flag} to {value} for {user.username}")
     user.save(update_fields=list(flags))
+    if flags.get("is_model"):
+        team.set_aside_everywhere(annotator=user, actor=actor)
     if not user.is_active:
         Invitation.objects.filter(user=user).delete()
     return user

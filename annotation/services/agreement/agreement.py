@@ -13,6 +13,7 @@ from alignment_engine.readers.limits import MEGABYTE, megabytes
 from annotation.errors import Refused
 from annotation.models import AgreementReport, Assignment, Campaign, Job, Pair
 from annotation.services import task_types
+from annotation.services.agreement import model_agreement
 from annotation.services.db import locks
 from annotation.services.db.snapshots import snapshot
 from annotation.services.gold import reapply
@@ -36,6 +37,7 @@ def report(campaign: Campaign) -> dict[str, Any]:
     with snapshot():
         reapply.require_applied(Campaign.objects.get(pk=campaign.pk))
         measured = task_types.of(campaign).measure_agreement({}, by_band=True)
+        measured |= model_agreement.report(campaign)
         return {"campaign": campaign.name, **measured, "left_out": _left_out(campaign)}
 
 
@@ -44,7 +46,8 @@ def _left_out(campaign: Campaign) -> dict[str, int]:
     given = campaign.assignments.filter(state=Assignment.State.LABELLED)
     is_work = Q(pair__purpose=Pair.Purpose.WORK)
     return given.filter(Q(seat=None) | Q(blind_label="")).aggregate(
-        not_blind=Count("pk", filter=Q(seat__isnull=False)),
+        not_blind=Count("pk", filter=Q(seat__isnull=False, suggested_by="")),
+        assisted=Count("pk", filter=Q(seat__isnull=False) & ~Q(suggested_by="")),
         extra=Count("pk", filter=is_work & Q(seat=None, is_set_aside=False)),
         set_aside=Count("pk", filter=is_work & Q(is_set_aside=True)),
         check_answers=Count("pk", filter=Q(pair__purpose=Pair.Purpose.CHECK, is_set_aside=False)),
@@ -80,7 +83,7 @@ def latest(*, campaign: Campaign, at_once: bool = False) -> Latest:
     """The stored report, renewed if need be. `at_once` starts a large campaign's job without the pause."""
     reapply.finish(campaign, bounded=True)
     stored = AgreementReport.objects.filter(campaign=campaign).first()
-    if stored and not task_types.of(campaign).has_all_measures(stored.report):
+    if stored and not ("models" in stored.report and task_types.of(campaign).has_all_measures(stored.report)):
         stored = None
     if stored and stored.version == campaign.version:
         return Latest(stored, True, None)

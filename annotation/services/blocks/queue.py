@@ -7,7 +7,7 @@ from annotation.models import Assignment, Campaign, Origin, Pair, Participant, S
 from annotation.services.blocks import stretches
 from annotation.services.db import bulk, raw_sql
 from annotation.services.db.locks import locked
-from annotation.services.gold import batches, gold, pairs
+from annotation.services.gold import batches, gold, model_accounts, pairs
 from annotation.services.labelling import queue
 from annotation.services.training import checks, known_answers
 
@@ -16,6 +16,7 @@ MAX_HELD = 20  # stretches
 
 def claim(*, campaign: Campaign, annotator: User, count: int) -> list[Stretch]:
     """The stretches that the annotator has not finished, oldest first, topped up to `count`."""
+    model_accounts.check_is_person(campaign, annotator)
     with locked(campaign) as campaign:
         participant = pairs.participant(campaign, annotator)
         held = _still_in_hand(campaign, queue.renew_own_and_expire_others(campaign, annotator))

@@ -163,6 +163,8 @@ class _Copier:
         elif other.first_labelled == own.first_labelled and not own.saw_others:
             own.blind_label = other.blind_label or own.blind_label  # a change that came late
         own.saw_others |= other.saw_others
+        if other.suggested_by:
+            own.suggested_by, own.suggested_label = other.suggested_by, other.suggested_label
         own.is_set_aside, own.lease_ends = participant.is_set_aside, None
         if not own.label:
             own.seat = None

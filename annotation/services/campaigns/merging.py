@@ -24,7 +24,7 @@ from annotation.services.blocks import stretches
 from annotation.services.campaigns import extending, lacks, merged_pairs, requeueing, team
 from annotation.services.db import bulk, turns
 from annotation.services.db.locks import locked
-from annotation.services.gold import batches, reapply, tallies
+from annotation.services.gold import batches, model_accounts, reapply, tallies
 from annotation.services.gold.events import Cause, Change
 from annotation.services.jobs import jobs
 from annotation.services.labelling import queue
@@ -51,6 +51,7 @@ def start(*, source: Campaign, target: Campaign, actor: User | None) -> Job:
         ):
             return running
         _check(source, target)
+        _check_models(source, target)
         task_types.of(target).take_options(source)
         target.save(update_fields=["scheme_json", "task_options"])
         for holder in User.objects.filter(
@@ -101,6 +102,18 @@ def _check(source: Campaign, target: Campaign) -> None:
             )
 
 
+def _check_models(source: Campaign, target: Campaign) -> None:
+    if not target.seats_models and model_accounts.seated(source).exists():
+        raise Conflict(f"Models' labels count in {source.name}. Set them aside there, and merge again.")
+    theirs, own = (
+        {s.name: (s.model, s.messages) for s in one.model_setups.all()} for one in (source, target)
+    )
+    for name in sorted(theirs.keys() | own.keys()):
+        is_in_both = all(one.predictions.filter(model=name).exists() for one in (source, target))
+        if is_in_both and theirs.get(name) != own.get(name):
+            raise Conflict(f"{name} is another model or prompt in each campaign. Remove it from one of them.")
+
+
 def _adopt_documents(source: Campaign, target: Campaign) -> None:
     """A document that was started only in the source goes on facing what it faced there."""
     theirs, own = documents.of(source), documents.of(target)
@@ -149,7 +162,7 @@ def _copying(work: jobs.Work, source: Campaign, target: Campaign, change: Change
             done += len(some)
             work.progress(0.9 * min(done / source.pair_count, 1))
             yield
-    others: list[QuerySet[Any]] = [source.predictions.all(), source.hints.all()]
+    others: list[QuerySet[Any]] = [source.model_setups.all(), source.predictions.all(), source.hints.all()]
     for stored in others:
         for rows in bulk.chunks(stored.order_by("pk")):
             for row in rows:

@@ -6,7 +6,7 @@ from annotation.errors import Conflict, NotFound
 from annotation.models import Assignment, Campaign, Participant, Role, User
 from annotation.services import actions, task_types
 from annotation.services.db.locks import locked
-from annotation.services.gold import pairs, reapply
+from annotation.services.gold import model_accounts, pairs, reapply
 from annotation.services.gold.events import Cause, Change
 from annotation.services.labelling import queue, unfinished
 from annotation.services.ordering import adaptive
@@ -33,6 +33,8 @@ def set_aside(*, campaign: Campaign, annotator: User, aside: bool, actor: User |
     A label that is brought back takes its seat again, unless another person has filled it meanwhile.
     """
     with locked(campaign) as campaign:
+        if not aside:
+            model_accounts.check_is_person(campaign, annotator)
         participant = pairs.participant(campaign, annotator)
         if participant.is_set_aside == aside:
             state = "are set aside already" if aside else "are not set aside"
@@ -44,6 +46,13 @@ def set_aside(*, campaign: Campaign, annotator: User, aside: bool, actor: User |
         reapply.start(campaign, Change.by(actor, Cause.TEAM, done))
         adaptive.labels_changed(campaign)
         actions.record(actor, campaign.corpus_id, f"In {campaign.name}, {done}")
+
+
+def set_aside_everywhere(*, annotator: User, actor: User | None) -> None:
+    for campaign in Campaign.objects.filter(
+        participants__annotator=annotator, participants__is_set_aside=False
+    ):
+        set_aside(campaign=campaign, annotator=annotator, aside=True, actor=actor)
 
 
 def warning(campaign: Campaign) -> str:

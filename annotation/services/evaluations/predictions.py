@@ -4,20 +4,27 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
-from django.db import transaction
 from django.db.models import Count, OuterRef, Subquery
 
 from annotation.errors import NotFound
-from annotation.models import Campaign, User
+from annotation.models import Campaign, Job, User
 from annotation.services import actions
 from annotation.services.agreement import matrices
+from annotation.services.db.locks import locked
+from annotation.services.ordering import adaptive
 
 
-@transaction.atomic
 def remove(*, campaign: Campaign, model: str, actor: User | None) -> None:
-    if not campaign.predictions.filter(model=model).delete()[0]:
-        raise NotFound(f"The campaign {campaign.name} has no predictions by {model!r}.")
-    actions.record(actor, campaign.corpus_id, f"In {campaign.name}, removed the predictions of {model}")
+    """A job of the model's stops. Labels that it assisted stay marked."""
+    with locked(campaign) as campaign:
+        setups = campaign.model_setups.filter(name=model)
+        Job.objects.filter(subject__in=[setup.subject for setup in setups]).delete()
+        if not campaign.predictions.filter(model=model).delete()[0] + setups.delete()[0]:
+            raise NotFound(f"The campaign {campaign.name} has no predictions by {model!r}.")
+        Campaign.objects.filter(pk=campaign.pk, suggesting_model=model).update(suggesting_model="")
+        campaign.version += 1
+        adaptive.labels_changed(campaign)
+        actions.record(actor, campaign.corpus_id, f"In {campaign.name}, removed the predictions of {model}")
 
 
 def scores(campaign: Campaign) -> list[dict[str, Any]]:

@@ -4,7 +4,7 @@ from alignment_engine.evaluation.reference import Reference
 from annotation.errors import Refused
 from annotation.models import Campaign, Origin
 from annotation.services import task_types
-from annotation.services.gold import reapply, tallies
+from annotation.services.gold import model_accounts, reapply, tallies
 
 
 def of_campaign(campaign: Campaign, ids: set[str]) -> Reference:
@@ -25,7 +25,7 @@ def of_campaign(campaign: Campaign, ids: set[str]) -> Reference:
         )
     gold.note_stale(stale)
     gold.warnings += filter(None, [task.outdated_warning()])
-    if campaign.participants.filter(annotator__is_model=True, labelled__gt=0).exists():
+    if model_accounts.gold(campaign.gold_pairs).exists():
         gold.warnings.append(f"The gold of {campaign.name} is model-labelled, wholly or in part.")
     return gold
 

@@ -23,6 +23,7 @@ from annotation.models import (
     Segment,
 )
 from annotation.services import task_types
+from annotation.services.gold import model_accounts
 from annotation.services.runs import candidates, listed_scores
 
 Cursor = tuple[int, ...]
@@ -56,6 +57,7 @@ _JUDGMENTS = {
     "by_model": "annotator__is_model",
     **{name: f"pair__{name}" for name in ("origin", "score", "band")},
     **{name: name for name in ("label", "blind_label", "comment", "revision", "seat", "is_set_aside")},
+    **{name: name for name in ("suggested_by", "suggested_label")},
 }
 
 
@@ -125,7 +127,9 @@ def gold(
     for campaign, page in _pages(query, _GOLD, campaigns, after, fetch, only):
         scheme = campaign.scheme
         answers = task_types.of(campaign).decode_all({row["label"] for row in page.values()})
+        by_model = model_accounts.gold_among(list(page))
         for pk, row in page.items():
+            row["by_model"] = pk in by_model
             if row["decided_by"] != "adjudication":  # the pair may point at a ruling that was withdrawn
                 row["adjudicator"] = row["comment"] = None
             for side in "ab":
@@ -159,6 +163,7 @@ def judgments(
         answers = task_types.of(campaign).decode_all(given)
         scheme = campaign.scheme
         for pk, row in page.items():
+            row.update({name: row[name] or None for name in ("suggested_by", "suggested_label")})
             is_counted, is_set_aside = row.pop("seat") is not None, row.pop("is_set_aside")
             row.update(
                 label_columns(answers[row["label"]], scheme),

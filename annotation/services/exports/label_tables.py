@@ -18,6 +18,7 @@ from annotation.services.blocks import gold_blocks, stretches
 from annotation.services.db import bulk
 from annotation.services.exports import export_rows
 from annotation.services.exports.export_rows import FETCH_SIZE, START, Cursor, Rows
+from annotation.services.gold import model_accounts
 from annotation.services.task_types import documents
 
 TABLES = ("gold", "judgments", "blocks")
@@ -55,9 +56,11 @@ def _blocks(campaign: Campaign, questions: QuerySet[Pair]) -> Rows:
     found = gold_blocks.among(campaign, questions)
     segments = _segments(campaign, (key for one in found for key in one.block.left + one.block.right))
     texts = {key: segment.text for key, segment in segments.items()}
+    by_model = set(model_accounts.gold(questions).values_list("pk", flat=True))
     for block, decided_by, pairs in found:
         first = segments[block.left[0]]
         more = {"block": pairs[0].pk, "campaign": campaign.name, "document": first.document.name}
+        more["by_model"] = any(pair.pk in by_model for pair in pairs)
         yield _place(first), block_row(block, texts, decided_by) | more | _grade(campaign, block.label)
 
 

@@ -14,6 +14,8 @@ from annotation.services.task_types.choices import Choices
 
 def rows(release: Release, table: str) -> Iterator[Row]:
     frozen = releases.rows(release, table)
+    if table == "gold":
+        return _with_model_marks(release, frozen)
     if release.format_version > Release.FIRST_FORMAT:
         return frozen
     if table == "segments":
@@ -30,6 +32,21 @@ def _missing_segments(release: Release) -> Iterator[Row]:
     """A segment's text never changes, so the corpus still has them as they were."""
     if missing := releases.missing_ids(release):
         yield from (row for _, row in export_rows.segments(release.corpus) if row["segment_id"] in missing)
+
+
+def _with_model_marks(release: Release, gold: Iterator[Row]) -> Iterator[Row]:
+    """Version 0.1 marked only the judgments of models' accounts, and not the gold that they made."""
+    voted = None
+    for row in gold:
+        if "by_model" not in row:
+            if voted is None:
+                judgments = releases.rows(release, "judgments")
+                voted = {
+                    (j["segment_a"], j["segment_b"]) for j in judgments if j["by_model"] and j["counted"]
+                }
+            is_voted = row["decided_by"] != "adjudication" and (row["segment_a"], row["segment_b"]) in voted
+            row = {**row, "by_model": is_voted}
+        yield row
 
 
 def _with_grades(release: Release, judgments: Iterator[Row]) -> Iterator[Row]:

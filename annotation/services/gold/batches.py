@@ -74,10 +74,14 @@ def retire(campaign: Campaign, origin: str) -> None:
     campaign.batches.filter(origin=origin, is_live=True).update(is_live=False)
 
 
+def in_serving_order(campaign: Campaign) -> list[Batch]:
+    live = raw_sql.select(Batch, "campaign_id = %s AND is_live", campaign.pk)
+    return sorted(live, key=lambda batch: (_SERVING_ORDER.index(Origin(batch.origin)), batch.pk))
+
+
 def take(campaign: Campaign, count: int) -> list[Pair]:
     """Up to `count` new pairs, unsaved. An audit supplies every other one, so it looks like any work."""
-    live = raw_sql.select(Batch, "campaign_id = %s AND is_live", campaign.pk)
-    live.sort(key=lambda batch: (_SERVING_ORDER.index(Origin(batch.origin)), batch.pk))
+    live = in_serving_order(campaign)
     taken: dict[pairs.Key, Pair] = {}
     if audits := [batch for batch in live if batch.origin == Origin.AUDIT]:
         _advance(campaign, audits[0], (count + campaign.pair_count % 2) // 2, taken)

@@ -13,7 +13,7 @@ from annotation.errors import Conflict
 from annotation.models import Adjudication, Assignment, Campaign, Pair, User
 from annotation.services import task_types
 from annotation.services.db import raw_sql
-from annotation.services.gold import gold, seats
+from annotation.services.gold import gold, model_accounts, seats
 from annotation.services.gold.events import Cause, Change
 
 
@@ -45,6 +45,7 @@ def store(
     assignments: list[Assignment] | None = None,
 ) -> Adjudication:
     """Add an adjudication, which is an imported one if it has no request. The campaign must be locked."""
+    model_accounts.check_is_person(campaign, adjudicator)
     if assignments is None:
         assignments = list(pair.assignments.order_by("pk"))
     current = basis_of(campaign, assignments)

@@ -18,7 +18,6 @@ from annotation.services.importing.label_plans import GOLD_AUTHOR
 class Named:
     user_names: dict[str, str]  # by the name in the file
     roles: dict[str, str] = field(default_factory=dict)  # those to give, by user name
-    models: set[str] = field(default_factory=set)
     outsiders: list[str] = field(default_factory=list)  # accounts that exist, with no role in the corpus
     warnings: list[str] = field(default_factory=list)
 
@@ -34,13 +33,16 @@ def find(corpus: Corpus, reading: PairReading, options: Options, actor: User | N
     except Refused as error:
         raise Refused(f"{reading.name}: {error} Rename the annotator.", option="people") from None
     _check_spellings(reading, named.user_names, renamed)
-    named.models = {named.user_names[answer.by] for answer in judgments if answer.by_model}
     named.warnings += _similar_name_warnings(reading.name, named.user_names)
     roles = {named.user_names[by]: role for by, role in role_of.items()}
     roles.pop(GOLD_AUTHOR, None)
     strangers = []
     for name, role in sorted(roles.items()):
         user = User.objects.filter(username=name).first()
+        if user and user.is_model:
+            raise Refused(
+                f"{reading.name}: {name} is a model. Import its blocks as suggestions.", option="use"
+            )
         if user and user.memberships.filter(corpus=corpus.pk).exists():
             continue
         if user is None or options.get("grant_roles"):
@@ -65,7 +67,7 @@ def creating(named: Named, staged: StagedImport) -> Steps:
     """Create the accounts that are missing. They have no password until an admin sends a link."""
     for name in sorted(set(named.user_names.values())):
         if not User.objects.filter(username=name).exists():
-            user = people.create(username=name, is_active=name != GOLD_AUTHOR, is_model=name in named.models)
+            user = people.create(username=name, is_active=name != GOLD_AUTHOR)
             staged.new_users.append(user.pk)
             staged.save(update_fields=["new_users"])
             yield

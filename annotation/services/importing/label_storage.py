@@ -191,6 +191,7 @@ def _store_gold(campaign: Campaign, pair: Pair, answer: Answer, author: User, st
 
 def _store_predictions(campaign: Campaign, labels: PairLabels, stored: StoredPairs) -> None:
     key = stored.key_of(labels)
+    campaign.version += bool(labels.predictions)
     for model, answer in labels.predictions.items():
         if earlier := stored.predictions.get((key, model)):
             earlier.label, earlier.score = answer.label, answer.score

@@ -21,6 +21,7 @@ from annotation.services.importing import (
     import_options,
     label_plans,
     label_storage,
+    model_labels,
     side_matching,
     staging,
     target_campaign,
@@ -75,6 +76,7 @@ def import_files(
             yield source, reading, import_options.pair_options(campaign, scheme, own)
 
     readings = read_pairs(requests())
+    model_labels.set_apart(readings, own_options)
     importer = _Importer(corpus, campaign, target_campaign.rules_for(readings, scheme, options), store, actor)
     order = sorted(range(len(readings)), key=lambda n: any(pair.gold for pair in readings[n].pairs))
     for done, position in enumerate(order):
@@ -159,6 +161,7 @@ class _Importer:
     def _plan(self, reading: PairReading, options: Options, report: Report) -> _Planned:
         """Check the file against the corpus and the campaign, and fill in its report."""
         campaign = target_campaign.find(corpus=self.corpus, name=self.campaign, options=options)
+        model_labels.check_names(campaign, reading)
         named = annotators.find(self.corpus, reading, options, self.actor)
         report.outsiders = named.outsiders
         matched = side_matching.match(corpus=self.corpus, campaign=campaign, reading=reading)

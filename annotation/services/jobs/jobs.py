@@ -124,6 +124,15 @@ def available() -> QuerySet[Job]:
     return Job.objects.filter(Q(state=Job.State.QUEUED) | abandoned).order_by("pk")
 
 
+def await_abandoned(job_id: int) -> Job | None:
+    """The job, as soon as no worker holds it. None as soon as one is seen to be alive, or has ended it."""
+    held = Job.objects.filter(pk=job_id, state=Job.State.RUNNING)
+    lease_ends = held.values_list("lease_ends", flat=True).first()
+    while held.filter(lease_ends=lease_ends, lease_ends__gte=timezone.now()).exists():
+        time.sleep(0.2)
+    return available().filter(pk=job_id).first()
+
+
 def execute(job_id: int) -> bool:
     """Run the job, unless it is over or another worker has it. Delivering it twice is harmless."""
     with transaction.atomic():

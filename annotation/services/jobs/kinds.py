@@ -23,6 +23,7 @@ KINDS = {
     "merging.merge": "campaigns.merging.merge",
     "agreement.compute": "agreement.agreement.compute",
     "evaluations.evaluate": "evaluations.evaluations.evaluate",
+    "model_runs.label": "model_runs.model_runs.label",
     "uploads.process": "importing.uploads.process",
     "recordings.transcribe": "importing.transcription.transcribe",
     "releases.freeze": "exports.freezing.freeze",

@@ -9,10 +9,10 @@ from annotation.models import Adjudication, Assignment, Campaign, Pair, User
 from annotation.services import task_types
 from annotation.services.db import paging
 from annotation.services.gold import blindness, gold, rulings, seats, tallies
-from annotation.services.labelling import questions, unfinished
+from annotation.services.labelling import doubted, questions, unfinished
 
 _UNFINISHED = {"skipped": unfinished.skipped, "stuck": unfinished.stuck, "withdrawn": unfinished.withdrawn}
-LISTS = ("disputed", *_UNFINISHED, "settled")
+LISTS = ("disputed", *_UNFINISHED, "settled", "doubted")
 
 
 def page(
@@ -20,12 +20,19 @@ def page(
 ) -> paging.Page[dict[str, Any]]:
     found = paging.by_row_id(listed(campaign, which), after, limit)
     blindness.record_pairs_shown(campaign, viewer, found.rows)
-    return paging.Page(describe(campaign, found.rows), found.next)
+    described = describe(campaign, found.rows)
+    if which == "doubted":  # elsewhere a model would sway a ruling that it is then scored on
+        opinions = doubted.opinions(campaign, found.rows)
+        for pair, case in zip(found.rows, described, strict=True):
+            case["judgments"] += opinions[pair.pk]
+    return paging.Page(described, found.next)
 
 
 def listed(campaign: Campaign, which: str) -> QuerySet[Pair]:
     if which in _UNFINISHED:
         return _UNFINISHED[which](campaign)
+    if which == "doubted":
+        return doubted.listed(campaign)
     if which == "settled":
         return campaign.gold_pairs.filter(decided_by="adjudication")
     return campaign.work_pairs.filter(status=Pair.Status.DISPUTED)
@@ -33,7 +40,7 @@ def listed(campaign: Campaign, which: str) -> QuerySet[Pair]:
 
 def total(campaign: Campaign, which: str) -> int:
     """The length of a list. The long ones come from the tallies."""
-    if which in _UNFINISHED:
+    if which in (*_UNFINISHED, "doubted"):
         return listed(campaign, which).count()
     where = {"decided_by": "adjudication"} if which == "settled" else {"status": Pair.Status.DISPUTED}
     return tallies.total(campaign, **where)

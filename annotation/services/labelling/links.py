@@ -11,7 +11,7 @@ from annotation.errors import Conflict, Forbidden, NotFound, Refused
 from annotation.models import Assignment, Campaign, Document, Judgment, Origin, Pair, Segment, User
 from annotation.services import task_types
 from annotation.services.db.locks import locked
-from annotation.services.gold import aliases, link_scores, pairs
+from annotation.services.gold import aliases, link_scores, model_accounts, pairs
 from annotation.services.labelling import judgments, queue
 from annotation.services.task_types import fixed_sides
 from annotation.services.training import training
@@ -55,6 +55,7 @@ def add(
                     "This request_id was used for another judgment. Make a new one.", code="request_id_reused"
                 )
             if not used:
+                model_accounts.check_is_person(campaign, annotator)
                 _check_may_link(campaign, annotator, waited)
             own = [
                 _assignment(campaign, annotator, a, b, (scores or {}).get((a.pk, b.pk))) for a, b in wanted

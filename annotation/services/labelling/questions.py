@@ -39,6 +39,7 @@ def of_assignments(campaign: Campaign, assignments: Sequence[Assignment]) -> lis
             "revision": assignment.revision,
             "comment": assignment.comment,
             "training": assignment.pair.purpose == Pair.Purpose.TRAINING,
+            **({"suggestion": assignment.suggested_label} if assignment.suggested_label else {}),
         }
         for assignment, pair in zip(assignments, sided, strict=True)
     ]

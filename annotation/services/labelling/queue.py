@@ -7,8 +7,8 @@ from django.utils import timezone
 from annotation.models import Assignment, Campaign, Pair, Participant, User
 from annotation.services.db import bulk, raw_sql
 from annotation.services.db.locks import locked
-from annotation.services.gold import aliases, batches, gold, pairs, seats
-from annotation.services.labelling import quotas
+from annotation.services.gold import aliases, batches, gold, model_accounts, pairs, seats
+from annotation.services.labelling import model_suggestions, quotas
 from annotation.services.ordering import adaptive
 from annotation.services.training import checks
 
@@ -17,6 +17,7 @@ _MAX_PASSES = 50
 
 def claim(*, campaign: Campaign, annotator: User, count: int) -> list[Assignment]:
     """The annotator's held assignments, oldest first, topped up to `count`."""
+    model_accounts.check_is_person(campaign, annotator)
     held, is_dry = _claim(campaign, annotator, count)
     if is_dry and adaptive.refill(campaign):
         held, _ = _claim(campaign, annotator, count)
@@ -40,6 +41,7 @@ def _claim(campaign: Campaign, annotator: User, count: int) -> tuple[list[Assign
             held += _take_work(campaign, participant, first + place - len(held))
             held += checks.hold(campaign, participant, [known], 1)
         held += _take_work(campaign, participant, count - len(held))
+        model_suggestions.attach(campaign, held[first:])
         return held, len(held) < count
 
 

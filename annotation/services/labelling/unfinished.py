@@ -27,6 +27,7 @@ def _able_annotators(campaign: Campaign) -> Iterator[int]:
     people = User.objects.filter(
         has_role(Role.ANNOTATOR) | (is_admin & has_started) | in_crowd, is_active=True
     )
+    people = people if campaign.seats_models else people.filter(is_model=False)
     people = people.exclude(pk__in=campaign.participants.filter(is_set_aside=True).values("annotator"))
     for row_id in people.order_by("pk").values_list("pk", flat=True):
         if campaign.pass_mark is None or training.round_of(campaign, row_id).state != "failed":

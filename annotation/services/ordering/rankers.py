@@ -13,6 +13,7 @@ from django.conf import settings
 from numpy.typing import NDArray
 
 from alignment_engine.candidates.bands import TICKS, to_ticks
+from alignment_engine.ranking.layout import Layout
 from alignment_engine.ranking.pool import initial_depth
 from alignment_engine.ranking.ranker import PairRanker
 from alignment_engine.records import Segment as Record
@@ -20,7 +21,7 @@ from alignment_engine.scoring.methods import Scorer, fit_group
 from annotation.errors import Refused
 from annotation.models import Campaign, Pair, Run, Segment
 from annotation.services.corpora import segments
-from annotation.services.ordering import provisional_labels, pruning
+from annotation.services.ordering import model_signal, provisional_labels, pruning
 from annotation.services.runs import candidates, listed_scores, scoring
 
 Ids = tuple[str, str]  # the ranker knows a segment by its row id, written out
@@ -32,8 +33,9 @@ _MAX_CACHED_RANKERS = 8
 class PreparedRanker:
     """What depends on the texts alone: the ranker's signals, and the run's own method for scores."""
 
-    def __init__(self, run: Run, inputs: dict[int, Record], unused: set[int], embeddings: str) -> None:
-        self.inputs, self.unused = inputs, unused
+    def __init__(self, campaign: Campaign, run: Run, inputs: dict[int, Record], unused: set[int]) -> None:
+        self.inputs, self.unused, self.models = inputs, unused, model_signal.summary(campaign)
+        embeddings = campaign.embeddings
         self.lock = threading.Lock()
         self._method = scoring.method_of(run)
         self._listed = listed_scores.ScoreFinder(run) if run.is_listed else None
@@ -53,8 +55,20 @@ class PreparedRanker:
             vectors = embed([record.text for record in used], embeddings, settings.CACHE)
         folder = pruning.ranker_folder(run.corpus_id)
         scores = _signal(run, unused) if run.is_listed else ()
+        scope = Layout(used, run.scope) if self.models else ()
+        chances = [
+            (row for row in model_signal.chances(campaign, model) if row[:2] in scope)
+            for model, *_ in self.models
+        ]
         self.ranker = PairRanker(
-            used, self._language, run.scope, run.seed, embeddings=vectors, scores=scores, cache_dir=folder
+            used,
+            self._language,
+            run.scope,
+            run.seed,
+            embeddings=vectors,
+            scores=scores,
+            probabilities=chances,
+            cache_dir=folder,
         )
         pruning.prune_cache()
 
@@ -131,7 +145,8 @@ def _prepared(campaign: Campaign) -> PreparedRanker:
     if run is None:
         raise Refused(f"The campaign {campaign.name} was not opened on a run, so it has no pairs in scope.")
     inputs, unused = segments.inputs(run), unused_segments(campaign)
-    key = (run.pk, run.created, campaign.embeddings)
+    models = model_signal.summary(campaign)
+    key = (run.pk, run.created, campaign.embeddings, campaign.pk if models else None)
     with _cache_lock:
         preparing = _preparing.setdefault(key, threading.Lock())
     with preparing:  # a second thread waits for the first one's work, rather than repeat it
@@ -142,9 +157,12 @@ def _prepared(campaign: Campaign) -> PreparedRanker:
                 or sum(len(p.inputs) for p in _cache.values()) > _MAX_CACHED_SEGMENTS
             ):
                 del _cache[next(iter(_cache))]
+        # While a model is at work, each re-rank would otherwise prepare the texts again.
+        if prepared and prepared.models != models and not model_signal.is_growing(campaign):
+            prepared = None
         if prepared is None or (prepared.inputs, prepared.unused) != (inputs, unused):
             del prepared  # its memory is freed before the next one's is needed
-            prepared = PreparedRanker(run, inputs, unused, campaign.embeddings)
+            prepared = PreparedRanker(campaign, run, inputs, unused)
         with _cache_lock:
             _cache[key] = prepared
     return prepared

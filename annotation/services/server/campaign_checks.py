@@ -18,7 +18,7 @@ from annotation.models import (
 from annotation.services import task_types
 from annotation.services.campaigns import lacks, merged_pairs
 from annotation.services.db import bulk
-from annotation.services.gold import gold, pairs, seats, tallies
+from annotation.services.gold import gold, model_accounts, pairs, seats, tallies
 from annotation.services.labelling import unfinished
 
 Action, State = Judgment.Action, Assignment.State
@@ -65,6 +65,8 @@ def problems(campaign: Campaign) -> Iterator[str]:
 
     yield from _withdrawal_problems(campaign)
     yield from _known_problems(campaign)
+    if not campaign.seats_models and model_accounts.seated(campaign).filter(is_set_aside=False).exists():
+        yield "a model's label has a seat"
     yield from _merge_problems(campaign)
     if work != campaign.pair_count:
         yield f"it counts {campaign.pair_count:,} pairs, but has {work:,}"

@@ -15,7 +15,7 @@ from annotation.models import AdminAction, Assignment, Campaign, Judgment, Pair,
 from annotation.services import actions
 from annotation.services.db import bulk
 from annotation.services.db.locks import locked
-from annotation.services.gold import blindness, link_scores, pairs, reapply, seats
+from annotation.services.gold import blindness, link_scores, model_accounts, pairs, reapply, seats
 from annotation.services.gold.events import Cause, Change
 from annotation.services.training import checks, known_answers
 
@@ -42,12 +42,22 @@ def run() -> Iterator[str]:
         message = described and f"The upgrade repaired {campaign.name}: {described}."
         if message and campaign.releases.exists():
             message += " Its releases stay as they were frozen, so make a new one."
+        message = " ".join(filter(None, [message, _about_models(campaign)]))
         with locked(campaign):
             Campaign.objects.filter(pk=campaign.pk).update(needs_repair=False)
             if message:
                 actions.record(None, campaign.corpus_id, message)
         if message:
             yield message
+
+
+def _about_models(campaign: Campaign) -> str:
+    if not (count := model_accounts.gold(campaign.gold_pairs).count()):
+        return ""
+    return (
+        f"In {campaign.name}, {count:,} gold labels are model-labelled, and exports mark them as by_model. "
+        "To leave them to people, set the models' labels aside under Quality."
+    )
 
 
 def _add_known_pairs(campaign: Campaign) -> None:

@@ -3,7 +3,7 @@ import uuid
 import pytest
 from django.core.management import call_command
 
-from annotation.models import Assignment, Campaign, Pair, Participant, Segment, User
+from annotation.models import Assignment, Campaign, Pair, Participant, Segment
 from annotation.services.agreement import agreement
 from annotation.services.campaigns import campaigns
 from annotation.services.editing import segment_edits
@@ -24,7 +24,6 @@ def state():
         (
             sides[a.pair_id],
             a.annotator.username,
-            a.annotator.is_model,
             a.label,
             a.blind_label,
             a.comment,
@@ -57,7 +56,6 @@ def test_an_export_gives_the_same_campaign_on_an_empty_server(
     first, *_ = ann.label(campaign, E, S, S, N, X, X, S, X, N)
     bob.label(campaign, E, S, N, X, X)
     ann.judge(campaign, first, E, comment='=1+1, "so"\n東京')
-    User.objects.filter(username="bob").update(is_model=True)
     disputed = Pair.objects.filter(status="disputed").earliest("pk")
     blindness.record_pairs_shown(campaign, ann.user, [disputed])
     ann.judge(campaign, {"id": disputed.pk}, E)

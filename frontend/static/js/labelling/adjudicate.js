@@ -38,6 +38,7 @@ const EMPTY_MESSAGES = {
   stuck: [`No ${noun}s are stuck`, `A ${noun} appears here if it lacks a label that nobody now in the team can give.`],
   withdrawn: [`No ${noun}s are withdrawn`, `An unfinished ${noun} appears here if its text is excluded or replaced.`],
   settled: ["Nothing is settled yet", "Rulings appear here, where you can change them."],
+  doubted: ["No gold is doubted", "A gold pair appears here if a model confidently gives it another label."],
 };
 
 /** A case's ruling, unless a label has changed since. @param {Case | undefined} found */

@@ -69,6 +69,7 @@ function updateControls() {
   const isTraining = Boolean(screen?.current.training);
   showProgress(claimed, isTraining, noun);
   if (!screen) showWhyEmpty(claimed, noun);
+  showSuggestion(screen?.current.suggestion);
   find("#list-tools").hidden = !screen?.isList;
   if (screen?.isList) {
     const rest = screen.unanswered.length;
@@ -79,6 +80,13 @@ function updateControls() {
   control("undo").disabled = !undoStack.length || isClosed();
   control("view").setAttribute("aria-pressed", String(wantsList));
   control("resume").hidden = !claimed.isPaused;
+}
+
+/** @param {string | undefined} label */
+function showSuggestion(label) {
+  const line = find("#model-suggestion");
+  line.hidden = !label;
+  setText(line, label ? `A model suggests: ${workspace.describe(label)}. It may be wrong.` : "");
 }
 
 /** Make another row of the list current. @param {number} index */

@@ -9,7 +9,8 @@ import { element } from "./dom.js";
  *   original?: import("../originals/player.js").Clip | import("../originals/pictures.js").Picture}} Segment
  * @typedef {[number, number][]} Spans
  * @typedef {{id: number, left: Segment, right: Segment, revision: number, comment: string, training?: boolean,
- *   shared?: {left: Spans, right: Spans}, savedComment?: string}} Pair `savedComment` is set while a comment is edited
+ *   shared?: {left: Spans, right: Spans}, suggestion?: string,
+ *   savedComment?: string}} Pair `savedComment` is set while a comment is edited
  */
 
 export const language = document.querySelector("[data-language]")?.getAttribute("data-language") ?? "";

@@ -1,0 +1,1 @@
+"""Have a model label a campaign's pairs, through an OpenAI-compatible endpoint."""
