@@ -66,10 +66,15 @@ BLOCK_COLUMNS: dict[str, dict[str, type]] = {
     "gold": {"block": int, "tags": list, "faces": list},
     "judgments": {"block": int, "tags": list, "suggestion": str, "finished": bool},
 }
+# What both of them gain in other campaigns. Spans are [[start, end], ...], as JSON in a format with types.
+EXTRA_COLUMNS: dict[str, type] = {
+    **dict.fromkeys(("tags", "evidence_a", "evidence_b", "source_texts"), list),
+    **dict.fromkeys(("spans_a", "spans_b"), str),
+}
 
 TEXTS = ("text", "text_a", "text_b", "text_left", "text_right")
 # Left out of a stand-off export. A comment may quote the text.
-_TEXT_COLUMNS = (*TEXTS, "comment", "speaker")
+TEXT_COLUMNS = (*TEXTS, "comment", "speaker", "evidence_a", "evidence_b", "source_texts")
 _OFFSET_COLUMNS = ("start_a", "end_a", "start_b", "end_b")
 
 
@@ -77,7 +82,7 @@ def columns_of(table: str, standoff: bool = False) -> dict[str, type]:
     """A table's columns. Stand-off, there are offsets and checksums in place of text."""
     if not standoff:
         return COLUMNS[table]
-    columns = {name: kind for name, kind in COLUMNS[table].items() if name not in _TEXT_COLUMNS}
+    columns = {name: kind for name, kind in COLUMNS[table].items() if name not in TEXT_COLUMNS}
     if table == "gold":
         columns |= dict.fromkeys(_OFFSET_COLUMNS, int)
     columns |= {f"{name}_sha256": str for name in COLUMNS[table] if name.startswith("text")}

@@ -7,7 +7,13 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from alignment_engine.writers.cells import as_json, utf8
-from alignment_engine.writers.columns import BLOCK_COLUMNS, columns_of, with_checksums
+from alignment_engine.writers.columns import (
+    BLOCK_COLUMNS,
+    EXTRA_COLUMNS,
+    TEXT_COLUMNS,
+    columns_of,
+    with_checksums,
+)
 from alignment_engine.writers.croissant import croissant
 from alignment_engine.writers.dataset import Dataset, File, Row
 from alignment_engine.writers.folders import checksum_file, checksummed
@@ -103,6 +109,9 @@ def _columns(dataset: Dataset, table: str) -> dict[str, type]:
     columns = columns_of(table, dataset.standoff)
     if dataset.sides is not None:
         columns = columns | BLOCK_COLUMNS.get(table, {})
+    for name in dataset.study.get("extra_columns", ()) if table in ("gold", "judgments") else ():
+        if not (dataset.standoff and name in TEXT_COLUMNS):
+            columns = columns | {name: EXTRA_COLUMNS[name]}
     return {name: list if name in lists else kind for name, kind in columns.items()}
 
 

@@ -22,6 +22,12 @@ _NOT_UNLINKED = (
     "that is in no block was not judged or not settled, and may well have one."
 )
 
+_GOLD_MARKS = (
+    "A gold pair's tags and evidence spans are the adjudicator's, where they set any. Otherwise they come "
+    "from the annotators who gave the gold label: a tag needs more than half of them, and a character more "
+    "than half of those who marked anything in its text. Offsets count code points."
+)
+
 _POLICIES = {
     "unanimous": "A label that all of a {item}'s annotators gave is gold. The rest go to an adjudicator.",
     "majority": "A label that most of a {item}'s annotators gave is gold. The rest go to an adjudicator.",
@@ -173,6 +179,8 @@ def _gold(study: Study) -> Iterator[Part]:
         yield from _choices(study["choices"]["counts"]) if "choices" in study else _grades(study)
     rows = [[how, f"{n:,}"] for how, n in decided_by.items()]
     yield ReportTable("decisions", "How the gold was decided", ["Decided by", f"{item.title()}s"], rows)
+    if {"tags", "spans_a"} & set(study.get("extra_columns", ())):
+        yield _GOLD_MARKS
     if known := decided_by.get("known"):
         yield (
             f"The gold includes {plural(known, item)} used for training or checks, marked as known. Each has "

@@ -46,6 +46,15 @@ def agreement_parts(report: Mapping[str, Any], item: str) -> Iterator[Part]:
     yield Chart("agreement", "Agreement on all labels, from 0 to 1", bars, 1)
     yield _pairs_table("kappa", "Cohen's kappa", report["pairs"], kappas)
     yield from block_agreement_parts(report["pairs"])
+    if report.get("tags"):
+        rows = [
+            [r["tag"], f"{r['n']:,}", f"{r['chosen']:,}", _interval_text("alpha", r["alpha_nominal"])]
+            for r in report["tags"]
+        ]
+        yield ReportTable("tags", "Agreement on tags", ["Tag", "n", "Chosen", "Krippendorff's alpha"], rows)
+    if any(pair["n"] for pair in report.get("spans", ())):
+        measures = {"Character F1": "span_f1", "Character kappa": "span_kappa", "Any overlap": "span_overlap"}
+        yield _pairs_table("spans", "Agreement on evidence spans", report["spans"], measures)
 
 
 def block_agreement_parts(pairs: Sequence[Mapping[str, Any]]) -> Iterator[Part]:

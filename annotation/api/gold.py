@@ -7,6 +7,7 @@ from rest_framework.response import Response
 
 from annotation.access import Right
 from annotation.api.base import Endpoint, PageQuery, page_body, paged
+from annotation.api.labelling.marks import Marked
 from annotation.api.labelling.questions import SidedPair
 from annotation.models import Judgment, Pair, PairEvent
 from annotation.services.gold import history
@@ -23,7 +24,7 @@ class StartedPair(SidedPair):
     is_withdrawn = serializers.BooleanField(help_text="One of its segments is excluded or replaced.")
 
 
-class HistoryEntry(serializers.Serializer):
+class HistoryEntry(Marked):
     kind = serializers.CharField(help_text=f"One of {', '.join(Judgment.Action.values)}, ruling, status.")
     created = serializers.DateTimeField()
     by = serializers.CharField(allow_null=True)

@@ -47,6 +47,7 @@ class Question(serializers.Serializer):
     group = serializers.CharField(allow_blank=True)
     surroundings = Side(many=True, help_text="The segment with the rest of its slide, or its neighbours.")
     topics = _names(help_text="Those to choose from, in a campaign of topics.")
+    likeliest = _names(help_text="The ids of its likeliest sources, best first, in a campaign of sources.")
     descriptions = serializers.DictField(help_text="Of the topics that have one.")
 
 

@@ -126,6 +126,7 @@ class Guidelines(models.Model):
     version = models.PositiveIntegerField()
     text = models.TextField(blank=True)  # Markdown
     examples = models.JSONField(default=list)  # of {"left", "right", "label", "reason"}
+    scheme_json = models.JSONField(null=True)  # as the campaign was worded then, if that has changed since
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -118,6 +118,8 @@ class Assignment(models.Model):
     label = models.TextField(blank=True)
     comment = models.TextField(blank=True)
     blind_label = models.TextField(blank=True)  # the last one given before seeing anyone else's, for kappa
+    marks = models.JSONField(null=True)  # the label's tags and spans; see `services.task_types.marks`
+    blind_marks = models.JSONField(null=True)
     saw_others = models.BooleanField(default=False)
     first_labelled = models.DateTimeField(null=True)
     suggested_by = models.CharField(max_length=150, blank=True, default="", db_default="")  # a model
@@ -151,6 +153,7 @@ class Judgment(models.Model):
     action = models.CharField(max_length=10, choices=Action.choices, default=Action.LABEL)
     label = models.TextField(blank=True)
     comment = models.TextField(blank=True)
+    marks = models.JSONField(null=True)
     seconds = models.FloatField(null=True)
     view = models.CharField(max_length=20, default="pair")
     guidelines_version = models.PositiveIntegerField()
@@ -169,6 +172,7 @@ class Adjudication(models.Model):
     adjudicator = models.ForeignKey(User, models.PROTECT, related_name="+")
     label = models.TextField(blank=True)
     comment = models.TextField(blank=True)
+    marks = models.JSONField(null=True)  # those that the adjudicator set, in place of the annotators'
     basis = models.CharField(max_length=32)  # `rulings.basis_of` of the labels that were shown
     seen = models.JSONField(default=dict)  # the labels that it overrules, by annotator's row id
     request_id = models.UUIDField(unique=True)

@@ -63,7 +63,7 @@ def test_the_next_question_shows_without_the_network(visit, sources, ann):
     press(page, "0 Space Enter")
     expect_question(page, "And schools")
     page.context.set_offline(False)
-    assert own_labels(page, ann, "origins") == [[], ["herald:1"]]
+    assert own_labels(page, ann, "origins") == [[], ["post:2"]]  # the likeliest comes first
 
 
 def test_keys_do_nothing_until_the_question_has_loaded(visit, sources, ann):
@@ -89,7 +89,7 @@ def test_sources_are_revised_in_the_history(visit, accessibility_faults, sources
     expect_question(page, "Well the harbour")
     press(page, "0 u")
     type_keys(page, "cunsure\n")
-    assert own_labels(page, ann, "origins") == [["herald:1"], ["herald:2", "herald:3"], []]
+    assert own_labels(page, ann, "origins") == [["herald:1"], ["herald:1", "herald:2"], []]
     page.select_option("#filter", label="With a comment")
     expect(page.locator(".pair-row")).to_contain_text(["unsure"])
     expect(page.locator(".pair-row")).to_have_count(1)

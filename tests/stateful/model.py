@@ -15,6 +15,7 @@ class Entry:
     state: str = "held"  # or labelled, skipped, expired
     label: object = None
     blind_label: object = None
+    marks: dict = field(default_factory=dict)
     has_seat: bool = False
     has_labelled: bool = False
     is_lapsed: bool = False
@@ -31,6 +32,7 @@ class Question:
     began_as_known: bool = False
     entries: dict = field(default_factory=dict)  # by name, in the order of arrival
     ruling: object = None
+    ruled_marks: dict = field(default_factory=dict)
     overruled: dict = field(default_factory=dict)
     was_ruled: bool = False
     needs_ruling: bool = False  # after a merge's conflict
@@ -173,6 +175,7 @@ class Model:
         if name in question.saw_gold and has_answer and not is_imported:
             question.unblinded.add(name)
         entry.label, entry.is_lapsed = label, False
+        entry.marks = entry.marks if action == "label" else {}
         entry.is_unfinished = keeps_lease and action == "label"
         if action == "skip":
             entry.state, entry.has_seat = "skipped", False
@@ -184,8 +187,9 @@ class Model:
             entry.blind_label = label
         self.settle()
 
-    def rule(self, key, label):
+    def rule(self, key, label, marks=()):
         question = self.questions[key]
+        question.ruled_marks = dict(marks)
         question.ruling, question.was_ruled = label, True
         question.needs_ruling &= label is None
         question.overruled = {name: entry.label for name, entry in question.entries.items()}

@@ -13,6 +13,7 @@ from annotation.services.gold import gold, reapply
 from tests.stateful.documents import DocumentStudy
 from tests.stateful.growing import GrowingStudy
 from tests.stateful.machine import Study
+from tests.stateful.marks import Claims, MarkedStudy
 from tests.stateful.tasks import Documents, Pairs, Sources, Topics
 
 pytestmark = pytest.mark.django_db
@@ -44,6 +45,10 @@ def test_a_documents_campaign_agrees_with_the_model():
 @pytest.mark.parametrize(("task", "examples"), [(Pairs, 2), (Sources, 2)])
 def test_so_it_does_when_the_campaign_is_extended_and_merged(task, examples):
     explore(task(), examples, GrowingStudy)
+
+
+def test_own_labels_with_fixed_sides_and_marks_agree_with_the_model():
+    explore(Claims(), 3, MarkedStudy)
 
 
 def test_it_catches_a_ruling_that_lapses_with_any_new_label(monkeypatch):

@@ -15,6 +15,7 @@ _ALIASES = {
     "comment": ("comments", "note", "notes"),
     "prediction": ("predicted_label",),
 }
+_MARK_COLUMNS = ("tags", "spans_a", "spans_b")
 _TIME_HEADERS = ("created_at", "labelled_at", "labeled_at", "annotated_at", "timestamp")
 # One column for each person, as in a spreadsheet that was passed around.
 _PERSON_COLUMN = re.compile(
@@ -41,6 +42,9 @@ def read(table: Table, options: PairOptions) -> list[Item]:
             f"({listing(table.columns)}) holds them, choose it with --column label=NAME."
             + (" To order pairs by its scores, start a run from this file instead." * ("score" in table))
         )
+    marked = (row.value(column) for column in _MARK_COLUMNS if column in table for row in table.rows)
+    if any(cell not in (None, "", "[]", []) for cell in marked):
+        table.warnings.append(f"{table.name} has tags or spans. Only its labels are imported.")
     table.assign_first("created", _TIME_HEADERS if "annotator" in table else ())
     times = read_times(table, "created")
     items = []

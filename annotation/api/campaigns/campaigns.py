@@ -71,7 +71,12 @@ def _names(**options: Any) -> serializers.ListField:
     return serializers.ListField(child=child, max_length=1000, required=False, **options)
 
 
-class NewCampaign(Rules, NewScale, Wording):
+class MarkRules(serializers.Serializer):
+    tags = _names(help_text="That a label may have. They are only added.")
+    spans = serializers.BooleanField(required=False, help_text="Whether a label may have evidence spans.")
+
+
+class NewCampaign(Rules, NewScale, Wording, MarkRules):
     labels = _names(help_text="Labels that have no order, in place of a scale.")
     aligned = _names(help_text="Those of `labels` that count as aligned. Default: none.")
     left = serializers.CharField(
@@ -83,7 +88,7 @@ class NewCampaign(Rules, NewScale, Wording):
     guidelines = serializers.CharField(allow_blank=True, default="", help_text="Markdown.")
 
 
-class RuleChanges(Rules, Wording):
+class RuleChanges(Rules, Wording, MarkRules):
     aligned = _names(help_text="The labels that count as aligned, where they have no order.")
     aligned_from = serializers.IntegerField(help_text="The lowest grade that counts as aligned.")
 
@@ -104,6 +109,8 @@ class CampaignSerializer(Rules):
     labels = LabelSerializer(many=True, source="scheme.labels", help_text="Those to choose from.")
     fixed_sides = serializers.SerializerMethodField()
     side_names = serializers.SerializerMethodField()
+    tags = serializers.ListField(child=serializers.CharField(), source="task_options.tags", default=list)
+    spans = serializers.BooleanField(source="task_options.spans", default=False)
     guidelines_version = serializers.IntegerField()
     created = serializers.DateTimeField()
 

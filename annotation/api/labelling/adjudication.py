@@ -7,6 +7,7 @@ from rest_framework.response import Response
 
 from annotation.access import Right
 from annotation.api.base import PageQuery, RowId, page_body
+from annotation.api.labelling.marks import Marked
 from annotation.api.labelling.outbox import OutboxEndpoint
 from annotation.api.labelling.questions import SidedPair
 from annotation.models import Pair
@@ -18,14 +19,14 @@ class CaseQuery(PageQuery):
     list = serializers.ChoiceField(cases.LISTS, default="disputed")
 
 
-class Opinion(serializers.Serializer):
+class Opinion(Marked):
     annotator = serializers.CharField()
     label = serializers.JSONField(allow_null=True, help_text="Null for a skip.")  # type: ignore[assignment]
     comment = serializers.CharField(allow_blank=True)
     counted = serializers.BooleanField(help_text="False for a skip, and for an extra or set-aside label.")
 
 
-class Ruling(serializers.Serializer):
+class Ruling(Marked):
     adjudicator = serializers.CharField(allow_null=True)
     label = serializers.JSONField()  # type: ignore[assignment]
     comment = serializers.CharField(allow_blank=True)
@@ -48,7 +49,7 @@ class CasePage(serializers.Serializer):
     total = serializers.IntegerField()
 
 
-class NewAdjudication(serializers.Serializer):
+class NewAdjudication(Marked):
     pair = RowId()
     label = serializers.JSONField(allow_null=True, help_text="Null withdraws the ruling.")  # type: ignore[assignment]
     request_id = serializers.UUIDField()

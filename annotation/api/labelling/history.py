@@ -8,6 +8,7 @@ from rest_framework.response import Response
 from annotation.access import Right
 from annotation.api.base import PageQuery, page_body, paged
 from annotation.api.labelling.judgments import HeldPair
+from annotation.api.labelling.marks import Marked
 from annotation.api.labelling.outbox import OutboxEndpoint
 from annotation.services.labelling import history
 
@@ -17,7 +18,7 @@ class HistoryQuery(PageQuery):
     only = serializers.ChoiceField(["skipped", "commented"], required=False)
 
 
-class OwnPair(HeldPair):
+class OwnPair(HeldPair, Marked):
     label = serializers.JSONField(allow_null=True, help_text="Null for a skip.")  # type: ignore[assignment]
     extra = serializers.BooleanField(help_text="Kept, but outside kappa and gold.")
 

@@ -8,6 +8,7 @@ from rest_framework.response import Response
 from annotation.access import Right
 from annotation.api.base import RowId
 from annotation.api.blocks.serializers import OwnStretch
+from annotation.api.labelling.marks import Marked
 from annotation.api.labelling.outbox import OutboxEndpoint
 from annotation.api.labelling.questions import SidedPair
 from annotation.models import Judgment
@@ -41,7 +42,7 @@ class Claimed(serializers.Serializer):
     training = serializers.DictField(allow_null=True, help_text="Your training round, when you get no pair.")
 
 
-class NewJudgment(serializers.Serializer):
+class NewJudgment(Marked):
     pair = RowId()
     label = serializers.JSONField(required=False, allow_null=True)  # type: ignore[assignment]
     request_id = serializers.UUIDField()

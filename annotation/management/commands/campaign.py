@@ -17,7 +17,7 @@ from annotation.services.runs import runs
 from annotation.services.task_types import documents
 
 _RULES = (*campaign_flags.RULES, "order", "lease_seconds", "highlight", "embeddings", "is_open")
-_DOCUMENT_OPTIONS = ("tags", "stretch_size", "suggestion_share")
+_DOCUMENT_OPTIONS = ("stretch_size", "suggestion_share")
 
 
 class _DefaultGrade(int):
@@ -83,6 +83,10 @@ class Command(base.Command):
             "--fixed-sides", action="store_true", help="without --left, the earlier document is on the left"
         )
         parser.add_argument("--side-names", type=_names, metavar="LEFT,RIGHT", help="such as Source,Claim")
+        parser.add_argument("--tags", type=_names, metavar="A,B,...", help="that a pair or a block may have")
+        parser.add_argument(
+            "--spans", action="store_const", const=True, help="annotators may select evidence in either text"
+        )
         parser.add_argument(
             "--change", action="store_true", help="change the rules of a campaign that exists"
         )
@@ -91,7 +95,6 @@ class Command(base.Command):
         )
         parser.add_argument("--reopen", action="store_const", const=True, dest="is_open")
         whole = parser.add_argument_group("whole documents")
-        whole.add_argument("--tags", type=_names, metavar="A,B,...", help="that a block may have")
         whole.add_argument(
             "--stretch-size",
             type=int,
@@ -107,7 +110,7 @@ class Command(base.Command):
 
     def handle(self, *, corpus: str, name: str, scale: str, aligned_from: int, **options: Any) -> None:
         owner, started = corpora.named(corpus), timezone.now()
-        rules = campaign_flags.given(options, _RULES)
+        rules = campaign_flags.given(options, (*_RULES, "tags", "spans"))
         whole = {key: options[key] for key in _DOCUMENT_OPTIONS if options[key] is not None}
         if (names := options["side_names"]) is not None:
             if len(names) != 2:

@@ -18,8 +18,9 @@ from annotation.services.gold.events import Cause, Change
 from annotation.services.names import checked_name
 from annotation.services.ordering import adaptive, pruning
 from annotation.services.runs import candidates, languages
-from annotation.services.task_types import documents
+from annotation.services.task_types import documents, marks
 from annotation.services.task_types import fixed_sides as sides
+from annotation.services.task_types import tags as tag_lists
 from annotation.services.task_types.choices import Setup, check_modalities
 
 MAX_OVERLAP = 100
@@ -35,6 +36,8 @@ def create(
     guidelines: str = "",
     left: str = "",
     fixed_sides: bool = False,
+    tags: Sequence[str] = (),
+    spans: bool | None = None,
     actor: User | None = None,
     **rules: Any,
 ) -> Campaign:
@@ -42,6 +45,7 @@ def create(
     words = wording.take(rules)
     campaign = Campaign(corpus=corpus, name=checked_name(name, "campaign"), run=run, **rules)
     campaign.task_options |= sides.options_for(corpus, run, left, fixed_sides)
+    campaign.task_options = marks.with_options(campaign, tags, spans)
     campaign.scheme = scheme or Scheme.of_scale()
     campaign.scheme = wording.reworded(campaign, **words)
     campaign.closed = None if campaign.is_open else timezone.now()
@@ -100,7 +104,7 @@ def create_on_documents(
     check_modalities(corpus, [left] if left else [])
     options: dict[str, Any] = {
         "left": left,
-        "tags": documents.checked_tags(tags),
+        "tags": tag_lists.checked_names(tags),
         "stretch_size": stretch_size,
     }
     options["suggestion_share"] = documents.checked_share(suggestion_share)
@@ -148,6 +152,7 @@ def change(
     """Change rules. Whatever is given, an earlier change that was interrupted goes on."""
     with locked(campaign) as campaign:
         wording.change(campaign, actor, **wording.take(rules))
+        _add_marks(campaign, rules.pop("tags", ()), rules.pop("spans", None), actor)
         if aligned_from is not None:
             _move_cut(campaign, aligned_from, actor)
         changed = {name: value for name, value in rules.items() if getattr(campaign, name) != value}
@@ -171,6 +176,17 @@ def change(
         if changed:
             actions.record(actor, campaign.corpus_id, f"In {campaign.name}, set {described}")
     return campaign
+
+
+def _add_marks(campaign: Campaign, tags: Sequence[str], spans: bool | None, actor: User | None) -> None:
+    if (options := marks.with_options(campaign, tags, spans)) == campaign.task_options:
+        return
+    new = [f"the tag {tag}" for tag in options.get("tags", ()) if tag not in tag_lists.of(campaign)]
+    new += ["evidence spans"] * (options.get("spans") != campaign.task_options.get("spans"))
+    campaign.task_options = options
+    campaign.save(update_fields=["task_options"])
+    campaign.version += 1
+    actions.record(actor, campaign.corpus_id, f"In {campaign.name}, added {', '.join(new)}")
 
 
 def _move_cut(campaign: Campaign, aligned_from: int, actor: User | None) -> None:

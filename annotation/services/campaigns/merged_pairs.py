@@ -150,7 +150,7 @@ class _Copier:
             last.request_id, last.seconds = uuid.uuid4(), None
             history = [*history, last]  # the present label is the last revision, so it is stated again
         else:
-            own.label, own.comment = other.label, other.comment
+            own.label, own.comment, own.marks = other.label, other.comment, other.marks
             own.state = State.EXPIRED if other.state == State.HELD else other.state
             self._copy_block(other.pair_id, other.pk, pair, own)
         for judgment in history:
@@ -160,8 +160,10 @@ class _Copier:
             raw_sql.insert(judgment)
         if other.first_labelled and (not own.first_labelled or other.first_labelled < own.first_labelled):
             own.first_labelled, own.blind_label = other.first_labelled, other.blind_label
+            own.blind_marks = other.blind_marks
         elif other.first_labelled == own.first_labelled and not own.saw_others:
             own.blind_label = other.blind_label or own.blind_label  # a change that came late
+            own.blind_marks = other.blind_marks if other.blind_label else own.blind_marks
         own.saw_others |= other.saw_others
         if other.suggested_by:
             own.suggested_by, own.suggested_label = other.suggested_by, other.suggested_label

@@ -1,6 +1,7 @@
 """A campaign's wording: its question, and what its labels and sides are said to mean."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -53,6 +54,7 @@ def change(campaign: Campaign, actor: User | None, **wording: Any) -> None:
     if scheme == campaign.scheme:
         return
     last = campaign.guidelines.get(version=campaign.guidelines_version)
+    campaign.guidelines.filter(scheme_json__isnull=True).update(scheme_json=campaign.scheme_json)
     campaign.scheme = scheme
     campaign.guidelines_version += 1
     campaign.save(update_fields=["scheme_json", "guidelines_version"])
@@ -65,6 +67,13 @@ def change(campaign: Campaign, actor: User | None, **wording: Any) -> None:
         f"In {campaign.name}, changed the wording, as version {campaign.guidelines_version} of the "
         f"guidelines. It asks: {task_types.of(campaign).question}",
     )
+
+
+def as_of(campaign: Campaign, version: Guidelines) -> tuple[str, Scheme]:
+    """The question and the labels as they were worded under a version of the guidelines."""
+    then = copy(campaign)
+    then.scheme_json = version.scheme_json or campaign.scheme_json
+    return task_types.of(then).question, then.scheme
 
 
 def _described(scheme: Scheme, descriptions: Mapping[str, str]) -> Scheme:

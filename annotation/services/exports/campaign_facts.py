@@ -12,7 +12,7 @@ from annotation.models import Assignment, Campaign, Corpus, Pair, Run, Segment
 from annotation.services import task_types
 from annotation.services.campaigns import lacks
 from annotation.services.corpora import corpora
-from annotation.services.exports import export_rows, label_tables, pseudonyms
+from annotation.services.exports import export_rows, extra_columns, label_tables, pseudonyms
 from annotation.services.ordering import estimates
 from annotation.services.runs import runs
 
@@ -66,6 +66,7 @@ def outline(campaign: Campaign) -> dict[str, Any]:
             "labels": campaign.scheme.to_json()["labels"],
             "created": campaign.created.date().isoformat(),
         },
+        "extra_columns": extra_columns.names(campaign),
         **task.study_facts(_gold_answers(campaign)),
     }
 

@@ -23,6 +23,7 @@ from annotation.models import (
     Segment,
 )
 from annotation.services import task_types
+from annotation.services.exports import extra_columns
 from annotation.services.gold import model_accounts
 from annotation.services.runs import candidates, listed_scores
 
@@ -141,7 +142,8 @@ def gold(
                 band=None if row["band"] is None else band_name(row["band"]),
                 campaign=campaign.name,
             )
-            yield (0, campaign.pk, pk), row
+        extra_columns.add_to_gold(campaign, page)
+        yield from (((0, campaign.pk, pk), row) for pk, row in page.items())
 
 
 def judgments(
@@ -162,7 +164,7 @@ def judgments(
         given = {row[name] for row in page.values() for name in ("label", "blind_label") if row[name]}
         answers = task_types.of(campaign).decode_all(given)
         scheme = campaign.scheme
-        for pk, row in page.items():
+        for row in page.values():
             row.update({name: row[name] or None for name in ("suggested_by", "suggested_label")})
             is_counted, is_set_aside = row.pop("seat") is not None, row.pop("is_set_aside")
             row.update(
@@ -174,7 +176,8 @@ def judgments(
                 standing="counted" if is_counted else "set_aside" if is_set_aside else "extra",
                 campaign=campaign.name,
             )
-            yield (0, campaign.pk, pk), row
+        extra_columns.add_to_judgments(campaign, page)
+        yield from (((0, campaign.pk, pk), row) for pk, row in page.items())
 
 
 def label_columns(answer: Any, scheme: Scheme) -> dict[str, Any]:

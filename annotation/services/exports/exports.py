@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from alignment_engine.writers.columns import COLUMNS, SegmentColumns, columns_of, with_checksums
+from alignment_engine.writers.columns import COLUMNS, TEXT_COLUMNS, SegmentColumns, columns_of, with_checksums
 from alignment_engine.writers.dataset import Dataset, File, Row
 from alignment_engine.writers.folders import save_file, save_folder, zipped
 from alignment_engine.writers.formats import DATASET_FORMATS, FolderFormat
@@ -114,7 +114,8 @@ def prepare(
         )
     else:
         known = TABLE_FORMATS[format]
-        more = [*_run_columns(scored), *label_tables.more_columns(table, chosen)]
+        extra = releases.study(frozen).get("extra_columns", []) if frozen else None
+        more = [*_run_columns(scored), *label_tables.more_columns(table, chosen, extra)]
         content = partial(_table_bytes, format, table, partial(rows, table), standoff, more)
         export = Export(f"{stem}-{table}.{known.extension}", known.content_type, content)
     if not frozen:
@@ -242,6 +243,7 @@ def _table_bytes(
     format: str, table: str, rows: Callable[[], Iterator[Row]], standoff: bool, more: list[str]
 ) -> Iterator[bytes]:
     if standoff:
+        more = [name for name in more if name not in TEXT_COLUMNS]
         return write_table(format, [*columns_of(table, standoff), *more], map(with_checksums, rows()))
     if table == "segments":
         columns = SegmentColumns(rows())

@@ -16,8 +16,9 @@ from alignment_engine.writers.dataset import File
 from alignment_engine.writers.folders import checksummed
 from alignment_engine.writers.tables import write_table
 from annotation.errors import Conflict, Refused
-from annotation.models import Campaign, Corpus, Job, Release, ReleaseChunk
+from annotation.models import Campaign, Corpus, Guidelines, Job, Release, ReleaseChunk
 from annotation.services import task_types
+from annotation.services.campaigns import wording
 from annotation.services.exports import campaign_facts, export_rows, label_tables, live_data, pseudonyms
 from annotation.services.gold import tallies
 from annotation.services.jobs import jobs
@@ -102,8 +103,16 @@ def _current_files(campaign: Campaign, names: bool) -> Iterator[File]:
     yield "segments.jsonl", write_table("jsonl", [*COLUMNS["segments"], "metadata"], segments)
     facts = campaign_facts.describe(campaign, names=names)
     yield STUDY, [utf8(json.dumps(facts, ensure_ascii=False, indent=1) + "\n")]
-    versions = campaign.guidelines.order_by("version").values("version", "text", "examples")
-    yield "guidelines.jsonl", write_table("jsonl", ["version", "text", "examples"], versions)
+    versions = (_as_row(campaign, version) for version in campaign.guidelines.order_by("version"))
+    yield (
+        "guidelines.jsonl",
+        write_table("jsonl", ["version", "text", "examples", "question", "labels"], versions),
+    )
+
+
+def _as_row(campaign: Campaign, version: Guidelines) -> dict[str, Any]:
+    question, scheme = wording.as_of(campaign, version)
+    return vars(version) | {"question": question, "labels": scheme.to_json()["labels"]}
 
 
 def _compress(files: Iterable[File], scratch: IO[bytes]) -> list[_Chunk]:

@@ -16,7 +16,7 @@ from annotation.models import Assignment, Campaign, Pair, Segment
 from annotation.services import task_types
 from annotation.services.blocks import gold_blocks, stretches
 from annotation.services.db import bulk
-from annotation.services.exports import export_rows
+from annotation.services.exports import export_rows, extra_columns
 from annotation.services.exports.export_rows import FETCH_SIZE, START, Cursor, Rows
 from annotation.services.gold import model_accounts
 from annotation.services.task_types import documents
@@ -24,10 +24,14 @@ from annotation.services.task_types import documents
 TABLES = ("gold", "judgments", "blocks")
 
 
-def more_columns(table: str, campaigns: Sequence[Campaign]) -> list[str]:
-    """Those that a table gains if one of its campaigns has blocks."""
+def more_columns(table: str, campaigns: Sequence[Campaign], extra: Sequence[str] | None = None) -> list[str]:
+    """Those that a table gains from its campaigns. A release names the `extra` ones that it was made with."""
     has_blocks = any(task_types.of(campaign).has_blocks for campaign in campaigns)
-    return list(BLOCK_COLUMNS.get(table, ())) if has_blocks else []
+    if table not in BLOCK_COLUMNS:
+        return []
+    if extra is None:
+        extra = [name for campaign in campaigns for name in extra_columns.names(campaign)]
+    return list(dict.fromkeys([*(BLOCK_COLUMNS[table] if has_blocks else ()), *extra]))
 
 
 def rows(table: str, campaigns: Sequence[Campaign], after: Cursor = START, fetch: int = FETCH_SIZE) -> Rows:

@@ -13,7 +13,11 @@ from annotation.services.gold import blindness
 def diff(old: Release, new: Release, limit: int | None = None, *, viewer: User | None) -> dict[str, Any]:
     """The gold pairs that were added, removed or relabelled. `limit` caps each list, but not its count."""
     blindness.record_gold_shown({old.campaign, new.campaign}, viewer)
-    before = {_pair(row): row["label"] for row in _gold(old)}
+    before, marked, remarked = {}, {}, 0
+    for row in _gold(old):
+        before[_pair(row)] = row["label"]
+        if any(_marks(row)):
+            marked[_pair(row)] = _marks(row)
     counts = dict.fromkeys(("added", "removed", "changed", "unchanged"), 0)
     lists: dict[str, list[dict[str, Any]]] = {"added": [], "removed": [], "changed": []}
 
@@ -27,11 +31,18 @@ def diff(old: Release, new: Release, limit: int | None = None, *, viewer: User |
         was = before.pop(_pair(row), None)
         kind = "added" if was is None else "unchanged" if was == row["label"] else "changed"
         record_change(kind, row, was, row["label"])
+        remarked += kind == "unchanged" and _marks(row) != marked.get(_pair(row), _marks({}))
     for row in _gold(old) if before else ():
         if _pair(row) in before:
             record_change("removed", row, row["label"], None)
     sides = max(task_types.of(release.campaign).sides for release in (old, new))
-    about = {"old": old.number, "new": new.number, "sides": sides, "warning": _warning(old, new)}
+    note = f"Of the unchanged pairs, {remarked:,} have other tags or spans." if remarked else ""
+    about = {
+        "old": old.number,
+        "new": new.number,
+        "sides": sides,
+        "warning": f"{_warning(old, new)} {note}".strip(),
+    }
     return {**about, "counts": counts, **lists}
 
 
@@ -58,6 +69,10 @@ def _warning(old: Release, new: Release) -> str:
     if study(new)["campaign"]["scale"]:
         return f"The lowest label that counts as aligned went from {before[0]} to {after[0]}."
     return f"The aligned labels went from {', '.join(before) or 'none'} to {', '.join(after) or 'none'}."
+
+
+def _marks(row: Row) -> list[Any]:
+    return [row.get(name) or [] for name in ("tags", "spans_a", "spans_b")]
 
 
 def _pair(row: Row) -> tuple[str, str]:

@@ -12,6 +12,7 @@ from annotation.services import task_types
 from annotation.services.corpora import segments
 from annotation.services.db import paging
 from annotation.services.gold import aliases, blindness, events, reapply
+from annotation.services.task_types import marks
 
 Entry = dict[str, Any]
 
@@ -24,14 +25,19 @@ def of_pair(*, campaign: Campaign, viewer: User, pair_id: int) -> dict[str, Any]
         raise NotFound(f"The campaign {campaign.name} has no pair {pair_id}.")
     task = task_types.of(campaign)
     judgments = Judgment.objects.filter(assignment__pair=pair).select_related("assignment__annotator")
-    entries = [_judgment(task, judgment) for judgment in judgments.order_by("pk")]
+    [shown] = _shown(campaign, viewer, [pair])
+    entries = [
+        _judgment(task, one) | marks.decode(campaign, pair, one.marks, shown)
+        for one in judgments.order_by("pk")
+    ]
     for ruling in pair.adjudications.select_related("adjudicator").order_by("pk"):
         said = {"label": task.decode(ruling.label), "comment": ruling.comment}
+        said |= marks.decode(campaign, pair, ruling.marks, shown)
         entries.append(
             {"kind": "ruling", "created": ruling.created, "by": ruling.adjudicator.username, **said}
         )
     entries += (_event(task, event) for event in pair.events.select_related("actor").order_by("pk"))
-    return {**_shown(campaign, viewer, [pair])[0], "history": sorted(entries, key=itemgetter("created"))}
+    return {**shown, "history": sorted(entries, key=itemgetter("created"))}
 
 
 def pairs_of_segment(

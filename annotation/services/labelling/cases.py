@@ -10,6 +10,7 @@ from annotation.services import task_types
 from annotation.services.db import paging
 from annotation.services.gold import blindness, gold, rulings, seats, tallies
 from annotation.services.labelling import doubted, questions, unfinished
+from annotation.services.task_types import marks
 
 _UNFINISHED = {"skipped": unfinished.skipped, "stuck": unfinished.stuck, "withdrawn": unfinished.withdrawn}
 LISTS = ("disputed", *_UNFINISHED, "settled", "doubted")
@@ -57,19 +58,20 @@ def describe(campaign: Campaign, pairs: list[Pair]) -> list[dict[str, Any]]:
     for ruling in Adjudication.objects.filter(pair__in=pairs).select_related("adjudicator").order_by("pk"):
         ruled[ruling.pair_id].append(ruling)
     return [
-        {**sided, **_case(campaign, pair, judged[pair.pk], ruled[pair.pk])}
+        {**sided, **_case(campaign, pair, sided, judged[pair.pk], ruled[pair.pk])}
         for pair, sided in zip(pairs, questions.both_sides(campaign, pairs), strict=True)
     ]
 
 
 def _case(
-    campaign: Campaign, pair: Pair, judged: list[Assignment], ruled: list[Adjudication]
+    campaign: Campaign, pair: Pair, sided: dict[str, Any], judged: list[Assignment], ruled: list[Adjudication]
 ) -> dict[str, Any]:
     task, counted = task_types.of(campaign), seats.counted(judged)
     opinions = [
         {
             "annotator": assignment.annotator.username,
             "label": task.decode(assignment.label),
+            **marks.decode(campaign, pair, assignment.marks, sided),
             "comment": assignment.comment,
             "counted": assignment in counted,
         }
@@ -80,6 +82,7 @@ def _case(
         ruling = {
             "adjudicator": last.adjudicator.username,
             "label": task.decode(last.label),
+            **marks.decode(campaign, pair, last.marks, sided),
             "comment": last.comment,
             "stands": gold.stands(last, counted) and not pair.review,
             "is_known": False,

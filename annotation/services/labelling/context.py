@@ -7,9 +7,10 @@ from django.db.models import QuerySet
 from annotation import access
 from annotation.errors import NotFound
 from annotation.models import Campaign, Pair, Segment, User
+from annotation.services import task_types
 from annotation.services.corpora import segments
 from annotation.services.gold import aliases
-from annotation.services.labelling import judgments
+from annotation.services.labelling import judgments, likely_sources
 
 _NEIGHBOURS = 2
 _MAX_ON_A_SLIDE = 40
@@ -36,7 +37,8 @@ def of_segment(*, campaign: Campaign, user: User, pair_id: int) -> dict[str, Any
         others, count = others.filter(place__slide=slide), _MAX_ON_A_SLIDE
     before, after = _neighbours(segment, others, count)
     surroundings = segments.sides_in_order([*before, segment.pk, *after])
-    return {"group": segment.document.group, "surroundings": surroundings}
+    likeliest = likely_sources.of(campaign, segment) if task_types.of(campaign).chooses_segments else []
+    return {"group": segment.document.group, "surroundings": surroundings, "likeliest": likeliest}
 
 
 def _visible_pair(campaign: Campaign, user: User, pair_id: int) -> Pair:

@@ -9,6 +9,7 @@ from annotation.models import Assignment, Campaign, Judgment, Pair, User
 from annotation.services import task_types
 from annotation.services.db import paging
 from annotation.services.labelling import judgments, questions
+from annotation.services.task_types import marks
 
 State = Assignment.State
 
@@ -30,5 +31,9 @@ def page(
     found = paging.first(ordered.select_related("pair").order_by("-latest"), limit, attrgetter("latest"))
     answers = task_types.of(campaign).decode_all({a.label for a in found.rows if a.label})
     shown = zip(found.rows, questions.of_assignments(campaign, found.rows), strict=True)
-    rows = [{**pair, "label": answers.get(a.label), "extra": judgments.is_extra(a)} for a, pair in shown]
+    rows = [
+        {**pair, "label": answers.get(a.label), "extra": judgments.is_extra(a)}
+        | marks.decode(campaign, a.pair, a.marks, pair)
+        for a, pair in shown
+    ]
     return paging.Page(rows, found.next)

@@ -2,6 +2,7 @@
 
 import hashlib
 import uuid
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from annotation.services.gold import aliases, blindness, gold, pairs, seats
 from annotation.services.gold.events import Cause, Change
 from annotation.services.labelling import quotas
 from annotation.services.ordering import adaptive
+from annotation.services.task_types import marks
 from annotation.services.training import checks
 
 MAX_SECONDS = 300.0  # seconds; a longer time on one pair was a break
@@ -24,7 +26,7 @@ MAX_SECONDS = 300.0  # seconds; a longer time on one pair was a break
 Action, State = Judgment.Action, Assignment.State
 _JUDGED_FIELDS = (
     *("seat", "state", "lease_ends", "is_set_aside", "revision"),
-    *("label", "comment", "blind_label", "saw_others", "first_labelled"),
+    *("label", "comment", "marks", "blind_label", "blind_marks", "saw_others", "first_labelled"),
 )
 
 
@@ -42,20 +44,27 @@ def submit(
     request_id: uuid.UUID,
     action: str = Action.LABEL,
     label: Any = None,
+    tags: Sequence[str] | None = None,
+    spans: Sequence[Mapping[str, Any]] | None = None,
     comment: str | None = None,
     revision: int | None = None,
     seconds: float | None = None,
     view: str = "pair",
     waited: float = 0,
 ) -> Stored:
-    """`revision` is the one that this replaces, if the caller knows it. No `comment` keeps the last one.
+    """`revision` is the one that this replaces, if the caller knows it. No `comment` keeps the last one, and
+    so it is with `tags` and `spans`, until a skip or an undo.
 
     Neither closing nor an ended lease refuses an answer to a pair in hand: someone spent time on it. A closed
     campaign takes a change of answer only if that has `waited`, in seconds, since before the closing.
     """
     if (action == Action.LABEL) != (label is not None):
         raise Refused("A judgment needs a label." if label is None else f"A {action} takes no label.")
-    body = (campaign.pk, annotator.pk, pair_id, str(action), label, comment, revision)
+    if label is None and (tags or spans):
+        raise Refused(f"A {action} takes no tags or spans.")
+    body: tuple[Any, ...] = (campaign.pk, annotator.pk, pair_id, str(action), label, comment, revision)
+    if tags is not None or spans is not None:  # without them, a request has the digest that it always had
+        body += (tags, None if spans is None else [(s["side"], s["start"], s["end"]) for s in spans])
     digest = hashlib.sha256(ascii(body).encode()).hexdigest()[:32]
     try:
         with locked(campaign) as campaign:
@@ -80,6 +89,7 @@ def submit(
                 action=action,
                 label="" if label is None else task_types.of(campaign).encode(assignment.pair, label),
                 comment=assignment.comment if comment is None else comment,
+                marks=marks.encode(campaign, assignment.pair, tags, spans),
                 seconds=seconds,
                 view=view,
                 request_id=request_id,
@@ -202,6 +212,8 @@ def store(
     assignment.is_set_aside = participant.is_set_aside
     assignment.revision += 1
     assignment.label, assignment.comment, assignment.lease_ends = judgment.label, judgment.comment, None
+    kept = (assignment.marks or {}) | (judgment.marks or {}) if judgment.label else None
+    assignment.marks = judgment.marks = kept or None
     if judgment.action == Action.SKIP:
         assignment.state, assignment.seat = State.SKIPPED, None
     else:
@@ -216,7 +228,7 @@ def store(
         else:
             assignment.state, assignment.lease_ends = State.HELD, pairs.lease_end(campaign)
     if judgment.label and not assignment.saw_others:
-        assignment.blind_label = judgment.label
+        assignment.blind_label, assignment.blind_marks = judgment.label, judgment.marks
     if assignment.pk:
         raw_sql.update(assignment, *_JUDGED_FIELDS)
     else:

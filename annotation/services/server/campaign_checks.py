@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from django.db.models import Max, Q
 
@@ -20,6 +21,7 @@ from annotation.services.campaigns import lacks, merged_pairs
 from annotation.services.db import bulk
 from annotation.services.gold import gold, model_accounts, pairs, seats, tallies
 from annotation.services.labelling import unfinished
+from annotation.services.task_types import marks
 
 Action, State = Judgment.Action, Assignment.State
 _STATES_AFTER: dict[str, tuple[str, ...]] = {
@@ -27,7 +29,7 @@ _STATES_AFTER: dict[str, tuple[str, ...]] = {
     Action.SKIP: (State.SKIPPED,),
     Action.UNDO: (State.HELD, State.EXPIRED),
 }
-History = list[tuple[int, str, str, str]]  # each judgment's revision, action, label and comment
+History = list[tuple[int, str, str, str, Any]]  # each judgment's revision, action, label, comment and marks
 
 
 def problems(campaign: Campaign) -> Iterator[str]:
@@ -48,6 +50,8 @@ def problems(campaign: Campaign) -> Iterator[str]:
             found += _vacancy_problems(campaign, pair, assignments, people)
             if pair.adjudication_id != latest.get(pair.pk):
                 found.append("does not follow its latest adjudication")
+            if pair.ruling and pair.ruling.marks and not marks.are_valid(campaign, pair, pair.ruling.marks):
+                found.append("has a ruling with tags or spans that do not fit")
             if (event := last_events.get(pair.pk)) and (event.status, event.label) != (
                 pair.status,
                 pair.label,
@@ -127,25 +131,28 @@ def _histories(assignment_ids: list[int]) -> dict[int, History]:
     ordered = Judgment.objects.order_by("assignment_id", "revision")
     for chunk in bulk.chunks(assignment_ids):
         rows = ordered.filter(assignment__in=chunk)
-        for row in rows.values_list("assignment_id", "revision", "action", "label", "comment"):
+        for row in rows.values_list("assignment_id", "revision", "action", "label", "comment", "marks"):
             found[row[0]].append(row[1:])
     return found
 
 
 def _assignment_problems(campaign: Campaign, pair: Pair, own: Assignment, history: History) -> Iterator[str]:
-    _, action, label, comment = history[-1] if history else (0, Action.UNDO, "", own.comment)
-    given = {label for _, _, label, _ in history}
+    _, action, label, comment, marked = history[-1] if history else (0, Action.UNDO, "", own.comment, None)
+    given = {label for _, _, label, *_ in history}
     may_have_seat = own.state in (State.HELD, State.LABELLED) and not own.is_set_aside
     is_work = pair.purpose == Pair.Purpose.WORK
     may_be_unfinished = own.state == State.LABELLED and task_types.of(campaign).has_blocks
     broken = {
         "is in another campaign": own.campaign_id != campaign.pk,
         "lacks a revision": [revision for revision, *_ in history] != list(range(1, own.revision + 1)),
-        "differs from its latest judgment": (own.label, own.comment) != (label, comment)
+        "differs from its latest judgment": (own.label, own.comment, own.marks) != (label, comment, marked)
         or own.state not in _STATES_AFTER.get(action, ()),
         "has a label exactly when it should not": bool(own.label) != (own.state == State.LABELLED),
         "has a label outside the scale": bool(own.label) and not task_types.of(campaign).is_valid(own.label),
         "has a blind label that was never given": bool(own.blind_label) and own.blind_label not in given,
+        "has tags or spans that do not fit": own.marks and not marks.are_valid(campaign, pair, own.marks),
+        "has blind tags or spans that were never given": own.blind_marks
+        and own.blind_marks not in [row[-1] for row in history],
         "has a lease exactly when it should not": (own.lease_ends is not None) != (own.state == State.HELD)
         and not may_be_unfinished,
         "has a seat that it may not have": own.seat is not None and not (may_have_seat and is_work),

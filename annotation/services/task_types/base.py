@@ -46,6 +46,7 @@ class TaskType(ABC):
     features: ClassVar[frozenset[Feature]] = frozenset()
     evaluations: ClassVar[tuple[str, ...]]  # the kinds that its gold can score
     dataset_formats: ClassVar[tuple[str, ...] | None] = None  # None: all that its gold can fill
+    chooses_segments: ClassVar[bool] = False  # an answer is a list of their ids
     has_blocks: ClassVar[bool] = False  # its gold is blocks, which some formats need
 
     def __init__(self, campaign: Campaign) -> None:

@@ -39,7 +39,6 @@ def check_modalities(corpus: Corpus, wanted: Sequence[str]) -> set[str]:
 class Choices(TaskType):
     sides = 1
     agreement_template = "agreement/choices.html"
-    chooses_segments: ClassVar[bool] = False
     choices_heading: ClassVar[str]  # above the agreement on each of `yes_or_no_questions`
 
     def widget_settings(self) -> dict[str, Any]:

@@ -9,7 +9,6 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import Exists, OuterRef, Q
@@ -25,6 +24,7 @@ from annotation.services import actions
 from annotation.services.db.bulk import chunks
 from annotation.services.db.locks import locked
 from annotation.services.task_types import answer_segments
+from annotation.services.task_types import tags as tag_lists
 from annotation.services.task_types.agreement_tables import block_pairs, block_pairs_text
 from annotation.services.task_types.base import Feature, TaskType
 from annotation.services.task_types.pairs import Pairs
@@ -33,9 +33,7 @@ if TYPE_CHECKING:
     from alignment_engine.evaluation.reference import Reference
 
 NAME = "documents"
-MAX_TAGS = 20
 MAX_RIGHT = 1000  # segments on the right of one block
-_TAG_KEYS = "QWERTYIO"
 
 Suggestion = BlockPart.Suggestion
 
@@ -90,11 +88,10 @@ class Documents(TaskType):
         return {self.document_names[left]: right for left, right in self.faced_names.items()}
 
     def widget_settings(self) -> dict[str, Any]:
-        tags = self.options["tags"]
         return {
             "grades": self.grades,
             "defaultGrade": self.default_grade,
-            "tagKeys": list(zip_longest(tags, _TAG_KEYS[: len(tags)], fillvalue="")),
+            "tagKeys": tag_lists.with_keys(self.campaign),
         }
 
     # Growing
@@ -157,7 +154,7 @@ class Documents(TaskType):
                     f'{self.campaign.name}, so "no counterpart" does not mean the same. Extend both with a '
                     "review first."
                 )
-        tags = checked_tags([*self.options["tags"], *other.task_options["tags"]])
+        tags = tag_lists.checked_names([*self.options["tags"], *other.task_options["tags"]])
         self.campaign.task_options = self.options | {"tags": tags}
 
     # Answers
@@ -192,16 +189,14 @@ class Documents(TaskType):
             raise Refused("A block's right side and its tags must be lists of texts.")
         if len(right) > MAX_RIGHT:
             raise Refused(f"A block has {len(right):,} segments on the right. The most is {MAX_RIGHT:,}.")
-        if unknown := [tag for tag in tags if tag not in self.options["tags"]]:
-            known = ", ".join(self.options["tags"]) or "none"
-            raise Refused(f"Unknown tag {unknown[0]!r}. The campaign's tags are: {known}.")
+        tags = tag_lists.checked_choice(self.campaign, tags)
         if label is not None and label not in (self.grades if right else self.campaign.scale):
             raise Refused(
                 f"A block cannot have the label {label!r}. Choose one of: {', '.join(self.grades)}."
             )
         digest = answer_segments.digest(set(right))
         grade = (label or self.default_grade) if right else ""
-        return json.dumps([grade, sorted(set(tags)), digest], ensure_ascii=False)
+        return json.dumps([grade, tags, digest], ensure_ascii=False)
 
     def decode_all(self, labels: Collection[str]) -> dict[str, Any]:
         parts = {label: json.loads(label) for label in labels}
@@ -357,7 +352,7 @@ def change(
     """Tags are only ever added, so that every stored label keeps its meaning."""
     with locked(campaign) as campaign:
         old = of(campaign).options
-        new: dict[str, Any] = {"tags": checked_tags([*old["tags"], *tags])}
+        new: dict[str, Any] = {"tags": tag_lists.checked_names([*old["tags"], *tags])}
         if suggestion_share is not None:
             new["suggestion_share"] = checked_share(suggestion_share)
         campaign.task_options = old | new
@@ -373,16 +368,6 @@ def checked_share(share: float) -> float:
     if not 0 <= share <= 1:
         raise Refused(f"The share of documents with suggestions is {share}. Choose a number from 0 to 1.")
     return share
-
-
-def checked_tags(tags: Iterable[str]) -> list[str]:
-    names = list(dict.fromkeys(filter(None, map(str.strip, tags))))
-    if len(names) > MAX_TAGS:
-        raise Refused(f"A campaign takes at most {MAX_TAGS} tags. This one has {len(names)}.")
-    for name in names:
-        if len(name) > 40 or not name.isprintable():
-            raise Refused(f"The tag {name[:40]!r} cannot be used. Give each a name of 1 to 40 characters.")
-    return names
 
 
 def usable_segments(campaign: Campaign, segment_ids: Sequence[str]) -> dict[str, Segment]:

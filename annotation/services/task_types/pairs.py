@@ -11,7 +11,7 @@ from alignment_engine.candidates.bands import band_name
 from alignment_engine.scales import DESCRIPTIONS
 from annotation.errors import Refused
 from annotation.models import Campaign, Evaluation, Pair, Scheme
-from annotation.services.task_types import fixed_sides
+from annotation.services.task_types import fixed_sides, mark_agreement, marks, tags
 from annotation.services.task_types.base import Feature, TaskType
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ class Pairs(TaskType):
     sides = 2
     widget = "scale"
     agreement_template = "agreement/graded.html"
+    settings_template = "campaigns/marks_settings.html"
     features = frozenset(Feature)
     evaluations = (Evaluation.Kind.ALIGNMENT, Evaluation.Kind.SWEEP, Evaluation.Kind.SLIDES)
 
@@ -61,7 +62,13 @@ class Pairs(TaskType):
         )
 
     def widget_settings(self) -> dict[str, Any]:
-        return {"negative": self.campaign.scheme.negative, "hasFixedSides": self.has_fixed_sides}
+        return {
+            "negative": self.campaign.scheme.negative,
+            "hasFixedSides": self.has_fixed_sides,
+            "tagKeys": tags.with_keys(self.campaign),
+            "hasSpans": "spans" in marks.kinds(self.campaign),
+            "maxSpans": marks.MAX_SPANS,
+        }
 
     def take_options(self, other: Campaign) -> None:
         if set(other.scheme.names) != set(self.campaign.scheme.names):
@@ -69,6 +76,9 @@ class Pairs(TaskType):
         if not fixed_sides.are_alike(other, self.campaign) or fixed_sides.any_differ(other, self.campaign):
             self.refuse_merge(other, "texts on the left")
         super().take_options(other)
+        self.campaign.task_options = marks.with_options(
+            self.campaign, tags.of(other), other.task_options.get("spans")
+        )
 
     def encode(self, pair: Pair, answer: Any) -> str:
         if not self.is_valid(answer):
@@ -115,6 +125,7 @@ class Pairs(TaskType):
         for band, labels in self.blind_labels(names):
             patterns[band][tuple(sorted((name, grades[label]) for name, label in labels.items()))] += 1
         whole = measure(sum(patterns.values(), Counter()))
+        whole |= mark_agreement.measure(self, names)
         if not by_band:
             return whole
         by_pair = len(whole["annotators"]) <= MAX_SMALL_TEAM
@@ -134,7 +145,7 @@ class Pairs(TaskType):
             lines += ["", f"{MEANINGS[key].title}, per band"]
         for band in report["bands"]:
             lines.append(f"  {band['band'] or 'No band'}  {in_words(key, band[key])}")
-        return "\n".join(lines)
+        return "\n\n".join(["\n".join(lines), *mark_agreement.tables(report)])
 
     def answer_lines(self, answer: Any) -> list[str]:
         words = answer.replace("_", " ")

@@ -62,3 +62,10 @@ def test_topics_and_sources_have_wording_too(corpus, admin):
 def test_wording_that_does_not_fit_is_refused(campaign, admin, wording, cause):
     assert cause in admin.patch("campaigns/pilot", **wording).json()["message"]
     assert Campaign.objects.get().scheme == campaign.scheme
+
+
+def test_an_earlier_version_of_the_guidelines_keeps_its_wording(campaign, admin):
+    for words in ("First?", "Second?", "Third?"):
+        admin.patch("campaigns/pilot", question=words, descriptions={S: f"For {words}"})
+    page = admin.page("/campaigns/pilot/guidelines?version=3").text
+    assert "For Second?" in page and "Third?" not in page

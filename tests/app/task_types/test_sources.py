@@ -8,7 +8,7 @@ from django.core.management import call_command
 from annotation.models import AgreementReport, Campaign, Document, Judgment, Segment
 from annotation.services.exports import exports
 from tests.app.task_types.evaluating import gold_file, result_of
-from tests.cast import make_sources_campaign
+from tests.cast import STORM, make_sources_campaign
 
 
 @pytest.fixture
@@ -77,3 +77,14 @@ def test_an_unknown_modality_opens_nothing(admin):
     response = admin.post("corpora/storm/sources-campaigns", name="s")
     assert "speech, written" in response.json()["message"]
     assert not Campaign.objects.exists()
+
+
+def test_sources_come_likeliest_first_and_are_exported_with_their_text(corpus, admin, ann):
+    origins = make_sources_campaign(corpus, "ranked", overlap=1)
+    _, second = ann.label(origins, [], ["herald:2", "post:2"])
+    likeliest = ann.get(f"campaigns/ranked/questions/{second['id']}").json()["likeliest"]
+    assert set(likeliest[:2]) == {"herald:2", "post:2"} and "post:4" not in likeliest
+    for table in ("gold", "judgments"):
+        rows = admin.get(f"corpora/storm/tables/{table}", campaign="ranked").json()["results"]
+        texts = [STORM[name, "written"][1] for name in ("herald", "post")]
+        assert [row["source_texts"] for row in rows] == [[], texts]

@@ -4,7 +4,7 @@ import { element, find, showStatus } from "../lib/dom.js";
 import { setSegment } from "../originals/originals.js";
 
 /**
- * @typedef {{value: string, text: string, segment?: import("../lib/segments.js").Segment}} Option
+ * @typedef {{value: string, text: string, heading?: string, segment?: import("../lib/segments.js").Segment}} Option
  * @typedef {(option: Option, above?: Option) => Node[]} OptionContent
  */
 
@@ -63,9 +63,12 @@ export class Picker {
     const named = new Set([...this.#ticked, ...opinions.flatMap(({ label }) => label ?? [])]);
     // A ticked option may have been withdrawn since. It gets a row, or it could never be unticked.
     const withdrawn = [...named].filter((value) => !offered.some((option) => option.value === value));
+    /** @type {Option[]} */
     const options = [...offered, ...withdrawn.map((value) => ({ value, text: value }))];
     const isDrawn = options.length === this.#options.length
-      && options.every(({ value }, index) => value === this.#options[index].value);
+      && options.every(({ value, heading }, i) =>
+        value === this.#options[i].value && heading === this.#options[i].heading
+      );
     if (!isDrawn) this.#draw(options, content);
     options.forEach(({ value }, index) => {
       const voters = opinions.filter(({ label }) => label?.includes(value));
@@ -75,8 +78,7 @@ export class Picker {
     });
     this.#search.value = "";
     this.#filter();
-    // With nothing ticked the cursor stays where it was, since slides mostly follow their paper's order.
-    this.#moveTo(options.findIndex(({ value }) => named.has(value)));
+    this.#moveTo(Math.max(options.findIndex(({ value }) => named.has(value)), this.hasDigitKeys ? -1 : 0));
     this.#showCount();
   }
 

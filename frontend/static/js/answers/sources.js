@@ -1,6 +1,6 @@
 /** The widget that gives a slide's region the passages that it comes from, or none. */
 import { campaign, control, onPress } from "../labelling/controls.js";
-import { find } from "../lib/dom.js";
+import { element, find } from "../lib/dom.js";
 import { truncate } from "../lib/format.js";
 import { RequestCache } from "../lib/request_cache.js";
 import { outbox } from "../lib/save_status.js";
@@ -29,10 +29,20 @@ const optionsByGroup = new RequestCache(async (/** @type {string} */ group) => {
   return options;
 });
 
+/** The likeliest first, and then the others in reading order. @param {Option[]} options @param {string[]} likeliest */
+function ranked(options, likeliest) {
+  const first = likeliest.flatMap((id) => options.filter(({ value }) => value === id));
+  const rest = options.filter((option) => !first.includes(option));
+  const headed = (/** @type {Option[]} */ list, /** @type {string} */ heading) =>
+    list.map((option, i) => (i ? option : { ...option, heading }));
+  return first.length ? [...headed(first, "Likeliest"), ...headed(rest, "The others, in reading order")] : rest;
+}
+
 /** A passage. The first of each document has the document's name. @param {Option} option @param {Option} [above] */
-function optionContent({ text, segment }, above) {
+function optionContent({ text, segment, heading }, above) {
   const isFirst = segment && segment.document !== above?.segment?.document;
-  return [...(isFirst ? [sourceElement({ ...segment, place: {} })] : []), textElement({ ...segment, text })];
+  const title = heading ? [element("p", { class: "option-heading" }, heading)] : [];
+  return [...title, ...(isFirst ? [sourceElement({ ...segment, place: {} })] : []), textElement({ ...segment, text })];
 }
 
 /** @param {import("./widgets.js").WidgetContext} context @returns {import("./widgets.js").Widget} */
@@ -43,7 +53,8 @@ export function createSources(context) {
     question: segmentView,
     load: async (pair) => optionsByGroup.load((await segmentDetails.load(pair.id)).group),
     show(pair, state) {
-      picker.show(optionsByGroup.get(segmentDetails.get(pair.id).group), state, optionContent);
+      const { group, likeliest } = segmentDetails.get(pair.id);
+      picker.show(ranked(optionsByGroup.get(group), likeliest), state, optionContent);
       control("none").setAttribute("aria-current", String((state.answer ?? state.draft)?.length === 0));
     },
     isEdited: () => picker.isEdited,

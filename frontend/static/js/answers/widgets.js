@@ -11,7 +11,8 @@ import { createTopics } from "./topics.js";
 /**
  * @typedef {import("../lib/segments.js").Pair} Pair what the queue hands out, whatever the task type
  * @typedef {any} Answer a `label` in the API. Only its widget looks inside it
- * @typedef {{annotator: string, label: Answer | null, comment: string, counted: boolean}} Opinion null is a skip
+ * @typedef {import("../lib/segments.js").Marks
+ *   & {annotator: string, label: Answer | null, comment: string, counted: boolean}} Opinion null is a skip
  * @typedef {{answer?: Answer, draft?: Answer, opinions?: Opinion[]}} AnswerState `draft` is an answer just undone
  *
  * @typedef {object} QuestionView Shows what is asked.

@@ -1,4 +1,5 @@
 /** The adjudication page. */
+import { marksOf } from "../answers/marks.js";
 import { find, setText, showStatus } from "../lib/dom.js";
 import { labelTitle, plural } from "../lib/format.js";
 import { PagedList } from "../lib/paged_list.js";
@@ -9,7 +10,8 @@ import { Workspace } from "./workspace.js";
 
 /**
  * @typedef {import("../answers/widgets.js").Answer} Answer
- * @typedef {{adjudicator: string | null, label: Answer, comment: string, stands: boolean, is_known?: boolean}} Ruling
+ * @typedef {import("../lib/segments.js").Marks
+ *   & {adjudicator: string | null, label: Answer, comment: string, stands: boolean, is_known?: boolean}} Ruling
  * @typedef {{judgments: import("../answers/widgets.js").Opinion[], ruling: Ruling | null, basis: string,
  *   is_withdrawn: boolean, review: string}} Labels
  * @typedef {import("../lib/segments.js").Pair & Labels} Case
@@ -19,7 +21,12 @@ const PAGE_SIZE = 20;
 
 const url = `${campaign.api}/adjudications`;
 const listName = find("[data-list]").dataset.list ?? "disputed";
-const workspace = new Workspace({ onAnswer: rule, onComment: saveComment, pairs: () => list.items });
+const workspace = new Workspace({
+  onAnswer: rule,
+  onComment: saveComment,
+  onMarks: saveMarks,
+  pairs: () => list.items,
+});
 const { question, question: { noun } } = workspace;
 /** @type {PagedList<Case>} */
 const list = new PagedList((after) => fetchCases(after, PAGE_SIZE), onPage, (error) => {
@@ -60,17 +67,19 @@ function reload() {
 async function fetchCases(after, limit) {
   const unsent = outbox.waiting(url);
   const page = await outbox.call("GET", `${url}?list=${listName}&after=${after}&limit=${limit}`);
-  for (const found of page.results) found.comment = validRuling(found)?.comment ?? "";
+  for (const found of page.results) {
+    Object.assign(found, marksOf(validRuling(found)), { comment: validRuling(found)?.comment ?? "" });
+  }
   for (const { body } of unsent) applyPending(page.results, body);
   return page;
 }
 
 /** Apply a ruling that the server may not have yet. @param {Case[]} cases @param {any} body */
-function applyPending(cases, { pair, label, comment, revision }) {
+function applyPending(cases, { pair, label, tags, spans, comment, revision }) {
   const found = cases.find(({ id }) => id === pair);
   if (!found || revision < found.revision) return;
-  const ruling = label === null ? null : { adjudicator: "you", label, comment, stands: true };
-  Object.assign(found, { comment, revision: revision + 1, ruling });
+  const ruling = label === null ? null : { adjudicator: "you", label, tags, spans, comment, stands: true };
+  Object.assign(found, { comment, revision: revision + 1, ruling }, ruling && marksOf(ruling));
 }
 
 function onPage() {
@@ -122,7 +131,8 @@ function updateControls() {
 
 /** @param {Case} pair @param {Answer | null} label null withdraws the ruling @param {string} comment */
 function save(pair, label, comment) {
-  const body = { pair: pair.id, label, comment, basis: pair.basis, revision: pair.revision };
+  const marks = label === null ? {} : marksOf(pair);
+  const body = { pair: pair.id, label, ...marks, comment, basis: pair.basis, revision: pair.revision };
   outbox.send(url, body, workspace.summary(label === null ? "Undo" : workspace.describe(label), pair));
   applyPending([pair], body);
   workspace.markSaved(pair);
@@ -145,10 +155,19 @@ function saveComment() {
   showOpinions(current, workspace);
 }
 
+/** So do tags and spans. */
+function saveMarks() {
+  const ruling = validRuling(list.items[index]);
+  if (ruling) undoStack.push([list.items[index], ruling]);
+  saveComment();
+  updateControls();
+}
+
 function undo() {
   const [pair, before] = undoStack.pop() ?? [];
   if (!pair) return;
   showStatus(`Undone: ${workspace.describe(pair.ruling?.label ?? null)}`);
+  if (before) Object.assign(pair, marksOf(before));
   save(pair, before?.label ?? null, before?.comment ?? pair.comment);
   moveTo(list.items.indexOf(pair), false);
 }

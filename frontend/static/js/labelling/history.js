@@ -1,4 +1,5 @@
 /** The history page: look back at one's own labels and revise them. */
+import { marksOf } from "../answers/marks.js";
 import { find, showStatus } from "../lib/dom.js";
 import { linkFor } from "../lib/link_requests.js";
 import { PagedList } from "../lib/paged_list.js";
@@ -8,7 +9,7 @@ import { createRow, isRowInView, rejectsHiddenRow, setCurrentRow, showRowAnswer 
 import { Workspace } from "./workspace.js";
 
 /**
- * @typedef {import("../answers/widgets.js").Answer} Answer
+ * @typedef {import("../answers/widgets.js").Answer} Answer @typedef {import("../lib/segments.js").Marks} Marks
  * @typedef {import("../lib/segments.js").Pair & {label: Answer | null, extra: boolean}} OwnPair a null label is a skip
  */
 
@@ -23,6 +24,7 @@ const filter = find("#filter");
 const workspace = new Workspace({
   onAnswer: revise,
   onComment: () => save(list.items[index], list.items[index].label),
+  onMarks: (_, before) => reviseMarks(before),
   pairs: () => list.items,
 });
 const { question } = workspace;
@@ -31,7 +33,7 @@ const list = new PagedList(fetchPage, addRows, (error) => {
   if (workspace.pair) showStatus("Older labels could not be loaded. Trying again…");
   else showFailure(error);
 });
-/** Each change, with the label before it. @type {[OwnPair, Answer | null][]} */
+/** Each change, with the label and marks before it. @type {[OwnPair, Answer | null, Marks][]} */
 let undoStack = [];
 let index = 0;
 /** The pair to return to once the list has loaded again. @type {number | undefined} */
@@ -59,9 +61,10 @@ async function fetchPage(after) {
 }
 
 /** Apply a judgment that another page made. @param {OwnPair[]} pairs @param {any} body @returns the changed pair */
-function applyPending(pairs, { pair: id, label = null, comment, revision }) {
+function applyPending(pairs, { pair: id, label = null, tags, spans, comment, revision }) {
   const pair = pairs.find((pair) => pair.id === id && pair.revision <= revision);
-  return pair && Object.assign(pair, { label, comment: comment ?? pair.comment, revision: revision + 1 });
+  const marks = label === null ? marksOf(null) : { tags: tags ?? pair?.tags, spans: spans ?? pair?.spans };
+  return pair && Object.assign(pair, { label, ...marks, comment: comment ?? pair.comment, revision: revision + 1 });
 }
 
 /** @param {OwnPair[]} added */
@@ -92,7 +95,9 @@ function showFirst() {
 /** @param {OwnPair} pair */
 function showLabel(pair) {
   const row = rows.children[list.items.indexOf(pair)];
-  if (row) showRowAnswer(row, workspace.describe(pair.label), pair.label !== null, pair.comment, pair.extra);
+  if (!row) return;
+  showRowAnswer(row, workspace.describeWithTags(pair.label, pair), pair.label !== null, pair.comment, pair.extra);
+  workspace.marks?.draw(pair);
 }
 
 /** @param {number} place */
@@ -131,7 +136,8 @@ function makeReadOnly() {
 function save(pair, label) {
   pair.label = label;
   const action = label === null ? "skip" : "label";
-  const judgment = { action, label, comment: pair.comment, seconds: null, view: "history" };
+  const marks = label === null ? {} : workspace.marks?.chosen(pair);
+  const judgment = { action, label, ...marks, comment: pair.comment, seconds: null, view: "history" };
   const summary = workspace.summary(workspace.describe(label), pair);
   outbox.send(url, { pair: pair.id, revision: pair.revision++, ...judgment }, summary);
   workspace.markSaved(pair);
@@ -143,16 +149,29 @@ function revise(label) {
   const pair = list.items[index];
   if (!isCurrentInView() && rejectsHiddenRow(rows.children[index])) return;
   if (JSON.stringify(label) === JSON.stringify(pair.label)) return;
-  undoStack.push([pair, pair.label]);
+  undoStack.push([pair, pair.label, marksOf(pair)]);
   showStatus(`Changed from ${workspace.describe(pair.label)} to ${workspace.describe(label)}`);
   save(pair, label);
   moveTo(index);
 }
 
+/** On a skipped pair they wait for a label. @param {Marks} before */
+function reviseMarks(before) {
+  const pair = list.items[index];
+  if (!isCurrentInView() && rejectsHiddenRow(rows.children[index])) {
+    Object.assign(pair, before, { hasUnsavedMarks: false });
+    workspace.marks?.show(pair);
+  } else if (pair.label !== null) {
+    undoStack.push([pair, pair.label, before]);
+    save(pair, pair.label);
+    control("undo").disabled = false;
+  }
+}
+
 function undo() {
-  const [pair, label] = undoStack.pop() ?? [];
+  const [pair, label, marks] = undoStack.pop() ?? [];
   if (!pair) return;
-  save(pair, label);
+  save(Object.assign(pair, marks), label);
   showStatus(`Back to ${workspace.describe(label)}`);
   moveTo(list.items.indexOf(pair));
   scrollToCurrent();

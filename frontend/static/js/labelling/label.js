@@ -17,7 +17,12 @@ import { Workspace } from "./workspace.js";
 const CLAIM_SIZE = { pair: 8, list: 40 };
 const MAX_UNDOS = 200;
 
-const workspace = new Workspace({ onAnswer: answerCurrent, onComment: saveComment, pairs: pairsInUse });
+const workspace = new Workspace({
+  onAnswer: answerCurrent,
+  onComment: saveComment,
+  onMarks: saveComment,
+  pairs: pairsInUse,
+});
 const { question, question: { noun }, widget: { defaultAnswer } } = workspace;
 const claimed = new ClaimedPairs(campaign.api, () => screen?.pairs ?? [], onClaimedChange);
 /** For each key press, the answers from before it. @type {{screen: PairScreen, before: [Pair, Answer][]}[]} */
@@ -28,7 +33,11 @@ let wantsList = defaultAnswer !== undefined && preference("view") === "list";
 let awaitsPartners = false;
 
 const nextScreen = () => (claimed.pairs.length ? new PairScreen(claimed.pairs, wantsList) : null);
-const drawList = () => screen?.drawList((answer) => workspace.describe(answer), moveTo);
+
+function drawList() {
+  screen?.drawList((answer, pair) => workspace.describeWithTags(answer, pair), moveTo);
+  for (const pair of screen?.pairs ?? []) workspace.marks?.draw(pair);
+}
 
 const isClosed = () => claimed.latest?.is_open === false;
 
@@ -106,7 +115,8 @@ function save(on, pair, answer, seconds = 0) {
   const action = answer === undefined ? "undo" : answer === null ? "skip" : "label";
   const context = { seconds: Number(seconds.toFixed(3)), view: on.isList ? "list" : "pair" };
   const summary = workspace.summary(answer === undefined ? "Undo" : workspace.describe(answer), pair);
-  const outcome = claimed.judge(pair, { action, label: answer ?? undefined, ...context }, summary);
+  const marks = action === "label" ? workspace.marks?.chosen(pair) : {};
+  const outcome = claimed.judge(pair, { action, label: answer ?? undefined, ...marks, ...context }, summary);
   workspace.markSaved(pair);
   return outcome;
 }
@@ -148,7 +158,7 @@ async function answerTraining(on, answer) {
   startGuard();
 }
 
-/** A comment goes with the next answer, unless its row of a list already has one. @param {Pair} pair */
+/** A comment, tag or span goes with the next answer, unless its row of a list already has one. @param {Pair} pair */
 function saveComment(pair) {
   if (!screen?.isList) return;
   if (screen.answers.has(pair) && !isClosed()) save(screen, pair, screen.answers.get(pair));

@@ -50,7 +50,7 @@ export class PairScreen {
     return pair.left.segment_id === this.anchor.segment_id ? "right" : "left";
   }
 
-  /** @param {(answer: Answer | null) => string} describe @param {(index: number) => void} onClick */
+  /** @param {(answer: Answer | null, pair: Pair) => string} describe @param {(index: number) => void} onClick */
   drawList(describe, onClick) {
     if (!this.#list.isConnected) {
       const content = this.pairs.map((pair) => element("div", {}, ...sideElements(pair, this.partnerSide(pair))));
@@ -63,7 +63,7 @@ export class PairScreen {
     find("#left").replaceChildren(...sideElements(this.current, anchorSide));
     this.pairs.forEach((pair, i) => {
       const answer = this.answers.get(pair);
-      const words = answer === undefined ? "Unmarked" : describe(answer);
+      const words = answer === undefined ? "Unmarked" : describe(answer, pair);
       showRowAnswer(this.#list.children[i], words, answer != null, pair.comment);
     });
     setCurrentRow(this.#list, this.index);

@@ -1,4 +1,5 @@
 /** What the label, history and adjudication pages share: the current question, its answer widget and its comment. */
+import { MarksEditor } from "../answers/marks.js";
 import { WIDGETS } from "../answers/widgets.js";
 import { RETRY_DELAY } from "../lib/api.js";
 import { isolate } from "../lib/direction.js";
@@ -17,6 +18,7 @@ import { endGuard, rejectsPress, startGuard } from "./press_guard.js";
  * @typedef {object} Page What a page gives its workspace.
  * @property {(answer: Answer) => void} onAnswer
  * @property {(pair: Pair) => void} onComment when a comment has changed, and typing has ended
+ * @property {(pair: Pair, before: import("../lib/segments.js").Marks) => void} onMarks when tags or spans have changed
  * @property {() => Pair[]} pairs all that may have been given a comment
  */
 
@@ -37,7 +39,11 @@ export class Workspace {
   /** @param {Page} page */
   constructor(page) {
     this.#page = page;
-    this.submit = (/** @type {Answer} */ answer) => this.isAnswerable && !rejectsPress(answer) && page.onAnswer(answer);
+    this.submit = (/** @type {Answer} */ answer) => {
+      if (!this.isAnswerable || rejectsPress(answer)) return;
+      if (answer !== null) this.marks?.markSelection(); // one made by touch or by keys is still open
+      page.onAnswer(answer);
+    };
     this.widget = WIDGETS[campaign.widget]({
       settings: campaign.widgetSettings,
       currentPair: () => this.pair,
@@ -45,6 +51,12 @@ export class Workspace {
       onEdit: () => this.updateBadge(),
     });
     this.question = this.widget.question;
+    this.marks = document.querySelector("#marks")
+      && new MarksEditor(() => (this.isAnswerable ? this.pair : undefined), (pair, before) => {
+        pair.hasUnsavedMarks = true;
+        page.onMarks(pair, before);
+        this.updateBadge();
+      });
     onPress({ comment: () => this.#comment.focus(), help: openHelp });
     this.#comment.addEventListener("input", () => this.#editComment());
     this.#comment.addEventListener("blur", () => this.finishComment());
@@ -74,6 +86,7 @@ export class Workspace {
     draw();
     setSegments(pair.left, this.question.texts(pair).length > 1 ? pair.right : undefined);
     this.widget.show(pair, state);
+    this.marks?.show(pair, state.opinions);
     this.isAnswerable = true;
     if (isNew) startGuard();
     else endGuard();
@@ -92,7 +105,7 @@ export class Workspace {
 
   /** Note that a pair's answer and comment have gone to the outbox. @param {Pair} pair */
   markSaved(pair) {
-    pair.savedComment = undefined;
+    [pair.savedComment, pair.hasUnsavedMarks] = [undefined, false];
     this.updateBadge();
   }
 
@@ -101,7 +114,8 @@ export class Workspace {
   }
 
   updateBadge() {
-    showDraft(this.hasUnsavedComment || (this.isAnswerable && Boolean(this.widget.isEdited?.())));
+    const hasMarks = this.#page.pairs().some((pair) => pair.hasUnsavedMarks);
+    showDraft(this.hasUnsavedComment || hasMarks || (this.isAnswerable && Boolean(this.widget.isEdited?.())));
   }
 
   /** Fetch what is needed to show a pair. @param {Pair} pair @returns {Promise<unknown>} the error, if that failed */
@@ -113,6 +127,11 @@ export class Workspace {
   /** An answer in words. @param {Answer | null} answer null is a skip */
   describe(answer) {
     return answer === null ? "Skipped" : isolate(this.widget.describe(answer));
+  }
+
+  /** An answer with its tags, for a row. @param {Answer | null} answer @param {Pair} pair */
+  describeWithTags(answer, { tags }) {
+    return [this.describe(answer), ...(answer === null ? [] : tags ?? []).map(isolate)].join(" · ");
   }
 
   /** What to call a request in the notice that it was refused. @param {string} what @param {Pair} pair */

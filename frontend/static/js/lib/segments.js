@@ -8,9 +8,11 @@ import { element } from "./dom.js";
  *   language?: string, direction?: string,
  *   original?: import("../originals/player.js").Clip | import("../originals/pictures.js").Picture}} Segment
  * @typedef {[number, number][]} Spans
- * @typedef {{id: number, left: Segment, right: Segment, revision: number, comment: string, training?: boolean,
- *   shared?: {left: Spans, right: Spans}, suggestion?: string,
- *   savedComment?: string}} Pair `savedComment` is set while a comment is edited
+ * @typedef {{side: "left" | "right", start: number, end: number}} Span of evidence
+ * @typedef {{tags?: string[] | null, spans?: Span[] | null}} Marks
+ * @typedef {Marks & {id: number, left: Segment, right: Segment, revision: number, comment: string, training?: boolean,
+ *   shared?: {left: Spans, right: Spans}, suggestion?: string, savedComment?: string, hasUnsavedMarks?: boolean}} Pair
+ *   `savedComment` is set while a comment is edited
  */
 
 export const language = document.querySelector("[data-language]")?.getAttribute("data-language") ?? "";
@@ -74,5 +76,7 @@ export function sourceElement(segment) {
 export function sideElements(pair, which) {
   const [source, name] = [sourceElement(pair[which]), document.querySelector(`#${which}-name`)?.textContent];
   if (name) source.prepend(element("bdi", { class: "side-name" }, name));
-  return [source, textElement(pair[which], pair.shared?.[which]), ...originalElements(pair[which])];
+  const text = textElement(pair[which], pair.shared?.[which]);
+  Object.assign(text.dataset, { pair: pair.id, side: which });
+  return [source, text, ...originalElements(pair[which])];
 }

@@ -8,7 +8,8 @@ import { originalElements } from "../originals/originals.js";
 
 /** @typedef {import("../lib/segments.js").Segment} Segment */
 
-/** @typedef {{group: string, surroundings: Segment[], topics: string[], descriptions: Record<string, string>}} Details */
+/** @typedef {{group: string, surroundings: Segment[], likeliest: string[], topics: string[],
+ *   descriptions: Record<string, string>}} Details */
 
 /** By pair id. @type {RequestCache<number, Details>} */
 export const segmentDetails = new RequestCache((pairId) => outbox.call("GET", `${campaign.api}/questions/${pairId}`));
