@@ -84,10 +84,10 @@ def main() -> None:
             actions.update(act(page, screen, gold))
         wait_until_saved(page)
         found = stored_gold()
-    assert found == {left: {right} for left, right in gold.items()}, "the gold is not what was meant"
     for name, count in actions.most_common():
         print(f"{count:6,}  {name}")
     print(f"{actions.total():6,}  actions for {len(gold):,} passages: {actions.total() / len(gold):.3f} each")
+    assert found == {left: {right} for left, right in gold.items()}, "the gold is not what was meant"
 
 
 def stored_gold() -> dict[str, set[str]]:

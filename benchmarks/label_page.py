@@ -27,6 +27,7 @@ def _prepare(home: str, commands: list[list[str]], password: str) -> None:
     for name in ("DATABASE_URL", "REDIS_URL", "GOLDALIGN_URL"):
         os.environ.pop(name, None)
     os.environ.update(GOLDALIGN_HOME=home, DJANGO_SETTINGS_MODULE="annotation.settings")
+    os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop running in this thread
     django.setup()
     from annotation.models import Corpus  # these need Django set up
     from annotation.services.accounts import people
