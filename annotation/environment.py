@@ -7,7 +7,7 @@ import sqlite3
 import ssl
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
 
 import dj_database_url
@@ -168,6 +168,27 @@ def trusted_url(variable: str) -> str:
             f"{variable} must start with https://, or be on this machine, not {text!r}."
         )
     return text
+
+
+class OpenIDProvider(NamedTuple):
+    issuer: str
+    client_id: str
+    client_secret: str
+    name: str  # on the buttons
+
+
+def openid_provider() -> OpenIDProvider | None:
+    names = [f"GOLDALIGN_OIDC_{part}" for part in ("ISSUER", "CLIENT_ID", "CLIENT_SECRET")]
+    missing = [name for name in names if not os.environ.get(name, "").strip()]
+    if missing == names:
+        return None
+    if missing:
+        raise ImproperlyConfigured(f"Single sign-on also needs {' and '.join(missing)}.")
+    if not find_spec("authlib"):
+        raise ImproperlyConfigured("Single sign-on needs another package. Install it: pip install authlib")
+    issuer = trusted_url(names[0]).removesuffix("/.well-known/openid-configuration")
+    title = os.environ.get("GOLDALIGN_OIDC_NAME") or "single sign-on"
+    return OpenIDProvider(issuer, os.environ[names[1]].strip(), os.environ[names[2]].strip(), title)
 
 
 def secret_key(folder: Path) -> str:

@@ -20,6 +20,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # A job whose worker has been silent for this long passes to another.
 JOB_LEASE_SECONDS = float(os.environ.get("GOLDALIGN_JOB_LEASE", 30))
 
+OIDC = environment.openid_provider()
 PROLIFIC_KEYS_URL = environment.trusted_url("GOLDALIGN_PROLIFIC_KEYS")
 
 _url = environment.public_url()

@@ -28,6 +28,7 @@ urlpatterns = [
     # Accounts
     _route("me", accounts.MeView, "me"),
     _route("me/password", accounts.PasswordView, "password"),
+    _route("me/sign-on", accounts.SignOnView, "own-sign-on"),
     _route("me/tokens", accounts.TokensView, "tokens"),
     _route("me/tokens/<int:token>", accounts.TokenView, "token"),
     _route("users", accounts.AccountsView, "accounts"),

@@ -1,6 +1,15 @@
 """Tables and constraints, a file per subject."""
 
-from annotation.models.accounts import AdminAction, Invitation, LoginFailure, Membership, Role, Token, User
+from annotation.models.accounts import (
+    AdminAction,
+    Identity,
+    Invitation,
+    LoginFailure,
+    Membership,
+    Role,
+    Token,
+    User,
+)
 from annotation.models.agreement import AgreementReport
 from annotation.models.blocks import BlockPart, BlockPost, Hint, Stretch
 from annotation.models.campaigns import Batch, Campaign, Guidelines, Origin, Participant
@@ -42,6 +51,7 @@ __all__ = [
     "EvaluationFile",
     "Guidelines",
     "Hint",
+    "Identity",
     "Import",
     "ImportFile",
     "Invitation",

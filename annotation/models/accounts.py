@@ -73,6 +73,18 @@ class Token(models.Model):
     created = models.DateTimeField(default=timezone.now)
 
 
+class Identity(models.Model):
+    """Who an account is at an OpenID Connect provider."""
+
+    user = models.OneToOneField(User, models.CASCADE, related_name="identity")
+    issuer = models.CharField(max_length=500)
+    subject = models.CharField(max_length=255)
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["issuer", "subject"], name="one_account_per_identity")]
+
+
 class Invitation(models.Model):
     """A link that expires. It creates the first admin, gives a role, or sets a password."""
 

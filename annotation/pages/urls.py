@@ -4,7 +4,7 @@ from django.urls import path
 
 from annotation.models import Evaluation
 from annotation.pages import crowds, exports, gold, ordering, runs, training
-from annotation.pages.accounts import accounts, people
+from annotation.pages.accounts import accounts, people, sign_on
 from annotation.pages.agreement import agreement, annotators, compare_campaigns
 from annotation.pages.blocks import campaigns as block_campaigns
 from annotation.pages.campaigns import campaigns, guidelines
@@ -21,6 +21,8 @@ urlpatterns = [
     path("login", accounts.login, name="login"),
     path("logout", accounts.logout, name="logout"),
     path("join/<str:secret>", accounts.join, name="join"),
+    path("sign-on", sign_on.start, name="sign-on"),
+    path("sign-on/callback", sign_on.callback, name="sign-on-callback"),
     path("account", accounts.account, name="account"),
     path(f"{CORPUS}/people", people.members, name="people"),
     path(f"{CORPUS}/log", people.log, name="log"),

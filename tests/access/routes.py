@@ -17,7 +17,7 @@ ANYONE = USERS | CROWD | {"nobody"}
 # A name alone stands for all of the route's methods, except those that are listed apart.
 API = [
     (ANYONE, "schema"),
-    (USERS, "me password tokens token corpora ratings"),
+    (USERS, "me own-sign-on password tokens token corpora ratings"),
     (MEMBERS, "corpus campaigns campaign"),
     (LABEL, "links"),
     (ADJUDICATE, "adjudications document-cases document-case block-rulings"),
@@ -74,7 +74,7 @@ PAGES = [
     (MANAGE, "new-choice-campaign new-documents-campaign quality annotator known-pairs"),
     (SERVER, "server backup"),
     (MANAGE, "crowd crowd-table"),
-    (ANYONE, "crowd-entrance"),
+    (ANYONE, "crowd-entrance sign-on sign-on-callback"),
     (USERS | CROWD, "home"),
     (LABEL | CROWD, "label history"),
 ]

@@ -10,7 +10,7 @@ from annotation import access
 from annotation.api.accounts.people import LogEntry, SecretLink, link_response
 from annotation.api.base import Endpoint, PageQuery, paged
 from annotation.models import AdminAction, User
-from annotation.services.accounts import invitations, people
+from annotation.services.accounts import identities, invitations, people
 
 
 class PasswordChange(serializers.Serializer):
@@ -51,6 +51,13 @@ class PasswordView(Endpoint):
         people.change_password(user=self.user, **self.body(PasswordChange))
         if request.session.session_key:
             update_session_auth_hash(request, self.user)
+        return Response(status=204)
+
+
+class SignOnView(Endpoint):
+    def delete(self, request: Request) -> Response:
+        """Unlink your account from single sign-on. You must have a password."""
+        identities.unlink(user=self.user)
         return Response(status=204)
 
 

@@ -1,5 +1,6 @@
 """Log in and out, follow an invitation, and manage one's own account."""
 
+from django.conf import settings
 from django.contrib import auth
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
@@ -13,6 +14,15 @@ from annotation.pages.base import user_of
 from annotation.services.accounts import invitations, logins
 
 
+def own_page_or_home(target: str) -> str:
+    is_ours = target.startswith("/") and url_has_allowed_host_and_scheme(target, allowed_hosts=None)
+    return target if is_ours else "home"
+
+
+def _provider_name() -> str:
+    return settings.OIDC.name if settings.OIDC else ""
+
+
 @login_not_required
 def login(request: HttpRequest) -> HttpResponse:
     username, problem = request.POST.get("username", ""), None
@@ -24,12 +34,11 @@ def login(request: HttpRequest) -> HttpResponse:
             problem = refusal
         else:
             auth.login(request, user)
-            target = request.GET.get("next", "")
-            is_ours = target.startswith("/") and url_has_allowed_host_and_scheme(target, allowed_hosts=None)
-            return redirect(target if is_ours else "home")
+            return redirect(own_page_or_home(request.GET.get("next", "")))
     context = {
         "username": username,
         "problem": problem,
+        "provider": _provider_name(),
         "is_new": not User.objects.filter(is_server_admin=True).exists(),
     }
     return render(request, "accounts/login.html", context, status=problem.status if problem else 200)
@@ -60,8 +69,10 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
             auth.login(request, user)
             return redirect("home")
     context = {"invitation": invitation, "joining": joining, "username": username, "problem": problem}
+    context |= {"provider": _provider_name(), "secret": secret}
     return render(request, "accounts/join.html", context, status=problem.status if problem else 200)
 
 
 def account(request: HttpRequest) -> HttpResponse:
-    return render(request, "accounts/account.html", {"tokens": user_of(request).tokens.order_by("pk")})
+    context = {"tokens": user_of(request).tokens.order_by("pk"), "provider": _provider_name()}
+    return render(request, "accounts/account.html", context)

@@ -14,7 +14,7 @@ from annotation.services import actions
 from annotation.services.accounts import people
 
 Kind = Invitation.Kind
-_GONE = "This link has expired or has been used. Ask an admin for a new one."
+GONE = "This link has expired or has been used. Ask an admin for a new one."
 
 
 def _create(kind: str, days: float, **fields: Any) -> str:
@@ -55,8 +55,14 @@ def usable() -> QuerySet[Invitation]:
 def find(secret: str) -> Invitation:
     invitation = usable().filter(digest=people.digest(secret)).first()
     if invitation is None:
-        raise NotFound(_GONE)
+        raise NotFound(GONE)
     return invitation
+
+
+def use_up(invitation: Invitation) -> None:
+    """Take one of its uses, in the transaction that acts on it."""
+    if not usable().filter(pk=invitation.pk).update(uses_left=F("uses_left") - 1):
+        raise NotFound(GONE)
 
 
 @transaction.atomic
@@ -64,8 +70,7 @@ def accept(
     *, invitation: Invitation, user: User | None = None, username: str = "", password: str = ""
 ) -> User:
     """Use the link, as `user` who is logged in already, or with a new name and password."""
-    if not usable().filter(pk=invitation.pk).update(uses_left=F("uses_left") - 1):
-        raise NotFound(_GONE)
+    use_up(invitation)
     if invitation.user:
         if not invitation.user.is_active:
             raise Forbidden(people.DEACTIVATED, code="deactivated")
@@ -81,7 +86,9 @@ def accept(
         people.grant(user=user, corpus=invitation.corpus, role=invitation.role, actor=user)
         return user
     Invitation.objects.filter(kind=Kind.SETUP).delete()
-    user = people.create(username=username, password=password, is_server_admin=True)
+    user = user or people.create(username=username, password=password)
+    user.is_server_admin = True
+    user.save(update_fields=["is_server_admin"])
     actions.record(user, None, "Became the first admin")
     return user
 
