@@ -15,6 +15,7 @@ from django.db import connection
 from annotation import migrations
 from annotation.errors import Conflict, Refused
 from annotation.models import AdminAction, Corpus, Judgment
+from annotation.services.accounts import identities
 from annotation.services.blocks import hints
 from annotation.services.corpora import corpora
 from annotation.services.exports import releases
@@ -68,11 +69,12 @@ def test_a_restore_brings_back_every_row_and_work_goes_on(study):
     assert study.label("olga", 0, "nearly_similar").judgment.revision == 2
 
 
-def test_a_restore_keeps_a_crowd_and_each_persons_one_try(campaign, admin):
+def test_a_restore_keeps_a_crowd_and_single_sign_on(campaign, admin):
     link = admin.patch("campaigns/pilot/crowd", quota=1, code="DONE").json()["crowd"]["link"]
     worker = CrowdWorker(link, "p1").enter()
     worker.label(campaign, "similar")
     assert worker.code() == "DONE"
+    identities.link(user=admin.user, claims=identities.Claims("https://login.example.org", "1"))
     data, before = backup(), everything()
     restore(data)
     assert everything() == before
