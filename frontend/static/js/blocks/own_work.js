@@ -60,9 +60,14 @@ function onChange() {
   /** @type {HTMLProgressElement} */
   const bar = find("#stage-bar");
   [bar.hidden, bar.max, bar.value] = [false, total, total - alignment.openCount];
-  const without = suggestions.isOn ? "" : " · This document comes without suggestions";
+  const isAwaited = suggestions.isOn && alignment.states.has(id) && !suggestions.get(id);
+  const without = isAwaited
+    ? " · Suggestions are on their way"
+    : suggestions.isOn
+    ? ""
+    : " · This document has no suggestions";
   setText(find("#counts"), `${bar.value.toLocaleString("en")} of ${total.toLocaleString("en")} passages${without}`);
-  if (suggestions.isOn && alignment.states.has(id) && !suggestions.get(id) && !asked.has(id)) {
+  if (isAwaited && !asked.has(id)) {
     asked.add(id);
     suggestions.update();
   }
