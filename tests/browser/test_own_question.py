@@ -132,7 +132,7 @@ def test_an_adjudicator_sees_takes_and_changes_marks(visit, accessibility_faults
             )
     page = wait_for_pair(visit(judge, "/campaigns/claims/adjudicate"))
     expect(page.locator("#opinions li")).to_contain_text(["hard, “floo”", "loose, “dawn”"])
-    page.get_by_role("button", name="Take these marks").last.click()
+    page.get_by_role("button", name="Take tags and evidence").last.click()
     drag_over(page, "#right .text", "came")
     assert fits_window(page) and not accessibility_faults(page)
     press(page, "1 3")

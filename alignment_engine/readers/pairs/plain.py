@@ -4,6 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from alignment_engine.errors import InputError
+from alignment_engine.readers.pairs.marks import add_marks, has_marks
 from alignment_engine.readers.pairs.records import Answer, Item, PairOptions
 from alignment_engine.readers.pairs.times import read_times
 from alignment_engine.readers.pairs.values import as_flag, as_number, as_texts, is_true
@@ -15,7 +16,6 @@ _ALIASES = {
     "comment": ("comments", "note", "notes"),
     "prediction": ("predicted_label",),
 }
-_MARK_COLUMNS = ("tags", "spans_a", "spans_b")
 _TIME_HEADERS = ("created_at", "labelled_at", "labeled_at", "annotated_at", "timestamp")
 # One column for each person, as in a spreadsheet that was passed around.
 _PERSON_COLUMN = re.compile(
@@ -42,9 +42,7 @@ def read(table: Table, options: PairOptions) -> list[Item]:
             f"({listing(table.columns)}) holds them, choose it with --column label=NAME."
             + (" To order pairs by its scores, start a run from this file instead." * ("score" in table))
         )
-    marked = (row.value(column) for column in _MARK_COLUMNS if column in table for row in table.rows)
-    if any(cell not in (None, "", "[]", []) for cell in marked):
-        table.warnings.append(f"{table.name} has tags or spans. Only its labels are imported.")
+    is_marked = has_marks(table)
     table.assign_first("created", _TIME_HEADERS if "annotator" in table else ())
     times = read_times(table, "created")
     items = []
@@ -52,6 +50,8 @@ def read(table: Table, options: PairOptions) -> list[Item]:
         answers = [Answer(name, [row[header]]) for header, name in people.items() if row[header]]
         if values := as_texts(row.value("label")):
             answers.append(_answer(row, values, default, is_unsigned))
+            if is_marked:
+                add_marks(answers[-1], row)
         for answer in answers:
             answer.created = times.get(row["created"])
         if row["prediction"]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 from alignment_engine.readers.pairs.values import as_dict
 from alignment_engine.readers.tabular.rows import Row, Table
@@ -50,6 +51,8 @@ class Answer:
     is_aligned: bool | None = None  # whether the label counted as aligned where it was given
     is_unsigned: bool = False  # `by` is only the file's name
     comment: str = ""
+    tags: list[str] | None = None
+    spans: list[list[Any]] | None = None  # each is a side, a start, an end and perhaps the words
     seconds: float | None = None
     score: float | None = None
     created: datetime | None = None

@@ -10,7 +10,7 @@ from alignment_engine.readers.pairs.records import Answer
 from annotation.models import Assignment, Campaign, Judgment, Origin, Pair, Prediction, User
 from annotation.services.db.bulk import chunks
 from annotation.services.gold import batches, pairs
-from annotation.services.importing import side_matching
+from annotation.services.importing import imported_marks, side_matching
 
 # What becomes of one label in the file.
 ADDED = "added"
@@ -119,9 +119,18 @@ class StoredPairs:
         earlier = self.assignment_of(pair, name)
         if earlier is None or not earlier.revision:
             return ADDED
-        if (earlier.label, earlier.comment) == (answer.label, answer.comment):
+        if (earlier.label, earlier.comment) == (answer.label, answer.comment) and self._has_marks(
+            earlier.marks, pair, answer
+        ):
             return PRESENT
         return OUTRANKED if earlier.pk in self._given_here else REPLACED
+
+    def marks_of(self, pair: Pair | None, answer: Answer) -> dict[str, Any] | None:
+        return imported_marks.stored_form(answer, pair, self.row_id) if pair else None
+
+    def _has_marks(self, stored: dict[str, Any] | None, pair: Pair | None, answer: Answer) -> bool:
+        given = self.marks_of(pair, answer) or {}
+        return all((stored or {}).get(kind, []) == given[kind] for kind in given)
 
     def fate_of_gold(self, pair: Pair | None, answer: Answer) -> str:
         if pair is None:

@@ -7,7 +7,7 @@ takes a small file in the transaction that publishes. A large file's labels are 
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -140,13 +140,25 @@ def _store(campaign: Campaign, listed: Sequence[PairLabels]) -> None:
                 assignments = stored.assignments[pair.pk]
                 for name, answer in sorted(labels.judgments.items(), key=lambda item: item[1].is_extra):
                     if stored.fate_of_judgment(pair, name, answer) in (ADDED, REPLACED):
-                        _store_judgment(campaign, pair, assignments, participants[name], answer)
+                        _store_judgment(
+                            campaign,
+                            pair,
+                            assignments,
+                            participants[name],
+                            answer,
+                            stored.marks_of(pair, answer),
+                        )
                 if labels.gold:
                     _store_gold(campaign, pair, labels.gold, stored.users[labels.gold.by], stored)
 
 
 def _store_judgment(
-    campaign: Campaign, pair: Pair, assignments: list[Assignment], participant: Participant, answer: Answer
+    campaign: Campaign,
+    pair: Pair,
+    assignments: list[Assignment],
+    participant: Participant,
+    answer: Answer,
+    marked: dict[str, Any] | None,
 ) -> None:
     if answer.is_set_aside and not participant.labelled:
         participant.is_set_aside = True
@@ -165,7 +177,13 @@ def _store_judgment(
     if is_revised := answer.blind_label not in ("", answer.label):
         add(answer.blind_label)
     seconds = answer.seconds if (answer.seconds or 0) >= 0 else None
-    add(answer.label, comment=answer.comment, seconds=seconds, saw_others=is_revised or answer.is_unblinded)
+    add(
+        answer.label,
+        comment=answer.comment,
+        marked=marked,
+        seconds=seconds,
+        saw_others=is_revised or answer.is_unblinded,
+    )
 
 
 def _store_gold(campaign: Campaign, pair: Pair, answer: Answer, author: User, stored: StoredPairs) -> None:
@@ -184,6 +202,7 @@ def _store_gold(campaign: Campaign, pair: Pair, answer: Answer, author: User, st
             author,
             answer.label,
             comment=answer.comment,
+            marks=stored.marks_of(pair, answer),
             created=answer.created,
             assignments=assignments,
         )

@@ -19,6 +19,7 @@ from annotation.services.importing import (
     annotators,
     block_files,
     import_options,
+    imported_marks,
     label_plans,
     label_storage,
     model_labels,
@@ -40,6 +41,7 @@ from annotation.services.importing.reports import (
     with_noun,
 )
 from annotation.services.importing.segment_storage import SegmentWriter
+from annotation.services.task_types import marks
 
 _KINDS = ("judgments", "gold_labels", "predictions")
 
@@ -166,6 +168,9 @@ class _Importer:
         report.outsiders = named.outsiders
         matched = side_matching.match(corpus=self.corpus, campaign=campaign, reading=reading)
         wrong_sides.leave_out(campaign, matched, reading.name)
+        if not campaign.pk:
+            campaign.task_options = marks.with_options(campaign, self.rules["tags"], self.rules["spans"])
+        imported_marks.check(campaign, matched, reading.name)
         if not matched.pairs:
             report.warnings[:0] = matched.plan.warnings
             raise Refused(f"{report.name}: every pair in it was left out. The warnings say why.")

@@ -11,6 +11,7 @@ from annotation.models.accounts import folded
 from annotation.models.campaigns import DEFAULT_OVERLAP
 from annotation.services import task_types
 from annotation.services.campaigns import campaigns
+from annotation.services.importing import imported_marks
 from annotation.services.importing.import_options import Options, check_for_blocks
 from annotation.services.task_types import fixed_sides
 
@@ -81,6 +82,7 @@ def rules_for(readings: Sequence[PairReading], scheme: Scheme, options: Options)
         "policy": options.get("policy") or policy,
         "scheme": scheme,
         "fixed_sides": bool(options.get("fixed_sides")),
+        **imported_marks.rules_for(readings),
     }
 
 

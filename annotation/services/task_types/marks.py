@@ -58,19 +58,24 @@ def encode(
 
 
 def _checked_spans(pair: Pair, spans: Sequence[Mapping[str, Any]]) -> list[Any]:
-    if len(spans) > MAX_SPANS:
-        raise Refused(f"The label has {len(spans):,} spans. The most is {MAX_SPANS}.")
     texts = dict(zip(SIDES, (side["text"] for side in segments.sides_in_order(pair.sides)), strict=True))
+    check_spans([(s["side"], texts[s["side"]], s["start"], s["end"], s.get("text")) for s in spans])
     by_side: dict[str, list[Span]] = {"a": [], "b": []}
     for span in spans:
-        side, start, end = span["side"], span["start"], span["end"]
-        where, text = f"The span {start} to {end} on the {side}", texts[side]
+        by_side[_stored_sides(pair)[span["side"]]].append((span["start"], span["end"]))
+    return _listed({side: merged(found) for side, found in by_side.items()})
+
+
+def check_spans(spans: Sequence[tuple[Any, ...]]) -> None:
+    """Each is a side's name, its text, a start, an end, and the words that should be there or None."""
+    if len(spans) > MAX_SPANS:
+        raise Refused(f"The label has {len(spans):,} spans. The most is {MAX_SPANS}.")
+    for side, text, start, end, words in spans:
+        where = f"The span {start} to {end} on the {side}"
         if not 0 <= start < end <= len(text):
             raise Refused(f"{where} is not inside that text, which has {len(text):,} code points.")
-        if span.get("text", text[start:end]) != text[start:end]:
+        if words not in (None, text[start:end]):
             raise Refused(f"{where} reads {text[start:end][:100]!r}. Offsets count code points, from 0.")
-        by_side[_stored_sides(pair)[side]].append((start, end))
-    return _listed({side: merged(found) for side, found in by_side.items()})
 
 
 def decode(campaign: Campaign, pair: Pair, marks: Marks | None, sided: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import zipfile
 from io import BytesIO, StringIO
 
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 
 from annotation.models import Assignment, Campaign, Judgment
 from annotation.services.campaigns import campaigns
@@ -178,6 +178,42 @@ def test_releases_and_data_sets_keep_marks(claims, admin, ann, load_dataset, tmp
     assert "Does the source support the claim?" in card.read_text() and "sides are fixed" in card.read_text()
     [row] = load_dataset(card.parent)["train"]
     assert (row["text_a"], row["tags"], json.loads(row["spans_a"])) == (SOURCE, ["hard"], [[17, 22]])
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+def test_an_import_reads_exported_marks_back(claims, admin, ann, bob, judge, tmp_path, format):
+    pair = mark(ann, claims, S, tags=["hard"], spans=[span("🌊 flood"), span("came", "right")])
+    mark(bob, claims, X, tags=[], spans=[])
+    judge.rule(claims, pair, S, tags=["loose"])
+    paths = [tmp_path / f"{table}.{format}" for table in ("judgments", "gold")]
+    for path in paths:
+        path.write_bytes(export(admin, table=path.stem, format=format))
+    for _ in range(2):
+        words = ("--pairs", "copy", "--fixed-sides")
+        call_command("import", "storm", *map(str, paths), *words, stdout=StringIO(), stderr=StringIO())
+    for table in ("judgments", "gold"):
+        before, after = (
+            [[row[name] for name in ("segment_a", "tags", "spans_a", "evidence_b")] for row in found]
+            for found in (rows(admin, table), rows(admin, table, campaign="copy"))
+        )
+        assert before == after
+    assert Judgment.objects.count() == 4
+    assert_sound()
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [(',"[[0, 99]]"', "not inside"), (",0-5", "must be a list"), ('"[""easy""]",', "Unknown tag")],
+)
+def test_an_import_refuses_marks_that_do_not_fit(claims, tmp_path, cells, cause):
+    (path := tmp_path / "mine.csv").write_text(
+        f"segment_a,segment_b,annotator,label,tags,spans_a\nsource:1,claim:1,zoe,similar,{cells}\n"
+    )
+    with pytest.raises(CommandError) as refusal:
+        call_command(
+            "import", "storm", str(path), "--pairs", "claims", stdout=(out := StringIO()), stderr=out
+        )
+    assert cause in f"{refusal.value} {out.getvalue()}" and not Judgment.objects.exists()
 
 
 def test_a_merge_brings_marks_along(claims, admin, ann):

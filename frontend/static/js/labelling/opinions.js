@@ -19,7 +19,7 @@ function card(answer, who, comment, kind = "") {
 function marksLine(shown, marks, { marks: editor }, canTake) {
   const words = editor?.describe(shown, marks);
   if (!words) return [];
-  const button = element("button", { type: "button", class: "small" }, "Take these marks");
+  const button = element("button", { type: "button", class: "small" }, "Take tags and evidence");
   button.addEventListener("click", () => editor?.set(marksOf(marks)));
   return [element("p", { class: "small comment", dir: "auto", tabindex: "0" }, words), canTake ? button : ""];
 }
