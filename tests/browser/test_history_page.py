@@ -32,7 +32,7 @@ def test_a_refused_change_reloads_the_list_and_keeps_the_current_row(visit, camp
     current = page.locator(".pair-row[aria-current]").text_content()
     page.context.set_offline(False)
     expect(page.locator("#refusals")).to_contain_text("The saved label is Exactly similar")
-    expect(page.locator(".row-answer").nth(32)).to_have_text("Exactly similar")
+    expect(page.locator(".row-answer").first).to_have_text("Exactly similar")  # the latest comes first
     expect(page.locator(".pair-row[aria-current]")).to_have_text(current)
 
 

@@ -77,7 +77,7 @@ def test_the_form_opens_such_a_campaign(visit, accessibility_faults, run, admin)
     for title in ("Fixed sides", "Tags and evidence"):
         page.get_by_text(title, exact=True).click()
     page.select_option("[name=left]", "written")
-    page.get_by_label("Name of the left side").fill("Source")
+    page.get_by_label("The left text is called").fill("Source")
     page.fill("[name=tags]", "hard")
     page.check("[name=spans]")
     assert not accessibility_faults(page)

@@ -42,7 +42,7 @@ def test_without_a_left_modality_earlier_documents_lead_later_ones(corpus, ann):
         (["--task", "documents", "--left", "slides"], "No document has the modality"),
         (["--task", "documents", "--stretch-size", "0"], "A stretch has 1 to"),
         (["--task", "documents", "--order", "adaptive"], "needs a campaign that was opened on a run"),
-        (["--left", "speech"], "--left goes with --task documents"),
+        (["--stretch-size", "5"], "--stretch-size goes with --task documents"),
     ],
 )
 def test_a_wrong_set_up_is_refused_with_its_cause(corpus, arguments, cause):
