@@ -110,6 +110,11 @@ def _summary(study: Study) -> Iterator[Part]:
     yield f"The campaign “{campaign['name']}” has {size}. {about_labels(study)}"
     if models := [person["name"] for person in study["annotators"] if person["is_model"]]:
         yield f"The judgments of {', '.join(models)} are model-labelled: no person made them."
+    if assisted := study.get("assisted"):
+        yield (
+            f"A model's suggestion was in view for {plural(assisted, 'judgment')}. Those count towards the "
+            "gold, and not towards agreement."
+        )
     yield caveat(study)
 
 

@@ -68,6 +68,11 @@ def check(site, version):
     for name in ("pilot", "sources", "topics"):
         known = clients["root"].get(f"campaigns/{name}/progress")["decided_by"].get("known")
         wrong += differences(2, known, f"the known pairs in the gold of {name}")
+    # Models' accounts made this study.
+    for source in ("campaign=pilot", "release=1"):
+        gold = fetch(clients["root"], f"corpora/storm/export?{source}&table=gold")
+        marks = {row["by_model"] for row in gold if row["decided_by"] == "agreement"}
+        wrong += differences({True}, marks, f"by_model in the gold of {source}")
     visitor = Visitor(site.port)
     assert visitor.log_in("root", recorded["password"])
     for address in recorded["pages"]:

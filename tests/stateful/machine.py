@@ -269,6 +269,17 @@ class Study(RuleBasedStateMachine):
             self.model.settle()
 
     @rule(name=names)
+    def mistake_for_a_model(self, name):
+        user = self.team[name].user
+        if name not in self.model.set_aside and self.campaign.participants.filter(annotator=user).exists():
+            for is_model in (True, False):
+                people.change_account(user=user, actor=None, is_model=is_model)
+            run_jobs()
+            self.model.end_leases(self.model.leased_by(name).values())
+            self.model.set_aside |= {name}
+            self.model.settle()
+
+    @rule(name=names)
     def remove_or_readmit(self, name):
         if name in self.model.members:
             self.manage("delete", f"corpora/storm/people/{name}")

@@ -20,6 +20,7 @@ class FoundBlock(NamedTuple):
     where: str  # the file and line
     block: Block
     annotator: str = ""
+    by_model: bool = False
 
 
 def comparable(text: str) -> str:

@@ -27,6 +27,7 @@ class BlockReading:
     format: str = ""  # "beads", "tmx", or a table's
     work: dict[str, list[Block]] = field(default_factory=dict)  # by annotator, or "" if the file names none
     warnings: list[str] = field(default_factory=list)
+    by_model: bool = False  # the file says that a model had a part in some block
 
 
 def read_blocks(
@@ -65,7 +66,8 @@ def read_files(
     work: dict[str, list[Block]] = defaultdict(list)
     holders: dict[tuple[str, str], FoundBlock] = {}
     with limits.within_memory(name):
-        for where, block, annotator in _found(name, files, known, reading):
+        for where, block, annotator, by_model in _found(name, files, known, reading):
+            reading.by_model |= by_model
             block = _with_known_names(where, known.checked(where, block), labels, tags)
             found = FoundBlock(where, block, annotator)
             for key in block.left:

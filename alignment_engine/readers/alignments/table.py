@@ -10,10 +10,11 @@ from typing import Any
 from alignment_engine.blocks import Block
 from alignment_engine.errors import InputError
 from alignment_engine.readers.alignments.documents import Documents, FoundBlock, shortened
+from alignment_engine.readers.pairs.values import is_true
 from alignment_engine.readers.tabular.rows import Row, Table, cell_text
 
 REQUIRED = ("left", "right")
-OPTIONAL = ("text_left", "text_right", "shape", "label", "tags", "decided_by", "annotator")
+OPTIONAL = ("text_left", "text_right", "shape", "label", "tags", "decided_by", "annotator", "by_model")
 ALIASES = {"annotator": ("rater", "coder")}
 
 _QUOTED = re.compile(r"""'(?:[^'\\\n]|\\['\\])*+'|"(?:[^"\\\n]|\\["\\])*+\"""")
@@ -31,7 +32,8 @@ def table_blocks(table: Table, documents: Documents) -> Iterator[FoundBlock]:
                 documents.check_texts(row.where, keys, [text])
         if has_names and not row["annotator"]:
             raise InputError(f"{row.where}: the annotator is missing. Name one in every row.")
-        yield FoundBlock(row.where, Block(left, right, row["label"] or None, _tags(row)), row["annotator"])
+        block = Block(left, right, row["label"] or None, _tags(row))
+        yield FoundBlock(row.where, block, row["annotator"], is_true(row["by_model"]))
 
 
 def listed(where: str, name: str, value: Any) -> tuple[str, ...]:

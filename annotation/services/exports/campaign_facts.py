@@ -99,6 +99,7 @@ def describe(campaign: Campaign, *, names: bool = False) -> dict[str, Any]:
             }
             for person in people.order_by("pk")
         ],
+        "assisted": campaign.assignments.all().counted().exclude(suggested_by="").count(),
         "check_answers": sum(person.check_answers for person in people),
         "agreement": task_types.of(campaign).measure_agreement(alias, by_band=False),
         "recall": estimates.best(campaign),

@@ -114,6 +114,10 @@ class _Importer:
             reading = read_files(report.name, sources, known)
         else:
             reading = read_files(report.name, sources, known, self.campaign.scale, self.task.options["tags"])
+        if reading.by_model and not is_hint:
+            raise Refused(
+                f"{report.name} holds model-labelled blocks. Import it as suggestions.", option="use"
+            )
         report.format, report.warnings = reading.format, list(reading.warnings)
         first = [(by, block) for by, blocks in reading.work.items() for block in blocks[:SAMPLE_SIZE]]
         report.sample = [

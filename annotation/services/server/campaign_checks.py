@@ -71,6 +71,9 @@ def problems(campaign: Campaign) -> Iterator[str]:
     yield from _known_problems(campaign)
     if not campaign.seats_models and model_accounts.seated(campaign).filter(is_set_aside=False).exists():
         yield "a model's label has a seat"
+    asked = campaign.predictions.exclude(prompt="")
+    if asked.exclude(model__in=campaign.model_setups.values("name")).exists():
+        yield "it has a model's replies, but not the prompt that they answer"
     yield from _merge_problems(campaign)
     if work != campaign.pair_count:
         yield f"it counts {campaign.pair_count:,} pairs, but has {work:,}"

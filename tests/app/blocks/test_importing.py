@@ -152,3 +152,13 @@ def test_an_alignment_is_offered_as_suggestions(whole, admin):
     assert b"as suggestions" in admin.page(f"/evaluations/{number}").content
     counts = admin.post(f"evaluations/{number}/suggest", campaign="whole").json()
     assert counts["added"] == len(hints()) > 0 and counts["left_out"] and ("radio:1", "herald:1") in hints()
+
+
+def test_model_labelled_blocks_enter_only_as_suggestions(bring):
+    marked = "left,right,by_model\nradio:1,herald:1,true\n"
+    assert "model-labelled" in bring(marked, use="gold").message
+    Person("bot", is_model=True)
+    assert "bot is a model" in bring(BLOCKS, annotator="bot").message
+    assert not Judgment.objects.exists()
+    bring(marked, use="suggestions")
+    assert hints() == [("radio:1", "herald:1")]

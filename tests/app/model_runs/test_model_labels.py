@@ -118,6 +118,8 @@ def test_suggestions_are_recorded_leave_a_share_blind_and_stay_out_of_kappa(camp
     [row] = report["assisted"]
     assert (row["labels"], row["followed"], row["blind_same"]) == (assisted, assisted, 80 - 2 * sum(second))
     assert sum(row["suggested_by"] == "m" for row in table(admin, "judgments")) == assisted
+    methods = admin.get("corpora/storm/export", campaign="pilot", format="report")
+    assert f"in view for {assisted} judgment" in b"".join(methods.streaming_content).decode()
     assert_sound()
 
 

@@ -19,9 +19,10 @@ from annotation.services.accounts import identities
 from annotation.services.blocks import hints
 from annotation.services.corpora import corpora
 from annotation.services.exports import releases
+from annotation.services.model_runs import endpoints, model_runs
 from annotation.services.server import archives, backups, database
 from tests.app.blocks.steps import gold
-from tests.cast import CrowdWorker, Person, assert_sound, make_documents_campaign
+from tests.cast import CrowdWorker, Person, assert_sound, make_documents_campaign, run_jobs
 
 
 @pytest.fixture(autouse=True)
@@ -94,6 +95,17 @@ def test_a_restore_keeps_blocks_suggestions_and_an_unfinished_document(corpus, a
     assert everything() == before and bob.claim_documents(campaign) == resumed
     bob.post_blocks(campaign, document, ("radio:3", ""), finished=True, revision=1)
     assert gold(campaign) == [joined, ("radio:3", "")]
+    assert_sound()
+
+
+def test_a_restore_keeps_endpoints_prompts_and_replies(campaign, chat):
+    endpoint = endpoints.add(name="local", url=chat.url, key_variable="GOLDALIGN_MODEL_KEY", actor=None)
+    model_runs.start(campaign=campaign, name="m", endpoint=endpoint, model="stub", trial=True, actor=None)
+    run_jobs()
+    data, before = backup(), everything()
+    assert all(before[name] for name in ("ChatEndpoint", "ModelSetup", "Prediction"))
+    restore(data)
+    assert everything() == before
     assert_sound()
 
 
