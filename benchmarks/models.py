@@ -1,6 +1,6 @@
 """The judgments that a simulated model's probabilities save in the adaptive order.
 
-python -m benchmarks.models DATA [--corpora fables ...] [--seeds 3]
+python -m benchmarks.models DATA [--corpora fables ...] [--seeds 2]
 """
 
 import argparse
@@ -33,8 +33,8 @@ def simulated(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--corpora", nargs="+", default=["fables", "plain-german"])
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--corpora", nargs="+", default=["fables", "meetings", "plain-german"])
+    parser.add_argument("--seeds", type=int, default=2)
     arguments = parser.parse_args()
     print(f"| Corpus | No model | {' | '.join(f'{a:.0%}' for a in ACCURACIES)} |\n" + "|---" * 7 + "|")
     worst = 0.0

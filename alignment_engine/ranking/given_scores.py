@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logit
 
-from alignment_engine.arrays import Floats, Floats32, Integers
+from alignment_engine.arrays import Flags, Floats, Floats32, Integers
 from alignment_engine.errors import InputError
 from alignment_engine.ranking.layout import Layout, locate, sorted_unique
 
 _NAMES = ("given", "given value", "given rank", "given best a", "given best b")
 _MAX_LOG_ODDS = 6
+_MIN_EVIDENCE = 3  # standard errors; it is looked at after every batch, so the usual 2 would come by luck
 
 Scores = Iterable[tuple[str, str, float]]
 
@@ -51,7 +52,7 @@ def given_scores(layout: Layout, scores: Scores) -> GivenScores:
 
 
 def with_probabilities(layout: Layout, given: GivenScores, models: Sequence[Scores]) -> GivenScores:
-    """Add each model's log odds. The learner has no prior for them, so they count only as labels agree."""
+    """Add each model's log odds. They count only once labels bear them out: see `proven`."""
     parts = [given] if len(given.keys) else []
     for number, listed in enumerate(models):
         keys, chance = _by_key(layout, listed)
@@ -66,6 +67,18 @@ def with_probabilities(layout: Layout, given: GivenScores, models: Sequence[Scor
     keys = sorted_unique(np.concatenate([part.keys for part in parts]))
     rows = {name: row for part in parts for name, row in part.features(keys).items()}
     return GivenScores(keys, np.array(list(rows.values()), dtype=np.float32), tuple(rows))
+
+
+def proven(names: Sequence[str], features: Floats32, aligned: Flags) -> Flags:
+    """Which features to learn from: all but those of a model that has not yet beaten chance on the labels."""
+    is_used = np.ones(len(names), dtype=bool)
+    for row in (row for row, name in enumerate(names) if name.endswith(" odds")):
+        is_asked = features[row - 1] > 0
+        odds, truth = features[row, is_asked], aligned[is_asked]
+        varies = len(odds) > 1 and np.ptp(odds) > 0 and truth.any() and not truth.all()
+        evidence = np.corrcoef(odds, truth)[0, 1] * np.sqrt(len(odds)) if varies else 0
+        is_used[row - 1 : row + 1] = evidence > _MIN_EVIDENCE
+    return is_used
 
 
 def _by_key(layout: Layout, scores: Scores) -> tuple[Integers, Floats]:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from alignment_engine.arrays import Flags, Floats32, Integers, slices
+from alignment_engine.ranking.given_scores import proven
 from alignment_engine.ranking.label_features import LabelIndex
 from alignment_engine.ranking.layout import Layout, locate, sorted_unique
 from alignment_engine.ranking.pool import Pool, feature_matrix, top_positions
@@ -73,6 +74,7 @@ class Learner:
             *text_features(layout, vectors, pool.best, self._keys),
             *self._index_labels(self._keys, self._aligned).features(self._keys),
         ]
+        self._names = names
         self._prior = np.array([_PRIOR.get(name, 0) for name in names], dtype=np.float32)
         self._examples = np.zeros((len(names), 0), dtype=np.float32)
 
@@ -83,6 +85,7 @@ class Learner:
         background = self._background[~locate(judged, self._background)[1]]
         self._add_extra(np.r_[keys, background])
         examples = np.hstack([self._training_features(keys, aligned), self._features(background, labels)])
+        examples[~proven(self._names, examples[:, : len(keys)], aligned)] = 0
         targets = np.r_[aligned, np.zeros(len(background), dtype=bool)]
         # The background comes in gradually, or it would outweigh the first few labels.
         weights = np.ones(len(targets), dtype=np.float32)

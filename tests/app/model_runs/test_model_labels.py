@@ -5,7 +5,7 @@ from django.core.management import call_command
 
 from annotation.models import Campaign, Pair, Prediction, User
 from annotation.services.campaigns import campaigns
-from annotation.services.exports import exports
+from annotation.services.exports import campaign_facts, exports
 from annotation.services.importing import local_files
 from annotation.services.ordering import rankers
 from annotation.services.runs import candidates
@@ -118,8 +118,7 @@ def test_suggestions_are_recorded_leave_a_share_blind_and_stay_out_of_kappa(camp
     [row] = report["assisted"]
     assert (row["labels"], row["followed"], row["blind_same"]) == (assisted, assisted, 80 - 2 * sum(second))
     assert sum(row["suggested_by"] == "m" for row in table(admin, "judgments")) == assisted
-    methods = admin.get("corpora/storm/export", campaign="pilot", format="report")
-    assert f"in view for {assisted} judgment" in b"".join(methods.streaming_content).decode()
+    assert campaign_facts.describe(campaign)["assisted"] == assisted
     assert_sound()
 
 
@@ -133,6 +132,8 @@ def test_a_model_that_labels_bear_out_moves_the_order(campaign, ann):
             return {frozenset(map(int, pair)) for pair in fitted.prepared.ranker.propose(3)}
 
     before = best()
+    predict(campaign, *[S, S, X, X] * 6, *[S] * 13, X, X, X, model="useless")
+    assert best() == before
     predict(campaign, *labels, *[X] * 13, S, S, S)
     favoured = set(
         map(frozenset, Prediction.objects.order_by("-pk").values_list("segment_a", "segment_b")[:3])
