@@ -21,6 +21,13 @@ def install_seaweedfs() -> None:
         subprocess.check_call(["micromamba", "create", "-qy", "-p", folder, "-c", "conda-forge", "seaweedfs"])
 
 
+def install_node_packages() -> None:
+    """Among them is the OpenID provider that the tests start."""
+    if shutil.which("npm") and not (ROOT / "frontend" / "node_modules" / "oidc-provider").exists():
+        flags = ["--no-package-lock", "--ignore-scripts", "--no-audit", "--no-fund"]
+        subprocess.check_call([shutil.which("npm") or "", "--prefix", ROOT / "frontend", "install", *flags])
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--database", choices=SETTINGS, help="run on this one only")
@@ -30,6 +37,7 @@ def main() -> int:
         databases = databases[:1]  # every test counts as slow on PostgreSQL, so save collecting them again
     install("embeddings", "lint", "s3", "speech", "test")
     install_seaweedfs()
+    install_node_packages()
     status = NO_TESTS
     for database in databases:
         command = [PYTHON, "-m", "pytest", "--ds", SETTINGS[database], "--numprocesses=2", "--dist=loadfile"]

@@ -32,15 +32,17 @@ DATABASE_FIXTURES = {"db", "transactional_db", "live_server"}
 def pytest_collection_modifyitems(config, items):
     on_postgresql = connection.vendor == "postgresql"
     if on_postgresql:
-        config.hook.pytest_deselected(items=[item for item in items if not uses_database(item)])
-        items[:] = filter(uses_database, items)
+        config.hook.pytest_deselected(items=[item for item in items if not is_repeated(item)])
+        items[:] = filter(is_repeated, items)
     for item in items:
         if on_postgresql or any(item.path.is_relative_to(TESTS / name) for name in SLOW_FOLDERS):
             item.add_marker(pytest.mark.slow)
 
 
-def uses_database(item):
-    return item.get_closest_marker("django_db") or DATABASE_FIXTURES.intersection(item.fixturenames)
+def is_repeated(item):
+    """Whether it runs on PostgreSQL too."""
+    uses_database = item.get_closest_marker("django_db") or DATABASE_FIXTURES.intersection(item.fixturenames)
+    return uses_database and not item.get_closest_marker("one_database")
 
 
 @pytest.fixture(scope="session")
