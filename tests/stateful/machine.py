@@ -273,7 +273,7 @@ class Study(RuleBasedStateMachine):
         user = self.team[name].user
         if name not in self.model.set_aside and self.campaign.participants.filter(annotator=user).exists():
             for is_model in (True, False):
-                people.change_account(user=user, actor=None, is_model=is_model)
+                people.change_account(user=user, actor=self.admin.user, is_model=is_model)
             run_jobs()
             self.model.end_leases(self.model.leased_by(name).values())
             self.model.set_aside |= {name}
