@@ -16,7 +16,7 @@ CROWD_ROUTES = {
     *("home", "crowd-entrance", "label", "history", "login", "logout", "join", "healthz", "healthz-workers"),
     *("api:schema", "api:claim", "api:judgments", "api:give-back", "api:history", "api:own-training"),
     *("api:guidelines", "api:pair-context", "api:question", "api:offered-sources", "api:topics"),
-    *("api:original-file", "api:original-page", "sign-on", "sign-on-callback"),
+    *("api:original-file", "api:original-page", "api:judgment-batch", "sign-on", "sign-on-callback"),
 }
 NOT_FOR_CROWDS = "This browser is taking part in a study, and this is not part of it."
 

@@ -68,14 +68,17 @@ def respond(request: HttpRequest, refusal: Refused) -> HttpResponse:
     return _response(request.path, refusal)
 
 
+def body_of(refusal: Refused) -> dict[str, Any]:
+    return {"code": refusal.code, "message": str(refusal), "details": refusal.details}
+
+
 def _response(path: str, refusal: Refused) -> HttpResponse:
     if not path.startswith("/api/v1/"):
         # Rendered without the request, because reading its user would need the database.
         context = {"title": _TITLES.get(refusal.status, "That did not work"), "message": str(refusal)}
         return HttpResponse(render_to_string("error.html", context), status=refusal.status)
-    body = {"code": refusal.code, "message": str(refusal), "details": refusal.details}
     headers = {"WWW-Authenticate": "Token"} if refusal.status == 401 else {}
-    return JsonResponse(body, status=refusal.status, headers=headers)
+    return JsonResponse(body_of(refusal), status=refusal.status, headers=headers)
 
 
 def response_for(request: HttpRequest, error: Exception) -> HttpResponse | None:

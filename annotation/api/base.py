@@ -30,15 +30,7 @@ class Endpoint(APIView):
         return access.owned(self.user, model, pk, right)
 
     def body(self, serializer: type[serializers.Serializer], *, partial: bool = False) -> dict[str, Any]:
-        """The validated body. An unknown key is refused, or a misspelt option would pass as a default."""
-        data = cast(Mapping[str, Any], self.request.data)
-        validator = _validator(serializer, partial)
-        if unknown := set(data) - set(validator.fields):
-            known = ", ".join(validator.fields) or "none"
-            raise serializers.ValidationError(
-                {min(unknown): [f"There is no such field. The fields are: {known}."]}
-            )
-        return validator.run_validation(data)
+        return validated(serializer, cast(Mapping[str, Any], self.request.data), partial=partial)
 
     def query(self, serializer: type[serializers.Serializer]) -> dict[str, Any]:
         return _validator(serializer, False).run_validation(self.request.query_params.dict())
@@ -50,6 +42,19 @@ class Endpoint(APIView):
     def page_with(self, rows: QuerySet[Any], show: Callable[[list[Any]], Any]) -> Response:
         """The same, for rows that a function describes."""
         return Response(page_body(paging.by_row_id(rows, **self.query(PageQuery)), show))
+
+
+def validated(
+    serializer: type[serializers.Serializer], data: Mapping[str, Any], *, partial: bool = False
+) -> dict[str, Any]:
+    """A validated body. An unknown key is refused, or a misspelt option would pass as a default."""
+    validator = _validator(serializer, partial)
+    if unknown := set(data) - set(validator.fields):
+        known = ", ".join(validator.fields) or "none"
+        raise serializers.ValidationError(
+            {min(unknown): [f"There is no such field. The fields are: {known}."]}
+        )
+    return validator.run_validation(data)
 
 
 @cache

@@ -8,19 +8,37 @@ from rest_framework import negotiation, parsers, renderers
 from rest_framework.exceptions import ParseError
 from rest_framework.request import Request
 
+_TOO_DEEP = "The JSON is nested too deeply."
+
 
 class StrictJSONParser(parsers.JSONParser):
     def parse(
         self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
     ) -> Any:
         try:
-            data = super().parse(stream, media_type, parser_context)
-            _check(data)
+            return self.check(super().parse(stream, media_type, parser_context))
         except RecursionError:
-            raise ParseError("The JSON is nested too deeply.") from None
-        if not isinstance(data, dict):
-            raise ParseError(f"The body must be a JSON object, not {json.dumps(data)[:40]}.")
-        return data
+            raise ParseError(_TOO_DEEP) from None
+
+    def check(self, data: Any) -> dict[str, Any]:
+        return checked_body(data)
+
+
+class BatchParser(StrictJSONParser):
+    """Leaves the items of a batch to `checked_body`, so that a bad one costs no other."""
+
+    def check(self, data: Any) -> dict[str, Any]:
+        return data if isinstance(data, dict) else checked_body(data)
+
+
+def checked_body(data: Any) -> dict[str, Any]:
+    try:
+        _check(data)
+    except RecursionError:
+        raise ParseError(_TOO_DEEP) from None
+    if not isinstance(data, dict):
+        raise ParseError(f"The body must be a JSON object, not {json.dumps(data)[:40]}.")
+    return data
 
 
 def _check(value: Any) -> None:

@@ -13,7 +13,7 @@ from annotation.api.corpora import corpora, documents, originals
 from annotation.api.evaluations import evaluations, predictions
 from annotation.api.exports import exports, releases
 from annotation.api.importing import uploads
-from annotation.api.labelling import adjudication, context, history, judgments, side_by_side
+from annotation.api.labelling import adjudication, batch, context, history, judgments, side_by_side
 from annotation.api.ordering import recall, replays
 from annotation.api.server import backups, verification
 
@@ -101,6 +101,7 @@ urlpatterns = [
     _route(f"{CAMPAIGN}/claim", judgments.ClaimView, "claim"),
     _route(f"{CAMPAIGN}/give-back", judgments.ReleaseHeldView, "give-back"),
     _route(f"{CAMPAIGN}/judgments", judgments.JudgmentsView, "judgments"),
+    _route(f"{CAMPAIGN}/judgments/batch", batch.JudgmentBatchView, "judgment-batch"),
     _route(f"{CAMPAIGN}/links", side_by_side.LinksView, "links"),
     _route(f"{CAMPAIGN}/gold-links", side_by_side.GoldLinksView, "gold-links"),
     # Blocks

@@ -94,5 +94,31 @@ def _label(name: str) -> np.ndarray:
     return claiming + send(name, "/api/v1/campaigns/large/judgments", body)[0]
 
 
+def batch_rounds(count: int, size: int) -> list[list[np.ndarray]]:
+    """Seconds for `size` labels by ann on new pairs, and for bob's second labels on them."""
+    return [[_in_four_ways(name, size) for name in ("ann", "bob")] for _ in range(count)]
+
+
+def _in_four_ways(name: str, size: int) -> np.ndarray:
+    """One at a time and as a batch, with their claims; then the same two without."""
+    api = "/api/v1/campaigns/large"
+
+    def labels(claimed: bytes) -> list[dict[str, Any]]:
+        held = json.loads(claimed)["pairs"]
+        assert len(held) == size
+        return [{"pair": pair["id"], "label": "similar", "request_id": str(uuid.uuid4())} for pair in held]
+
+    def batch(claimed: bytes, count: int) -> tuple[np.ndarray, bytes]:
+        seconds, answer = send(name, f"{api}/judgments/batch", {"judgments": labels(claimed), "count": count})
+        assert [result["status"] for result in json.loads(answer)["results"]] == [201] * size
+        return seconds, answer
+
+    one_by_one = sum(_label(name) for _ in range(size))
+    claimed = send(name, f"{api}/claim", {"count": size})[1]
+    singles = sum(send(name, f"{api}/judgments", body)[0] for body in labels(claimed))
+    with_claim, claimed = batch(send(name, f"{api}/claim", {"count": size})[1], size)
+    return np.array([one_by_one, with_claim, singles, batch(claimed, 0)[0]])
+
+
 def problems() -> list[str]:
     return verification.report()["problems"]

@@ -59,7 +59,7 @@ API = [
         "post:corpora accounts account account-password account-tokens server-log backup restore verify",
     ),
     (MEMBERS | CROWD, "topics question offered-sources pair-context guidelines"),
-    (LABEL | CROWD, "claim give-back judgments history own-training"),
+    (LABEL | CROWD, "claim give-back judgments judgment-batch history own-training"),
 ]
 PAGES = [
     (ANYONE, "login logout join healthz healthz-workers"),

@@ -1,5 +1,7 @@
 """The annotator's API. Nothing here may reveal a score, a band or another person's label."""
 
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -11,7 +13,7 @@ from annotation.api.blocks.serializers import OwnStretch
 from annotation.api.labelling.marks import Marked
 from annotation.api.labelling.outbox import OutboxEndpoint
 from annotation.api.labelling.questions import SidedPair
-from annotation.models import Judgment
+from annotation.models import Campaign, Judgment, User
 from annotation.services import task_types
 from annotation.services.blocks import own_work
 from annotation.services.blocks import queue as block_queue
@@ -66,33 +68,46 @@ class StoredJudgment(serializers.Serializer):
     feedback = serializers.DictField(allow_null=True, help_text="For a training pair only.")
 
 
+def claim_body(campaign: Campaign, user: User, count: int, brief: bool = False) -> dict[str, Any]:
+    held, documents = [], {}
+    if task_types.of(campaign).has_blocks:
+        found = block_queue.claim(campaign=campaign, annotator=user, count=count)
+        shown = ({"id": one.pk} if brief else own_work.shown(campaign, one, user) for one in found)
+        documents = {"documents": list(shown)}
+    else:
+        held = queue.claim(campaign=campaign, annotator=user, count=count)
+    progress = own_progress.of(campaign, user.pk, held)
+    return {
+        "pairs": questions.of_assignments(campaign, held),
+        **documents,
+        "is_set_aside": progress.pop("is_set_aside"),
+        "progress": progress,
+        "is_open": campaign.is_open,
+        "guidelines_version": campaign.guidelines_version,
+        "training": None
+        if held or any(documents.values())
+        else training.round_of(campaign, user.pk).summary(),
+    }
+
+
+def stored_body(campaign: Campaign, judgment: Judgment) -> dict[str, Any]:
+    assignment = judgment.assignment
+    return {
+        "pair": aliases.id_of(assignment),
+        "action": judgment.action,
+        "label": task_types.of(campaign).decode(judgment.label),
+        "revision": judgment.revision,
+        "extra": judgments.is_extra(assignment),
+        "feedback": checks.feedback(campaign, assignment),
+    }
+
+
 class ClaimView(OutboxEndpoint):
     @extend_schema(request=Claim, responses=Claimed)
     def post(self, request: Request, name: str) -> Response:
         """The pairs or documents that you hold, topped up to `count`. This also renews their leases."""
         campaign = self.campaign(name, Right.LABEL)
-        body, held, documents = self.body(Claim), [], {}
-        if task_types.of(campaign).has_blocks:
-            found = block_queue.claim(campaign=campaign, annotator=self.user, count=body["count"])
-            shown = (
-                {"id": one.pk} if body["brief"] else own_work.shown(campaign, one, self.user) for one in found
-            )
-            documents = {"documents": list(shown)}
-        else:
-            held = queue.claim(campaign=campaign, annotator=self.user, count=body["count"])
-        progress = own_progress.of(campaign, self.user.pk, held)
-        claimed = {
-            "pairs": questions.of_assignments(campaign, held),
-            **documents,
-            "is_set_aside": progress.pop("is_set_aside"),
-            "progress": progress,
-            "is_open": campaign.is_open,
-            "guidelines_version": campaign.guidelines_version,
-            "training": None
-            if held or any(documents.values())
-            else training.round_of(campaign, self.user.pk).summary(),
-        }
-        return Response(claimed)
+        return Response(claim_body(campaign, self.user, **self.body(Claim)))
 
 
 class ReleaseHeldView(OutboxEndpoint):
@@ -115,13 +130,4 @@ class JudgmentsView(OutboxEndpoint):
         judgment, is_new = judgments.submit(
             campaign=campaign, annotator=self.user, pair_id=body.pop("pair"), waited=self.waited, **body
         )
-        assignment = judgment.assignment
-        stored = {
-            "pair": aliases.id_of(assignment),
-            "action": judgment.action,
-            "label": task_types.of(campaign).decode(judgment.label),
-            "revision": judgment.revision,
-            "extra": judgments.is_extra(assignment),
-            "feedback": checks.feedback(campaign, assignment),
-        }
-        return Response(stored, status=201 if is_new else 200)
+        return Response(stored_body(campaign, judgment), status=201 if is_new else 200)

@@ -5,6 +5,7 @@ pair is handed out under a random alias instead. An assignment keeps the id that
 """
 
 import secrets
+from collections.abc import Collection
 
 from annotation.models import Assignment, Campaign, Pair
 from annotation.services.db import raw_sql
@@ -29,9 +30,16 @@ def id_of(assignment: Assignment) -> int:
 
 def find(campaign: Campaign, pair_id: int) -> Pair | None:
     """The campaign's pair with this row id or alias."""
-    column = "alias" if pair_id >= _LOWEST else "id"
-    found = raw_sql.select(Pair, f"{column} = %s", min(pair_id, _HIGHEST))
-    return found[0] if found and found[0].campaign_id == campaign.pk else None
+    return find_all(campaign, [pair_id]).get(pair_id)
+
+
+def find_all(campaign: Campaign, pair_ids: Collection[int]) -> dict[int, Pair]:
+    """The campaign's pairs, by these row ids and aliases. A pair that is named in both ways is one object."""
+    found = raw_sql.by_id(Pair, [pair_id for pair_id in pair_ids if pair_id < _LOWEST])
+    if wanted := [pair_id for pair_id in pair_ids if _LOWEST <= pair_id < _HIGHEST]:
+        aliased = raw_sql.select(Pair, f"alias IN ({raw_sql.placeholders(wanted)})", *wanted)
+        found |= {pair.alias: found.get(pair.pk, pair) for pair in aliased if pair.alias}
+    return {pair_id: pair for pair_id, pair in found.items() if pair.campaign_id == campaign.pk}
 
 
 def own(pair: Pair, assignments: list[Assignment], annotator_id: int, pair_id: int) -> Assignment | None:

@@ -42,11 +42,18 @@ def record_pairs_shown(campaign: Campaign, viewer: User, shown: Sequence[Pair]) 
             PairUnblinding.objects.bulk_create(rows, ignore_conflicts=True)
 
 
-def has_seen_others(own: Assignment, assignments: Sequence[Assignment]) -> bool:
+def looks_of(campaign_id: int, user_id: int) -> list[Unblinding]:
+    return raw_sql.select(Unblinding, "campaign_id = %s AND user_id = %s", campaign_id, user_id)
+
+
+def has_seen_others(
+    own: Assignment, assignments: Sequence[Assignment], looks: Sequence[Unblinding] | None = None
+) -> bool:
     """Whether the annotator could by now have seen an answer to this pair that is not their own."""
     if own.saw_others:
         return True
-    looks = raw_sql.select(Unblinding, "campaign_id = %s AND user_id = %s", own.campaign_id, own.annotator_id)
+    if looks is None:
+        looks = looks_of(own.campaign_id, own.annotator_id)
     return any(could_see(look, own, assignments) for look in looks)
 
 

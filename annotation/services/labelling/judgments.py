@@ -2,15 +2,17 @@
 
 import hashlib
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
 
 from django.db import IntegrityError
 from django.utils import timezone
 
+from alignment_engine.errors import InputError
 from annotation.errors import Conflict, NotFound, Refused
-from annotation.models import Assignment, Campaign, Judgment, Pair, Participant, User
+from annotation.models import Assignment, Campaign, Judgment, Pair, Participant, Unblinding, User
 from annotation.services import task_types
 from annotation.services.db import raw_sql
 from annotation.services.db.locks import locked
@@ -22,6 +24,9 @@ from annotation.services.task_types import marks
 from annotation.services.training import checks
 
 MAX_SECONDS = 300.0  # seconds; a longer time on one pair was a break
+MAX_BATCH_SIZE = 100  # judgments; everyone else in the campaign waits while they are stored
+
+T = TypeVar("T")
 
 Action, State = Judgment.Action, Assignment.State
 _JUDGED_FIELDS = (
@@ -35,77 +40,132 @@ class Stored(NamedTuple):
     is_new: bool
 
 
-@raw_sql.prepared()
-def submit(
-    *,
-    campaign: Campaign,
-    annotator: User,
-    pair_id: int,
-    request_id: uuid.UUID,
-    action: str = Action.LABEL,
-    label: Any = None,
-    tags: Sequence[str] | None = None,
-    spans: Sequence[Mapping[str, Any]] | None = None,
-    comment: str | None = None,
-    revision: int | None = None,
-    seconds: float | None = None,
-    view: str = "pair",
-    waited: float = 0,
-) -> Stored:
+class Submission(NamedTuple):
     """`revision` is the one that this replaces, if the caller knows it. No `comment` keeps the last one, and
     so it is with `tags` and `spans`, until a skip or an undo.
 
     Neither closing nor an ended lease refuses an answer to a pair in hand: someone spent time on it. A closed
     campaign takes a change of answer only if that has `waited`, in seconds, since before the closing.
     """
-    if (action == Action.LABEL) != (label is not None):
-        raise Refused("A judgment needs a label." if label is None else f"A {action} takes no label.")
-    if label is None and (tags or spans):
-        raise Refused(f"A {action} takes no tags or spans.")
-    body: tuple[Any, ...] = (campaign.pk, annotator.pk, pair_id, str(action), label, comment, revision)
-    if tags is not None or spans is not None:  # without them, a request has the digest that it always had
-        body += (tags, None if spans is None else [(s["side"], s["start"], s["end"]) for s in spans])
-    digest = hashlib.sha256(ascii(body).encode()).hexdigest()[:32]
+
+    pair_id: int
+    request_id: uuid.UUID
+    action: str = Action.LABEL
+    label: Any = None
+    tags: Sequence[str] | None = None
+    spans: Sequence[Mapping[str, Any]] | None = None
+    comment: str | None = None
+    revision: int | None = None
+    seconds: float | None = None
+    view: str = "pair"
+    waited: float = 0
+
+
+def submit(*, campaign: Campaign, annotator: User, **fields: Any) -> Stored:
+    """Store one judgment, given as the fields of a `Submission`, or raise its refusal."""
+    [result] = submit_all(campaign, annotator, [Submission(**fields)], lambda stored: stored)
+    if isinstance(result, Exception):
+        raise result
+    return result
+
+
+@raw_sql.prepared()
+def submit_all(
+    campaign: Campaign, annotator: User, submissions: Sequence[Submission], describe: Callable[[Stored], T]
+) -> list[T | Exception]:
+    """Store judgments in order, in one transaction. Each gives its description, or else its refusal.
+
+    Each is described before the next is stored, which may change the same pair or end a training round.
+    """
+
+    def attempt() -> list[T | Exception]:
+        with locked(campaign) as fresh:
+            results = map(_Intake(fresh, annotator, submissions).take, submissions)
+            return [one if isinstance(one, Exception) else describe(one) for one in results]
+
     try:
-        with locked(campaign) as campaign:
-            if earlier := _earlier(request_id):
-                return _resent(earlier, digest)
-            assignment, assignments = own_assignment(campaign, annotator, pair_id)
-            if revision is not None and revision != assignment.revision:
-                raise Conflict(
-                    "This pair has a newer judgment of yours, so the older one was not stored over it.",
-                    code="stale_revision",
-                    label=task_types.of(campaign).decode(assignment.label),
-                    comment=assignment.comment,
-                    revision=assignment.revision,
-                )
-            if action == Action.UNDO and assignment.state not in (State.LABELLED, State.SKIPPED):
-                raise Conflict("There is no label or skip on this pair to undo.", code="nothing_to_undo")
-            if assignment.state in (State.LABELLED, State.SKIPPED):
-                check_open(campaign, waited)
-            participant = pairs.participant(campaign, annotator)
-            quotas.check_judgment(annotator, participant, assignment, action)
-            judgment = Judgment(
-                action=action,
-                label="" if label is None else task_types.of(campaign).encode(assignment.pair, label),
-                comment=assignment.comment if comment is None else comment,
-                marks=marks.encode(campaign, assignment.pair, tags, spans),
-                seconds=seconds,
-                view=view,
-                request_id=request_id,
-                request_digest=digest,
-            )
-            store(campaign, participant, assignment, assignments, judgment)
-            if assignment.pair.purpose == Pair.Purpose.TRAINING:
-                checks.record_feedback(campaign, assignment.pair, annotator)
-            if campaign.order == Campaign.Order.ADAPTIVE:
-                adaptive.label_arrived(campaign)
-            return Stored(judgment, is_new=True)
+        return attempt()
     except IntegrityError:
-        # The lock is per campaign, so the same id may have just been used in another.
-        if earlier := _earlier(request_id):
-            return _resent(earlier, digest)
-        raise
+        # The lock is per campaign, so a request id may have just been used in another. Now it will be found.
+        return attempt()
+
+
+class _Intake:
+    """Takes one annotator's submissions. It reads their rows once, so it must not outlive the lock."""
+
+    def __init__(self, campaign: Campaign, annotator: User, submissions: Sequence[Submission]) -> None:
+        self.campaign, self.annotator = campaign, annotator
+        request_ids = [raw_sql.db_value(Judgment, "request_id", one.request_id) for one in submissions]
+        found = raw_sql.select(Judgment, f"request_id IN ({raw_sql.placeholders(request_ids)})", *request_ids)
+        self.earlier = {judgment.request_id: judgment for judgment in found}
+        self.pairs = aliases.find_all(campaign, {one.pair_id for one in submissions})
+        self.assignments = pairs.assignments_by_pair(self.pairs.values())
+        self.looks = blindness.looks_of(campaign.pk, annotator.pk)
+
+    @cached_property
+    def participant(self) -> Participant:
+        return pairs.participant(self.campaign, self.annotator)
+
+    def take(self, one: Submission) -> Stored | Exception:
+        campaign = self.campaign
+        try:  # nothing is written here before the last check, so a refusal has nothing to roll back
+            digest = self._digest(one)
+            if earlier := self.earlier.get(one.request_id):
+                return _resent(earlier, digest)
+            pair = self.pairs.get(one.pair_id)
+            assignments = self.assignments[pair.pk] if pair else []
+            assignment = _own(campaign, self.annotator, one.pair_id, pair, assignments)
+            judgment = self._checked(one, assignment, digest)
+        except (Refused, InputError) as refusal:
+            return refusal
+        store(campaign, self.participant, assignment, assignments, judgment, looks=self.looks)
+        self.earlier[one.request_id] = judgment
+        if assignment.pair.purpose == Pair.Purpose.TRAINING:
+            checks.record_feedback(campaign, assignment.pair, self.annotator)
+            self.looks = blindness.looks_of(campaign.pk, self.annotator.pk)
+        if campaign.order == Campaign.Order.ADAPTIVE:
+            adaptive.label_arrived(campaign)
+        return Stored(judgment, is_new=True)
+
+    def _digest(self, one: Submission) -> str:
+        """What tells a resend from another judgment. One whose parts contradict each other is refused."""
+        action, label, tags, spans = one.action, one.label, one.tags, one.spans
+        if (action == Action.LABEL) != (label is not None):
+            raise Refused("A judgment needs a label." if label is None else f"A {action} takes no label.")
+        if label is None and (tags or spans):
+            raise Refused(f"A {action} takes no tags or spans.")
+        body: tuple[Any, ...] = (self.campaign.pk, self.annotator.pk, one.pair_id)
+        body += (str(action), label, one.comment, one.revision)
+        if tags is not None or spans is not None:  # without them, a request has the digest that it always had
+            body += (tags, None if spans is None else [(s["side"], s["start"], s["end"]) for s in spans])
+        return hashlib.sha256(ascii(body).encode()).hexdigest()[:32]
+
+    def _checked(self, one: Submission, assignment: Assignment, digest: str) -> Judgment:
+        campaign, task = self.campaign, task_types.of(self.campaign)
+        if one.revision is not None and one.revision != assignment.revision:
+            raise Conflict(
+                "This pair has a newer judgment of yours, so the older one was not stored over it.",
+                code="stale_revision",
+                label=task.decode(assignment.label),
+                comment=assignment.comment,
+                revision=assignment.revision,
+            )
+        if assignment.state in (State.LABELLED, State.SKIPPED):
+            check_open(campaign, one.waited)
+        elif one.action == Action.UNDO:
+            raise Conflict("There is no label or skip on this pair to undo.", code="nothing_to_undo")
+        quotas.check_judgment(self.annotator, self.participant, assignment, one.action)
+        marked = marks.encode(campaign, assignment.pair, one.tags, one.spans)
+        return Judgment(
+            action=one.action,
+            label="" if one.label is None else task.encode(assignment.pair, one.label),  # last: it may write
+            comment=assignment.comment if one.comment is None else one.comment,
+            marks=marked,
+            seconds=one.seconds,
+            view=one.view,
+            request_id=one.request_id,
+            request_digest=digest,
+        )
 
 
 def check_open(campaign: Campaign, waited: float) -> None:
@@ -126,11 +186,6 @@ def is_extra(assignment: Assignment) -> bool:
     return assignment.pair.purpose == Pair.Purpose.WORK and assignment.seat is None
 
 
-def _earlier(request_id: uuid.UUID) -> Judgment | None:
-    found = raw_sql.select(Judgment, "request_id = %s", raw_sql.db_value(Judgment, "request_id", request_id))
-    return found[0] if found else None
-
-
 def _resent(earlier: Judgment, digest: str) -> Stored:
     if earlier.request_digest != digest:
         raise Conflict(
@@ -141,10 +196,16 @@ def _resent(earlier: Judgment, digest: str) -> Stored:
 
 def own_assignment(campaign: Campaign, annotator: User, pair_id: int) -> tuple[Assignment, list[Assignment]]:
     """The annotator's assignment on the pair that they know by this id, and all of that pair's."""
-    if pair := aliases.find(campaign, pair_id):
-        assignments = pairs.assignments_by_pair([pair])[pair.pk]
-        if assignment := aliases.own(pair, assignments, annotator.pk, pair_id):
-            return assignment, assignments
+    pair = aliases.find(campaign, pair_id)
+    assignments = pairs.assignments_by_pair([pair])[pair.pk] if pair else []
+    return _own(campaign, annotator, pair_id, pair, assignments), assignments
+
+
+def _own(
+    campaign: Campaign, annotator: User, pair_id: int, pair: Pair | None, assignments: list[Assignment]
+) -> Assignment:
+    if pair and (assignment := aliases.own(pair, assignments, annotator.pk, pair_id)):
+        return assignment
     raise NotFound(f"Pair {pair_id} was not given to you in {campaign.name}. Claim pairs first.")
 
 
@@ -202,6 +263,7 @@ def store(
     judgment: Judgment,
     *,
     keeps_lease: bool = False,
+    looks: Sequence[Unblinding] | None = None,
 ) -> None:
     """Add a judgment that has been checked. A label that `keeps_lease` decides nothing until that ends."""
     pair, state_before = assignment.pair, assignment.state
@@ -210,7 +272,7 @@ def store(
     is_first_label = judgment.action == Action.LABEL and assignment.first_labelled is None
     is_imported = judgment.view == "import"  # it was given elsewhere, whatever its author has seen here
     if not is_imported and pair.purpose == Pair.Purpose.WORK:
-        assignment.saw_others = blindness.has_seen_others(assignment, assignments)
+        assignment.saw_others = blindness.has_seen_others(assignment, assignments, looks)
     assignment.is_set_aside = participant.is_set_aside
     assignment.revision += 1
     assignment.label, assignment.comment, assignment.lease_ends = judgment.label, judgment.comment, None
