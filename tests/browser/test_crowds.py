@@ -32,11 +32,11 @@ def test_from_the_admins_form_to_the_code_which_waits_for_every_label(
     press(page, "Enter")
     expect(page.locator("#counts")).to_have_text("0 of 2 labelled")
     wait_for_pair(page)
-    page.route("**/judgments", lambda route: route.abort())
+    page.route("**/judgments{,/batch}", lambda route: route.abort())
     press(page, "1 2")
     expect(page.locator("#saving")).to_have_text("2 unsaved")
     assert "C0DE" not in page.content()
-    page.unroute("**/judgments")
+    page.unroute("**/judgments{,/batch}")
     expect(page.locator("#code")).to_have_text("C0DE")
     assert Assignment.objects.counted().count() == 2
     assert accessibility_faults(page) == []

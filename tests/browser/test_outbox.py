@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import uuid
 
 import pytest
@@ -13,6 +14,7 @@ from tests.browser.steps import press, type_keys, wait_for_pair
 from tests.cast import PASSWORD, E, N, S, X, make_sources_campaign
 
 LABEL = "/campaigns/pilot/label"
+JUDGMENTS = re.compile("/judgments(/batch)?$")
 
 
 @pytest.fixture
@@ -44,19 +46,55 @@ def test_labels_given_offline_are_sent_in_order(page):
     assert stored() == [E, S, "", N, X]
 
 
+def test_labels_that_piled_up_go_in_one_request_and_a_refusal_costs_no_other(page, ann, campaign):
+    page.context.set_offline(True)
+    type_keys(page, "432")
+    ann.judge(campaign, ann.claim(campaign, 2)[1], X)
+    answered = []
+    page.on("response", lambda response: JUDGMENTS.search(response.url) and answered.append(response.url))
+    page.context.set_offline(False)
+    expect_badge(page, "1 refused")
+    expect(page.locator("#refusals")).to_contain_text("The saved label is Not similar")
+    assert stored() == [X, E, N]
+    assert [url.rpartition("/")[2] for url in answered] == ["batch"]
+
+
+@pytest.mark.parametrize(("status", "code"), [(400, "too_large"), (500, "server_error"), (200, "")])
+def test_a_batch_that_fails_as_a_whole_is_sent_singly(page, status, code):
+    page.context.set_offline(True)
+    type_keys(page, "432")
+    page.route("**/batch", lambda route: route.fulfill(status=status, json={"code": code, "message": "No."}))
+    page.context.set_offline(False)
+    expect_badge(page, "All saved")
+    assert stored() == [E, S, N]
+
+
+def test_two_tabs_may_send_the_same_batch(page):
+    other = page.context.new_page()
+    other.goto(LABEL)
+    wait_for_pair(other)
+    page.context.set_offline(True)
+    type_keys(page, "432")
+    expect_badge(other, "3 unsaved")
+    page.context.set_offline(False)
+    for tab in (page, other):
+        expect_badge(tab, "All saved")
+    assert stored() == [E, S, N]
+
+
 def test_a_label_whose_answer_was_lost_survives_a_reload_and_is_stored_once(page):
     def crash_after_storing(route):
         route.fetch()
         route.fulfill(status=502, body="Bad gateway")
 
-    page.route("**/judgments", crash_after_storing)
+    page.route(JUDGMENTS, crash_after_storing)
     type_keys(page, "43")
     expect(page.locator("#stalled")).to_contain_text("not answering")
     third = page.locator("#sides").text_content()
     page.reload()
     expect_badge(page, "2 unsaved")
     expect(page.locator("#sides")).to_have_text(third)
-    assert stored() == [E]
+    assert stored() in ([E], [E, S])  # the second may have gone in a batch
     page.unroute_all(behavior="wait")
     expect_badge(page, "All saved")
     assert stored() == [E, S]
@@ -155,7 +193,13 @@ def test_labels_left_waiting_by_the_first_release_are_sent_unchanged(visit, corp
     }
     page = visit(admin, "/")
     sent = []
-    page.on("request", lambda request: request.method == "POST" and sent.append(request.post_data_json))
+
+    def note(request):
+        if request.method == "POST":
+            bodies = request.post_data_json.get("judgments", [request.post_data_json])
+            sent.extend({key: body[key] for key in body if key != "waited"} for body in bodies)
+
+    page.on("request", note)
 
     def send_from(path, entries):
         page.goto("/")
@@ -196,7 +240,7 @@ def test_random_keys_on_a_bad_network_are_each_stored_once_and_in_order(page):
       const note = () => outbox.waiting().forEach(({ body }) => queued.add(body.request_id));
       outbox.addEventListener("change", note);
     }""")
-    page.route("**/judgments", unreliable)
+    page.route(JUDGMENTS, unreliable)
     type_keys(page, "".join(rng.choices("1234suuujl\n", k=40)))
     expect(page.locator("#saving")).to_have_text("All saved", timeout=60_000)
     ids = [

@@ -2,7 +2,7 @@
  * Requests that must not be lost. Each waits in the browser's storage until the server has answered it.
  *
  * An entry has a storage key of its own, so two tabs never overwrite each other. Both may send the same
- * entry, which its request id makes harmless, and neither sends one before all earlier ones are answered.
+ * entry, which its request id makes harmless, and neither sends one ahead of an earlier, unanswered one.
  * Entries written by earlier releases may still be waiting, so the keys must not change, and `Entry` may only gain
  * optional fields.
  */
@@ -11,6 +11,7 @@ import { api, ApiError } from "./api.js";
 const REQUEST_TIMEOUT = 15_000;
 const MAX_RETRY_DELAY = 8_000;
 const MAX_SERVER_ERRORS = 5; // in a row; then the entry counts as refused, so that it does not block the others
+const MAX_BATCH_SIZE = 50;
 const UNKNOWN_WAIT = 1e9; // seconds, for an entry of release 0.1, which has no time
 
 /**
@@ -30,6 +31,30 @@ function newRequestId() {
 function subjectOf({ body }) {
   const blocks = body.blocks?.map((/** @type {{left: string[]}} */ block) => block.left);
   return JSON.stringify(body.pair ?? (blocks ? [body.document, blocks] : [body.left, body.right]));
+}
+
+/**
+ * An entry's age in seconds. A closed campaign still takes a change that was made before it closed, and a wait needs no
+ * agreement between clocks.
+ * @param {Entry} entry
+ */
+function waitOf({ created }) {
+  return created ? Math.max(Date.now() - created, 0) / 1000 : UNKNOWN_WAIT;
+}
+
+/**
+ * The first entries, as far as they are one campaign's judgments on different pairs. A second one on a pair builds on
+ * the first, so it must not be sent if that is refused.
+ * @param {Entry[]} waiting
+ */
+function batchOf(waiting) {
+  /** @type {Map<string, Entry>} */
+  const batch = new Map();
+  for (const entry of waiting.slice(0, MAX_BATCH_SIZE)) {
+    if (!entry.url.endsWith("/judgments") || entry.url !== waiting[0].url || batch.has(subjectOf(entry))) break;
+    batch.set(subjectOf(entry), entry);
+  }
+  return [...batch.values()];
 }
 
 /**
@@ -127,8 +152,11 @@ export class Outbox extends EventTarget {
     this.#isSending = true;
     clearTimeout(this.#timer);
     try {
-      for (let entry; (entry = this.waiting()[0]);) {
-        if (!(await this.#deliver(entry))) {
+      let mayBatch = true;
+      for (let waiting; (waiting = this.waiting()).length;) {
+        const batch = batchOf(waiting);
+        if (mayBatch && batch.length > 1) mayBatch = await this.#deliverBatch(batch);
+        else if (!(await this.#deliver(waiting[0]))) {
           this.#timer = setTimeout(() => this.flush(), Math.min(250 * 2 ** ++this.#failures, MAX_RETRY_DELAY));
           break;
         }
@@ -142,10 +170,8 @@ export class Outbox extends EventTarget {
   /** @param {Entry} entry @returns {Promise<boolean>} whether the server has dealt with it */
   async #deliver(entry) {
     let answer, refusal;
-    // A closed campaign still takes a change that was made before it closed. A wait needs no agreement between clocks.
-    const waited = entry.created ? Math.max(Date.now() - entry.created, 0) / 1000 : UNKNOWN_WAIT;
     try {
-      answer = await this.call("POST", entry.url, entry.body, { "X-Goldalign-Waited": String(waited) });
+      answer = await this.call("POST", entry.url, entry.body, { "X-Goldalign-Waited": String(waitOf(entry)) });
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       if (this.#isTemporary(error)) {
@@ -154,6 +180,31 @@ export class Outbox extends EventTarget {
       }
       refusal = { code: error.code, message: error.message, details: error.details };
     }
+    this.#settle(entry, { answer, refusal });
+    return true;
+  }
+
+  /**
+   * A batch that fails as a whole says nothing about its entries. Sending them singly finds out what is wrong.
+   * @param {Entry[]} batch @returns {Promise<boolean>} whether the server has dealt with them
+   */
+  async #deliverBatch(batch) {
+    const judgments = batch.map((entry) => ({ ...entry.body, waited: waitOf(entry) }));
+    let results;
+    try {
+      results = (await this.call("POST", `${batch[0].url}/batch`, { judgments }))?.results;
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+    }
+    if (results?.length !== batch.length) return false;
+    for (const [i, { status, ...body }] of results.entries()) {
+      this.#settle(batch[i], status < 300 ? { answer: body } : { refusal: body });
+    }
+    return true;
+  }
+
+  /** @param {Entry} entry @param {Outcome} outcome */
+  #settle(entry, { answer, refusal }) {
     this.stallReason = "";
     this.#failures = this.#serverErrors = 0;
     if (refusal) this.#refuse(entry, refusal);
@@ -162,7 +213,6 @@ export class Outbox extends EventTarget {
       this.#emit("stored", { ...entry, answer });
     }
     this.#emit("change");
-    return true;
   }
 
   /** Whether the same request may succeed later. @param {ApiError} error */
