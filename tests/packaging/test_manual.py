@@ -26,6 +26,10 @@ def test_links_lead_to_a_file_and_a_heading(page):
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
+def test_no_page_holds_a_merge_conflict():
+    assert [page.name for page in PAGES if "\n<<<<<<< " in page.read_text("utf-8")] == []
+
+
 def test_the_readme_leads_to_every_page():
     readme = prose(ROOT / "README.md")
     assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
