@@ -1,4 +1,4 @@
-"""The comparison with the model can fail: it catches two faults of version 0.1 when their fixes are undone."""
+"""The comparison with the model can fail: it catches two faults of 0.1 when their fixes are undone."""
 
 import pytest
 
