@@ -16,7 +16,7 @@ from alignment_engine.records import Segment
 from alignment_engine.scoring.embeddings import embed
 
 # Judgments to 95% recall for the baseline: one logistic regression that scores every pair.
-PROTOTYPE = {
+BASELINE = {
     "news-events": 10_060,
     "fables": 2_278,
     "plain-german": 1_320,
@@ -47,7 +47,7 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, help="a folder that keeps the embeddings")
     arguments = parser.parse_args()
 
-    print("| Corpus | Pairs | Gold | 50% | 80% | 90% | 95% | Noisy, 95% | Bands, 95% | Share of prototype |")
+    print("| Corpus | Pairs | Gold | 50% | 80% | 90% | 95% | Noisy, 95% | Bands, 95% | Share of baseline |")
     print("|---" * 10 + "|")
     shares, noisy_wins = [], []
     for name, language, segments, gold in corpora(arguments.data):
@@ -59,15 +59,15 @@ def main() -> None:
         ).judgments["adaptive"][95]
         adaptive, bands = clean.judgments["adaptive"], clean.judgments["bands"][95]
         noisy_wins.append(noisy < bands)
-        if name in PROTOTYPE:
-            shares.append(adaptive[95] / PROTOTYPE[name])
+        if name in BASELINE:
+            shares.append(adaptive[95] / BASELINE[name])
         counts = [f"{count:,}" for count in (clean.pairs, clean.gold, *adaptive.values(), noisy, bands)]
-        share = f"{shares[-1]:.2f}" if name in PROTOTYPE else ""
+        share = f"{shares[-1]:.2f}" if name in BASELINE else ""
         print(f"| {' | '.join([name, *counts, share])} |", flush=True)
 
     mean, worst = (geometric_mean(shares), max(shares)) if shares else (0, 0)
     if shares:
-        print(f"\nShare of the prototype: geometric mean {mean:.2f} (target 0.8), worst {worst:.2f} (1.1).")
+        print(f"\nShare of the baseline: geometric mean {mean:.2f} (target 0.8), worst {worst:.2f} (1.1).")
     print(f"With a noisy annotator, ahead of bands on {sum(noisy_wins)} of {len(noisy_wins)} corpora.")
     if mean > 0.8 or worst > 1.1 or not all(noisy_wins):
         sys.exit("A target was missed.")

@@ -23,4 +23,4 @@ def test_pages_speak_of_passages_and_offer_no_field_without_effect(whole, admin,
         text = strip_tags(html).replace("from loose pairs", "").replace("side of a pair", "")
         assert response.status_code == 200 and "passage" in text, name
         assert not re.findall(r".{20}\bpairs?\b", text, re.I | re.S) and 'name="highlight"' not in html
-    assert b"assumed as for a pair" in admin.page("/campaigns/whole").content
+    assert b"assumed from another task" in admin.page("/campaigns/whole").content
