@@ -13,7 +13,7 @@ from annotation.api.accounts.people import full_address
 from annotation.api.crowds import described
 from annotation.errors import Forbidden, Refused
 from annotation.models import Crowd, CrowdMember
-from annotation.pages.base import quality_page, user_of
+from annotation.pages.base import campaign_page, user_of
 from annotation.services import task_types
 from annotation.services.campaigns import guidelines
 from annotation.services.crowds import approval, links, members, prolific
@@ -110,7 +110,7 @@ def manage(request: HttpRequest, name: str) -> HttpResponse:
         "table": table,
         "completed": [row["platform_id"] for row in table if row["outcome"] == Outcome.COMPLETED],
     }
-    return quality_page(request, campaign, "crowds/manage.html", "crowd", **context)
+    return campaign_page(request, campaign, "crowds/manage.html", "crowd", **context)
 
 
 def table_file(request: HttpRequest, name: str) -> StreamingHttpResponse:

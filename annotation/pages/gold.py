@@ -27,10 +27,10 @@ def changes(request: HttpRequest, name: str) -> HttpResponse:
         except NotFound as error:
             problem = str(error)
     context = {"page": page, "segment": segment, "problem": problem}
-    return campaign_page(request, campaign, "gold/changes.html", "campaign", **context)
+    return campaign_page(request, campaign, "gold/changes.html", "gold-changes", **context)
 
 
 def pair_history(request: HttpRequest, name: str, pk: int) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.RESEARCH)
     pair = history.of_pair(campaign=campaign, viewer=user_of(request), pair_id=pk)
-    return campaign_page(request, campaign, "gold/pair.html", "campaign", pair=pair)
+    return campaign_page(request, campaign, "gold/pair.html", "gold-changes", pair=pair)

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from annotation import access
 from annotation.access import Right
 from annotation.models import Pair
-from annotation.pages.base import quality_page, user_of
+from annotation.pages.base import campaign_page, user_of
 from annotation.services.training import known_answers, training
 
 
@@ -26,4 +26,4 @@ def known_pairs(request: HttpRequest, name: str) -> HttpResponse:
         "pass_mark": "" if campaign.pass_mark is None else f"{100 * campaign.pass_mark:g}",
         "check_rate": f"{100 * campaign.check_rate:g}",
     }
-    return quality_page(request, campaign, "training/known_pairs.html", "known-pairs", **context)
+    return campaign_page(request, campaign, "training/known_pairs.html", "known-pairs", **context)

@@ -7,7 +7,7 @@ from annotation.pages import crowds, exports, gold, ordering, runs, training
 from annotation.pages.accounts import accounts, people, sign_on
 from annotation.pages.agreement import agreement, annotators, compare_campaigns
 from annotation.pages.blocks import campaigns as block_campaigns
-from annotation.pages.campaigns import campaigns, guidelines
+from annotation.pages.campaigns import campaigns, guidelines, overview
 from annotation.pages.corpora import corpora, documents, originals
 from annotation.pages.evaluations import evaluations, predictions
 from annotation.pages.importing import uploads
@@ -42,7 +42,7 @@ urlpatterns = [
     # Campaigns
     path(f"{CORPUS}/new-choice-campaign", campaigns.new_choice_campaign, name="new-choice-campaign"),
     path(f"{CORPUS}/new-campaign", campaigns.new_campaign, name="new-campaign"),
-    path(CAMPAIGN, campaigns.overview, name="campaign"),
+    path(CAMPAIGN, overview.overview, name="campaign"),
     path(f"{CAMPAIGN}/settings", campaigns.campaign_settings, name="campaign-settings"),
     path(f"{CAMPAIGN}/guidelines", guidelines.guidelines_page, name="guidelines"),
     # Gold

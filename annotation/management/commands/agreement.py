@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from alignment_engine.agreement.ratings import ratings_report
-from alignment_engine.agreement.wording import report_text
+from alignment_engine.agreement.terminal import report_text
 from annotation.errors import Refused
 from annotation.management import base
 from annotation.services import task_types

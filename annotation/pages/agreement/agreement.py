@@ -38,6 +38,8 @@ def campaign_report(request: HttpRequest, name: str) -> HttpResponse:
         chosen = request.GET.get("band", "")
         context["band"] = chosen if chosen in bands else ""
         context["shown"] = layout.lay_out(bands.get(chosen, report), unit="pairs")
+    elif report.get("n") and not task_types.of(campaign).has_blocks:
+        context["lead"] = layout.lead(report, unit="segments")
     return campaign_page(request, campaign, "agreement/campaign.html", "agreement", **context)
 
 

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 
 from annotation import access, charts
 from annotation.access import Right
-from annotation.pages.base import quality_page, user_of
+from annotation.pages.base import campaign_page, user_of
 from annotation.services.agreement import annotators
 from annotation.services.campaigns import team
 
@@ -14,7 +14,7 @@ from annotation.services.campaigns import team
 def team_page(request: HttpRequest, name: str) -> HttpResponse:
     campaign = access.campaign(user_of(request), name, Right.MANAGE)
     context = {"team": annotators.summaries(campaign), "recent": annotators.RECENT_LABELS}
-    return quality_page(request, campaign, "agreement/annotators.html", "quality", **context)
+    return campaign_page(request, campaign, "agreement/annotators.html", "quality", **context)
 
 
 def annotator(request: HttpRequest, name: str, username: str) -> HttpResponse:
@@ -39,4 +39,4 @@ def annotator(request: HttpRequest, name: str, username: str) -> HttpResponse:
         "pace_chart": pace
         and charts.lines("Pace over time", {"Pace": pace}, "Labels given", "Median seconds"),
     }
-    return quality_page(request, campaign, "agreement/annotator.html", "quality", **context)
+    return campaign_page(request, campaign, "agreement/annotator.html", "quality", **context)

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 
 from annotation import access
 from annotation.access import Right
-from annotation.pages.base import quality_page, user_of
+from annotation.pages.base import campaign_page, user_of
 from annotation.services import task_types
 from annotation.services.agreement import compare_campaigns
 
@@ -24,4 +24,4 @@ def other_campaigns(request: HttpRequest, name: str) -> HttpResponse:
         context |= {"other": other, "comparison": compare_campaigns.compare(campaign, other)}
         differing = compare_campaigns.differing(campaign, other, user)
         context["differing"] = differing.order_by("pk")[:_MAX_DIFFERENCES]
-    return quality_page(request, campaign, "agreement/compare_campaigns.html", "other-campaigns", **context)
+    return campaign_page(request, campaign, "agreement/compare_campaigns.html", "other-campaigns", **context)

@@ -1,10 +1,11 @@
 """An agreement report as the rows, matrices and plots that templates/agreement/report.html shows."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from alignment_engine.agreement.wording import MEANINGS, figure, strength
+from alignment_engine.agreement.verdict import statistic_of, verdict
+from alignment_engine.agreement.wording import MEANINGS, figure
 from annotation import charts
 
 Report = dict[str, Any]
@@ -26,19 +27,21 @@ def lay_out(report: Report, *, unit: str) -> dict[str, Any]:
     keys = [
         key
         for key in (*_COHEN, *_TEAM)
-        if _statistic(report, key) is not None and (is_graded or key not in _WEIGHTED)
+        if statistic_of(report, key) is not None and (is_graded or key not in _WEIGHTED)
     ]
     main = "alpha_ordinal" if is_graded and report["alpha_ordinal"]["value"] is not None else "alpha_nominal"
-    headline = [key for key in (main, "kappa", "fleiss_kappa", "raw_agreement") if key in keys]
+    sharing = [pair for pair in report["pairs"] if pair["n"]]
     return {
         "report": report,
         "unit": unit,
         "meanings": MEANINGS,
         "has_binary": bool(binary),
-        "headline": [(MEANINGS[key].title, _cell(report, key)) for key in headline],
+        "lead": lead(report, unit=unit),
+        "raw_agreement": _cell(report, "raw_agreement"),
         "overall": [(MEANINGS[key], _cell(report, key), binary and _cell(binary, key)) for key in keys],
         "plot": _overall_plot(report, keys),
-        "matrix": _matrix(report["scale"], report["confusion"]),
+        "only_pair": sharing[0]["annotators"] if len(sharing) == 1 else None,
+        "matrix": _matrix(report["scale"], (sharing[0] if len(sharing) == 1 else report)["confusion"]),
         "binary_matrix": binary and _matrix(binary["scale"], binary["confusion"]),
         "per_label": [(label, _formatted("per_label", one)) for label, one in report["per_label"].items()],
         "bands": _bands(report["bands"], keys, main, bool(binary)) if report.get("bands") else None,
@@ -46,24 +49,21 @@ def lay_out(report: Report, *, unit: str) -> dict[str, Any]:
     }
 
 
-def _statistic(part: Report, key: str) -> Report | None:
-    """Look up a statistic. Cohen's kappa stands for the team only if just two people share items."""
-    if key in part:
-        return part[key]
-    sharing = [pair for pair in part["pairs"] if pair["n"]]
-    return sharing[0][key] if len(sharing) == 1 else None
+def lead(report: Report, *, unit: str) -> dict[str, Any]:
+    """What templates/agreement/lead.html shows at the top of a report."""
+    found = verdict(report, unit)
+    return {"title": MEANINGS[found.key].title, **_formatted(found.key, found.statistic), **found._asdict()}
 
 
 def _cell(part: Report, key: str) -> dict[str, Any] | None:
-    statistic = _statistic(part, key)
+    statistic = statistic_of(part, key)
     return statistic and _formatted(key, statistic)
 
 
-def _formatted(key: str, statistic: Report) -> dict[str, Any]:
+def _formatted(key: str, statistic: Mapping[str, Any]) -> dict[str, Any]:
     value, low, high = statistic["value"], statistic["low"], statistic["high"]
     return {
         "value": figure(key, value),
-        "strength": strength(key, value),
         "interval": "" if low is None else f"{figure(key, low)} to {figure(key, high)}",
         "n": statistic["n"],
         "reason": statistic["reason"],
@@ -79,7 +79,7 @@ def _matrix(scale: Sequence[str], counts: Sequence[Sequence[int]]) -> dict[str, 
     return {"scale": scale, "rows": list(zip(scale, rows, strict=True))}
 
 
-def _interval(name: str, statistic: Report) -> charts.Interval:
+def _interval(name: str, statistic: Mapping[str, Any]) -> charts.Interval:
     return charts.Interval(name, statistic["value"], statistic["low"], statistic["high"])
 
 
@@ -87,7 +87,7 @@ def _overall_plot(report: Report, keys: list[str]) -> str:
     rows = [
         _interval(MEANINGS[key].title.replace("Krippendorff's alpha", "Alpha"), statistic)
         for key in keys
-        if (statistic := _statistic(report, key))
+        if (statistic := statistic_of(report, key))
     ]
     return charts.intervals("Overall agreement", rows, "Value, with its 95% interval")
 

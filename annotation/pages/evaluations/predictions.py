@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from annotation import access
 from annotation.access import Right
 from annotation.models import Campaign, ChatEndpoint, Job
-from annotation.pages.base import quality_page, user_of
+from annotation.pages.base import campaign_page, user_of
 from annotation.services.agreement import agreement
 from annotation.services.evaluations import predictions
 from annotation.services.labelling import cases
@@ -24,7 +24,7 @@ def model_scores(request: HttpRequest, name: str) -> HttpResponse:
         "endpoints": ChatEndpoint.objects.order_by("name"),
         "doubted": cases.total(campaign, "doubted"),
     }
-    return quality_page(request, campaign, "evaluations/predictions.html", "model-scores", **context)
+    return campaign_page(request, campaign, "evaluations/predictions.html", "model-scores", **context)
 
 
 def _by_model(campaign: Campaign, report: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:

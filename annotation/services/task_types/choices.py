@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import Any, ClassVar, NamedTuple
 
 from alignment_engine.agreement.sets import set_agreement
+from alignment_engine.agreement.verdict import verdict
 from alignment_engine.scales import BINARY
 from annotation.errors import Refused
 from annotation.models import Corpus, Scheme
@@ -38,6 +39,7 @@ def check_modalities(corpus: Corpus, wanted: Sequence[str]) -> set[str]:
 
 class Choices(TaskType):
     sides = 1
+    noun = "segment"
     agreement_template = "agreement/choices.html"
     choices_heading: ClassVar[str]  # above the agreement on each of `yes_or_no_questions`
 
@@ -119,6 +121,7 @@ class Choices(TaskType):
         choices = [[row["choice"], row["chosen"], row["fleiss_kappa"]] for row in report["choices"]]
         return "\n\n".join(
             [
+                verdict(report, "segments").text,
                 f"{report['n']:,} segments have two answers or more. Answers agree when they list the same "
                 f"{report['task']}, and {report['partial_agreement']:.0%} agree at least in part.",
                 text_table(["Team", "Value (95% interval)"], team),

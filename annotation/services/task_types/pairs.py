@@ -6,7 +6,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from alignment_engine.agreement.report import Pattern, agreement_report
-from alignment_engine.agreement.wording import MEANINGS, in_words, report_text
+from alignment_engine.agreement.terminal import report_text
+from alignment_engine.agreement.wording import MEANINGS, in_words
 from alignment_engine.candidates.bands import band_name
 from alignment_engine.scales import DESCRIPTIONS
 from annotation.errors import Refused

@@ -8,7 +8,8 @@ from sklearn.metrics import cohen_kappa_score, confusion_matrix, f1_score
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 from alignment_engine.agreement.report import agreement_report, count_patterns
-from alignment_engine.agreement.wording import MEANINGS, in_words, report_text, strength
+from alignment_engine.agreement.terminal import report_text
+from alignment_engine.agreement.wording import MEANINGS, in_words
 from alignment_engine.errors import InputError
 
 SCALE = ["X", "N", "S", "E"]
@@ -169,13 +170,8 @@ def test_every_statistic_has_a_meaning():
 
 def test_values_are_put_into_words():
     statistic = {"value": 0.524, "low": 0.48, "high": 0.56, "n": 1849, "reason": None}
-    assert in_words("kappa", statistic) == "0.52, moderate (95% interval 0.48 to 0.56; n = 1,849)."
+    assert in_words("kappa", statistic) == "0.52 (95% interval 0.48 to 0.56; n = 1,849)."
     assert in_words("raw_agreement", {**statistic, "n": 9}).endswith("Too few pairs to rely on.")
-    assert [strength("alpha_ordinal", value) for value in (0.5, 0.7, 0.85)] == [
-        "low",
-        "tentative",
-        "reliable",
-    ]
 
 
 def test_leaving_out_the_pairs_changes_no_team_figure():
