@@ -131,6 +131,15 @@ def _corpus(study: Study) -> Iterator[Part]:
     yield ReportTable("corpus", "The corpus", ["Modality", "Documents", "Segments"], rows)
 
 
+def _neighbours(campaign: dict[str, Any]) -> str:
+    if "neighbours" not in campaign:  # whole documents, or a release from before the setting
+        return ""
+    shown = "between its neighbours" if campaign["neighbours"] else "alone"
+    if changed := campaign.get("neighbours_changed"):
+        return f"From {changed}, the label page showed each passage {shown}. That changed during labelling."
+    return f"The label page showed each passage {shown}."
+
+
 def _method(study: Study) -> Iterator[Part]:
     campaign, run, item = study["campaign"], study["run"], item_of(study)
     annotators, share = plural(campaign["overlap"], "annotator"), campaign["overlap_share"]
@@ -142,6 +151,7 @@ def _method(study: Study) -> Iterator[Part]:
         _POLICIES[campaign["policy"]].format(item=item),
         f"The guidelines were at version {campaign['guidelines_version']}.",
         "Shared words were highlighted." if campaign["highlight"] and "blocks" not in study else "",
+        _neighbours(campaign),
     ]
     yield " ".join(filter(None, text))
     if campaign.get("question"):

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from annotation.access import Right
 from annotation.api.base import Endpoint, page_body
 from annotation.api.campaigns.campaigns import CampaignSerializer, GoldRules, Wording
-from annotation.api.labelling.questions import Side
+from annotation.api.labelling.questions import Position, Side
 from annotation.services.campaigns import campaigns
 from annotation.services.corpora import segments
 from annotation.services.db import paging
@@ -47,6 +47,7 @@ class Question(serializers.Serializer):
     group = serializers.CharField(allow_blank=True)
     surroundings = Side(many=True, help_text="The segment with the rest of its slide, or its neighbours.")
     topics = _names(help_text="Those to choose from, in a campaign of topics.")
+    position = Position(allow_null=True)
     likeliest = _names(help_text="The ids of its likeliest sources, best first, in a campaign of sources.")
     descriptions = serializers.DictField(help_text="Of the topics that have one.")
 

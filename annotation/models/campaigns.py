@@ -52,6 +52,8 @@ class Campaign(models.Model):
     policy = models.CharField(max_length=12, choices=Policy.choices, default=Policy.UNANIMOUS)
     lease_seconds = models.PositiveIntegerField(default=DEFAULT_LEASE_SECONDS)
     highlight = models.BooleanField(default=False)
+    neighbours = models.BooleanField(default=True, db_default=True)  # shown, dimmed, around what is judged
+    neighbours_changed = models.DateTimeField(null=True)  # when last, if there were labels by then
     pass_mark = models.FloatField(null=True)  # the share of training pairs to get right; none: no training
     check_rate = models.FloatField(default=0)  # hidden check pairs per pair of work
     # Only in the demo, and where models' accounts worked under version 0.1. Their gold is marked.

@@ -61,6 +61,8 @@ class Document(models.Model):
     modality = models.TextField(blank=True)
     language = models.CharField(max_length=20, blank=True, default="", db_default="")  # empty: the corpus's
     source = models.TextField(blank=True)  # the imported file's name
+    # False where its segments came from ready-made pairs: those lie in the order of a file's rows.
+    is_ordered = models.BooleanField(default=True, db_default=True)
     original = models.ForeignKey("Original", models.SET_NULL, null=True, related_name="documents")
     metadata = models.JSONField(default=dict)
     created = models.DateTimeField(default=timezone.now)

@@ -31,6 +31,7 @@ class Rules(GoldRules):
         allow_blank=True, default="", help_text="A model for the adaptive order."
     )
     highlight = serializers.BooleanField(default=False)
+    neighbours = serializers.BooleanField(default=True, help_text="Show the passages around what is judged.")
     is_open = serializers.BooleanField(default=True)
 
 

@@ -9,13 +9,13 @@ from annotation.access import Right
 from annotation.api.base import PageQuery, RowId, page_body
 from annotation.api.labelling.marks import Marked
 from annotation.api.labelling.outbox import OutboxEndpoint
-from annotation.api.labelling.questions import SidedPair
+from annotation.api.labelling.questions import AsksForNeighbours, SidedPair
 from annotation.models import Pair
 from annotation.services import task_types
-from annotation.services.labelling import adjudication, cases
+from annotation.services.labelling import adjudication, cases, context
 
 
-class CaseQuery(PageQuery):
+class CaseQuery(PageQuery, AsksForNeighbours):
     list = serializers.ChoiceField(cases.LISTS, default="disputed")
 
 
@@ -70,8 +70,10 @@ class AdjudicationsView(OutboxEndpoint):
         """One list of pairs, with everyone's labels and comments."""
         campaign = self.campaign(name, Right.ADJUDICATE)
         query = self.query(CaseQuery)
-        which = query.pop("list")
+        which, wants_neighbours = query.pop("list"), query.pop("neighbours")
         page = cases.page(campaign=campaign, viewer=self.user, which=which, **query)
+        if wants_neighbours:
+            context.add_neighbours(campaign, page.rows)
         return Response({**page_body(page, list), "total": cases.total(campaign, which)})
 
     @extend_schema(request=NewAdjudication, responses={200: StoredAdjudication, 201: StoredAdjudication})

@@ -12,17 +12,17 @@ from annotation.api.base import RowId
 from annotation.api.blocks.serializers import OwnStretch
 from annotation.api.labelling.marks import Marked
 from annotation.api.labelling.outbox import OutboxEndpoint
-from annotation.api.labelling.questions import SidedPair
+from annotation.api.labelling.questions import AsksForNeighbours, SidedPair
 from annotation.models import Campaign, Judgment, User
 from annotation.services import task_types
 from annotation.services.blocks import own_work
 from annotation.services.blocks import queue as block_queue
 from annotation.services.gold import aliases
-from annotation.services.labelling import judgments, own_progress, questions, queue
+from annotation.services.labelling import context, judgments, own_progress, questions, queue
 from annotation.services.training import checks, training
 
 
-class Claim(serializers.Serializer):
+class Claim(AsksForNeighbours):
     count = serializers.IntegerField(min_value=1, max_value=1000, default=5)
     brief = serializers.BooleanField(default=False, help_text="Give documents by their ids alone.")
 
@@ -107,7 +107,11 @@ class ClaimView(OutboxEndpoint):
     def post(self, request: Request, name: str) -> Response:
         """The pairs or documents that you hold, topped up to `count`. This also renews their leases."""
         campaign = self.campaign(name, Right.LABEL)
-        return Response(claim_body(campaign, self.user, **self.body(Claim)))
+        asked = self.body(Claim)
+        claimed = claim_body(campaign, self.user, asked["count"], asked["brief"])
+        if asked["neighbours"]:
+            context.add_neighbours(campaign, claimed["pairs"])
+        return Response(claimed)
 
 
 class ReleaseHeldView(OutboxEndpoint):

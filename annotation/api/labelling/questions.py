@@ -26,6 +26,31 @@ class Side(serializers.Serializer):
     original = OriginalPart(required=False)
 
 
+class Position(serializers.Serializer):
+    number = serializers.IntegerField(help_text="From 1, among the document's segments that are in use.")
+    total = serializers.IntegerField()
+
+
+class Excerpt(serializers.Serializer):
+    text = serializers.CharField(help_text="A long one is cut.")
+    speaker = serializers.CharField(allow_blank=True)
+
+
+class SideNeighbours(serializers.Serializer):
+    position = Position(allow_null=True)
+    before = Excerpt(many=True)
+    after = Excerpt(many=True)
+
+
+class PairNeighbours(serializers.Serializer):
+    left = SideNeighbours()
+    right = SideNeighbours()
+
+
+class AsksForNeighbours(serializers.Serializer):
+    neighbours = serializers.BooleanField(default=False, help_text="Add them, if the campaign shows them.")
+
+
 class SidedPair(serializers.Serializer):
     id = serializers.IntegerField()
     left = Side()
@@ -33,3 +58,4 @@ class SidedPair(serializers.Serializer):
     shared = serializers.DictField(
         required=False, help_text="Per side, [start, end] of shared words in code points."
     )
+    neighbours = PairNeighbours(required=False, help_text="On request, if the campaign shows them.")

@@ -16,7 +16,7 @@ from annotation.services.gold import reapply
 from annotation.services.runs import runs
 from annotation.services.task_types import documents
 
-_RULES = (*campaign_flags.RULES, "order", "lease_seconds", "highlight", "embeddings", "is_open")
+_RULES = (*campaign_flags.RULES, "order", "lease_seconds", "highlight", "neighbours", "embeddings", "is_open")
 _DOCUMENT_OPTIONS = ("stretch_size", "suggestion_share")
 
 
@@ -62,6 +62,13 @@ class Command(base.Command):
             "--highlight", action="store_const", const=True, help="mark the words that both sides share"
         )
         parser.add_argument("--no-highlight", action="store_const", const=False, dest="highlight")
+        parser.add_argument(
+            "--neighbours",
+            action="store_const",
+            const=True,
+            help="show the passages around (default)",
+        )
+        parser.add_argument("--no-neighbours", action="store_const", const=False, dest="neighbours")
         parser.add_argument(
             "--scale", default="graded", help="graded, binary, or your own labels as lowest,...,highest"
         )

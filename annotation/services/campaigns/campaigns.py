@@ -163,7 +163,9 @@ def change(
             raise Conflict(f"{campaign.name} was merged into {campaign.merged_into.name}. Label there.")
         if "is_open" in changed:
             campaign.closed = None if campaign.is_open else timezone.now()
-        campaign.save(update_fields=[*changed, "closed"])
+        if "neighbours" in changed and campaign.assignments.exclude(label="").exists():
+            campaign.neighbours_changed = timezone.now()
+        campaign.save(update_fields=[*changed, "closed", "neighbours_changed"])
         described = ", ".join(f"{name.replace('_', ' ')} to {value}" for name, value in changed.items())
         if _GOLD_RULES.isdisjoint(changed):
             reapply.resume(campaign)

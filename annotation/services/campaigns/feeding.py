@@ -25,7 +25,12 @@ def feed(*, source: Campaign, target: str, yeses: str = "gold", actor: User | No
     found = [(*pair.sides, pair.score) for pair in _yeses(source, yeses).order_by("pk").iterator()]
     existing = Campaign.objects.filter(name=target, corpus=source.corpus_id).first()
     campaign = existing or campaigns.create(
-        corpus=source.corpus, name=target, run=None, overlap=source.overlap, actor=actor
+        corpus=source.corpus,
+        name=target,
+        run=None,
+        overlap=source.overlap,
+        neighbours=source.neighbours,
+        actor=actor,
     )
     check_comparable(source, campaign)
     with locked(campaign) as campaign:

@@ -65,10 +65,16 @@ def outline(campaign: Campaign) -> dict[str, Any]:
             "question": task.question,
             "labels": campaign.scheme.to_json()["labels"],
             "created": campaign.created.date().isoformat(),
+            **({} if task.has_blocks else _neighbours(campaign)),
         },
         "extra_columns": extra_columns.names(campaign),
         **task.study_facts(_gold_answers(campaign)),
     }
+
+
+def _neighbours(campaign: Campaign) -> dict[str, Any]:
+    changed = campaign.neighbours_changed
+    return {"neighbours": campaign.neighbours, "neighbours_changed": changed and changed.date().isoformat()}
 
 
 def _gold_answers(campaign: Campaign) -> Iterator[tuple[Any, int]]:

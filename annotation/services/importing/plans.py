@@ -31,6 +31,7 @@ class Plan:
     uncut: dict[str, ParsedDocument] = field(default_factory=dict)  # by final name
     uncut_rows: list[Record] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    is_ordered: bool = True  # whether the new segments come in reading order
 
 
 def plan(*, corpus: Corpus, reading: Reading) -> Plan:

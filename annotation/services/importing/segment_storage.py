@@ -19,7 +19,10 @@ from annotation.services.importing.plans import Plan
 
 DocumentKey = tuple[str, str, str]  # a document's name, group and modality
 
-_DOCUMENT_COLUMNS = ("corpus_id", "name", "group", "modality", "language", "source", "metadata", "created")
+_DOCUMENT_COLUMNS = (
+    *("name", "group", "modality", "language", "metadata"),
+    *("corpus_id", "source", "created", "is_ordered"),
+)
 _SEGMENT_COLUMNS = ("corpus_id", "document_id", "key", "position", "text", "place", "metadata", "state")
 _as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -62,16 +65,15 @@ class SegmentWriter:
         """Change the rows that were there before. Call it in the transaction that publishes."""
         for source in self._continued_sources:
             source.save(update_fields=["blocks"])
+        order = {} if self._plan.is_ordered else {"is_ordered": False}
         for chunk in chunks(self._continued):
-            Document.with_staged.filter(pk__in=chunk).update(changed=timezone.now())
+            Document.with_staged.filter(pk__in=chunk).update(changed=timezone.now(), **order)
 
     def _add_documents(self, keys: list[DocumentKey]) -> None:
         now = connection.ops.adapt_datetimefield_value(timezone.now())
         metadata = {key: uncut.metadata for key in keys if (uncut := self._plan.uncut.get(key[0]))}
-        rows = (
-            (self._corpus.pk, *key, self._languages[key], self._source, _as_json(metadata.get(key, {})), now)
-            for key in keys
-        )
+        common = (self._corpus.pk, self._source, now, self._plan.is_ordered)
+        rows = ((*key, self._languages[key], _as_json(metadata.get(key, {})), *common) for key in keys)
         bulk.insert(Document, _DOCUMENT_COLUMNS, rows)
         self._row_ids |= self._find(keys)
         if sources := [(self._row_ids[k], *self._new_sources[k]) for k in keys if k in self._new_sources]:

@@ -60,7 +60,7 @@ def row_ids(corpus_id: int, segment_ids: set[str]) -> dict[str, int]:
 class _Matcher:
     def __init__(self, corpus: Corpus, campaign: Campaign, reading: PairReading) -> None:
         self.name = reading.name
-        self.plan = Plan()
+        self.plan = Plan(is_ordered=False)
         self.new: dict[str, Record] = {}
         self.made: set[str] = set()  # stand-in ids, until the new segments are numbered
         self.group_of: dict[str, str] = {}

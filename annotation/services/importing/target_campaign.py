@@ -81,6 +81,8 @@ def rules_for(readings: Sequence[PairReading], scheme: Scheme, options: Options)
         "overlap": options.get("overlap") or overlap,
         "policy": options.get("policy") or policy,
         "scheme": scheme,
+        # What the authors of imported labels saw is unknown, so a report must not say that they saw more.
+        "neighbours": not any(pair.judgments or pair.gold for pair in listed),
         "fixed_sides": bool(options.get("fixed_sides")),
         **imported_marks.rules_for(readings),
     }

@@ -66,7 +66,7 @@ function reload() {
  */
 async function fetchCases(after, limit) {
   const unsent = outbox.waiting(url);
-  const page = await outbox.call("GET", `${url}?list=${listName}&after=${after}&limit=${limit}`);
+  const page = await outbox.call("GET", `${url}?list=${listName}&after=${after}&limit=${limit}&neighbours=true`);
   for (const found of page.results) {
     Object.assign(found, marksOf(validRuling(found)), { comment: validRuling(found)?.comment ?? "" });
   }

@@ -97,7 +97,7 @@ export class ClaimedPairs {
     this.#links = outbox.waiting(`${this.api}/links`);
     const count = Math.min(this.size + unsent.size, MAX_CLAIM_SIZE);
     try {
-      this.latest = await outbox.call("POST", `${this.api}/claim`, { count });
+      this.latest = await outbox.call("POST", `${this.api}/claim`, { count, neighbours: true });
       this.failure = null;
     } catch (error) {
       this.failure = error;

@@ -1,6 +1,6 @@
 /** What is on the label page at one time: one pair or, in the list view, one segment with its claimed partners. */
 import { element, fillPane, find } from "../lib/dom.js";
-import { sideElements } from "../lib/segments.js";
+import { paneElements, sideElements } from "../lib/segments.js";
 import { campaign } from "./controls.js";
 import { createRow, setCurrentRow, showRowAnswer } from "./rows.js";
 
@@ -60,7 +60,7 @@ export class PairScreen {
     }
     // The anchor is drawn again because its highlighted words depend on the current partner.
     const anchorSide = this.partnerSide(this.current) === "left" ? "right" : "left";
-    find("#left").replaceChildren(...sideElements(this.current, anchorSide));
+    find("#left").replaceChildren(...paneElements(this.current, anchorSide));
     this.pairs.forEach((pair, i) => {
       const answer = this.answers.get(pair);
       const words = answer === undefined ? "Unmarked" : describe(answer, pair);

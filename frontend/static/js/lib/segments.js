@@ -10,10 +10,16 @@ import { element } from "./dom.js";
  * @typedef {[number, number][]} Spans
  * @typedef {{side: "left" | "right", start: number, end: number}} Span of evidence
  * @typedef {{tags?: string[] | null, spans?: Span[] | null}} Marks
+ * @typedef {{number: number, total: number}} Position in a document
+ * @typedef {{text: string, speaker: string}} Excerpt
+ * @typedef {{position: Position | null, before: Excerpt[], after: Excerpt[]}} Neighbours
  * @typedef {Marks & {id: number, left: Segment, right: Segment, revision: number, comment: string, training?: boolean,
- *   shared?: {left: Spans, right: Spans}, suggestion?: string, savedComment?: string, hasUnsavedMarks?: boolean}} Pair
+ *   shared?: {left: Spans, right: Spans}, suggestion?: string, savedComment?: string, hasUnsavedMarks?: boolean,
+ *   neighbours?: {left: Neighbours, right: Neighbours}}} Pair
  *   `savedComment` is set while a comment is edited
  */
+
+const NUMBER = new Intl.NumberFormat("en");
 
 export const language = document.querySelector("[data-language]")?.getAttribute("data-language") ?? "";
 
@@ -66,17 +72,41 @@ export function placeDetails({ place }) {
 /** Each detail that is not empty, after a dot. @param {string[]} details */
 export const dotted = (details) => details.filter(Boolean).flatMap((detail) => [" · ", element("bdi", {}, detail)]);
 
-/** @param {Segment} segment */
-export function sourceElement(segment) {
-  const details = dotted([segment.modality, ...placeDetails(segment)]);
+/** @param {Segment} segment @param {Position | null} [position] */
+export function sourceElement(segment, position) {
+  const place = position ? `passage ${NUMBER.format(position.number)} of ${NUMBER.format(position.total)}` : "";
+  const details = dotted([segment.modality, place, ...placeDetails(segment)]);
   return element("p", { class: "source" }, element("bdi", { class: "document" }, segment.document), ...details);
 }
 
 /** @param {Pair} pair @param {"left" | "right"} which */
 export function sideElements(pair, which) {
-  const [source, name] = [sourceElement(pair[which]), document.querySelector(`#${which}-name`)?.textContent];
+  const source = sourceElement(pair[which], pair.neighbours?.[which].position);
+  const name = document.querySelector(`#${which}-name`)?.textContent;
   if (name) source.prepend(element("bdi", { class: "side-name" }, name));
   const text = textElement(pair[which], pair.shared?.[which]);
   Object.assign(text.dataset, { pair: pair.id, side: which });
   return [source, text, ...originalElements(pair[which])];
+}
+
+/** @param {Excerpt[]} excerpts nearest first @param {Segment} segment @param {"before" | "after"} where */
+function neighboursElement(excerpts, segment, where) {
+  const hasTurns = excerpts.some(({ speaker }) => speaker !== segment.place.speaker);
+  const paragraphs = excerpts.map(({ text, speaker }) => {
+    const name = speaker && hasTurns ? [element("bdi", {}, speaker), ": "] : [];
+    return element("p", { dir: segment.direction || direction(text) }, element("span", {}, ...name, text));
+  });
+  // A screen reader would take them for the pair. It gets them from the dialog of neighbours instead.
+  const attributes = { class: `neighbours ${where}`, lang: segment.language ?? language, "aria-hidden": "true" };
+  return element("div", attributes, ...paragraphs);
+}
+
+/** A side for a pane of its own: between its neighbours, if it came with them. @param {Pair} pair @param {"left" | "right"} which */
+export function paneElements(pair, which) {
+  const [own, around] = [sideElements(pair, which), pair.neighbours?.[which]];
+  if (!around) return own;
+  const [source, ...passage] = own;
+  const before = neighboursElement(around.before.toReversed(), pair[which], "before");
+  const after = neighboursElement(around.after, pair[which], "after");
+  return [element("div", { class: "above-passage" }, source, before), ...passage, after];
 }

@@ -2,7 +2,7 @@
 import { campaign, control, onPress } from "../labelling/controls.js";
 import { element, fillPane, find } from "../lib/dom.js";
 import { outbox } from "../lib/save_status.js";
-import { placeDetails, sideElements, sourceElement, textElement } from "../lib/segments.js";
+import { paneElements, placeDetails, sideElements, sourceElement, textElement } from "../lib/segments.js";
 
 /** @typedef {import("../lib/segments.js").Pair} Pair @typedef {import("../lib/segments.js").Segment} Segment */
 
@@ -49,7 +49,7 @@ export function createPairView(currentPair) {
   onPress({ neighbours: () => showNeighbours(currentPair()), documents: () => openDocuments(currentPair()) });
   return {
     noun: "pair",
-    show: (pair) => SIDES.forEach((side) => fillPane(find(`#${side}`), sideElements(pair, side))),
+    show: (pair) => SIDES.forEach((side) => fillPane(find(`#${side}`), paneElements(pair, side))),
     rowContent: (pair) => SIDES.map((side) => element("div", {}, ...sideElements(pair, side))),
     texts: (pair) => [pair.left.text, pair.right.text],
   };

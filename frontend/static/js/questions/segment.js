@@ -9,7 +9,7 @@ import { originalElements } from "../originals/originals.js";
 /** @typedef {import("../lib/segments.js").Segment} Segment */
 
 /** @typedef {{group: string, surroundings: Segment[], likeliest: string[], topics: string[],
- *   descriptions: Record<string, string>}} Details */
+ *   descriptions: Record<string, string>, position: import("../lib/segments.js").Position | null}} Details */
 
 /** By pair id. @type {RequestCache<number, Details>} */
 export const segmentDetails = new RequestCache((pairId) => outbox.call("GET", `${campaign.api}/questions/${pairId}`));
@@ -19,12 +19,13 @@ export const segmentView = {
   noun: "segment",
   load: (pair) => segmentDetails.load(pair.id),
   show({ id, left }) {
-    const passages = segmentDetails.get(id).surroundings.map((one) =>
+    const { surroundings, position } = segmentDetails.get(id);
+    const passages = surroundings.map((one) =>
       element("div", { class: "passage", "aria-current": String(one.segment_id === left.segment_id) }, textElement(one))
     );
     const around = element("div", { class: "passages-around" }, ...passages);
     if (left.original?.kind === "image") around.tabIndex = 0; // it scrolls under the picture
-    find("#segment").replaceChildren(sourceElement(left), ...originalElements(left), around);
+    find("#segment").replaceChildren(sourceElement(left, position), ...originalElements(left), around);
     const reveal = () => find("#segment [aria-current=true]").scrollIntoView({ block: "nearest" });
     document.querySelector("#segment img")?.addEventListener("load", reveal);
     reveal();
