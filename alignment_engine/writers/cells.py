@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from datetime import date
 from typing import Any
 from xml.sax.saxutils import escape, quoteattr
@@ -9,7 +10,7 @@ from xml.sax.saxutils import escape, quoteattr
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # What str.splitlines() and some editors take for a line's end, and JSON leaves unescaped.
-_RARE_LINE_END = re.compile("[\x85\u2028\u2029]")
+_RARE_LINE_ENDS = {character: f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
 _BREAKS = re.compile("[\t\n\r\x00\x0b\x0c\x1c-\x1e\x85\u2028\u2029]+")
 # Apostrophes already in front get one more, so that removing one always gives the original back.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -26,8 +27,13 @@ def utf8(text: str) -> bytes:
 
 def as_json(value: Any) -> str:
     """JSON on one line, with every script readable."""
-    text = json.dumps(value, ensure_ascii=False, default=as_text)
-    return _RARE_LINE_END.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return escape_line_ends(json.dumps(value, ensure_ascii=False, default=as_text))
+
+
+def escape_line_ends(json_text: str) -> str:
+    for character, escaped in _RARE_LINE_ENDS.items():
+        json_text = json_text.replace(character, escaped)
+    return json_text
 
 
 def as_text(value: Any) -> str:
@@ -42,6 +48,11 @@ def as_text(value: Any) -> str:
 def escape_formula(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula. The importer removes it."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def any_formula(texts: Iterable[str]) -> bool:
+    """If not, `escape_formula` would change none of them."""
+    return any(map(_FORMULA.match, texts))
 
 
 def one_line(text: str) -> str:

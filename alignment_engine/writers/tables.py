@@ -1,15 +1,13 @@
 """Tables as files, streamed: memory does not grow with the number of rows."""
 
-import csv
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from alignment_engine.errors import InputError
-from alignment_engine.writers.cells import as_json, as_text, escape_formula, one_line
-from alignment_engine.writers.dataset import Row, encoded
+from alignment_engine.writers.cells import one_line
+from alignment_engine.writers.dataset import Row
+from alignment_engine.writers.lines import write_delimited, write_jsonl
 from alignment_engine.writers.xlsx import write_xlsx
 
 Rows = Iterable[Row]
@@ -43,25 +41,11 @@ def terminal_table(columns: Sequence[str], rows: Rows) -> str:
     return "\n".join(template.format(*line).rstrip() for line in lines)
 
 
-def _write_jsonl(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
-    return encoded(as_json({column: row.get(column) for column in columns}) for row in rows)
-
-
-def _write_delimited(delimiter: str, columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
-    # `writerow` returns what its file's `write` does, so with this file it returns the line.
-    line = csv.writer(SimpleNamespace(write=str), delimiter=delimiter).writerow
-    table = chain([columns], (map(row.get, columns) for row in rows))
-    cells = (
-        [escape_formula(cell) if isinstance(cell, str) else as_text(cell) for cell in row] for row in table
-    )
-    return encoded(map(line, cells), end="")
-
-
 TABLE_FORMATS = {
-    "jsonl": TableFormat(_write_jsonl, "jsonl", "application/x-ndjson; charset=utf-8", "JSON Lines"),
-    "csv": TableFormat(partial(_write_delimited, ","), "csv", "text/csv; charset=utf-8", "CSV"),
+    "jsonl": TableFormat(write_jsonl, "jsonl", "application/x-ndjson; charset=utf-8", "JSON Lines"),
+    "csv": TableFormat(partial(write_delimited, ","), "csv", "text/csv; charset=utf-8", "CSV"),
     "tsv": TableFormat(
-        partial(_write_delimited, "\t"), "tsv", "text/tab-separated-values; charset=utf-8", "TSV"
+        partial(write_delimited, "\t"), "tsv", "text/tab-separated-values; charset=utf-8", "TSV"
     ),
     "xlsx": TableFormat(
         write_xlsx, "xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", "Excel"

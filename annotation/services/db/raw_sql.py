@@ -4,7 +4,7 @@ Values travel only as parameters. The SQL around them is always written in the s
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -59,6 +59,20 @@ def table(model: type[Model]) -> str:
 def placeholders(items: Collection[Any]) -> str:
     """Placeholders for `IN (...)`. With no items, nothing matches."""
     return ", ".join(["%s"] * len(items)) or "NULL"
+
+
+def json_array(expressions: Iterable[str]) -> str:
+    """SQL for these values as one JSON text. SQLite gives a boolean as 0 or 1."""
+    is_sqlite = connections[DEFAULT_DB_ALIAS].vendor == "sqlite"
+    return ("json_array({})" if is_sqlite else "json_build_array({})::text").format(", ".join(expressions))
+
+
+def iso_time(column: str) -> str:
+    """SQL for a time as `datetime.isoformat` writes it in UTC."""
+    if connections[DEFAULT_DB_ALIAS].vendor == "sqlite":  # where Django stores `str(time)`, with no zone
+        return f"replace({column}, ' ', 'T') || '+00:00'"
+    text = f"""to_char({column} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US')"""
+    return f"replace({text}, '.000000', '') || '+00:00'"
 
 
 def db_value(model: type[Model], name: str, value: Any) -> Any:

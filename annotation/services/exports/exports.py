@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -233,7 +234,7 @@ def _table_rows(
 ) -> Callable[[str], Iterator[Row]]:
     def live(table: str) -> Iterator[Row]:
         found = _live_rows(table, corpus, campaigns, run, export_rows.START, export_rows.FETCH_SIZE)
-        rows = (row for _, row in found)
+        rows = map(itemgetter(1), found)
         return with_pseudonyms(corpus, rows) if pseudonyms else rows
 
     return partial(release_tables.rows, frozen) if frozen else live

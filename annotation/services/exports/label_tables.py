@@ -16,7 +16,7 @@ from annotation.models import Assignment, Campaign, Pair, Segment
 from annotation.services import task_types
 from annotation.services.blocks import gold_blocks, stretches
 from annotation.services.db import bulk
-from annotation.services.exports import export_rows, extra_columns
+from annotation.services.exports import export_rows, extra_columns, label_rows
 from annotation.services.exports.export_rows import FETCH_SIZE, START, Cursor, Rows
 from annotation.services.gold import model_accounts
 from annotation.services.task_types import documents
@@ -39,8 +39,8 @@ def rows(table: str, campaigns: Sequence[Campaign], after: Cursor = START, fetch
         if task_types.of(campaign).has_blocks:
             yield from _by_document(table, campaign, after)
         else:
-            yield from {"gold": export_rows.gold, "judgments": export_rows.judgments}[table](
-                [campaign], after, fetch
+            yield from {"gold": label_rows.gold, "judgments": label_rows.judgments}[table](
+                campaign, after, fetch
             )
 
 
@@ -73,7 +73,7 @@ def _gold(campaign: Campaign, questions: QuerySet[Pair]) -> Rows:
     numbers = {pair.pk: one.pairs[0].pk for one in found for pair in one.pairs if one.block.right}
     segments = _segments(campaign, (key for one in found for key in one.block.left + one.block.right))
     for chunk in bulk.chunks(numbers):
-        for (*_, pk), row in export_rows.gold([campaign], only=chunk):
+        for (*_, pk), row in label_rows.gold(campaign, only=chunk):
             answer = row["label"]
             row.update(_grade(campaign, answer["label"]), label=answer["label"], tags=answer["tags"])
             for right in map(segments.__getitem__, answer["right"]):
@@ -99,7 +99,7 @@ def _judgments(campaign: Campaign, questions: QuerySet[Pair]) -> Rows:
     found = [
         (cursor[-1], row)
         for chunk in bulk.chunks(sorted(parts))
-        for cursor, row in export_rows.judgments([campaign], only=chunk)
+        for cursor, row in label_rows.judgments(campaign, only=chunk)
     ]
     segments = _segments(campaign, (key for _, r in found for key in (r["segment_a"], *r["label"]["right"])))
     lowest, numbers = campaign.scale[0], dict[tuple[int, str], int]()
