@@ -107,6 +107,8 @@ def _encoded(values: list[Any], encode: Encoder) -> str | Iterable[str]:
         return encode(values, object)
     if len(distinct) == len(values) and None not in distinct:
         return encode(values, kind)
+    if kind is float and 0 in distinct and len({str(value) for value in values if value == 0}) > 1:
+        return encode(values, object)  # a set also takes 0.0 and -0.0 for one
     present = list(distinct - {None})
     cells = dict(zip(present, encode(present, kind), strict=True))
     if None in distinct:
