@@ -1,10 +1,12 @@
-"""The whole `candidates` command against dense SVSM, on generated texts, each in its own process.
+"""The whole `candidates` command against dense SVSM, on generated or real texts, each in its own process.
 
 python -m benchmarks.svsm                                         20,000 segments; the baseline needs 6 GB
+python -m benchmarks.svsm --data DATA --threshold 0.3             all its corpora as one group
 python -m benchmarks.svsm --sizes 25000 100000 --per-segment 10 --threshold 0.3 --rounds 1 --no-baseline
 """
 
 import argparse
+import csv
 import json
 import os
 import resource
@@ -21,6 +23,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from alignment_engine import read_segments
 from alignment_engine.candidates.search import Plan
 
 
@@ -50,6 +53,13 @@ def generate(size: int, terms: int = 20, vocabulary: int | None = None, seed: in
     return [" ".join(text) for text in np.split(drawn, np.cumsum(lengths)[:-1])]
 
 
+def real_texts(data: Path) -> list[str]:
+    tables = sorted(data.glob("alignments/*/segments.csv"))
+    if not tables:
+        sys.exit(f"{data} has no alignments/*/segments.csv.")
+    return [segment.text for table in tables for segment in read_segments(table)]
+
+
 def dense_baseline(texts: list[str], plan: Plan) -> int:
     """Build S in float32 and take its cosines with scikit-learn. Returns the pairs at the threshold."""
     from sklearn.feature_extraction.text import CountVectorizer
@@ -65,7 +75,8 @@ def command(texts: list[str], plan: Plan) -> Timing:
     with tempfile.TemporaryDirectory() as home:
         variables = {**os.environ, "GOLDALIGN_HOME": home, "DATABASE_URL": "", "REDIS_URL": ""}
         table = Path(home, "texts.csv")
-        table.write_text("\n".join(["text", *texts]))
+        with table.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([text] for text in ["text", *texts])
         goldalign = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
         subprocess.run([*goldalign, "import", "texts", table], env=variables, check=True, capture_output=True)
         cut = ["--threshold", str(plan.threshold)]
@@ -100,6 +111,7 @@ def timed(work: Callable[..., int], *arguments: Any) -> Timing:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--sizes", type=int, nargs="+", default=[20_000])
+    parser.add_argument("--data", type=Path, help="in place of generated texts")
     parser.add_argument("--terms", type=int, default=20)
     parser.add_argument("--vocabulary", type=int)
     parser.add_argument("--threshold", type=float, default=0.7)
@@ -108,8 +120,9 @@ def main() -> None:
     parser.add_argument("--no-baseline", action="store_true")
     options = parser.parse_args()
     plan = Plan(threshold=options.threshold, per_segment=options.per_segment)
-    for size in options.sizes:
-        texts = generate(size, options.terms, options.vocabulary)
+    generated = (generate(size, options.terms, options.vocabulary) for size in options.sizes)
+    for texts in [real_texts(options.data)] if options.data else generated:
+        size = len(texts)
         ours = sorted(command(texts, plan) for _ in range(options.rounds))[options.rounds // 2]
         print(f"{size:>9,} ours   {ours}; {ours.cpu_seconds / size**2 * 2e9:.1f} ns a pair", flush=True)
         if not options.no_baseline:

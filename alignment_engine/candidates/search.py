@@ -14,11 +14,12 @@ from typing import Any
 
 import numpy as np
 
-from alignment_engine.arrays import Integers
+from alignment_engine.arrays import Integers, slices
 from alignment_engine.candidates import listed, tiles
 from alignment_engine.candidates.bands import BINS, TICKS, Scored, bin_of, join, lowest_tick, to_ticks
 from alignment_engine.candidates.caps import BestPartners, smallest_cap
 from alignment_engine.candidates.scope import SCOPES, count_pairs, group_members, sides
+from alignment_engine.candidates.screening import Screen, screen_of
 from alignment_engine.candidates.svsm import SvsmStrips
 from alignment_engine.defaults import DEFAULT_LANGUAGE, DEFAULT_SCOPE, DEFAULT_THRESHOLD
 from alignment_engine.errors import InputError, check_choice
@@ -85,16 +86,19 @@ def score_part(
     progress(0.0)
     for members, side_codes, starts in groups:
         group = [segments[position] for position in members]
-        strips = _fit_strips(group, plan, cache_dir, threads, floor=lowest if histogram is None else 0)
+        strips = _fit_strips(group, plan, cache_dir, threads)
+        floor = lowest if histogram is None else 0
+        screen = screen_of(strips, floor, threads) if isinstance(strips, SvsmStrips) else None
+        batches = [starts[some] for some in slices(len(starts), screen.batch_size if screen else 1)]
         best = BestPartners(len(members), plan.per_segment, lowest) if plan.per_segment else None
-        work = partial(_score_strip, strips, side_codes, lowest, best, histogram is not None)
-        for start, found, counts in map_in_threads(work, starts, min(threads, len(starts))):
+        work = partial(_score_strips, strips, screen, side_codes, lowest, best, histogram is not None)
+        for batch, found, counts in map_in_threads(work, batches, min(threads, len(batches))):
             if histogram is not None:
                 histogram += counts
-            for chunk in best.pairs() if best and start == starts[-1] else [found]:
+            for chunk in best.pairs() if best and batch == batches[-1] else [found]:
                 if len(chunk.a):
                     yield Scored(members[chunk.a], members[chunk.b], chunk.score)
-            done += _strip_cost(len(members), start)
+            done += sum(_strip_cost(len(members), start) for start in batch)
             progress(done / total)
     if not total:
         progress(1.0)
@@ -182,31 +186,36 @@ def _strips_of_part(
             strips_before += len(starts)
 
 
-def _fit_strips(
-    group: list[Segment], plan: Plan, cache_dir: Path | None, threads: int, floor: int
-) -> tiles.Strips:
+def _fit_strips(group: list[Segment], plan: Plan, cache_dir: Path | None, threads: int) -> tiles.Strips:
     if (plan.method.name, plan.method.metric) == ("svsm", "cosine") and len(group) > tiles.STRIP_WIDTH:
         counts = count_terms([segment.text for segment in group], languages_of(group, plan.language))
-        return SvsmStrips(weigh(counts, plan.method.weight), threads, floor)
+        return SvsmStrips(weigh(counts, plan.method.weight), threads)
     return tiles.strips_of(fit_group(group, plan.method, plan.language, plan.seed, cache_dir))
 
 
-def _score_strip(
+def _score_strips(
     strips: tiles.Strips,
+    screen: Screen | None,
     side_codes: Integers,
     lowest: int,
     best: BestPartners | None,
     count: bool,
-    start: int,
-) -> tuple[int, Scored, Integers]:
+    starts: range,
+) -> tuple[range, Scored, Integers]:
     found, counts = [], np.zeros(BINS, dtype=np.int64)
-    for first, tile in strips(start):
-        tiles.hide_out_of_scope(tile, first, start, side_codes)
+    if screen and (screened := screen.pairs(starts, side_codes)) is not None:
         if best:
-            best.offer(tile, first, start)
-        elif len(hits := np.flatnonzero(tile >= lowest)):
-            row, column = np.divmod(hits.astype(np.int32), tile.shape[1])
-            found.append(Scored(column + start, row + first, tile.ravel()[hits].astype(np.float64) / TICKS))
-        if count:
-            counts += tiles.count_bins(tile)
-    return start, join(found), counts
+            best.offer_pairs(screened)
+        return starts, join([]) if best else screened, counts
+    for start in starts:
+        for first, tile in strips(start):
+            tiles.hide_out_of_scope(tile, first, start, side_codes)
+            if best:
+                best.offer(tile, first, start)
+            elif len(hits := np.flatnonzero(tile >= lowest)):
+                row, column = np.divmod(hits.astype(np.int32), tile.shape[1])
+                scores = tile.ravel()[hits].astype(np.float64) / TICKS
+                found.append(Scored(column + start, row + first, scores))
+            if count:
+                counts += tiles.count_bins(tile)
+    return starts, join(found), counts

@@ -30,6 +30,11 @@ def tile_rows(start: int, size: int) -> Iterator[tuple[int, int]]:
         yield max(edge, start), min(edge + TILE_HEIGHT, size)
 
 
+def columns_of(starts: range, size: int) -> Integers:
+    """The segments of the strips at `starts`."""
+    return np.concatenate([np.arange(s, min(s + STRIP_WIDTH, size), dtype=np.int32) for s in starts])
+
+
 def strips_of(scorer: Scorer) -> Strips:
     squares = scorer.space.squares
 

@@ -1,30 +1,40 @@
 """The segment-by-term matrix and its 15 weights, each a local times a global weight."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from itertools import count, repeat
+from collections.abc import Callable, Hashable, Iterable, Sequence, Sized
+from functools import cache
+from itertools import chain, count, repeat
 
 import numpy as np
 from scipy import sparse
 
 from alignment_engine.arrays import Floats
 from alignment_engine.defaults import DEFAULT_LANGUAGE, DEFAULT_WEIGHT
-from alignment_engine.text import check_language, terms
+from alignment_engine.text import check_language
+from alignment_engine.text.words import TermNumbers
 
 
 def count_terms(texts: Iterable[str], language: str | Sequence[str] = DEFAULT_LANGUAGE) -> sparse.csr_array:
     """Term frequencies, with a row per text. `language` is that of all texts, or one for each."""
     languages = repeat(check_language(language)) if isinstance(language, str) else language
-    return count_features(map(terms, texts, languages))
+    vocabulary: dict[str, int] = defaultdict(count().__next__)
+    reader = cache(lambda code: TermNumbers(code, vocabulary.__getitem__).__getitem__)
+    chunks = (map(reader(code), text.split()) for text, code in zip(texts, languages, strict=False))
+    return _count_columns(map(chain.from_iterable, chunks), vocabulary)
 
 
 def count_features(rows: Iterable[Iterable[Hashable]]) -> sparse.csr_array:
     """How often each row holds each feature. Columns are in order of first appearance."""
     vocabulary: dict[Hashable, int] = defaultdict(count().__next__)
+    return _count_columns((map(vocabulary.__getitem__, features) for features in rows), vocabulary)
+
+
+def _count_columns(rows: Iterable[Iterable[int]], vocabulary: Sized) -> sparse.csr_array:
+    """Count each row's column numbers. The vocabulary grows as the rows are read."""
     columns: list[int] = []
     ends = [0]
-    for features in rows:
-        columns.extend(map(vocabulary.__getitem__, features))
+    for row in rows:
+        columns.extend(row)
         ends.append(len(columns))
     counts = sparse.csr_array(
         (np.ones(len(columns)), np.array(columns, dtype=np.int32), np.array(ends, dtype=np.int32)),

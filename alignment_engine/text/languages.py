@@ -55,6 +55,7 @@ LANGUAGES_WITH_RULES = {
 }
 
 
+@cache
 def _read_table(name: str) -> dict[str, str]:
     return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
 

@@ -45,7 +45,15 @@ def _find_terms(text: str, language: str) -> Iterator[tuple[int, int, str]]:
 @cache
 def _cached_terms(language: str) -> Callable[[str], tuple[str, ...]]:
     """A function from a chunk of text between spaces to its terms, so that a known word costs one lookup."""
-    return lru_cache(_MAX_CACHED_CHUNKS)(lambda text: tuple(term for *_, term in _find_terms(text, language)))
+    stop_words, stem = function_words(language), stemmer(language)
+
+    def read(chunk: str) -> tuple[str, ...]:
+        if chunk.isascii() and chunk.isalpha():  # one word, so the pattern has nothing to find
+            word = fold(chunk, language)
+            return () if word in stop_words else (stem(word),)
+        return tuple(term for *_, term in _find_terms(chunk, language))
+
+    return lru_cache(_MAX_CACHED_CHUNKS)(read)
 
 
 def terms(text: str, language: str = "en") -> list[str]:
@@ -54,6 +62,20 @@ def terms(text: str, language: str = "en") -> list[str]:
     if max(map(len, chunks), default=0) > _MAX_CACHED_CHUNK_LENGTH:  # as in Chinese; these would fill memory
         return [term for *_, term in _find_terms(text, language)]
     return list(chain.from_iterable(map(_cached_terms(language), chunks)))
+
+
+class TermNumbers(dict[str, tuple[int, ...]]):
+    """From a chunk of text between spaces to its terms' numbers, which `number_of` gives out."""
+
+    def __init__(self, language: str, number_of: Callable[[str], int]) -> None:
+        self._language, self._number_of = check_language(language), number_of
+        self._terms = _cached_terms(self._language)
+
+    def __missing__(self, chunk: str) -> tuple[int, ...]:
+        if len(chunk) > _MAX_CACHED_CHUNK_LENGTH:
+            return tuple(map(self._number_of, terms(chunk, self._language)))
+        self[chunk] = numbers = tuple(map(self._number_of, self._terms(chunk)))
+        return numbers
 
 
 def term_spans(text: str, language: str = "en") -> list[tuple[int, int, str]]:

@@ -2,7 +2,8 @@ import math
 
 import pytest
 
-from alignment_engine.scoring.weights import count_terms, weigh
+from alignment_engine.scoring.weights import count_features, count_terms, weigh
+from alignment_engine.text import term_spans
 
 
 @pytest.mark.parametrize(
@@ -19,3 +20,17 @@ from alignment_engine.scoring.weights import count_terms, weigh
 )
 def test_weights_follow_their_formulas(weight, expected):
     assert weigh(count_terms(["fox fox hen", "fox", "hen"]), weight)[0, 0] == pytest.approx(expected)
+
+
+def test_counting_by_words_equals_counting_each_text_s_spans():
+    texts = [
+        "Running RUNS isn't the run's",
+        "",
+        "Isparta'da IRMAK ırmak",
+        "首都" * 30 + " Fox",
+        "l'eau 3.5 runs",
+    ]
+    for languages in (["en"] * 5, ["tr"] * 5, ["en", "de", "tr", "zh", "fr"]):
+        spans = map(term_spans, texts, languages)
+        plain = count_features([term for *_, term in found] for found in spans)
+        assert count_terms(texts, languages).toarray().tolist() == plain.toarray().tolist()
