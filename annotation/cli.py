@@ -30,6 +30,7 @@ def main() -> None:
         print(metadata.version("goldalign"))
     else:
         execute_from_command_line(["goldalign", *arguments])
+    gc.freeze()  # or Python would search every object for garbage, several times over, as it exits
 
 
 def _overview() -> str:

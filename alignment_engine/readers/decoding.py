@@ -3,8 +3,6 @@
 import re
 from typing import NamedTuple
 
-import chardet
-
 from alignment_engine.errors import InputError
 
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
@@ -22,6 +20,8 @@ def decode(data: bytes, name: str, *, encoding: str | None = None) -> Decoded:
     """The text of a file, with Unix line endings and no byte order mark."""
     if encoding:
         check_encoding(encoding)
+    import chardet  # slow to import, and most commands read no file
+
     # By default chardet reads only the start of a file, and would miss a late accent. The superset matters
     # because pages that declare Latin-1 are full of Windows quotation marks.
     found = encoding or chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True)["encoding"]

@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from django.conf import settings
 from django.db import Error as DatabaseFailure
 from django.db import connection
-from filelock import FileLock, Timeout
 
 from annotation.services.db import raw_sql
 
@@ -22,6 +21,8 @@ def hold(name: str, *, wait: bool = True) -> Iterator[bool]:
 
 @contextmanager
 def _file_lock(number: int, wait: bool) -> Iterator[bool]:
+    from filelock import FileLock, Timeout  # most commands take no lock
+
     lock = FileLock(settings.HOME / "locks" / f"{number:x}.lock")
     with suppress(Timeout):
         lock.acquire(blocking=wait)

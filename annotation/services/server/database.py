@@ -13,9 +13,8 @@ from django.utils import timezone
 
 from annotation import migrations
 from annotation.errors import Refused, Unavailable
+from annotation.models import Campaign, StagedImport
 from annotation.services.db import checkpoints
-from annotation.services.importing import staging
-from annotation.services.server import repairs
 
 _MIGRATION_LOCK = 0x676F6C64  # any number that other applications on the server are unlikely to use
 
@@ -35,12 +34,18 @@ def prepare() -> None:
         cause = " ".join(str(error).split())
         raise Unavailable(f"The database that DATABASE_URL names cannot be used: {cause}") from None
     checkpoints.start()
-    staging.clear_abandoned()
+    # Clearing up and repairing load most of the services, which few starts need.
+    if StagedImport.objects.exists():
+        from annotation.services.importing import staging
+
+        staging.clear_abandoned()
 
 
 def repair() -> None:
     """Mend what a migration marked as damaged by an earlier version."""
-    if repairs.is_due():
+    if Campaign.objects.filter(needs_repair=True).exists():
+        from annotation.services.server import repairs
+
         with _migration_lock():
             for message in repairs.run():
                 print(message, file=sys.stderr)

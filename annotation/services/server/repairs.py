@@ -22,10 +22,6 @@ from annotation.services.training import checks, known_answers
 _UPGRADE = Change(Cause.UPGRADE)
 
 
-def is_due() -> bool:
-    return Campaign.objects.filter(needs_repair=True).exists()
-
-
 def run() -> Iterator[str]:
     """Repair each marked campaign. What changed in it is logged for its admins, and yielded."""
     for campaign in Campaign.objects.filter(needs_repair=True).order_by("pk"):
