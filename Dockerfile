@@ -1,7 +1,7 @@
 FROM python:3.12-slim AS build
 WORKDIR /source
 COPY . .
-ARG EXTRAS=s3,prolific,sso
+ARG EXTRAS=parquet,s3,prolific,sso
 RUN python -m venv /opt/goldalign && /opt/goldalign/bin/pip install --no-cache-dir -c requirements.lock ".[$EXTRAS]"
 
 FROM python:3.12-slim

@@ -3,7 +3,7 @@ x-goldalign: &goldalign
   build:
     context: .
     args:
-      EXTRAS: ${GOLDALIGN_EXTRAS:-s3,prolific,sso}
+      EXTRAS: ${GOLDALIGN_EXTRAS:-parquet,s3,prolific,sso}
   restart: unless-stopped
   init: true
   environment:

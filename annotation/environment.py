@@ -5,7 +5,6 @@ import re
 import secrets
 import sqlite3
 import ssl
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
@@ -13,6 +12,8 @@ from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
 import dj_database_url
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
+
+from alignment_engine import extras
 
 MAX_WAL_BYTES = 8 * 2**20  # SQLite's write-ahead log is cut back to this
 NO_CHECKPOINTS = "PRAGMA wal_autocheckpoint=0"  # `services.db.checkpoints` then makes them
@@ -90,8 +91,7 @@ def storage(folder: Path) -> dict[str, Any]:
         raise ImproperlyConfigured(
             "GOLDALIGN_STORAGE must look like s3://BUCKET/FOLDER. Unset it to use the home folder."
         )
-    if not (find_spec("storages") and find_spec("boto3")):
-        raise ImproperlyConfigured("S3 needs more packages. Install them: pip install 'django-storages[s3]'")
+    extras.require("s3", "Storage on S3", ImproperlyConfigured)
     key, secret = os.environ.get("AWS_ACCESS_KEY_ID"), os.environ.get("AWS_SECRET_ACCESS_KEY")
     if not (key and secret):  # boto3 would go looking for them on the network
         raise ImproperlyConfigured("GOLDALIGN_STORAGE needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY too.")
@@ -184,8 +184,7 @@ def openid_provider() -> OpenIDProvider | None:
         return None
     if missing:
         raise ImproperlyConfigured(f"Single sign-on also needs {' and '.join(missing)}.")
-    if not find_spec("authlib"):
-        raise ImproperlyConfigured("Single sign-on needs another package. Install it: pip install authlib")
+    extras.require("sso", "Single sign-on", ImproperlyConfigured)
     issuer = trusted_url(names[0]).removesuffix("/.well-known/openid-configuration")
     title = os.environ.get("GOLDALIGN_OIDC_NAME") or "single sign-on"
     return OpenIDProvider(issuer, os.environ[names[1]].strip(), os.environ[names[2]].strip(), title)

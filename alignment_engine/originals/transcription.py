@@ -1,12 +1,12 @@
 """Turn a recording into timed cues with faster-whisper, a few minutes at a time, so that memory is flat."""
 
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 
+from alignment_engine import extras
 from alignment_engine.errors import InputError
 
 DEFAULT_MODEL = "small"
@@ -22,8 +22,7 @@ class Step(NamedTuple):
 
 def check_installed() -> None:
     """Refuse, with the install command, when the extra is missing."""
-    if not find_spec("faster_whisper"):
-        raise InputError("Transcription needs one more package. Install it: pip install faster-whisper")
+    extras.require("speech", "Transcription")
 
 
 def transcribe(path: Path, model: str, language: str, start: float = 0) -> Iterator[Step]:

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from typing import IO, NamedTuple, cast
 
+from alignment_engine import extras
 from alignment_engine.errors import InputError
 from alignment_engine.readers import limits
 from alignment_engine.readers.decoding import decode
@@ -43,6 +44,7 @@ class ScoreFile(NamedTuple):
 def open_scores(file: IO[bytes], name: str) -> ScoreFile:
     """`file` must be seekable. CSV, TSV, JSON Lines and Parquet stream, and so does text that is gzipped."""
     if _starts_with(file, _PARQUET_SIGNATURE):
+        extras.require("parquet", f"{name} is Parquet, which")
         return ScoreFile(name, "row", _parquet_rows(file, name))
     if _starts_with(file, GZIP_SIGNATURE):
         file = cast(IO[bytes], gzip.GzipFile(fileobj=file, mode="rb"))

@@ -4,11 +4,11 @@ import hashlib
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 
+from alignment_engine import extras
 from alignment_engine.arrays import Floats32, slices
 from alignment_engine.errors import InputError
 from alignment_engine.scoring.bert import CONFIG_FILE, SAFETENSORS_FILE, is_bert
@@ -27,14 +27,12 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _ONNX_FILE = "onnx/model.onnx"  # full precision: the 8-bit variants move scores by up to 0.08
 _WEIGHTS_FILE = "onnx/model.onnx_data"  # only a network over 2 GB has it
 _TOKENIZER_FILE = "tokenizer.json"
-_PACKAGES = ("huggingface_hub", "onnxruntime", "tokenizers", "safetensors")
 _BATCH_SIZE = 32
 
 
 def check_installed() -> None:
     """Refuse, with the install command, when the extra is missing."""
-    if not all(map(find_spec, _PACKAGES)):
-        raise InputError(f"Embeddings need more packages. Install them: pip install {' '.join(_PACKAGES)}")
+    extras.require("embeddings", "An embedding model")
 
 
 def embed(

@@ -1,4 +1,4 @@
-"""Croissant 1.0 metadata for a folder of Parquet files."""
+"""Croissant 1.0 metadata for a folder of Parquet or JSON Lines files."""
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -8,6 +8,7 @@ from alignment_engine.writers.dataset import Dataset
 from alignment_engine.writers.study import about_labels, caveat
 
 _TYPES = {str: "sc:Text", int: "sc:Integer", float: "sc:Float", bool: "sc:Boolean", list: "sc:Text"}
+_MEDIA_TYPES = {"parquet": "application/x-parquet", "jsonl": "application/jsonlines"}
 _CROISSANT_TERMS = (
     "citeAs column extract field fileObject fileProperty fileSet format includes isLiveDataset jsonPath "
     "key md5 parentField path recordSet references regex repeated replace samplingRate separator "
@@ -60,7 +61,7 @@ def croissant(
                 "@id": path,
                 "name": path,
                 "contentUrl": path,
-                "encodingFormat": "application/x-parquet",
+                "encodingFormat": _MEDIA_TYPES[path.rpartition(".")[2]],
                 "sha256": digests[path],
             }
             for path in tables
@@ -70,7 +71,7 @@ def croissant(
 
 
 def _record_set(path: str, columns: Mapping[str, type]) -> dict[str, Any]:
-    name = path.removeprefix("parquet/").removesuffix(".parquet").removesuffix("/all").replace("/", "-")
+    name = path.removeprefix("parquet/").rpartition(".")[0].removesuffix("/all").replace("/", "-")
     fields = [
         {
             "@type": "cr:Field",

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
+from alignment_engine import extras
 from alignment_engine.writers.cells import as_json, utf8
 from alignment_engine.writers.columns import (
     BLOCK_COLUMNS,
@@ -31,6 +32,10 @@ _FEATURES = {
     list: "sequence: string",
 }
 _SCORED = "sentence-transformers"
+_TYPES_GUESSED = (
+    "The Hugging Face folder has only JSON Lines, "
+    "whose loaders may change an id or a text that looks like a number or a date."
+)
 
 
 class _Config(NamedTuple):
@@ -39,15 +44,23 @@ class _Config(NamedTuple):
     about: str
 
 
+def lack_of_parquet() -> str:
+    """What to tell whoever exports the folder, if it will have no Parquet files."""
+    if extras.is_installed("parquet"):
+        return ""
+    return f"{_TYPES_GUESSED} {extras.missing_message('parquet', 'Adding Parquet, which states the types,')}"
+
+
 def write_huggingface(dataset: Dataset) -> Iterator[File]:
-    """Each table comes twice: as JSON Lines to read by eye or script, and as Parquet for the loaders."""
+    """Each table is JSON Lines to read by eye or script and, with that extra, Parquet for the loaders."""
+    has_parquet = extras.is_installed("parquet")
     splits = _splits(dataset)
     configs = _configs(dataset, splits)
     digests: dict[str, str] = {}
-    yield from checksummed(_data_files(dataset, splits, configs), digests)
-    tables = {_parquet(stem): config.columns for config in configs.values() for stem in config.stems.values()}
+    yield from checksummed(_data_files(dataset, splits, configs, has_parquet), digests)
+    tables = {_loaded(stem, has_parquet): c.columns for c in configs.values() for stem in c.stems.values()}
     about = [
-        ("README.md", [utf8(_card(dataset, configs, splits, digests))]),
+        ("README.md", [utf8(_card(dataset, configs, splits, digests, has_parquet))]),
         ("croissant.json", [utf8(json.dumps(croissant(dataset, tables, digests), indent=2) + "\n")]),
         dataset.labels_file(),
     ]
@@ -115,16 +128,20 @@ def _columns(dataset: Dataset, table: str) -> dict[str, type]:
     return {name: list if name in lists else kind for name, kind in columns.items()}
 
 
-def _parquet(stem: str) -> str:
-    return f"parquet/{stem}.parquet"
+def _loaded(stem: str, has_parquet: bool) -> str:
+    """The file that loaders are pointed at."""
+    return f"parquet/{stem}.parquet" if has_parquet else f"{stem}.jsonl"
 
 
-def _data_files(dataset: Dataset, splits: Splits, configs: dict[str, _Config]) -> Iterator[File]:
+def _data_files(
+    dataset: Dataset, splits: Splits, configs: dict[str, _Config], has_parquet: bool
+) -> Iterator[File]:
     for name, config in configs.items():
         for split, stem in config.stems.items():
             rows = partial(_rows, dataset, splits, name, split)
             yield f"{stem}.jsonl", write_table("jsonl", list(config.columns), rows())
-            yield _parquet(stem), write_parquet(config.columns, rows())
+            if has_parquet:
+                yield _loaded(stem, has_parquet), write_parquet(config.columns, rows())
 
 
 def _rows(dataset: Dataset, splits: Splits, config: str, split: str) -> Iterator[Row]:
@@ -142,7 +159,9 @@ def _rows(dataset: Dataset, splits: Splits, config: str, split: str) -> Iterator
             yield with_checksums(row) if dataset.standoff else row
 
 
-def _card(dataset: Dataset, configs: dict[str, _Config], splits: Splits, digests: dict[str, str]) -> str:
+def _card(
+    dataset: Dataset, configs: dict[str, _Config], splits: Splits, digests: dict[str, str], has_parquet: bool
+) -> str:
     about_splits = "All the gold is in train: any division would put one group or document in two splits."
     if len(splits.sizes) > 1:
         sizes = ", ".join(f"{name} {size:,}" for name, size in splits.sizes.items())
@@ -154,6 +173,8 @@ def _card(dataset: Dataset, configs: dict[str, _Config], splits: Splits, digests
     configurations = ReportTable("configs", "Configurations", ["Name", "Content"], contents)
     checksums = ReportTable("checksums", "Checksums", ["File", "SHA-256"], list(map(list, digests.items())))
     files = Section("Files", [configurations, about_splits, checksums])
+    if not has_parquet:
+        files.parts.append(_TYPES_GUESSED)
     if dataset.standoff:
         files.parts.append(
             "This copy is stand-off: it has ids, offsets and checksums of the texts, but no text."
@@ -163,7 +184,8 @@ def _card(dataset: Dataset, configs: dict[str, _Config], splits: Splits, digests
     paths, types = ["configs:"], ["dataset_info:"]
     for name, config in configs.items():
         paths.append(f"- config_name: {name}\n  data_files:")
-        paths += [f"  - {{split: {split}, path: {_parquet(stem)}}}" for split, stem in config.stems.items()]
+        for split, stem in config.stems.items():
+            paths.append(f"  - {{split: {split}, path: {_loaded(stem, has_parquet)}}}")
         types.append(f"- config_name: {name}\n  features:")
         types += [f"  - {{name: {column}, {_FEATURES[t]}}}" for column, t in config.columns.items()]
     body = as_markdown(dataset.title, [*study_sections(dataset.study), files])

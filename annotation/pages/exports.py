@@ -5,6 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 
 from alignment_engine.writers.formats import DATASET_FORMATS
+from alignment_engine.writers.huggingface import lack_of_parquet
 from alignment_engine.writers.tables import TABLE_FORMATS
 from annotation import access
 from annotation.access import Right
@@ -27,6 +28,7 @@ def _downloads(corpus: Corpus, campaign: Campaign | None, frozen: Release | None
         "tables": offers.tables(corpus, campaign, frozen),
         "table_formats": TABLE_FORMATS,
         "dataset_formats": {name: DATASET_FORMATS[name] for name in formats},
+        "lack_of_parquet": lack_of_parquet() if "huggingface" in formats else "",
     }
 
 

@@ -1,3 +1,4 @@
+import io
 import threading
 from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from alignment_engine.readers.scores import open_scores
 from tests.servers import free_port
 
 IDS = ["007", "7", "NA", "1e3"]
@@ -65,11 +67,19 @@ def test_frames_come_back_as_they_went(site, capsys):
     assert candidates[["segment_a", "score", "raw_score"]].values.tolist() == [["007", 1, 9], ["7", 0, 4]]
 
 
+def test_scores_reach_the_server_with_every_digit():
+    scores = [1.2345678901234567e-14, 0.1 + 0.2]
+    sent = goldalign.frames.scores_file(SCORES.assign(score=scores))
+    rows = list(open_scores(io.BytesIO(sent), "scores.jsonl.gz").rows)
+    assert [float(score) for *_, score in rows] == scores
+    assert [a for _, a, *_ in rows] == ["007", "7"]
+
+
 def test_a_refusal_raises_the_servers_message_and_leaves_nothing(site, server):
     with pytest.raises(goldalign.Error, match="no text column"):
         server.import_segments("faults", SEGMENTS.drop(columns="text"))
     server.import_segments("faults", SEGMENTS)
-    with pytest.raises(goldalign.Error, match="row 2: the score is ''"):
+    with pytest.raises(goldalign.Error, match="line 2: the score is ''"):
         server.create_run("faults", SCORES.assign(score=[1, np.nan]))
     assert server.request("GET", "corpora/faults/runs")["results"] == []
     with pytest.raises(goldalign.Error, match="treshold: There is no such field") as raised:

@@ -7,8 +7,16 @@ server.import_segments("storm", frame)
 gold = server.table("storm", "gold", campaign="pilot")
 """
 
+from alignment_engine import extras
+
 from .connection import Connection, Error, Unreachable
-from .server import Server
+
+try:
+    from .server import Server
+except ModuleNotFoundError as error:
+    if error.name != "pandas":
+        raise
+    raise ModuleNotFoundError(extras.missing_message("client", "The Python client"), name="pandas") from None
 
 __all__ = ["Error", "Server", "Unreachable", "connect"]
 

@@ -1,5 +1,6 @@
 """Data frames to files and back. An id stays a string both ways, so "007", "7" and "NA" remain three ids."""
 
+import gzip
 import json
 from typing import Any
 
@@ -21,13 +22,15 @@ def segments_file(frame: pd.DataFrame) -> bytes:
 
 
 def scores_file(frame: pd.DataFrame) -> bytes:
-    """Parquet, which is small and keeps every digit."""
+    """Gzipped JSON Lines, which a server reads without an extra."""
     frame = _with_index(frame)
     if set(_SCORE_COLUMNS) <= set(frame.columns):
         frame = frame[_SCORE_COLUMNS]
-    # Parquet takes one type a column. As text, a stray value is refused by its row.
-    mixed = {name: "string" for name, kind in frame.dtypes.items() if kind == "object"}
-    return frame.astype(mixed).rename(columns=str).to_parquet(index=False)
+    # pandas cuts a JSON number to 15 decimals. As text, it keeps every digit.
+    fractions = [name for name, column in frame.select_dtypes("floating").items() if (column % 1).any()]
+    frame = frame.astype(dict.fromkeys(fractions, "string"))
+    lines = frame.to_json(orient="records", lines=True, default_handler=str)
+    return gzip.compress(lines.encode(), compresslevel=1)
 
 
 def _with_index(frame: pd.DataFrame) -> pd.DataFrame:

@@ -62,7 +62,7 @@ class Server:
         if scores is None:
             run = self.request("POST", path, **options)
         else:
-            file = ("scores.parquet", frames.scores_file(scores))
+            file = ("scores.jsonl.gz", frames.scores_file(scores))
             run = self._call("POST", f"{path}/scores", data=options, files={"scores": file})
         while run["state"] not in ("ready", "counted"):  # a large run is several jobs, one after another
             try:

@@ -4,12 +4,12 @@ import logging
 import threading
 import time
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from django.conf import settings
 
+from alignment_engine import extras
 from annotation import threads
 from annotation.errors import Forbidden, Refused, Unavailable
 
@@ -46,8 +46,7 @@ def completion_link(code: str) -> str:
 def check_set_up() -> None:
     if not settings.PROLIFIC_KEYS_URL:
         raise Refused("Signed links need Prolific's keys. A server admin must set GOLDALIGN_PROLIFIC_KEYS.")
-    if not find_spec("joserfc"):
-        raise Refused("Signed links need another package. Install it: pip install joserfc")
+    extras.require("prolific", "A signed link", Refused)
 
 
 def verified_ids(token: str, *, study: str, path: str) -> list[str]:

@@ -13,6 +13,7 @@ from alignment_engine.writers.columns import COLUMNS, TEXT_COLUMNS, SegmentColum
 from alignment_engine.writers.dataset import Dataset, File, Row
 from alignment_engine.writers.folders import save_file, save_folder, zipped
 from alignment_engine.writers.formats import DATASET_FORMATS, FolderFormat
+from alignment_engine.writers.huggingface import lack_of_parquet
 from alignment_engine.writers.tables import TABLE_FORMATS, write_table
 from annotation.errors import Conflict, NotFound, Refused
 from annotation.models import Campaign, Corpus, Release, Run, User
@@ -122,6 +123,8 @@ def prepare(
     if not frozen:
         export.reading = partial(live_data.reading, corpus, live, pseudonymous=pseudonymous)
     export.warnings = list(_warnings(corpus, chosen, table, frozen))
+    if format == "huggingface" and (lack := lack_of_parquet()):
+        export.warnings.append(lack)
     if format == "huggingface" and not (creator and url):
         export.warnings.append("Before you publish croissant.json, export it with a creator and a URL.")
     return export

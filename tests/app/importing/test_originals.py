@@ -2,6 +2,7 @@
 
 import io
 import json
+import sys
 import zipfile
 from datetime import timedelta
 
@@ -11,7 +12,6 @@ from django.core.management import call_command
 from django.core.management.base import CommandError
 from django.test import Client
 
-from alignment_engine.originals import transcription
 from annotation import downloads
 from annotation.errors import Refused
 from annotation.models import Corpus, Document, Import, Job, Original, Segment
@@ -165,14 +165,14 @@ def test_a_broken_recording_names_its_cause_and_the_text_imports(either, folder)
 
 
 def test_a_lone_recording_is_kept_and_the_missing_extra_is_named(db, tmp_path, monkeypatch, root):
-    monkeypatch.setattr(transcription, "find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "faster_whisper", None)
     (tmp_path / "talk.wav").write_bytes(wav())
     call_command("import", "new", tmp_path / "talk.wav", "--dry-run", stdout=io.StringIO())
     assert not Corpus.objects.exists()
     call_command("import", "new", tmp_path / "talk.wav", stdout=io.StringIO(), stderr=(said := io.StringIO()))
-    assert "pip install faster-whisper" in said.getvalue()
-    assert b"pip install faster-whisper" in root.page("/corpora/new/originals").content
-    with pytest.raises(CommandError, match="pip install faster-whisper"):
+    assert 'pip install ".[speech]"' in said.getvalue()
+    assert b"pip install &quot;.[speech]&quot;" in root.page("/corpora/new/originals").content
+    with pytest.raises(CommandError, match="needs the speech extra"):
         call_command("transcribe", "new")
     assert root.get("corpora/new/originals").json()["results"][0]["job"]["state"] == "failed"
 

@@ -174,7 +174,7 @@ def test_a_mistyped_folder_is_refused(model):
 
 def test_a_missing_extra_prints_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(InputError, match="pip install huggingface_hub onnxruntime tokenizers"):
+    with pytest.raises(InputError, match=r'pip install "\.\[embeddings\]"'):
         embed(["fox"])
 
 

@@ -2,6 +2,7 @@ import csv
 import hashlib
 import io
 import json
+import sys
 import zipfile
 from dataclasses import replace
 from urllib.parse import unquote
@@ -206,6 +207,18 @@ def test_the_croissant_metadata_validates_and_yields_the_rows(tmp_path):
         (TEXTS[2], 2),
     ]
     assert len(list(dataset.records("judgments"))) == len(list(dataset.records("segments"))) == 4
+
+
+def test_without_the_parquet_extra_the_loaders_get_json_lines(tmp_path, load_dataset, monkeypatch):
+    import mlcroissant
+
+    with monkeypatch.context() as patch:
+        patch.setitem(sys.modules, "pyarrow", None)
+        folder = folder_of("huggingface", tmp_path / "gold", groups=1)
+    assert not list(folder.rglob("*.parquet"))
+    assert "only JSON Lines" in (folder / "README.md").read_text("utf-8")
+    assert load_dataset(folder)["train"][0]["text_a"] == TEXTS[0]
+    assert len(list(mlcroissant.Dataset(folder / "croissant.json").records("gold-train"))) == 4
 
 
 def test_values_that_look_like_numbers_or_dates_come_back_unchanged(tmp_path, load_dataset):
