@@ -157,9 +157,7 @@ def test_published_labels_enter_after_a_kill_and_results_wait_for_them(
 
 @pytest.fixture
 def nearly_full_disk():
-    """Call it to leave room for a few more pages of the database."""
-    if connection.vendor != "sqlite":
-        pytest.skip("only SQLite can be given a size")
+    """Call it to leave room for a few more pages of the database. Only SQLite can be given a size."""
 
     def limit(pages=90):
         raw_sql.fetch(f"PRAGMA max_page_count = {raw_sql.fetch('PRAGMA page_count')[0][0] + pages}")
@@ -168,6 +166,7 @@ def nearly_full_disk():
     connection.close()
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize("at_once", [10, 10_000])
 @pytest.mark.parametrize("earlier", [{}, FIRST], ids=["new", "old"])
 def test_a_full_disk_leaves_nothing_and_is_named(bring, monkeypatch, nearly_full_disk, earlier, at_once):
@@ -183,6 +182,7 @@ def test_a_full_disk_leaves_nothing_and_is_named(bring, monkeypatch, nearly_full
     assert row_counts() == counts
 
 
+@pytest.mark.one_database
 def test_a_disk_that_fills_after_publishing_only_delays_the_labels(
     bring, between_transactions, nearly_full_disk
 ):
