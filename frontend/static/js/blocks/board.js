@@ -50,6 +50,11 @@ export class Board {
     setText(find("h2", this.right.box), [...new Set(right.map((segment) => segment.document))].join(", "));
   }
 
+  /** A left passage's place in its pane. @param {string} id */
+  row(id) {
+    return this.left.index.get(id) ?? -1;
+  }
+
   /** The numbers of these right segments, with runs as ranges. @param {string[]} ids */
   numbers(ids) {
     const found = ids.flatMap((id) => this.right.index.get(id) ?? []).map((i) => i + 1).sort((a, b) => a - b);

@@ -2,13 +2,14 @@
 import { campaign, control, onPress, readOut, showWork } from "../labelling/controls.js";
 import { openHelp } from "../labelling/help.js";
 import { rejectsPress, startGuard } from "../labelling/press_guard.js";
-import { isolate } from "../lib/direction.js";
 import { find, showStatus, showWarning } from "../lib/dom.js";
-import { plural, truncate } from "../lib/format.js";
+import { plural } from "../lib/format.js";
 import { showDraft } from "../lib/save_status.js";
-import { Alignment, sameAnswer, sameSet } from "./alignment.js";
+import { Alignment } from "./alignment.js";
+import { BlockWriter } from "./block_writer.js";
 import { Board } from "./board.js";
 import { Comments } from "./comments.js";
+import { Draft } from "./draft.js";
 import { Panel } from "./panel.js";
 
 /**
@@ -22,8 +23,6 @@ import { Panel } from "./panel.js";
  * @property {() => void} [onChange]
  */
 
-const MAX_UNDOS = 500;
-
 /** @type {{grades: string[], defaultGrade: string}} */
 const settings = /** @type {any} */ (campaign.widgetSettings);
 
@@ -33,16 +32,12 @@ export class Editor {
   alignment;
   /** Why nothing can be changed now, if so. */
   lockReason = "";
-  /** What has been chosen by hand for the current passages, and not confirmed. @type {Partial<Answer>} */
-  #draft = {};
-  /** Further left passages of the block that is being made. @type {Set<string>} */
-  #marked = new Set();
-  #isAdding = false;
   /** Whether the person has moved the right cursor since they came to this passage. */
   #hasMovedRight = false;
-  /** @type {{blocks: Block[], at: string}[]} */
-  #undoStack = [];
+  /** @type {BlockWriter | undefined} */
+  #writer;
   #comments = new Comments(this.board.left.list, (id) => this.#saveComment(id));
+  #draft;
   #page;
   #panel;
 
@@ -50,10 +45,11 @@ export class Editor {
   constructor(page) {
     const { left, right } = this.board;
     this.#page = page;
+    this.#draft = new Draft(this, page.suggested, settings);
     this.#panel = new Panel(settings, {
       pick: (index) => this.#pick(index),
       grade: (label) => this.#amend({ label }),
-      tag: (tag) => this.#amend({ tags: toggled(this.#choice()?.tags ?? this.#draft.tags ?? [], tag) }),
+      tag: (tag) => this.#amend({ tags: toggled(this.#draft.answer()?.tags ?? this.#draft.chosen.tags ?? [], tag) }),
     });
     this.board.proposals = (id) => this.#proposals(id);
     left.addEventListener("move", () => this.#onMove());
@@ -67,9 +63,9 @@ export class Editor {
       "accept-run": () => this.#acceptRun(this.#lastInView()),
       none: () => this.#confirm({ right: [] }),
       join: () => this.#join(),
-      several: () => this.#setAdding(!this.#isAdding),
+      several: () => (this.#draft.isAdding = !this.#draft.isAdding),
       mark: () => this.#mark(left.selectedIds),
-      skip: () => this.#commit([{ left: this.#selection, action: "skip" }], "Skipped"),
+      skip: () => this.#commit([{ left: this.#draft.passages, action: "skip" }], "Skipped"),
       previous: () => this.#step(-1),
       next: () => this.#step(1),
       search: () => find("input", right.box).focus(),
@@ -88,11 +84,11 @@ export class Editor {
     const alignment = (this.alignment = new Alignment(stretch));
     // An entry that the server had already is told by its revision.
     for (const block of unsent) if (block.revision === alignment.revisionOf(block.left)) alignment.apply(block);
-    this.#undoStack.length = 0;
+    this.#writer = new BlockWriter(alignment, this.board, this.#page);
     if (!at) this.#comments.unsaved.clear();
     showWork();
     this.board.load(alignment, at || (alignment.ids.find((id) => alignment.isOpen(id)) ?? alignment.ids[0]));
-    this.#marked.clear();
+    this.#draft.marked.clear();
     this.#onMove(true);
     if (!this.#comments.input.matches(":focus")) this.board.left.list.focus({ preventScroll: true });
     startGuard();
@@ -111,58 +107,32 @@ export class Editor {
   refresh(reveals = false) {
     const { alignment, board } = this;
     if (!alignment) return;
-    const [id, choice] = [board.left.id, this.#choice()];
-    const isEdited = Object.keys(this.#draft).length > 0;
-    const isDone = !isEdited && !alignment.openCount && !this.#marked.size;
+    const [id, choice] = [board.left.id, this.#draft.answer()];
+    const isEdited = this.#draft.isEdited;
+    const isDone = !isEdited && !alignment.openCount && !this.#draft.marked.size;
     board.right.showMatches(choice?.right ?? []);
     board.right.box.classList.toggle("unconfirmed", isEdited || !alignment.states.get(id)?.answer);
     const options = alignment.states.has(id) ? this.#page.options?.(id) ?? [] : [];
-    this.#panel.show({ options, choice: choice ?? this.#draft, isDone });
-    control("undo").disabled = !this.#undoStack.length;
+    this.#panel.show({ options, choice: choice ?? this.#draft.chosen, isDone });
+    control("undo").disabled = !this.#writer?.canUndo;
     showDraft(this.hasUnsavedComment);
     if (reveals && !this.#hasMovedRight) this.#reveal(false);
     board.redraw();
     this.#page.onChange?.();
   }
 
-  /** The passages that an answer is for, in reading order. */
-  get #selection() {
-    const chosen = new Set([...this.board.left.selectedIds, ...this.#marked]);
-    return [...chosen].filter((id) => this.alignment?.states.has(id)).sort((a, b) => this.#row(a) - this.#row(b));
-  }
-
-  /** @param {string} id */
-  #row(id) {
-    return this.board.left.index.get(id) ?? -1;
-  }
-
-  /** What Enter would confirm for the current passage, if anything. @returns {Answer | undefined} */
-  #choice(id = this.board.left.id, draft = this.#draft, isPress = false) {
-    const answer = this.alignment?.states.get(id)?.answer;
-    const right = draft.right ?? answer?.right ?? this.#page.suggested?.(id, isPress);
-    if (!right) return undefined;
-    const label = right.length ? draft.label ?? answer?.label ?? this.#usualGrade(id, right) : null;
-    return { right, label, tags: draft.tags ?? answer?.tags ?? [] };
-  }
-
-  /** The same words get the highest grade without a key. @param {string} id @param {string[]} right */
-  #usualGrade(id, right) {
-    const other = this.board.right.segments[this.board.right.index.get(right[0]) ?? -1];
-    const isSame = right.length === 1 && other?.text.trim() === this.alignment?.passages.get(id)?.text.trim();
-    return isSame ? settings.grades[settings.grades.length - 1] : settings.defaultGrade;
-  }
-
   /** @param {string} id */
   #proposals(id) {
-    const isChosen = this.#draft.right && (this.#marked.has(id) || this.board.left.selectedIds.includes(id));
-    if (isChosen) return [{ right: this.#draft.right ?? [], kind: "proposed" }];
+    const isChosen = this.#draft.chosen.right
+      && (this.#draft.marked.has(id) || this.board.left.selectedIds.includes(id));
+    if (isChosen) return [{ right: this.#draft.chosen.right ?? [], kind: "proposed" }];
     return this.alignment?.isOpen(id) ? this.#page.proposals?.(id) ?? [] : [];
   }
 
   /** @param {boolean} isReadingOn */
   #reveal(isReadingOn) {
     const id = this.board.left.id;
-    const right = this.#choice()?.right ?? [];
+    const right = this.#draft.answer()?.right ?? [];
     const shown = right.length
       ? right
       : this.#page.options?.(id).flatMap(({ answer }) => answer?.right ?? []).slice(0, 1) ?? [];
@@ -173,15 +143,15 @@ export class Editor {
 
   #onMove(isReadingOn = false) {
     const { left } = this.board;
-    if (left.start === left.cursor && !this.#marked.size) {
-      this.#draft = {};
-      this.#setAdding(false);
+    if (left.start === left.cursor && !this.#draft.marked.size) {
+      this.#draft.chosen = {};
+      this.#draft.isAdding = false;
     }
     this.#hasMovedRight = false;
     this.#comments.show(left.id, this.alignment?.states.get(left.id));
     this.#reveal(isReadingOn);
     this.refresh();
-    const texts = this.#choice()?.right.map((id) =>
+    const texts = this.#draft.answer()?.right.map((id) =>
       this.board.right.segments[this.board.right.index.get(id) ?? -1]?.text ?? ""
     );
     readOut(...(texts ? texts.length ? texts : ["No counterpart"] : []));
@@ -217,41 +187,30 @@ export class Editor {
       return;
     }
     const linked = this.alignment?.ids.find((id) => this.alignment?.state(id).answer?.right.includes(right.id));
-    if (linked) left.move(this.#row(linked));
+    if (linked) left.move(this.board.row(linked));
   }
 
-  /** Add right segments to the choice, or take them out. The first new one replaces what was not chosen by hand. */
   #toggle(/** @type {string[]} */ ids, isAdding = false) {
-    const chosen = this.#choice()?.right ?? [];
-    if (ids.every((id) => chosen.includes(id))) return this.#edit(chosen.filter((id) => !ids.includes(id)));
-    this.#edit(this.#draft.right || isAdding || this.#isAdding ? [...new Set([...chosen, ...ids])] : ids);
+    this.#draft.toggleRight(ids, isAdding);
+    this.refresh();
   }
 
   /** @param {string[]} right */
   #edit(right) {
-    this.#draft.right = right;
+    this.#draft.chosen.right = right;
     this.refresh();
   }
 
   /** @param {string[]} ids */
   #mark(ids) {
-    for (const id of ids.filter((id) => this.alignment?.states.has(id))) {
-      if (!this.#marked.delete(id)) this.#marked.add(id);
-      this.board.left.options[this.#row(id)].classList.toggle("marked", this.#marked.has(id));
-    }
+    this.#draft.toggleMarks(ids);
     this.refresh();
-  }
-
-  /** @param {boolean} isOn */
-  #setAdding(isOn) {
-    this.#isAdding = isOn;
-    control("several").ariaPressed = String(isOn);
   }
 
   /** @param {number} index of an option in the panel */
   #pick(index) {
     const answer = this.#page.options?.(this.board.left.id, true)[index]?.answer;
-    if (answer && this.#isAdding) this.#toggle(answer.right);
+    if (answer && this.#draft.isAdding) this.#toggle(answer.right);
     else if (answer) this.#confirm(answer);
   }
 
@@ -259,8 +218,8 @@ export class Editor {
   #amend(change) {
     const id = this.board.left.id;
     const answer = this.alignment?.states.get(id)?.answer;
-    if (!this.alignment || !answer || this.#draft.right) {
-      Object.assign(this.#draft, change);
+    if (!this.alignment || !answer || this.#draft.chosen.right) {
+      Object.assign(this.#draft.chosen, change);
       return this.refresh();
     }
     const amended = { ...answer, ...change, ...(answer.right.length ? {} : { label: null }) };
@@ -269,11 +228,11 @@ export class Editor {
 
   #accept() {
     const { left, right } = this.board;
-    const isOnRight = right.list === document.activeElement && this.#hasMovedRight && !this.#draft.right;
+    const isOnRight = right.list === document.activeElement && this.#hasMovedRight && !this.#draft.chosen.right;
     if (isOnRight) return this.#confirm({ right: right.selectedIds });
-    const isEdited = Object.keys(this.#draft).length > 0 || this.#marked.size > 0;
+    const isEdited = this.#draft.isEdited || this.#draft.marked.size > 0;
     if (rejectsPress("accept")) return;
-    if (!isEdited && this.#selection.length > 1) return this.#acceptRun(Math.max(left.start, left.cursor));
+    if (!isEdited && this.#draft.passages.length > 1) return this.#acceptRun(Math.max(left.start, left.cursor));
     if (isEdited || (this.alignment?.isOpen(left.id) && !this.alignment.state(left.id).answer))
       return this.#confirm({});
     if (this.alignment?.openCount) this.#step(1, true);
@@ -282,7 +241,7 @@ export class Editor {
   }
 
   #join() {
-    const above = this.board.left.segments.slice(0, this.#row(this.#selection[0]));
+    const above = this.board.left.segments.slice(0, this.board.row(this.#draft.passages[0]));
     const answer = above.map(({ segment_id }) => this.alignment?.states.get(segment_id)?.answer).findLast((one) =>
       one?.right.length
     );
@@ -292,8 +251,8 @@ export class Editor {
 
   /** Make the chosen passages one block. @param {Partial<Answer>} change to the draft */
   #confirm(change) {
-    const left = this.#selection;
-    const answer = this.#choice(undefined, { ...this.#draft, ...change }, true);
+    const left = this.#draft.passages;
+    const answer = this.#draft.answer(undefined, { ...this.#draft.chosen, ...change }, true);
     if (!answer) return showWarning("Choose its counterparts first, or press 0 for none.");
     this.#commit([{ left, ...answer }], this.board.describe(answer));
   }
@@ -315,7 +274,7 @@ export class Editor {
     const blocks = [];
     for (const { segment_id: id } of left.segments.slice(start, end + 1)) {
       if (!this.alignment?.isOpen(id)) continue;
-      const answer = this.#choice(id, id === left.id ? this.#draft : {}, true);
+      const answer = this.#draft.answer(id, id === left.id ? this.#draft.chosen : {}, true);
       if (!answer) break;
       blocks.push({ left: [id], ...answer });
     }
@@ -324,7 +283,7 @@ export class Editor {
   }
 
   /**
-   * Store blocks, as one step to undo. One that continues its neighbour's answer joins that block.
+   * Store blocks, unless something speaks against it.
    * @param {Block[]} blocks @param {string} summary @param {boolean} goesOn @param {boolean} isInView if known to be
    */
   #commit(blocks, summary, goesOn = true, isInView = false) {
@@ -340,50 +299,20 @@ export class Editor {
     if (ids.some((id) => alignment.passages.get(id)?.training && (alignment.state(id).isOwn || blocks[0].action)))
       return showWarning("A training passage takes one answer, and no skip.");
     const replaced = ids.filter((id) => alignment.state(id).answer && !alignment.isOpen(id)).length;
-    if (!alignment.passages.get(ids[0])?.training)
-      this.#undoStack.push({ blocks: alignment.snapshot(ids), at: ids[0] });
-    if (this.#undoStack.length > MAX_UNDOS) this.#undoStack.shift();
-    this.#send(blocks.flatMap((block) => this.#comments.attachTo(block)), summary, true);
+    this.#writer?.write(ids, blocks.flatMap((block) => this.#comments.attachTo(block)), summary);
     if (goesOn && replaced > 1) showWarning(`${summary}. This changed ${replaced} earlier answers; U undoes it.`);
     else showStatus(summary);
     if (goesOn) this.#advance(ids[ids.length - 1]);
     else this.refresh();
   }
 
-  /** @param {Block[]} blocks @param {string} summary @param {boolean} isNew false for an undo */
-  #send(blocks, summary, isNew) {
-    const alignment = /** @type {Alignment} */ (this.alignment);
-    for (const block of blocks) {
-      if (isNew && block.right) {
-        const suggested = alignment.state(block.left[0]).answer
-          ? []
-          : block.left.map((id) => this.#page.suggested?.(id, true));
-        const isAccepted = suggested.every((right) => right && sameSet(right, block.right ?? []));
-        if (suggested.some(Boolean)) block.suggestion = isAccepted ? "accepted" : "changed";
-        block.joins = [...new Set([...block.joins ?? [], ...this.#neighbours(alignment, block)])];
-      }
-      block.revision = alignment.revisionOf(block.left);
-      alignment.apply(block);
-    }
-    const first = alignment.passages.get(blocks[0].left[0])?.text ?? "";
-    this.#page.save?.(blocks, `${summary} (“${isolate(truncate(first, 70))}”).`);
-  }
-
-  /** The passages of the blocks just above and below that have the same counterparts, grade and tags. */
-  #neighbours(/** @type {Alignment} */ alignment, /** @type {Block} */ block) {
-    const rows = [this.#row(block.left[0]) - 1, this.#row(block.left[block.left.length - 1]) + 1];
-    const beside = block.right?.length ? rows.map((row) => this.board.left.segments[row]?.segment_id) : [];
-    const same = beside.filter((id) => sameAnswer(alignment.states.get(id)?.answer, /** @type {Answer} */ (block)));
-    return same.flatMap((id) => alignment.mates(id));
-  }
-
   /** Go on to the next open passage after this one, or else the first. @param {string} id */
   #advance(id) {
     const { left } = this.board;
-    for (const marked of this.#marked) left.options[this.#row(marked)].classList.remove("marked");
-    const from = Math.min(this.#row(id), ...[...this.#marked].map((marked) => this.#row(marked)));
-    this.#marked.clear();
-    left.placeCursor(this.#nextOpen(from, 1, true) ?? this.#row(id));
+    const marked = [...this.#draft.marked];
+    const from = Math.min(...[id, ...marked].map((one) => this.board.row(one)));
+    this.#draft.toggleMarks(marked);
+    left.placeCursor(this.#nextOpen(from, 1, true) ?? this.board.row(id));
     this.#onMove(true);
     left.list.focus({ preventScroll: true });
     // The next passage was in view, so only accepting again at once looks like a double tap.
@@ -414,10 +343,9 @@ export class Editor {
 
   #undo() {
     if (this.lockReason) return showWarning(this.lockReason);
-    const step = this.#undoStack.pop();
-    if (!step) return;
-    this.#send(step.blocks, "Undo", false);
-    this.board.left.move(this.#row(step.at));
+    const at = this.#writer?.undo();
+    if (at === undefined) return;
+    this.board.left.move(this.board.row(at));
     showStatus("Undone");
   }
 
