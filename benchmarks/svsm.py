@@ -6,6 +6,7 @@ python -m benchmarks.svsm --sizes 25000 100000 --per-segment 10 --threshold 0.3 
 """
 
 import argparse
+import compileall
 import csv
 import json
 import os
@@ -25,6 +26,8 @@ import numpy as np
 
 from alignment_engine import read_segments
 from alignment_engine.candidates.search import Plan
+
+ROOT = Path(__file__).parent.parent
 
 
 class Timing(NamedTuple):
@@ -77,7 +80,7 @@ def command(texts: list[str], plan: Plan) -> Timing:
         table = Path(home, "texts.csv")
         with table.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([text] for text in ["text", *texts])
-        goldalign = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
+        goldalign = [sys.executable, str(ROOT / "manage.py")]
         subprocess.run([*goldalign, "import", "texts", table], env=variables, check=True, capture_output=True)
         cut = ["--threshold", str(plan.threshold)]
         cut += ["--per-segment", str(plan.per_segment)] if plan.per_segment else []
@@ -120,6 +123,8 @@ def main() -> None:
     parser.add_argument("--no-baseline", action="store_true")
     options = parser.parse_args()
     plan = Plan(threshold=options.threshold, per_segment=options.per_segment)
+    for package in ("alignment_engine", "annotation"):
+        compileall.compile_dir(ROOT / package, quiet=1)  # as pip does, and did for the baseline's libraries
     generated = (generate(size, options.terms, options.vocabulary) for size in options.sizes)
     for texts in [real_texts(options.data)] if options.data else generated:
         size = len(texts)
@@ -127,7 +132,8 @@ def main() -> None:
         print(f"{size:>9,} ours   {ours}; {ours.cpu_seconds / size**2 * 2e9:.1f} ns a pair", flush=True)
         if not options.no_baseline:
             dense = timed(dense_baseline, texts, plan)
-            print(f"{size:>9,} dense  {dense}; {dense.seconds / ours.seconds:.1f} times as long")
+            wall, cpu = dense.seconds / ours.seconds, dense.cpu_seconds / ours.cpu_seconds
+            print(f"{size:>9,} dense  {dense}; {wall:.1f} times as long, {cpu:.1f} times the CPU")
 
 
 if __name__ == "__main__":
