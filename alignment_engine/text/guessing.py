@@ -13,7 +13,9 @@ _MIN_FUNCTION_WORDS = 2
 _MIN_SHARE = 0.2  # of the segments that have enough function words to tell
 
 
-def mismarked(segments: Sequence[Segment], language: str) -> tuple[Segment, str] | None:
+def mismarked(
+    segments: Sequence[Segment], language: str, min_share: float = _MIN_SHARE
+) -> tuple[Segment, str] | None:
     """A segment and the language that it seems to be in, if many are marked as wrongly as it is."""
     told, suspects = 0, []
     for segment in segments[:: 1 + len(segments) // _SAMPLE_SIZE]:
@@ -28,6 +30,6 @@ def mismarked(segments: Sequence[Segment], language: str) -> tuple[Segment, str]
             if counts[likeliest] >= 2 * counts[marked] + _MIN_FUNCTION_WORDS:
                 suspects.append((segment, likeliest))
     for guess, count in Counter(guess for _, guess in suspects).most_common(1):
-        if count >= max(2, _MIN_SHARE * told):
+        if count >= max(2, min_share * told):
             return next(suspect for suspect in suspects if suspect[1] == guess)
     return None

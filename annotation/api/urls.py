@@ -8,7 +8,7 @@ from annotation.api.agreement import agreement, annotators, compare_campaigns
 from annotation.api.base import Endpoint
 from annotation.api.blocks import blocks, review
 from annotation.api.blocks import campaigns as block_campaigns
-from annotation.api.campaigns import campaigns, feeding, growing, guidelines
+from annotation.api.campaigns import campaigns, feeding, growing, guidelines, set_up
 from annotation.api.corpora import corpora, documents, originals
 from annotation.api.evaluations import evaluations, predictions
 from annotation.api.exports import exports, releases
@@ -83,6 +83,8 @@ urlpatterns = [
     _route(f"{CAMPAIGN}/sources", task_types.OfferedSourcesView, "offered-sources"),
     # Campaigns
     _route(f"{CORPUS}/campaigns", campaigns.CampaignsView, "campaigns"),
+    _route(f"{CORPUS}/set-up", set_up.SetUpView, "set-up"),
+    _route(f"{CORPUS}/set-up/score", set_up.SetUpScoringView, "set-up-scoring"),
     path(CAMPAIGN, campaigns.CampaignView.as_view(), name="campaign"),
     _route(f"{CAMPAIGN}/progress", campaigns.ProgressView, "progress"),
     _route(f"{CAMPAIGN}/extend", growing.ExtendView, "extend"),

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from alignment_engine.segmentation.cutting import SEGMENTATIONS
 from annotation.api.jobs import JobStatus
 from annotation.models import Campaign, ImportFile
-from annotation.services.campaigns import campaigns
+from annotation.services.campaigns import campaigns, presets
 from annotation.services.importing.import_options import USES
 
 
@@ -24,6 +24,9 @@ def _mapping(help_text: str) -> serializers.DictField:
 
 
 class ImportOptions(serializers.Serializer):
+    preset = serializers.ChoiceField(
+        list(presets.PRESETS), required=False, help_text="Fills in each file's cut, group and modality."
+    )
     segment = serializers.ChoiceField(SEGMENTATIONS, required=False)
     modality = _text("Where a table's own column gives none.")
     language = _text("The documents' own, where a table's column gives none. Default: the corpus's.")

@@ -5,19 +5,21 @@ from django.utils import timezone
 
 from annotation.errors import Conflict, Refused
 from annotation.management import base, campaign_flags
-from annotation.models import Campaign, Job, Scheme
+from annotation.models import Campaign, Corpus, Job, Scheme
 from annotation.models.campaigns import DEFAULT_LEASE_SECONDS
 from annotation.models.schemes import NAMED_SCALES
 from annotation.services import task_types
 from annotation.services.blocks import stretches
-from annotation.services.campaigns import campaigns, team
+from annotation.services.campaigns import campaigns, presets, set_up, team
 from annotation.services.corpora import corpora
 from annotation.services.gold import reapply
 from annotation.services.runs import runs
 from annotation.services.task_types import documents
+from annotation.templatetags.display import hours
 
 _RULES = (*campaign_flags.RULES, "order", "lease_seconds", "highlight", "neighbours", "embeddings", "is_open")
 _DOCUMENT_OPTIONS = ("stretch_size", "suggestion_share")
+_GRADES_ONLY = "A block's labels are grades. Use --scale, and --tags for kinds of block."
 
 
 class _DefaultGrade(int):
@@ -36,7 +38,7 @@ def _scheme(scale: str, aligned_from: int, options: dict[str, Any]) -> Scheme:
     if scale != "graded" or not isinstance(aligned_from, _DefaultGrade):
         raise Refused("--labels have no order, so they take no --scale or --aligned-from. Use --aligned.")
     if options["task"] == documents.NAME:
-        raise Refused("A block's labels are grades. Use --scale, and --tags for kinds of block.")
+        raise Refused(_GRADES_ONLY)
     return Scheme.of_labels(options["labels"], options["aligned"] or ())
 
 
@@ -46,6 +48,11 @@ class Command(base.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         campaign_flags.add(parser, "pair")
+        parser.add_argument(
+            "--preset",
+            choices=[name for name, preset in presets.PRESETS.items() if preset.work != "listed"],
+            help="fill in whatever is not given, and score the corpus if that is needed",
+        )
         parser.add_argument(
             "--task", choices=("pairs", documents.NAME), help="default pairs; documents needs no run"
         )
@@ -115,6 +122,28 @@ class Command(base.Command):
             help="of documents that get suggestions (default 1)",
         )
 
+    def _open_preset(
+        self, corpus: Corpus, name: str, given: dict[str, Any], options: dict[str, Any]
+    ) -> Campaign:
+        preset = presets.named(options["preset"])
+        if preset.work == "documents" and options["labels"]:
+            raise Refused(_GRADES_ONLY)
+        if preset.work == "run":
+            if misplaced := given.keys() & _DOCUMENT_OPTIONS:
+                raise Refused(f"{self.flags[min(misplaced)]} goes with whole documents.")
+            given["fixed_sides"] = options["fixed_sides"]
+            self.follow(runs.jobs_of(set_up.score(corpus=corpus, preset=preset, actor=None)))
+        plan = set_up.plan(corpus, preset, left=options["left"], overlap=given.get("overlap"))
+        campaign = set_up.open_campaign(
+            corpus=corpus, preset=preset, name=name, left=options["left"], **given
+        )
+        for note in plan.notes:
+            self.say(note)
+        self.say(
+            f"Labelling it all takes about {hours(plan.hours or 0)}, at {plan.pace.seconds:.0f} s a label."
+        )
+        return campaign
+
     def handle(self, *, corpus: str, name: str, scale: str, aligned_from: int, **options: Any) -> None:
         owner, started = corpora.named(corpus), timezone.now()
         rules = campaign_flags.given(options, (*_RULES, "tags", "spans"))
@@ -124,6 +153,10 @@ class Command(base.Command):
                 raise Refused("--side-names takes two names with a comma between them, the left one first.")
             rules["side_names"] = dict(zip(("left", "right"), names, strict=True))
         left = options["left"] or ""
+        if options["preset"] and (options["change"] or options["task"]):
+            raise Refused(
+                "--preset opens a campaign and chooses its task, so it takes no --change or --task."
+            )
         if options["change"]:
             campaign = campaign_flags.existing(owner, name)
             if (
@@ -143,7 +176,11 @@ class Command(base.Command):
             )
         else:
             scheme = _scheme(scale, aligned_from, options)
-            if options["task"] == documents.NAME:
+            if options["preset"]:
+                is_own = scale != "graded" or options["labels"] or not isinstance(aligned_from, _DefaultGrade)
+                given = rules | whole | ({"scheme": scheme} if is_own else {})
+                campaign = self._open_preset(owner, name, given, options)
+            elif options["task"] == documents.NAME:
                 campaign = campaigns.create_on_documents(
                     corpus=owner, name=name, scheme=scheme, left=left, **whole, **rules
                 )

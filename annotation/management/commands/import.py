@@ -9,6 +9,7 @@ from alignment_engine.text import check_language
 from annotation.errors import Refused
 from annotation.management import base, transcribing
 from annotation.models import Campaign, Corpus
+from annotation.services.campaigns.presets import PRESETS
 from annotation.services.importing import import_options, joining, local_files, transcription
 from annotation.services.importing.reports import Report, State, with_noun
 
@@ -24,6 +25,7 @@ class Command(base.Command):
             "--language",
             help=f"of these documents, and of the corpus if it is new (default: {DEFAULT_LANGUAGE})",
         )
+        parser.add_argument("--preset", choices=PRESETS, help="fill in each file's cut, group and modality")
         parser.add_argument("--modality", metavar="NAME", help="such as written, speech or slides")
         parser.add_argument("--group", metavar="NAME", help="the documents' topic; pairs never cross groups")
         parser.add_argument(

@@ -8,6 +8,7 @@ from django.db.models import Sum
 from annotation.models import Campaign, Participant
 
 DEFAULT_SECONDS = 21.0  # per pair, until a team has a pace of its own
+LONG_HOURS = 8  # of labelling for one annotator; beyond it, the adaptive order is worth a mention
 _MIN_TIMED_LABELS = 20
 
 

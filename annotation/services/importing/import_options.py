@@ -13,6 +13,7 @@ from alignment_engine.readers.pairs.records import PairOptions
 from alignment_engine.readers.partners import PlacedFile
 from annotation.errors import Refused
 from annotation.models import ImportFile, Scheme
+from annotation.services.campaigns import presets
 
 Options = dict[str, Any]
 
@@ -26,6 +27,7 @@ SHARED_OPTIONS = (
     "header",
     "delimiter",
     "sheet",
+    "preset",
 )
 TEXT_OPTIONS = ("language", "segment", "whole_page", "group_by_folder", "group_by_name", "transcribe")
 # These are of a new campaign, and so of the whole import.
@@ -81,6 +83,9 @@ def checked(options: Mapping[str, Any], *, pairs: bool) -> Options:
         texts = [*value, *value.values()] if isinstance(value, dict) else [value]
         if any(isinstance(text, str) and is_damaged(text) for text in texts):
             raise Refused(f"The option {name!r} holds bytes that are not text. Type it again.")
+    if "preset" in given and (presets.named(given["preset"]).work == "listed") != pairs:
+        needs = "texts, not for pairs" if pairs else "ready-made pairs. Name the campaign to put them in"
+        raise Refused(f"The preset {given['preset']} is for {needs}.", option="" if pairs else "pairs")
     if given.get("encoding"):
         check_encoding(given["encoding"])
     if given.get("format") and given["format"] not in formats(pairs=pairs):

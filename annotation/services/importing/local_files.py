@@ -15,6 +15,7 @@ from annotation.models import Corpus, Import, ImportFile, User
 from annotation.services import actions
 from annotation.services.importing import (
     import_options,
+    layouts,
     lone_documents,
     originals,
     pair_files,
@@ -50,11 +51,15 @@ def import_paths(
     campaign = campaign and checked_name(campaign, "campaign")
     files: list[ImportFile] = []
     by_name = options.get("group_by_name", False)
+    with_folders, own = layouts.keeps_folders(options), {}
+    if options.get("preset") and not campaign:
+        own = layouts.own_options(corpus, dict(_sizes(paths, with_folders)), options)
 
     def sources() -> Iterator[Source]:
-        for source in walk(paths, with_folders=by_name, recordings=not campaign):
+        for source in walk(paths, with_folders=with_folders, recordings=not campaign):
             digest = text_files.digest(source)
             files.append(ImportFile(name=source.name, size=len(source.data), digest=digest))
+            files[-1].options = own.get(source.name, {})
             yield source
 
     if campaign:
@@ -67,8 +72,8 @@ def import_paths(
             if source.data
         )
         partners = text_files.find_partners(corpus, named) if by_name else None
-        kept = originals.Originals(corpus, store, lambda: _names(paths, by_name))
-        results = _import_texts(kept, sources(), options, partners)
+        kept = originals.Originals(corpus, store, lambda: _names(paths, with_folders))
+        results = _import_texts(kept, sources(), lambda name: options | own.get(name, {}), partners)
     reports, positions = [], []
     for position, report in results:
         positions.append(position)
@@ -98,17 +103,32 @@ def record_action(import_: Import, reports: Sequence[Report], *, actor: User | N
         actions.record(actor, import_.corpus_id, f"Imported {what}{where}")
 
 
-def _names(paths: Sequence[PathLike], with_folders: bool) -> Iterator[str]:
+def _reread(paths: Sequence[PathLike], with_folders: bool) -> Iterator[Source]:
     rereadable = [path for path in map(Path, paths) if path.is_file() or path.is_dir()]  # no pipes
-    return (source.name for source in walk(rereadable, with_folders=with_folders, recordings=True))
+    return walk(rereadable, with_folders=with_folders, recordings=True)
+
+
+def _names(paths: Sequence[PathLike], with_folders: bool) -> Iterator[str]:
+    return (source.name for source in _reread(paths, with_folders))
+
+
+def _sizes(paths: Sequence[PathLike], with_folders: bool) -> Iterator[tuple[str, int]]:
+    """Of the texts and recordings."""
+    for source in _reread(paths, with_folders):
+        if source.data or is_recording(source.name):
+            yield source.name, len(source.data)
 
 
 def _import_texts(
-    kept: originals.Originals, sources: Iterator[Source], options: Options, partners: Partners | None
+    kept: originals.Originals,
+    sources: Iterator[Source],
+    options_of: Callable[[str], Options],
+    partners: Partners | None,
 ) -> Iterator[tuple[int, Report]]:
     """Each file's position and report. Those of originals come last."""
 
     def import_text(source: Source) -> Report:
+        options = options_of(source.name)
         if pictures := kept.as_pictures(source, options):
             return pictures
         found = text_files.read(corpus=kept.corpus, source=source, options=options, partners=partners)
@@ -118,10 +138,10 @@ def _import_texts(
         return found
 
     pdfs, recordings = {}, {}
-    add = (lambda report: kept.add_recording(report, options)) if kept.store else None
+    add = (lambda report: kept.add_recording(report, options_of(report.name))) if kept.store else None
     for position, source in enumerate(sources):
         if source.skipped and is_recording(source.name):
-            recordings[position] = originals.receive(source, add), options
+            recordings[position] = originals.receive(source, add), options_of(source.name)
         elif kept.waits_for_deck(source.name):
             pdfs[position] = source
         else:

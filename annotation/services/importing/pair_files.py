@@ -80,6 +80,8 @@ def import_files(
     readings = read_pairs(requests())
     model_labels.set_apart(readings, own_options)
     importer = _Importer(corpus, campaign, target_campaign.rules_for(readings, scheme, options), store, actor)
+    if options.get("preset") and not store:
+        importer.labels_needed = target_campaign.labels_needed(readings, importer.rules["overlap"])
     order = sorted(range(len(readings)), key=lambda n: any(pair.gold for pair in readings[n].pairs))
     for done, position in enumerate(order):
         if only is not None and position not in only:
@@ -113,7 +115,7 @@ def _was_read_by_older_version(corpus: Corpus, campaign: str, digest: str, optio
 
 
 def _how_read(options: Options) -> Options:
-    ignored = ("grant_roles", *import_options.CAMPAIGN_OPTIONS)
+    ignored = ("grant_roles", "preset", *import_options.CAMPAIGN_OPTIONS)
     return {"header": options.get("header") is not False} | {
         name: value for name, value in options.items() if value and name not in ignored
     }
@@ -134,6 +136,7 @@ class _Importer:
     rules: Options
     store: bool
     actor: User | None
+    labels_needed: int = 0
     # The labels of earlier files that did not say who gave them, by user name and the pair's two sides.
     unsigned: dict[tuple[str, frozenset[str]], str] = field(default_factory=dict)
 
@@ -145,7 +148,7 @@ class _Importer:
             return report
         report = Report(reading.name, State.REFUSED, reading.error, reading.format, reading.encoding)
         report.columns, report.used_columns = reading.columns, reading.used_columns
-        report.reader_version = READER_VERSION
+        report.reader_version, report.labels_needed = READER_VERSION, self.labels_needed
         report.found_labels, report.warnings = reading.found_labels, list(reading.warnings)
         try:
             if reading.error:

@@ -35,6 +35,7 @@ class Report:
     option: str = ""  # for a refused file, an option that would help
     warnings: list[str] = field(default_factory=list)
     sample: list[dict[str, Any]] = field(default_factory=list)
+    labels_needed: int = 0  # from people, to finish the pairs of all the import's files in a new campaign
     reader_version: int = 0  # for a file of pairs
     recording: dict[str, Any] = field(default_factory=dict)  # the kind, length, size and checksum of one
 

@@ -10,7 +10,7 @@ from annotation.models import Campaign, Corpus, Scheme
 from annotation.models.accounts import folded
 from annotation.models.campaigns import DEFAULT_OVERLAP
 from annotation.services import task_types
-from annotation.services.campaigns import campaigns
+from annotation.services.campaigns import campaigns, presets
 from annotation.services.importing import imported_marks
 from annotation.services.importing.import_options import Options, check_for_blocks
 from annotation.services.task_types import fixed_sides
@@ -58,15 +58,12 @@ def _scheme(options: Options) -> Scheme:
 
 def rules_for(readings: Sequence[PairReading], scheme: Scheme, options: Options) -> Options:
     """The rules under which the files' labels give the same gold as where they were made."""
-    labellers: dict[frozenset[str], set[str]] = defaultdict(set)
+    preset = presets.named(options["preset"]) if options.get("preset") else None
     listed = [pair for reading in readings for pair in reading.pairs]
-    for pair in listed:
-        labellers[pair.key].update(
-            folded(answer.by) for answer in pair.judgments if not (answer.is_extra or answer.is_set_aside)
-        )
-    sizes = Counter(len(names) for names in labellers.values() if names)
+    sizes = Counter(len(names) for names in _labellers(readings).values() if names)
     shared = [size for size, _ in sizes.most_common() if size > 1]
-    overlap = min(shared[0], campaigns.MAX_OVERLAP) if shared else 1 if sizes else DEFAULT_OVERLAP
+    unlabelled = preset.overlap if preset else DEFAULT_OVERLAP
+    overlap = min(shared[0], campaigns.MAX_OVERLAP) if shared else 1 if sizes else unlabelled
     by_vote = any(pair.gold and pair.gold.decided_by == "majority" for pair in listed)
     policy = Campaign.Policy.MAJORITY if by_vote else Campaign.Policy.UNANIMOUS
     stated = {statement for reading in readings for statement in reading.aligned}
@@ -85,7 +82,23 @@ def rules_for(readings: Sequence[PairReading], scheme: Scheme, options: Options)
         "neighbours": not any(pair.judgments or pair.gold for pair in listed),
         "fixed_sides": bool(options.get("fixed_sides")),
         **imported_marks.rules_for(readings),
+        **({"guidelines": preset.guidelines, "question": preset.question} if preset else {}),
     }
+
+
+def _labellers(readings: Sequence[PairReading]) -> dict[frozenset[str], set[str]]:
+    found: dict[frozenset[str], set[str]] = defaultdict(set)
+    for pair in (pair for reading in readings for pair in reading.pairs):
+        found[pair.key].update(
+            folded(answer.by) for answer in pair.judgments if not (answer.is_extra or answer.is_set_aside)
+        )
+    return found
+
+
+def labels_needed(readings: Sequence[PairReading], overlap: int) -> int:
+    """How many labels the files' pairs lack, in a campaign that holds nothing else."""
+    gold = {pair.key for reading in readings for pair in reading.pairs if pair.gold}
+    return sum(max(overlap - len(names), 0) for key, names in _labellers(readings).items() if key not in gold)
 
 
 def notes(campaign: Campaign, reading: PairReading, rules: Options, *, stored: bool) -> Iterator[str]:
@@ -107,6 +120,7 @@ def notes(campaign: Campaign, reading: PairReading, rules: Options, *, stored: b
         yield (
             f"The campaign {campaign.name} {'was' if stored else 'will be'} opened with an overlap of "
             f"{rules['overlap']} and the {rules['policy']} policy for gold, and counts {cut}. "
+            "The overlap is how many people label each pair. "
             "These can be changed later."
         )
     elif not campaign.is_open:

@@ -13,8 +13,11 @@ from alignment_engine.readers.partners import Partners
 from alignment_engine.readers.reading import Reading
 from alignment_engine.readers.sources import Source
 from alignment_engine.readers.table_segments import MissingText
+from alignment_engine.text.guessing import mismarked
+from alignment_engine.text.languages import language_name
 from annotation.errors import Refused
 from annotation.models import Corpus, Document, ImportFile
+from annotation.services.campaigns import presets
 from annotation.services.db.bulk import chunks
 from annotation.services.db.turns import Steps
 from annotation.services.importing import lone_documents, plans, staging
@@ -57,6 +60,14 @@ def read(
         _, group, modality = placed(source.name, options)
         given = {"group": group, "modality": modality, "group_by_folder": False}
         reading = read_source(named, read_options(corpus.language, options | given))
+        if language := _other_language(corpus, reading, options):
+            reading = read_source(
+                named, read_options(corpus.language, options | given | {"language": language})
+            )
+            reading.warnings.append(
+                f"{source.name} looks like {language_name(language)}, so it is read as that. "
+                "If that is wrong, give its language."
+            )
         if partners and not earlier and any(segment.group == group for segment in reading.segments):
             reading.warnings += partners.warnings(source.name, group, modality)
         if is_whole:
@@ -79,6 +90,16 @@ def read(
             f"{source.name} could not be read ({type(error).__name__}). Save it again, or as plain text."
         )
         return Report(source.name, State.REFUSED, message)
+
+
+def _other_language(corpus: Corpus, reading: Reading, options: Options) -> str:
+    """The language that most of a document seems to be in, where a preset expects translations."""
+    if not (options.get("preset") and presets.named(options["preset"]).detects_language):
+        return ""
+    if options.get("language") or reading.columns or any(s.language for s in reading.segments):
+        return ""
+    found = mismarked(reading.segments, corpus.language, min_share=0.5)
+    return found[1] if found else ""
 
 
 def import_file(

@@ -31,6 +31,7 @@ from annotation.services.corpora import original_files
 from annotation.services.db import turns
 from annotation.services.importing import (
     import_options,
+    layouts,
     local_files,
     lone_documents,
     originals,
@@ -75,7 +76,7 @@ def add(*, import_: Import, name: str, stream: IO[bytes] | None) -> None:
         stream.seek(0)
         whole = Source(name, stream.read())
     sources = unpack(whole, alone="/" not in name)
-    for source in in_folder(sources, name) if import_.options.get("group_by_name") else sources:
+    for source in in_folder(sources, name) if layouts.keeps_folders(import_.options) else sources:
         if source.skipped and is_recording(source.name) and not import_.campaign:
             _add_recording(import_, source)
             continue
@@ -229,6 +230,8 @@ def start(*, import_: Import, store: bool, actor: User | None) -> Job:
     with _locked_while_idle(import_):
         if not import_.files.exists():
             raise Refused("This import has no files. Add one first.")
+        if import_.options.get("preset") and not import_.campaign:
+            _apply_preset(import_)
         number = import_.files.filter(state__in=_due(store)).count()
         title = f"{'Importing' if store else 'Reading'} {with_noun(number, 'files')}"
         arguments: Options = {
@@ -239,6 +242,16 @@ def start(*, import_: Import, store: bool, actor: User | None) -> Job:
         return jobs.enqueue(
             process, corpus_id=import_.corpus_id, title=title, subject=import_.subject, **arguments
         )
+
+
+def _apply_preset(import_: Import) -> None:
+    """Give the preset's options to the files that have none of their own yet."""
+    files = list(import_.files.filter(state__in=_due(True)).defer("report").order_by("pk"))
+    own = layouts.own_options(import_.corpus, {file.name: file.size for file in files}, import_.options)
+    new = [file for file in files if not file.options and file.name in own]
+    for file in new:
+        file.options = own[file.name]
+    ImportFile.objects.bulk_update(new, ["options"], batch_size=200)
 
 
 def process(work: jobs.Work, import_id: int, store: bool, actor_id: int | None) -> None:

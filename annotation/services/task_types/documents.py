@@ -112,9 +112,9 @@ class Documents(TaskType):
         left, faced = self.options["left"], self.faced()
         wanted = {document: faced[document] for document in self.started() & faced.keys()}
         frozen = set(wanted)
-        for facing in _facing(self.campaign.corpus_id, left):
-            document = int(facing.left)
-            for other in map(int, facing.right):
+        for one in facing(self.campaign.corpus_id, left):
+            document = int(one.left)
+            for other in map(int, one.right):
                 if other in wanted.get(document, ()) or (not left and document in wanted.get(other, ())):
                     continue
                 if document in frozen and not left and other not in frozen:
@@ -336,7 +336,7 @@ def of(campaign: Campaign) -> Documents:
     return Documents(campaign)
 
 
-def _facing(corpus_id: int, left: str) -> list[FacingDocuments]:
+def facing(corpus_id: int, left: str) -> list[FacingDocuments]:
     """Documents are named by their row ids."""
     in_use = Document.objects.filter(Exists(Segment.objects.active().filter(document=OuterRef("pk"))))
     rows = in_use.filter(corpus=corpus_id).order_by("pk").values_list("pk", "group", "modality")
