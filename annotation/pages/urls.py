@@ -7,7 +7,7 @@ from annotation.pages import crowds, exports, gold, ordering, runs, training
 from annotation.pages.accounts import accounts, people, sign_on
 from annotation.pages.agreement import agreement, annotators, compare_campaigns
 from annotation.pages.blocks import campaigns as block_campaigns
-from annotation.pages.campaigns import campaigns, guidelines, overview
+from annotation.pages.campaigns import campaigns, guidelines, overview, set_up
 from annotation.pages.corpora import corpora, documents, originals
 from annotation.pages.evaluations import evaluations, predictions
 from annotation.pages.importing import uploads
@@ -40,6 +40,7 @@ urlpatterns = [
     path(f"{CORPUS}/runs", runs.run_list, name="runs"),
     path("runs/<int:run>", runs.run_page, name="run"),
     # Campaigns
+    path(f"{CORPUS}/set-up", set_up.next_step, name="set-up"),
     path(f"{CORPUS}/new-choice-campaign", campaigns.new_choice_campaign, name="new-choice-campaign"),
     path(f"{CORPUS}/new-campaign", campaigns.new_campaign, name="new-campaign"),
     path(CAMPAIGN, overview.overview, name="campaign"),

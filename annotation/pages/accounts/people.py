@@ -13,6 +13,7 @@ from annotation.services.accounts import invitations, people
 from annotation.services.db import paging
 
 _LOG_PAGE_SIZE = 50
+_TEAM_SIZE = 5  # how many may use the link that ends a set-up, unless the admin says otherwise
 
 
 def log_page(request: HttpRequest, actions: QuerySet[AdminAction]) -> dict[str, Any]:
@@ -26,7 +27,14 @@ def log_page(request: HttpRequest, actions: QuerySet[AdminAction]) -> dict[str, 
 def members(request: HttpRequest, name: str) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.MANAGE)
     waiting = invitations.usable().filter(corpus=corpus).order_by("pk")
-    context = {"members": people.members(corpus).items(), "roles": Role.values, "invitations": waiting}
+    context: dict[str, Any] = {
+        "members": people.members(corpus).items(),
+        "roles": Role.values,
+        "invitations": waiting,
+    }
+    if opened := corpus.campaigns.filter(name=request.GET.get("campaign", "")).first():
+        context |= {"opened": opened, "uses": max(_TEAM_SIZE, opened.overlap)}
+        return corpus_page(request, corpus, "accounts/invite.html", "people", **context)
     return corpus_page(request, corpus, "accounts/members.html", "people", **context)
 
 

@@ -14,15 +14,15 @@ from annotation.services.corpora import search
 from annotation.services.gold import pace
 from annotation.services.runs import runs
 
-LONG_HOURS = 8  # of labelling for one annotator; beyond it, the form recommends the adaptive order
-
 
 def new_campaign(request: HttpRequest, name: str) -> HttpResponse:
     corpus = access.corpus(user_of(request), name, Right.MANAGE)
     ready = runs.ready(corpus)
     run = ready.filter(pk=number_in(request, "run")).first() or ready.last()
     hours = pace.of(campaign__corpus=corpus).hours(run.candidate_count if run else 0)
-    context = {"run": run, "rules": Campaign(), "noun": "pair", "hours": hours, "is_long": hours > LONG_HOURS}
+    is_long, is_empty = hours > pace.LONG_HOURS, run is not None and not run.candidate_count
+    rules = Campaign(order=Campaign.Order.ADAPTIVE) if is_long or is_empty else Campaign()
+    context = {"run": run, "rules": rules, "noun": "pair", "hours": hours, "is_long": is_long}
     modalities = sorted(corpus.documents.values_list("modality", flat=True).distinct())
     return corpus_page(request, corpus, "campaigns/new.html", "corpus", modalities=modalities, **context)
 
@@ -42,7 +42,7 @@ def campaign_settings(request: HttpRequest, name: str) -> HttpResponse:
         "rules": campaign,
         "run": campaign.run,
         "hours": hours,
-        "is_long": hours > LONG_HOURS,
+        "is_long": hours > pace.LONG_HOURS,
     }
     alike = campaign.corpus.campaigns.filter(task=campaign.task, merged_into=None).exclude(pk=campaign.pk)
     context["alike"] = alike.order_by("name")

@@ -10,7 +10,9 @@ from annotation.access import Right
 from annotation.models import Campaign, Corpus, Pair, Role
 from annotation.pages import crowds
 from annotation.pages.base import corpus_page, user_of
+from annotation.services.campaigns import presets
 from annotation.services.corpora import corpora
+from annotation.services.importing import preset_imports
 from annotation.services.runs import runs
 
 
@@ -27,12 +29,18 @@ def home(request: HttpRequest) -> HttpResponse:
     if user_of(request).is_crowd:
         return crowds.own_entrance(request)
     user = user_of(request)
-    listed = [
-        (corpus, access.rights(user, corpus.pk), _campaigns(corpus))
-        for corpus in access.corpora(user).order_by("name")
-    ]
+    listed = []
+    for corpus in access.corpora(user).order_by("name"):
+        can = access.rights(user, corpus.pk)
+        listed.append((corpus, can, _campaigns(corpus), can["manage"] and preset_imports.last_preset(corpus)))
     languages = sorted(LANGUAGES.items(), key=lambda language: language[1])
-    return render(request, "corpora/home.html", {"listed": listed, "languages": languages})
+    context = {
+        "listed": listed,
+        "languages": languages,
+        "presets": presets.PRESETS,
+        "chosen": presets.DEFAULT,
+    }
+    return render(request, "corpora/home.html", context)
 
 
 def corpus(request: HttpRequest, name: str) -> HttpResponse:
@@ -48,6 +56,8 @@ def corpus(request: HttpRequest, name: str) -> HttpResponse:
         "language": ", ".join(map(language_name, corpora.languages(corpus))),
         "run": runs.ready(corpus).last(),
         "campaigns": _campaigns(corpus),
+        "presets": presets.PRESETS,
+        "chosen": preset_imports.last_preset(corpus),
         "has_team": corpus.memberships.filter(role=Role.ANNOTATOR).exists(),
     }
     return corpus_page(request, corpus, "corpora/corpus.html", "corpus", **context)

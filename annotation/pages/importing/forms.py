@@ -1,6 +1,7 @@
 """The form for correcting what was detected in one file. `importing.js` sends it to the API."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -10,6 +11,7 @@ from alignment_engine.readers.tabular.delimited import DELIMITERS
 from alignment_engine.readers.tabular.rows import listing
 from alignment_engine.segmentation.cutting import SEGMENTATIONS
 from annotation.models import ImportFile
+from annotation.services.campaigns.presets import Side
 from annotation.services.importing import import_options
 from annotation.services.importing.import_options import Options
 
@@ -100,8 +102,8 @@ class BlockFileForm(forms.Form):
 class FileForm(forms.Form):
     """Its fields depend on what was found in the file. An empty field leaves the matter to detection."""
 
-    def __init__(self, file: ImportFile, scale: list[str] | None) -> None:
-        """`scale` is the campaign's, for a file of pairs."""
+    def __init__(self, file: ImportFile, scale: list[str] | None, sides: Sequence[Side] = ()) -> None:
+        """`scale` is the campaign's, for a file of pairs. `sides` are those of the import's preset."""
         report, options, pairs = file.report, import_options.of_file(file), scale is not None
         super().__init__(
             auto_id=False, initial=options | {"prefix": options.get("prefix") or report.get("prefix")}
@@ -121,6 +123,11 @@ class FileForm(forms.Form):
             self.fields["segment"] = _choice("Cut into", CUTS)
             self.fields["language"] = _text("Language", "The corpus's")
         self.fields["modality"] = _text("Modality", detected["modality"])
+        own = options["modality"] or report.get("modality")
+        self.asks_side = not report.get("columns") and own in (side.modality for side in sides)
+        if self.asks_side:
+            self.fields["modality"] = _choice("This file is", [(side.modality, side.title) for side in sides])
+            self.initial["modality"] = own
         self.fields["group"] = _text("Group", "None")
         self.fields["group"].widget.attrs["list"] = "groups"
         self.fields["prefix"] = _text("Prefix for ids", "None")

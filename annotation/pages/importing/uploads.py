@@ -1,12 +1,15 @@
 """Upload files, check and correct their preview, read the report, and edit a document's segments."""
 
 import json
+from typing import Any
 
 from django.core.paginator import Paginator
 from django.db.models import Count, Min, Q
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
+from django.utils.http import urlencode
 
 from alignment_engine.readers import limits
 from alignment_engine.readers.sources import RECORDING_NAME
@@ -15,12 +18,15 @@ from annotation import access
 from annotation.access import Right
 from annotation.models import Document, Import, ImportFile, Job, Segment
 from annotation.pages.base import corpus_page, user_of
+from annotation.pages.campaigns.set_up import preset_in
 from annotation.pages.importing.forms import CUTS, USES, BlockFileForm, FileForm, in_page_words
 from annotation.services import task_types
+from annotation.services.campaigns import presets, set_up
 from annotation.services.corpora import search
 from annotation.services.corpora.original_files import RECORDING
 from annotation.services.editing import corrections
-from annotation.services.importing import uploads
+from annotation.services.gold import pace
+from annotation.services.importing import layouts, preset_imports, uploads
 
 State = ImportFile.State
 
@@ -51,9 +57,14 @@ def new(request: HttpRequest, name: str) -> HttpResponse:
     )
     importable = corpus.campaigns.filter(task__in=task_types.having(task_types.Feature.IMPORT))
     with_blocks = [one.name for one in corpus.campaigns.order_by("-pk") if task_types.of(one).has_blocks]
+    preset = presets.PRESETS.get(chosen := preset_in(request))
     context = {
-        "pairs": "pairs" in request.GET,
-        "blocks": "blocks" in request.GET and bool(with_blocks),
+        "chosen": chosen,
+        "preset": preset,
+        "keeps_folders": layouts.keeps_folders({"preset": chosen}),
+        "free_name": set_up.free_name(corpus) if preset else "",
+        "pairs": preset.work == "listed" if preset else "pairs" in request.GET,
+        "blocks": "blocks" in request.GET and bool(with_blocks) and not preset,
         "block_campaigns": with_blocks,
         "uses": USES,
         "cuts": CUTS,
@@ -72,6 +83,11 @@ def new(request: HttpRequest, name: str) -> HttpResponse:
 def report(request: HttpRequest, pk: int) -> HttpResponse:
     import_ = access.owned(user_of(request), Import, pk, Right.MANAGE)
     job, counts = uploads.latest_job(import_), uploads.counts(import_)
+    preset = presets.PRESETS.get(import_.options.get("preset", ""))
+    is_stored = counts[State.IMPORTED] + counts[State.DUPLICATE] and not (job and job.state != Job.State.DONE)
+    # Refused texts are mentioned on the next page. For pairs there is no later chance.
+    if preset and "onward" in request.GET and is_stored and not (import_.campaign and counts[State.REFUSED]):
+        return redirect(_step_after(import_))
     state = request.GET.get("state", "")
     files = import_.files.filter(state=state) if counts[state] else import_.files.all()
     page = Paginator(files.order_by("pk"), _FILES_PER_PAGE).get_page(request.GET.get("page"))
@@ -85,7 +101,9 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
         file.report["warnings"] = list(map(in_page_words, file.report.get("warnings", [])))
     has_blocks = campaign is not None and task_types.of(campaign).has_blocks
     forms = {
-        file.pk: BlockFileForm(file) if has_blocks else FileForm(file, scale if import_.campaign else None)
+        file.pk: BlockFileForm(file)
+        if has_blocks
+        else FileForm(file, scale if import_.campaign else None, preset.sides if preset else ())
         for file in page
         if file.pk in correctable
     }
@@ -111,7 +129,24 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
         "encodings": _ENCODINGS,
         "groups": search.values_of(import_.corpus, "group"),
     }
+    if preset:
+        context |= {"preset": preset, **_foretold(import_)}
     return corpus_page(request, import_.corpus, "importing/report.html", "import", **context)
+
+
+def _step_after(import_: Import) -> str:
+    if import_.campaign:
+        return f"{reverse('people', args=[import_.corpus.name])}?{urlencode({'campaign': import_.campaign})}"
+    return f"{reverse('set-up', args=[import_.corpus.name])}?preset={import_.options['preset']}"
+
+
+def _foretold(import_: Import) -> dict[str, Any]:
+    """What a preset adds to the preview: the hours for pairs, and for texts whether they fit."""
+    found: dict[str, Any] = {"chosen": import_.options["preset"], "step_after": _step_after(import_)}
+    if not import_.campaign:
+        return found | {"misfit": preset_imports.misfit(import_)}
+    needed, team_pace = preset_imports.labels_needed(import_), pace.of(campaign__corpus=import_.corpus)
+    return found | {"labels_needed": needed, "pace": team_pace, "hours": team_pace.hours(needed)}
 
 
 def _facts(file: ImportFile) -> list[str]:

@@ -9,6 +9,7 @@
  * Number inputs send numbers and a lone checkbox sends a boolean. On a field, data-list collects the checked
  * boxes of one name (or splits a text at commas and line breaks), data-json parses the value, data-times multiplies it,
  * and data-null sends null for an empty value, which is otherwise left out unless it is a text.
+ * A field with data-unsent only fills data-next.
  * Fields of one name that have a data-key are sent as one object.
  * On a fieldset, data-none-ticked is the error to show if none of its boxes is ticked.
  * A form with a file input is sent as multipart.
@@ -22,7 +23,7 @@ export function valuesOf(form) {
   const values = {};
   for (const field of /** @type {HTMLInputElement[]} */ ([...form.elements])) {
     const { name, type, value, dataset } = field;
-    if (!name || field.matches(":disabled") || (type === "radio" && !field.checked)) continue;
+    if (!name || "unsent" in dataset || field.matches(":disabled") || (type === "radio" && !field.checked)) continue;
     if (dataset.key !== undefined) values[name] = { ...values[name], [dataset.key]: value };
     else if (type === "checkbox" && "list" in dataset)
       values[name] = [...(values[name] ?? []), ...(field.checked ? [value] : [])];
@@ -82,7 +83,7 @@ export async function submit(form) {
     const answer = await api(method, url, method === "DELETE" ? undefined : body);
     if (secretKey) showSecret(form, answer[secretKey]);
     else if (!next) location.reload();
-    else location.assign(fillPlaceholders(next, answer));
+    else location.assign(fillPlaceholders(next, { ...Object.fromEntries(new FormData(form)), ...answer }));
   } catch (error) {
     showOutcome(form, element("p", { class: "notice error", role: "alert" }, /** @type {Error} */ (error).message));
   } finally {

@@ -68,10 +68,12 @@ function appliesToOthers(form) {
 }
 
 let isBusy = false;
+// Back may restore the page as it was before its files were imported.
+addEventListener("pageshow", (event) => event.persisted && isBusy && location.reload());
 
 /** Send the corrections, leave out the file that `pressed` names if any, and start its job. @param {HTMLFormElement} pressed */
 async function act(pressed) {
-  const { drop, start = "" } = pressed.dataset;
+  const { drop, start = "", next } = pressed.dataset;
   const corrections = [.../** @type {NodeListOf<HTMLFormElement>} */ (document.querySelectorAll("form[data-correct]"))]
     .filter((form) => form.dataset.correct !== drop && (form === pressed || isEdited(form)))
     .sort((a, b) => appliesToOthers(a) - appliesToOthers(b));
@@ -84,7 +86,8 @@ async function act(pressed) {
     current = pressed;
     if (drop) await api("DELETE", drop);
     if (start) await api("POST", start);
-    location.reload();
+    if (next) location.assign(next);
+    else location.reload();
   } catch (error) {
     showError(current, error);
     isBusy = false;

@@ -63,7 +63,7 @@ async function upload(chosen) {
   if (isUploading || !form.reportValidity()) return;
   if (!chosen.length) return showStatus("There is no file in that. Drop files, a folder or a ZIP.", true);
   isUploading = true;
-  const files = withRelativeNames(chosen, new FormData(form).has("group_by_name"));
+  const files = withRelativeNames(chosen, "keepsFolders" in form.dataset || new FormData(form).has("group_by_name"));
   bar.hidden = false;
   bar.max = files.reduce((sum, { file }) => sum + file.size + 1, 0);
   bar.value = 0;
@@ -104,6 +104,11 @@ for (const button of form.querySelectorAll("[data-pick]")) {
     if (form.reportValidity()) document.getElementById(button.getAttribute("data-pick") ?? "")?.click();
   });
 }
+
+// A field in a closed fold cannot show what is wrong with it.
+form.addEventListener("invalid", () => form.querySelector("details")?.setAttribute("open", ""), true);
+// Back may restore the page as it was left, in mid-upload.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 form.addEventListener("submit", (event) => event.preventDefault());
 
