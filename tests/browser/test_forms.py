@@ -20,7 +20,7 @@ def test_an_own_scale_survives_going_away_and_back(visit, run, admin):
 
 def test_topics_are_typed_one_per_line_and_need_a_modality(visit, admin):
     page = visit(admin, "/corpora/storm")
-    page.get_by_role("link", name="campaign on single segments").click()
+    page.get_by_role("link", name="topics of single segments").click()
     form = page.get_by_role("form", name="Sub-topics")
     form.locator("[name=name]").fill("themes")
     form.locator("[name=topics]").fill("storm damage\nrescue, money\n\n")

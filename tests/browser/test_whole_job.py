@@ -84,7 +84,7 @@ def test_the_whole_job_by_keyboard(sign_up, accessibility_faults, tmp_path):
             admin.keyboard.press("Space")
         chooser.value.set_files(tmp_path / "storm.csv")
         activate(admin, "Import 1 file")
-        expect(admin.get_by_role("heading", name="Import report")).to_be_visible()
+        expect(admin.locator("#hours")).to_be_visible()
 
         activate(admin, "Runs")
         activate(admin, "Count the pairs")
