@@ -86,7 +86,7 @@ def test_the_whole_job_by_keyboard(sign_up, accessibility_faults, tmp_path):
         activate(admin, "Import 1 file")
         expect(admin.locator("#hours")).to_be_visible()
 
-        activate(admin, "Runs")
+        activate(admin, "Scoring")
         activate(admin, "Count the pairs")
         expect(admin.locator("#total")).to_contain_text(
             "All",
@@ -124,10 +124,10 @@ def test_the_whole_job_by_keyboard(sign_up, accessibility_faults, tmp_path):
         researcher = sign_up(invite(admin, "researcher"), "rea")
         activate(researcher, "pilot")
         assert not accessibility_faults(researcher)
-        activate(researcher, "Agreement")
+        activate(researcher, "Quality")
         # They agree on 11 of 12 pairs, and chance would give (1 + 1 + 9 * 10) / 144.
         expect(researcher.locator("main")).to_contain_text(f"{(132 - 92) / (144 - 92):.2f}")
-        activate(researcher, "Export")
+        activate(researcher, "Gold")
         tab_to(researcher, "Download the table")
         with researcher.expect_download() as download:
             researcher.keyboard.press("Enter")
