@@ -1,7 +1,9 @@
 """A corpus's people, and its log of what admins did."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
@@ -14,6 +16,7 @@ from annotation.services.db import paging
 
 _LOG_PAGE_SIZE = 50
 _TEAM_SIZE = 5  # how many may use the link that ends a set-up, unless the admin says otherwise
+_LOCAL_HOSTS = ("localhost", "127.0.0.1", "::1")
 
 
 def log_page(request: HttpRequest, actions: QuerySet[AdminAction]) -> dict[str, Any]:
@@ -31,6 +34,7 @@ def members(request: HttpRequest, name: str) -> HttpResponse:
         "members": people.members(corpus).items(),
         "roles": Role.values,
         "invitations": waiting,
+        "is_local": urlsplit(settings.PUBLIC_URL or request.build_absolute_uri()).hostname in _LOCAL_HOSTS,
     }
     if opened := corpus.campaigns.filter(name=request.GET.get("campaign", "")).first():
         context |= {"opened": opened, "uses": max(_TEAM_SIZE, opened.overlap)}

@@ -93,3 +93,12 @@ def test_the_full_form_selects_the_order_that_it_recommends(admin, campaign, mon
     page = admin.page("/corpora/storm/new-campaign").text
     assert f'value="{order}" checked' in page and ("recommended" in page) == (order == "adaptive")
     assert "recommended" not in admin.page("/campaigns/pilot/settings").text
+
+
+@pytest.mark.parametrize("query", ["", "?campaign=pilot"])
+@pytest.mark.parametrize(("url", "warns"), [("http://localhost:8000", True), ("https://example.org", False)])
+def test_whoever_invites_is_told_when_links_cannot_leave_the_machine(
+    admin, campaign, settings, query, url, warns
+):
+    settings.PUBLIC_URL = url
+    assert ("this machine only" in admin.page(f"/corpora/storm/people{query}").text) == warns
