@@ -9,8 +9,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Count, Min, Q
 
-from alignment_engine import defaults
-from alignment_engine.errors import InputError
+from alignment_engine import defaults, extras
 from alignment_engine.readers.tabular.rows import listing
 from alignment_engine.scoring import cross_lingual
 from alignment_engine.text.guessing import mismarked
@@ -147,19 +146,16 @@ def _possible_lefts(corpus: Corpus, preset: Preset) -> list[str]:
 
 
 def _language_notes(corpus: Corpus) -> Iterator[str]:
-    from alignment_engine.scoring.embeddings import check_installed
-
     if len(languages := corpora.languages(corpus)) > 1:
-        try:
-            check_installed()
+        if extras.is_installed("embeddings"):
             yield (
                 f"{cross_lingual.describe(languages)}, so a multilingual model makes the suggestions. "
                 "The server fetches it once, which delays the first document."
             )
-        except InputError as error:
+        else:
             yield (
                 f"{cross_lingual.describe(languages)}. People can align them all the same, but the "
-                f"suggestions will be poor until the server has a multilingual model. {error}"
+                f"suggestions will be poor. {extras.missing_message('embeddings', 'A multilingual model')}"
             )
     sample = corpus.segments.active().in_reading_order()[:_LANGUAGE_SAMPLE_SIZE]
     if wrong := mismarked(list(segments.records(sample).values()), corpus.language):

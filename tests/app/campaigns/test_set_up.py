@@ -71,7 +71,7 @@ def test_documents_without_a_partner_are_named(admin, corpus):
 
 @pytest.mark.parametrize(("is_installed", "note"), [(True, "model makes the"), (False, "pip install")])
 def test_a_translation_is_told_what_its_suggestions_need(admin, monkeypatch, is_installed, note):
-    monkeypatch.setattr("alignment_engine.scoring.embeddings.find_spec", lambda name: is_installed)
+    monkeypatch.setattr("alignment_engine.extras.find_spec", lambda name: is_installed)
     Document.objects.filter(name="radio").update(language="de")
     plan = admin.get(SET_UP, preset="versions").json()
     assert note in plan["notes"][0] and plan["left"] == "written"
