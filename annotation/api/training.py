@@ -38,7 +38,7 @@ class RightAnswer(serializers.Serializer):
 class NewKnownPair(RightAnswer):
     purpose = serializers.ChoiceField(PURPOSES)
     segment_a = serializers.CharField()
-    segment_b = serializers.CharField()
+    segment_b = serializers.CharField(required=False, help_text="Only where the task is about two segments.")
 
 
 class KnownPair(RightAnswer):

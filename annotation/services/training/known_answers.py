@@ -47,15 +47,16 @@ def add(
     campaign: Campaign,
     purpose: str,
     segment_a: str,
-    segment_b: str,
+    segment_b: str = "",
     label: Any,
     explanation: str = "",
     actor: User | None,
 ) -> KnownAnswer:
     """By the segments' own ids. A pair that is new to the campaign enters its gold with this label."""
+    segment_b = segment_b or segment_a
     left, right = (_segment(campaign, key) for key in (segment_a, segment_b))
     if (left == right) != (task_types.of(campaign).sides == 1):
-        wanted = "two different segments" if left == right else "the same segment for both sides"
+        wanted = "two different segments" if left == right else "one segment"
         raise Refused(f"In {campaign.name}, name {wanted}.")
     if left.document.group != right.document.group:
         raise Refused(f"{segment_a} and {segment_b} are in different groups. Pairs never cross groups.")

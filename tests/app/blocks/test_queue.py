@@ -110,7 +110,7 @@ def test_the_parts_of_a_split_passage_are_asked_about(corpus, admin, ann):
 
 def test_a_trainee_gets_feedback_first_and_a_check_looks_like_work(whole, admin, ann):
     for purpose, segment in (("training", "radio:1"), ("check", "radio:2")):
-        body = {"segment_a": segment, "segment_b": segment, "label": ["herald:1"]}
+        body = {"segment_a": segment, "label": ["herald:1"]}
         assert admin.post("campaigns/whole/known-pairs", purpose=purpose, **body).status_code == 201
     admin.patch("campaigns/whole/quality", pass_mark=0, check_rate=0.1)
     [lesson] = ann.claim_documents(whole)
