@@ -1,4 +1,7 @@
-"""A real Chromium against a live server. A script error or a refused resource fails the test."""
+"""A real browser against a live server. A script error or a refused resource fails the test.
+
+Every test runs in Chromium. On SQLite, those marked `also_firefox` run in Firefox too.
+"""
 
 import os
 import shutil
@@ -6,6 +9,7 @@ import shutil
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.conf import settings
+from django.db import connection
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
@@ -17,17 +21,67 @@ NO_BACKGROUND_TRAFFIC = [
     "--disable-sync",
     "--disable-quic",
 ]
+# On top of what Playwright turns off, which includes updates, Safe Browsing and the health report.
+FIREFOX_PREFERENCES = {
+    "app.normandy.enabled": False,
+    "browser.region.network.url": "",
+    "browser.region.update.enabled": False,
+    "browser.safebrowsing.update.enabled": False,
+    "browser.topsites.contile.enabled": False,
+    "dom.push.connection.enabled": False,
+    "extensions.blocklist.enabled": False,
+    "extensions.systemAddon.update.enabled": False,
+    "media.gmp-manager.url": "data:,",
+    "network.captive-portal-service.enabled": False,
+    "network.dns.disablePrefetch": True,
+    "network.proxy.type": 0,
+    "network.trr.mode": 5,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+    "toolkit.telemetry.server": "data:,",
+    "toolkit.telemetry.unified": False,
+}
 TIMEOUT = 30_000  # milliseconds; only a failing test waits that long, however busy the machine
 
 expect.set_options(timeout=TIMEOUT)
 
 
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("also_firefox") and connection.vendor == "sqlite":
+        metafunc.parametrize("browser", ["chromium", "firefox"], indirect=True)
+
+
+def find_program(title, *names):
+    return need(next(filter(None, map(shutil.which, names)), None), title)
+
+
 @pytest.fixture(scope="session")
-def browser():
+def playwright():
+    with sync_playwright() as driver:
+        yield driver
+
+
+@pytest.fixture(scope="session")
+def chromium(playwright):
     names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
-    program = need(next(filter(None, map(shutil.which, names)), None), "Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=NO_BACKGROUND_TRAFFIC)
+    program = find_program("Chromium", *names)
+    return playwright.chromium.launch(executable_path=program, args=NO_BACKGROUND_TRAFFIC)
+
+
+@pytest.fixture(scope="session")
+def firefox(playwright):
+    """The system's own build, which this channel drives over WebDriver BiDi."""
+    return playwright.firefox.launch(
+        channel="moz-firefox",
+        executable_path=find_program("Firefox", os.environ.get("FIREFOX", "firefox-esr"), "firefox"),
+        firefox_user_prefs=FIREFOX_PREFERENCES,
+        # Firefox then stops before it would connect to another machine, and obeys `services.settings.server`.
+        env={**os.environ, "MOZ_DISABLE_NONLOCAL_CONNECTIONS": "1"},
+    )
+
+
+@pytest.fixture
+def browser(request):
+    return request.getfixturevalue(getattr(request, "param", "chromium"))
 
 
 @pytest.fixture

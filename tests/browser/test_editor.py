@@ -41,6 +41,7 @@ def gold(campaign):
     return {" ".join(block.left): (" ".join(block.right), block.label, *block.tags) for block in found}
 
 
+@pytest.mark.also_firefox
 def test_a_document_is_aligned_by_keyboard(visit, accessibility_faults, whole, ann):
     page = open_editor(visit, ann)
     expect(page.locator("#left-0 .accept")).to_have_text("→ 1?")
@@ -73,6 +74,7 @@ def test_a_document_is_aligned_by_keyboard(visit, accessibility_faults, whole, a
     assert_sound()
 
 
+@pytest.mark.also_firefox
 def test_work_done_offline_is_kept_and_a_reload_resumes_it(visit, whole, ann):
     page = open_editor(visit, ann)
     page.context.route("**/blocks", lambda route: route.abort())

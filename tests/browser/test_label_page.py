@@ -16,6 +16,7 @@ def stored():
     return list(Judgment.objects.order_by("pk").values_list("action", "label", "revision"))
 
 
+@pytest.mark.also_firefox
 def test_keys_label_skip_undo_and_comment(visit, campaign, ann, accessibility_faults):
     page = visit(ann, LABEL)
     expect(page.locator("#left .text")).to_have_text("The storm flooded the harbour on Monday night.")
@@ -44,6 +45,7 @@ def test_keys_label_skip_undo_and_comment(visit, campaign, ann, accessibility_fa
     expect(page.locator("#left .text")).to_be_visible()
 
 
+@pytest.mark.also_firefox
 def test_a_list_is_marked_confirmed_and_undone(visit, campaign, ann, accessibility_faults):
     page = visit(ann, LABEL)
     expect(page.locator("#left .text")).to_be_visible()

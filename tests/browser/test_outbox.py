@@ -36,6 +36,7 @@ def log_in(page, name):
     press(page, "Enter")
 
 
+@pytest.mark.also_firefox
 def test_labels_given_offline_are_sent_in_order(page):
     page.context.set_offline(True)
     type_keys(page, "43u21")
@@ -44,6 +45,19 @@ def test_labels_given_offline_are_sent_in_order(page):
     page.context.set_offline(False)
     expect_badge(page, "All saved")
     assert stored() == [E, S, "", N, X]
+
+
+@pytest.mark.also_firefox
+def test_unsent_labels_survive_a_reload(page):
+    page.context.route(JUDGMENTS, lambda route: route.abort())
+    type_keys(page, "43")
+    third = page.locator("#sides").text_content()
+    page.reload()
+    expect_badge(page, "2 unsaved")
+    expect(page.locator("#sides")).to_have_text(third)
+    page.context.unroute(JUDGMENTS)
+    expect_badge(page, "All saved")
+    assert stored() == [E, S]
 
 
 def test_labels_that_piled_up_go_in_one_request_and_a_refusal_costs_no_other(page, ann, campaign):
@@ -121,6 +135,7 @@ def test_labels_outlast_a_login_and_never_change_author(page, ann, bob, campaign
     assert list(Judgment.objects.values_list("assignment__annotator", "label")) == [(ann.user.pk, S)]
 
 
+@pytest.mark.also_firefox
 def test_two_tabs_share_the_work(page):
     other = page.context.new_page()
     other.goto(LABEL)

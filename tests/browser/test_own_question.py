@@ -93,6 +93,7 @@ def test_the_form_opens_such_a_campaign(visit, accessibility_faults, run, admin)
     assert made.task_options == {"sides": "modality", "left": "written", "tags": ["hard"], "spans": True}
 
 
+@pytest.mark.also_firefox
 def test_marks_go_through_undo_the_outbox_and_the_history(visit, accessibility_faults, claims, admin, ann):
     page = wait_for_pair(visit(ann, "/campaigns/claims/label"))
     expect(page.locator("#question")).to_have_text("Does the source support the claim?")
