@@ -227,3 +227,12 @@ def test_the_count_of_a_stage_goes_on_by_one_after_a_pause(visit, db):
     wait_until_saved(page)
     page.reload()
     expect(page.locator("#counts")).to_have_text("3 of 25 in this stage · 3 labelled by you")
+
+
+def test_on_a_tablet_a_message_does_not_move_the_passages(visit, campaign, ann):
+    page = visit(ann, LABEL, viewport={"width": 820, "height": 1180}, has_touch=True)
+    expect(page.locator("#left .text")).to_be_visible()
+    before = page.locator("#sides").bounding_box()
+    press(page, "4")
+    expect(page.locator("#status")).to_contain_text("Exactly similar")
+    assert page.locator("#sides").bounding_box() == pytest.approx(before, abs=1)
