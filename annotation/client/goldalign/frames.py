@@ -27,7 +27,7 @@ def scores_file(frame: pd.DataFrame) -> bytes:
     if set(_SCORE_COLUMNS) <= set(frame.columns):
         frame = frame[_SCORE_COLUMNS]
     # pandas cuts a JSON number to 15 decimals. As text, it keeps every digit.
-    fractions = [name for name, column in frame.select_dtypes("floating").items() if (column % 1).any()]
+    fractions = [name for name, column in frame.items() if column.dtype.kind == "f" and (column % 1).any()]
     frame = frame.astype(dict.fromkeys(fractions, "string"))
     lines = frame.to_json(orient="records", lines=True, default_handler=str)
     return gzip.compress(lines.encode(), compresslevel=1)
