@@ -71,10 +71,13 @@ def test_a_pair_is_heard_and_seen_and_a_label_does_not_wait(visit, accessibility
     expect(page.locator("[data-action=play]")).to_have_attribute("aria-pressed", "true")
     ahead = next(url for pair in later if (url := pair["right"]["original"]["url"]) != slide["url"])
     assert page.evaluate("(url) => performance.getEntriesByName(location.origin + url).length", ahead)
-    page.route("**/originals/**", lambda route: None)  # from now on, no original arrives
+    held = []
+    page.route("**/originals/**", lambda route: held.append(route))  # from now on, no original arrives
     press(page, "3 v 1")
     wait_until_saved(page)
     assert heard(page, 2)[0] == 0 and Judgment.objects.count() == 2
+    for route in held:
+        route.continue_()
     page.unroute_all(behavior="ignoreErrors")
     press(page, "l")
     expect(page.locator(".pair-row .original").first).to_be_visible()
