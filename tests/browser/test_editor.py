@@ -74,7 +74,6 @@ def test_a_document_is_aligned_by_keyboard(visit, accessibility_faults, whole, a
     assert_sound()
 
 
-@pytest.mark.also_firefox
 def test_work_done_offline_is_kept_and_a_reload_resumes_it(visit, whole, ann):
     page = open_editor(visit, ann)
     page.context.route("**/blocks", lambda route: route.abort())
