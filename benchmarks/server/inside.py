@@ -96,6 +96,9 @@ def _label(name: str) -> np.ndarray:
 
 def batch_rounds(count: int, size: int) -> list[list[np.ndarray]]:
     """Seconds for `size` labels by ann on new pairs, and for bob's second labels on them."""
+    # To check a login beside the token would add to each request, and so flatter the ratio.
+    for name in ("ann", "bob"):
+        _headers[name].pop("Cookie", None)
     return [[_in_four_ways(name, size) for name in ("ann", "bob")] for _ in range(count)]
 
 

@@ -5,16 +5,18 @@ Values travel only as parameters. The SQL around them is always written in the s
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from itertools import count
 from typing import Any, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connections
+from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models import Model
+from django.db.models.base import ModelState
 
-from annotation.services.db import bulk
+from annotation.services.db import bulk, write_buffer
+from annotation.services.db.write_buffer import Write
 
 M = TypeVar("M", bound=Model)
 
@@ -22,6 +24,15 @@ _is_preparing = ContextVar("is_preparing", default=False)
 _batch: ContextVar["_Batch | None"] = ContextVar("batch", default=None)
 
 _RESERVED_IDS = 200  # taken from a PostgreSQL sequence at a time
+# These fields store a value of this type as it is.
+_PLAIN_TYPES = {
+    models.CharField: str,
+    models.TextField: str,
+    models.BooleanField: bool,
+    models.FloatField: float,
+    models.IntegerField: int,
+    models.ForeignKey: int,
+}
 
 
 @contextmanager
@@ -92,15 +103,45 @@ def execute(sql: str, *parameters: Any) -> None:
         cursor.execute(sql, parameters)
 
 
+def write(model: type[Model], sql: str, *parameters: Any) -> None:
+    """Like `execute`, for a statement that touches only this table, and so can wait in `buffered_writes`."""
+    _write(model, Write(sql, parameters))
+
+
+def _write(model: type[Model], statement: Write) -> None:
+    if buffer := write_buffer.current.get():
+        buffer.add(table(model), statement)
+    else:
+        execute(statement.sql, *statement.parameters)
+
+
+def buffered_writes() -> AbstractContextManager[None]:
+    """Hold back each `write`, `append` and `update` until the next query. Use it inside a transaction."""
+    return write_buffer.holding(_execute_each)
+
+
+def _execute_each(sql: str, rows: list[Sequence[Any]]) -> None:
+    with _cursor(connections[DEFAULT_DB_ALIAS]) as cursor:
+        if len(rows) == 1:
+            cursor.execute(sql, rows[0])
+        else:
+            cursor.executemany(sql, rows)
+
+
 def select(model: type[M], where: str, *parameters: Any) -> list[M]:
     """Whole rows. `where` may go on to order, limit or lock them."""
     database = connections[DEFAULT_DB_ALIAS]
-    start, converters = _reading(model, database.vendor)
+    start, names, converters = _reading(model, database.vendor)
     found = []
     for row in map(list, fetch(start + where, *parameters)):
         for index, convert, column in converters:
-            row[index] = convert(row[index], column, database)
-        found.append(model.from_db(DEFAULT_DB_ALIAS, (), row))
+            if row[index] is not None:
+                row[index] = convert(row[index], column, database)
+        # As unpickling does it. `from_db` takes five times as long, for signals that nothing listens to.
+        loaded, state = model.__new__(model), ModelState()
+        state.adding, state.db = False, DEFAULT_DB_ALIAS
+        vars(loaded).update(zip(names, row, strict=True), _state=state)
+        found.append(loaded)
     return found
 
 
@@ -116,26 +157,28 @@ def insert(row: M) -> M:
     """Save a new row. Any rows that it points at were saved before they were assigned to it."""
     if batch := _batch.get():
         return batch.add(row)
-    fields = _fields(type(row), ())
-    columns = ", ".join(f'"{field.column}"' for field in fields)
-    sql = f"INSERT INTO {table(type(row))} ({columns}) VALUES ({placeholders(fields)})"
-    database = connections[DEFAULT_DB_ALIAS]
+    sql, values, database = _inserting(type(row)), _values(row), connections[DEFAULT_DB_ALIAS]
     with _cursor(database) as cursor:
         if database.vendor == "sqlite":  # RETURNING needs a newer one than some systems have
-            row.pk = cursor.execute(sql, _values(row, fields, database)).lastrowid
+            row.pk = cursor.execute(sql, values).lastrowid
         else:
-            row.pk = cursor.execute(f"{sql} RETURNING id", _values(row, fields, database)).fetchone()[0]
+            row.pk = cursor.execute(f"{sql} RETURNING id", values).fetchone()[0]
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
     return row
+
+
+def append(row: Model) -> None:
+    """Like `insert`, for a row whose id is not needed, and which so can wait in `buffered_writes`."""
+    if write_buffer.current.get() and not _batch.get():
+        _write(type(row), Write(_inserting(type(row)), _values(row)))
+    else:
+        insert(row)
 
 
 def update(row: Model, *names: str) -> None:
     if (batch := _batch.get()) and batch.holds(row):
         return
-    fields = _fields(type(row), names)
-    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
-    values = _values(row, fields, connections[DEFAULT_DB_ALIAS])
-    execute(f"UPDATE {table(type(row))} SET {changes} WHERE id = %s", *values, row.pk)
+    _write(type(row), Write(_updating(type(row), names), [*_values(row, names), row.pk], row.pk))
 
 
 @contextmanager
@@ -170,11 +213,10 @@ class _Batch:
         return self._rows[type(row)].get(row.pk) is row
 
     def write(self) -> None:
-        database = connections[DEFAULT_DB_ALIAS]
         for model, rows in self._rows.items():
             if rows:
                 fields = _fields(model, ())
-                values = [[pk, *_values(row, fields, database)] for pk, row in rows.items()]
+                values = [[pk, *_values(row)] for pk, row in rows.items()]
                 bulk.insert(model, ["id", *(field.column for field in fields)], values)
 
 
@@ -187,8 +229,34 @@ def _unused_ids(model: type[Model]) -> Iterator[int]:
         yield from (row_id for (row_id,) in fetch(reserve, table(model), _RESERVED_IDS))
 
 
-def _values(row: Model, fields: Sequence[Any], database: Any) -> list[Any]:
-    return [field.get_db_prep_save(getattr(row, field.attname), database) for field in fields]
+def _values(row: Model, names: tuple[str, ...] = ()) -> list[Any]:
+    """Those of `_fields`, ready for the driver."""
+    values, database = [], connections[DEFAULT_DB_ALIAS]
+    for field, plain_type in _with_plain_types(type(row), names):
+        value = getattr(row, field.attname)
+        is_ready = value is None or type(value) is plain_type
+        values.append(value if is_ready else field.get_db_prep_save(value, database))
+    return values
+
+
+@cache
+def _with_plain_types(model: type[Model], names: tuple[str, ...]) -> list[tuple[Any, type | None]]:
+    return [
+        (field, next((plain for kind, plain in _PLAIN_TYPES.items() if isinstance(field, kind)), None))
+        for field in _fields(model, names)
+    ]
+
+
+@cache
+def _inserting(model: type[Model]) -> str:
+    columns = [f'"{field.column}"' for field in _fields(model, ())]
+    return f"INSERT INTO {table(model)} ({', '.join(columns)}) VALUES ({placeholders(columns)})"
+
+
+@cache
+def _updating(model: type[Model], names: tuple[str, ...]) -> str:
+    changes = ", ".join(f'"{field.column}" = %s' for field in _fields(model, names))
+    return f"UPDATE {table(model)} SET {changes} WHERE id = %s"
 
 
 @cache
@@ -199,8 +267,8 @@ def _fields(model: type[Model], names: tuple[str, ...]) -> list[Any]:
 
 
 @cache
-def _reading(model: type[Model], vendor: str) -> tuple[str, list[tuple[int, Any, Any]]]:
-    """The start of a SELECT, and what turns each column's stored values into Python's."""
+def _reading(model: type[Model], vendor: str) -> tuple[str, list[str], list[tuple[int, Any, Any]]]:
+    """The start of a SELECT, its columns' attributes, and what turns their stored values into Python's."""
     database: Any = connections[DEFAULT_DB_ALIAS]
     columns: list[Any] = [field.get_col(table(model)) for field in model._meta.concrete_fields]
     converters = [
@@ -209,4 +277,4 @@ def _reading(model: type[Model], vendor: str) -> tuple[str, list[tuple[int, Any,
         for convert in database.ops.get_db_converters(column) + column.get_db_converters(database)
     ]
     names = ", ".join(f'"{column.target.column}"' for column in columns)
-    return f"SELECT {names} FROM {table(model)} WHERE ", converters
+    return f"SELECT {names} FROM {table(model)} WHERE ", [c.target.attname for c in columns], converters

@@ -22,10 +22,10 @@ class Change(NamedTuple):
 
 
 def record(campaign: Campaign, pair: Pair, previous_label: str, change: Change) -> None:
-    raw_sql.insert(
+    raw_sql.append(
         PairEvent(
-            campaign=campaign,
-            pair=pair,
+            campaign_id=campaign.pk,
+            pair_id=pair.pk,
             status=pair.status,
             label=pair.label,
             decided_by=pair.decided_by,

@@ -29,7 +29,8 @@ def move(campaign: Campaign, old: Key | None, new: Key | None) -> None:
     table = raw_sql.table(Tally)
     for key, change in ((old, -1), (new, 1)) if old != new else ():
         if key:
-            raw_sql.execute(
+            raw_sql.write(
+                Tally,
                 f"INSERT INTO {table} (campaign_id, band, status, decided_by, label, count) "
                 "VALUES (%s, %s, %s, %s, %s, %s) ON CONFLICT (campaign_id, band, status, decided_by, label) "
                 f"DO UPDATE SET count = {table}.count + excluded.count",

@@ -3,6 +3,7 @@
 import hashlib
 import uuid
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -79,7 +80,8 @@ def submit_all(
     """
 
     def attempt() -> list[T | Exception]:
-        with locked(campaign) as fresh:
+        writes = raw_sql.buffered_writes() if len(submissions) > 1 else nullcontext()
+        with locked(campaign) as fresh, writes:
             results = map(_Intake(fresh, annotator, submissions).take, submissions)
             return [one if isinstance(one, Exception) else describe(one) for one in results]
 
@@ -300,7 +302,7 @@ def store(
 
     judgment.assignment, judgment.revision = assignment, assignment.revision
     judgment.guidelines_version = campaign.guidelines_version
-    raw_sql.insert(judgment)
+    raw_sql.append(judgment)
     campaign.version += 1
     change = Change(Cause.IMPORT if is_imported else Cause.JUDGMENT, assignment.annotator_id)
     gold.refresh(campaign, pair, assignments, change, reannounce=assignment.state == State.EXPIRED)

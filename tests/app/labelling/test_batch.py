@@ -4,10 +4,12 @@ import random
 import uuid
 
 import pytest
-from django.db import transaction
+from django.db import DatabaseError, connection, transaction
+from django.test.utils import CaptureQueriesContext
 
-from annotation.models import Assignment, Campaign, Judgment, Pair, Participant, Tally
+from annotation.models import Assignment, Campaign, Judgment, Pair, PairEvent, Participant, Tally
 from annotation.services.campaigns import campaigns
+from annotation.services.labelling import judgments
 from annotation.services.labelling.judgments import MAX_BATCH_SIZE
 from tests.cast import CrowdWorker, E, S, X, assert_sound
 
@@ -29,6 +31,7 @@ def state():
             (Judgment, "request_id request_digest assignment action label comment marks revision"),
             (Assignment, "state seat label marks revision saw_others blind_label"),
             (Pair, "status label vacancy"),
+            (PairEvent, "pair status label previous_label decided_by cause actor"),
             (Participant, "labelled skipped seconds timed"),
             (Tally, "band status label count"),
             (Campaign, "version last_vacancy"),
@@ -73,6 +76,32 @@ def test_random_batches_give_what_single_requests_give(corpus, run, admin, ann, 
     )
     assert {result["status"] for result in results} == {200, 201, 400, 404, 409}
     assert_sound()
+
+
+def test_second_labels_take_no_more_queries_for_being_more(campaign, ann, bob):
+    ann.label(campaign, *[S] * 6)
+    bodies, counts = [judgment(pair, S) for pair in bob.claim(campaign, 6)], []
+    for some in (bodies[:2], bodies[2:]):
+        with CaptureQueriesContext(connection) as queries:
+            assert statuses(bob.post(BATCH, judgments=some)) == [201] * len(some)
+        counts.append(len(queries))
+    assert counts[1] <= counts[0]
+    assert Pair.objects.filter(status="gold").count() == 6
+    assert_sound()
+
+
+def test_a_write_that_fails_at_the_end_acknowledges_and_stores_nothing(campaign, ann):
+    sent = [judgments.Submission(pair["id"], uuid.uuid4(), label=S) for pair in ann.claim(campaign, 2)]
+    before = state()
+
+    def full_disk(execute, sql, *more):
+        if sql.startswith("INSERT INTO annotation_judgment"):
+            raise DatabaseError("full")
+        return execute(sql, *more)
+
+    with connection.execute_wrapper(full_disk), pytest.raises(DatabaseError, match="full"):
+        judgments.submit_all(campaign, ann.user, sent, lambda stored: stored)
+    assert state() == before
 
 
 def test_the_claim_follows_the_judgments_and_only_if_asked_for(campaign, ann):
