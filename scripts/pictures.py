@@ -23,7 +23,7 @@ from tests.servers import says  # noqa: E402
 from tests.sites import Site  # noqa: E402
 
 PICTURES, FIXTURES = ROOT / "docs" / "pictures", ROOT / "fixtures"
-WIDTH, HEIGHT = 1100, 700
+WIDTH, HEIGHT = 1280, 720
 TIMEOUT = 120_000  # milliseconds
 COLOURS = 128  # enough for text, and a third of the size
 PASSWORD = "only for these pictures"
@@ -100,6 +100,12 @@ def follow(browser: Browser, admin: Page, preset: str, corpus: str, files: list[
     annotator = join(browser, admin.get_by_label("Copy this now").input_value(), f"ann-{corpus}")
     annotator.get_by_role("link", name=f"Label {corpus}-1").click()
     expect(annotator.locator("#partners button, #work .text").first).to_be_visible()
+    annotator.keyboard.press("h")  # reading the guidelines takes their reminder away
+    expect(annotator.get_by_role("dialog")).to_be_visible()
+    annotator.keyboard.press("Escape")
+    expect(annotator.get_by_text("Read the guidelines before")).to_be_hidden()
+    if preset == "talk":  # past the greeting, to a passage that has a slide
+        annotator.keyboard.press("ArrowDown")
     keep(annotator, "label")
     if preset == "passages":
         save(annotator, ROOT / "docs" / "labelling.png")
