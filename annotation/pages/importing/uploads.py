@@ -107,7 +107,7 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
         for file in page
         if file.pk in correctable
     }
-    context = {
+    context: dict[str, Any] = {
         "import": import_,
         "items": "blocks" if has_blocks else "pairs" if import_.campaign else "segments",
         "job": job if job and job.state != Job.State.DONE else None,

@@ -5,6 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotation.errors import Refused
 from annotation.models import Campaign, Corpus, Document, Segment
+from annotation.services.campaigns.presets import PRESETS
 from annotation.services.corpora import corpora
 from annotation.services.importing import layouts
 from tests.cast import run_jobs
@@ -123,3 +124,8 @@ def test_the_hours_of_ready_made_pairs_count_the_labels_that_all_files_lack(root
     root.post(f"imports/{page.context['import'].pk}/store")
     run_jobs()
     assert root.progress(Campaign.objects.get())["hours_left"] == page.context["hours"]
+
+
+def test_a_file_for_another_preset_leads_back_to_the_question(root):
+    page = preview(root, {"pairs.csv": "text_a,text_b\nOne text.,Another text.\n"}, "passages")
+    assert "choose again what you are aligning" in page.text and PRESETS["passages"].files in page.text
