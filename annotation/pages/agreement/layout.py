@@ -57,7 +57,7 @@ def lead(report: Report, *, unit: str) -> dict[str, Any]:
 
 def _cell(part: Report, key: str) -> dict[str, Any] | None:
     statistic = statistic_of(part, key)
-    return statistic and _formatted(key, statistic)
+    return _formatted(key, statistic) if statistic else None
 
 
 def _formatted(key: str, statistic: Mapping[str, Any]) -> dict[str, Any]:

@@ -146,7 +146,9 @@ def execute(job_id: int) -> bool:
         )
         return True
     over = threading.Event()
-    threading.Thread(target=work.keep_lease, args=[over], daemon=True).start()
+    # A caller's transaction holds the job by itself, and hides it from the thread's own connection.
+    if not connection.in_atomic_block:
+        threading.Thread(target=work.keep_lease, args=[over], daemon=True).start()
     try:
         _attempt(work)
     finally:
