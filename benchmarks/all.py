@@ -16,10 +16,12 @@ from pathlib import Path
 
 # These measure time or memory, so each has the machine to itself.
 TIMED = [
-    "svsm --rounds 1",
+    "svsm",
+    "svsm --data DATA --threshold 0.3",
     "server.batches",
     "server.batches --postgres",
     "server.export",
+    "server.export --postgres --formats jsonl",
     "keypress DATA --presses 80",
     "keypress DATA --editor --presses 80",
     "server.labelling --rounds 200",
@@ -55,6 +57,7 @@ COUNTED = [
     "drawn_gold DATA",
     "segmentation DATA",
     "list_view DATA",
+    "install_size",
 ]
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 

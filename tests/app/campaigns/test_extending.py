@@ -93,11 +93,12 @@ def test_only_changed_groups_are_scored_and_the_result_is_a_fresh_run(db, seed):
     documents = [add(f"d{n}", f"g{n % 5}") for n in range(15)]
     options = {"threshold": 0.2, "weight": "tf*idf", "per_segment": [None, 2][seed % 2], "min_words": seed}
     campaign = campaigns.create(corpus=corpus, name="pilot", run=make_run(corpus, **options))
+    neighbours = list(documents[3].segments.in_reading_order()[:2])
     steps = [
         (lambda: [add("n1", "new"), add("n2", "new")], {"new"}),
         (lambda: add("n3", "g0"), {"g0"}),
         (lambda: corrections.correct(document=documents[1], actor=None, group="g2"), {"g1", "g2"}),
-        (lambda: segment_edits.merge(segments=list(documents[3].segments.all()[:2]), actor=None), {"g3"}),
+        (lambda: segment_edits.merge(segments=neighbours, actor=None), {"g3"}),
     ]
     for step, groups in steps:
         step()
