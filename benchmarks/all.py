@@ -46,7 +46,6 @@ COUNTED = [
     "ranking_audit DATA --draws 100",
     "suggestions DATA",
     "aligners DATA",
-    "aligners DATA --leave-out",
     "models DATA",
     "languages",
     "editor DATA",
@@ -58,23 +57,29 @@ COUNTED = [
     "segmentation DATA",
     "list_view DATA",
     "install_size",
+    "aligners DATA --leave-out",
+    "ranking DATA --embeddings Xenova/all-MiniLM-L6-v2",
+    "ranking_audit DATA --order bands --draws 30",
 ]
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def run(benchmark: str, data: Path, folder: Path, variables: dict[str, str]) -> bool:
-    """Whether it has a result."""
+    """Whether it ended well. One that has its file already is not run again."""
     name, *arguments = shlex.split(benchmark)
-    result = folder / f"{'_'.join(word.lstrip('-') for word in (name, *arguments) if word != 'DATA')}.txt"
+    words = (word.replace("/", "_") for word in (name, *arguments) if word != "DATA")
+    result = folder / f"{'_'.join(word.lstrip('-') for word in words)}.txt"
     if result.exists():
         return True
     command = [sys.executable, "-m", f"benchmarks.{name}", *(data if a == "DATA" else a for a in arguments)]
     started, unfinished = time.monotonic(), result.with_suffix(".unfinished")
     with unfinished.open("w") as output:
         status = subprocess.call(command, stdout=output, stderr=output, env=os.environ | variables)
-    print(f"{time.monotonic() - started:6.0f} s  {benchmark}{'  FAILED' if status else ''}", flush=True)
-    if not status:
-        unfinished.rename(result)
+    print(
+        f"{time.monotonic() - started:6.0f} s  {benchmark}{'  (failed, or missed a target)' if status else ''}",
+        flush=True,
+    )
+    unfinished.rename(result)
     return not status
 
 
