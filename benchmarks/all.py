@@ -75,10 +75,8 @@ def run(benchmark: str, data: Path, folder: Path, variables: dict[str, str]) -> 
     started, unfinished = time.monotonic(), result.with_suffix(".unfinished")
     with unfinished.open("w") as output:
         status = subprocess.call(command, stdout=output, stderr=output, env=os.environ | variables)
-    print(
-        f"{time.monotonic() - started:6.0f} s  {benchmark}{'  (failed, or missed a target)' if status else ''}",
-        flush=True,
-    )
+    remark = "  (failed, or missed a target)" if status else ""
+    print(f"{time.monotonic() - started:6.0f} s  {benchmark}{remark}", flush=True)
     unfinished.rename(result)
     return not status
 
