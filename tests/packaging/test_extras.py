@@ -27,7 +27,9 @@ def test_parquet_scores_are_refused_with_the_command(monkeypatch):
         open_scores(io.BytesIO(b"PAR1"), "own.parquet")
 
 
-def test_the_client_gives_the_command():
+def test_the_client_imports_and_gives_the_command_for_a_frame():
     code = "import sys; sys.modules['pandas'] = None; sys.path[:0] = ['annotation/client']; import goldalign"
+    code += "; print(goldalign.connect.__name__); goldalign.Server(None, False).table('storm', 'gold')"
     done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
+    assert done.stdout == "connect\n"
     assert done.stderr.endswith('pip install ".[client]"\n')

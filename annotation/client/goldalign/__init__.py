@@ -7,16 +7,8 @@ server.import_segments("storm", frame)
 gold = server.table("storm", "gold", campaign="pilot")
 """
 
-from alignment_engine import extras
-
 from .connection import Connection, Error, Unreachable
-
-try:
-    from .server import Server
-except ModuleNotFoundError as error:
-    if error.name != "pandas":
-        raise
-    raise ModuleNotFoundError(extras.missing_message("client", "The Python client"), name="pandas") from None
+from .server import Server
 
 __all__ = ["Error", "Server", "Unreachable", "connect"]
 

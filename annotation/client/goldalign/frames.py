@@ -4,13 +4,17 @@ import gzip
 import json
 from typing import Any
 
-import pandas as pd
-
+from alignment_engine import extras
 from alignment_engine.writers.columns import COLUMNS
 
 from .connection import Error
 
+extras.require("client", "A data frame", ImportError)
+
+import pandas as pd  # noqa: E402
+
 _SCORE_COLUMNS = ["segment_a", "segment_b", "score"]
+_SIDES, _SIDE_KEYS = ("left", "right"), ("segment_id", "text")
 
 
 def segments_file(frame: pd.DataFrame) -> bytes:
@@ -58,3 +62,15 @@ def agreement_frame(report: dict[str, Any]) -> pd.DataFrame:
     ]
     columns = ["statistic", "annotator_a", "annotator_b", "value", "low", "high", "n", "reason"]
     return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(("value", "low", "high"), float))
+
+
+def pairs_frame(pairs: list[dict[str, Any]]) -> pd.DataFrame:
+    rows = [
+        [pair["id"], *((pair.get(side) or {}).get(key) for key in _SIDE_KEYS for side in _SIDES)]
+        for pair in pairs
+    ]
+    return pd.DataFrame(rows, columns=["pair", "segment_a", "segment_b", "text_a", "text_b"])
+
+
+def progress_series(campaign: str, figures: dict[str, Any]) -> "pd.Series[Any]":
+    return pd.Series(figures, name=campaign)

@@ -1,4 +1,9 @@
-"""The steps of a study. Keyword options are the fields of each step's route: see /api/docs on the server."""
+"""The steps of a study. Keyword options are the fields of each step's route: see /api/docs on the server.
+
+Only the steps that take or return frames import `frames`, and with it pandas, which is an extra.
+"""
+
+from __future__ import annotations
 
 import hashlib
 import time
@@ -6,19 +11,19 @@ import uuid
 import warnings
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-import pandas as pd
 from tqdm import tqdm
 
-from . import frames
 from .connection import Connection, Error, Unreachable
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Json = dict[str, Any]
 
 _FIRST_POLL, _MAX_POLL = 0.05, 1  # seconds
-_SIDES, _SIDE_KEYS = ("left", "right"), ("segment_id", "text")
 
 
 class Server:
@@ -38,6 +43,8 @@ class Server:
         It needs a `text` column, and uses `segment_id`, `document`, `group`, `modality` and `language`.
         A server admin's import creates the corpus, in `language`, if it is new.
         """
+        from . import frames
+
         data = frames.segments_file(frame)
         found = self._corpus(corpus, language)
         options |= {"language": language} if language and language != found["language"] else {}
@@ -62,6 +69,8 @@ class Server:
         if scores is None:
             run = self.request("POST", path, **options)
         else:
+            from . import frames
+
             file = ("scores.jsonl.gz", frames.scores_file(scores))
             run = self._call("POST", f"{path}/scores", data=options, files={"scores": file})
         while run["state"] not in ("ready", "counted"):  # a large run is several jobs, one after another
@@ -105,26 +114,27 @@ class Server:
 
     def claim(self, campaign: str, count: int = 5) -> pd.DataFrame:
         """The pairs that you hold as an annotator, topped up to `count`. Empty if there is none for you."""
-        pairs = self._call(
-            "POST", _path("campaigns", campaign, "claim"), is_repeatable=True, json={"count": count}
-        )["pairs"]
-        rows = [
-            [pair["id"], *((pair.get(side) or {}).get(key) for key in _SIDE_KEYS for side in _SIDES)]
-            for pair in pairs
-        ]
-        return pd.DataFrame(rows, columns=["pair", "segment_a", "segment_b", "text_a", "text_b"])
+        from . import frames
+
+        path = _path("campaigns", campaign, "claim")
+        claimed = self._call("POST", path, is_repeatable=True, json={"count": count})
+        return frames.pairs_frame(claimed["pairs"])
 
     def judge(self, campaign: str, pair: int, label: Any, **options: Any) -> Json:
         """Label a pair that you hold. It is stored exactly once, however often it has to be sent."""
         body = {"pair": int(pair), "label": label, "request_id": str(uuid.uuid4()), **options}
         return self._call("POST", _path("campaigns", campaign, "judgments"), is_repeatable=True, json=body)
 
-    def progress(self, campaign: str) -> "pd.Series[Any]":
+    def progress(self, campaign: str) -> pd.Series[Any]:
         """Figures by name, such as `judgments`, `gold`, `disputed` and `hours_left`."""
-        return pd.Series(self.request("GET", _path("campaigns", campaign, "progress")), name=campaign)
+        from . import frames
+
+        return frames.progress_series(campaign, self.request("GET", _path("campaigns", campaign, "progress")))
 
     def agreement(self, campaign: str) -> pd.DataFrame:
         """A row per statistic, for the team and for each two annotators, with its 95% interval."""
+        from . import frames
+
         path = _path("campaigns", campaign, "agreement")
         report = self._call("POST", path, is_repeatable=True)
         if report["job"]:
@@ -134,6 +144,8 @@ class Server:
 
     def table(self, corpus: str, table: str, *, campaign: str | None = None, **options: Any) -> pd.DataFrame:
         """A table such as `segments`, `candidates`, `judgments` or `gold`. `release=N` gives a frozen one."""
+        from . import frames
+
         query = {**options, "table": table, "campaign": campaign, "format": "jsonl"}
         return frames.table_frame(table, self._export(corpus, query))
 
