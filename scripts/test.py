@@ -4,6 +4,7 @@ Further arguments go to pytest. `-m "not slow"` takes about a minute.
 """
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from environment import PYTHON, ROOT, VENV, install
 
 SETTINGS = {"sqlite": "tests.settings", "postgresql": "tests.settings_postgresql"}
 PASSED, NO_TESTS = 0, 5  # pytest's exit statuses
+WORKERS = 3  # on two cores, since many tests wait for a server or a browser
 
 
 def install_seaweedfs() -> None:
@@ -28,6 +30,12 @@ def install_node_packages() -> None:
         subprocess.check_call([shutil.which("npm") or "", "--prefix", ROOT / "frontend", "install", *flags])
 
 
+def variables() -> dict[str, str]:
+    """The tests start hundreds of commands, each of which would compile the source again without bytecode."""
+    kept = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    return kept | {"OPENBLAS_THREAD_TIMEOUT": "4"}  # or idle threads spin, and slow the other workers
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--database", choices=SETTINGS, help="run on this one only")
@@ -40,8 +48,8 @@ def main() -> int:
     install_node_packages()
     status = NO_TESTS
     for database in databases:
-        command = [PYTHON, "-m", "pytest", "--ds", SETTINGS[database], "--numprocesses=2", "--dist=loadfile"]
-        latest = subprocess.call([*command, *pytest_arguments], cwd=ROOT)
+        command = [PYTHON, "-m", "pytest", "--ds", SETTINGS[database], f"-n{WORKERS}", "--dist=loadfile"]
+        latest = subprocess.call([*command, *pytest_arguments], cwd=ROOT, env=variables())
         if latest not in (PASSED, NO_TESTS):
             return latest
         status = min(status, latest)

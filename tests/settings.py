@@ -1,10 +1,12 @@
 """The product's settings on SQLite, in a temporary home."""
 
 import atexit
+import gc
 import os
 import shutil
 import tempfile
 
+gc.set_threshold(100_000)  # as in the command
 _home = tempfile.mkdtemp(prefix="goldalign-test-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
 for _name in ("DATABASE_URL", "REDIS_URL", "GOLDALIGN_URL", "GOLDALIGN_SECRET_KEY", "GOLDALIGN_STORAGE"):

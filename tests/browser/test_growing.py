@@ -28,5 +28,6 @@ def test_an_admin_corrects_extends_and_merges(visit, campaign, run, admin, ann, 
     page.get_by_role("button", name="Merge second").click()
     expect(page.get_by_text("Merging second into pilot")).to_be_visible()
     run_jobs()
-    page.get_by_role("link", name="Adjudicate 1").click()
+    expect(page.get_by_text("1 disputed or skipped pair")).to_be_visible()
+    page.get_by_role("main").get_by_role("link", name="Adjudicate").click()
     expect(page.locator("#opinions")).to_contain_text("The campaigns that were merged disagree")
