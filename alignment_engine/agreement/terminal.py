@@ -1,6 +1,6 @@
 """An agreement report as text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from alignment_engine.agreement.report import NEED_ORDER
@@ -16,13 +16,12 @@ def report_text(report: Mapping[str, Any]) -> str:
         f"{'Labels' if report.get('is_nominal') else 'Scale'}: {', '.join(report['scale'])}",
     ]
     lines += ["", verdict(report).text] if report["n"] else []
-    unfit = NEED_ORDER if report.get("is_nominal") else ()
-    lines += _statistic_lines("All annotators", report, report["binary"], unfit)
+    lines += _statistic_lines("All annotators", report, report["binary"], report)
     for index, pair in enumerate(report["pairs"]):
         binary = report["binary"] and report["binary"]["pairs"][index]
         title = " and ".join(pair["annotators"])
         lines += (
-            _statistic_lines(title, pair, binary, unfit)
+            _statistic_lines(title, pair, binary, report)
             if pair["n"]
             else ["", f"{title}: no item in common."]
         )
@@ -32,16 +31,17 @@ def report_text(report: Mapping[str, Any]) -> str:
 
 
 def _statistic_lines(
-    title: str, part: Mapping[str, Any], binary: Mapping[str, Any] | None, unfit: Sequence[str]
+    title: str, part: Mapping[str, Any], binary: Mapping[str, Any] | None, report: Mapping[str, Any]
 ) -> list[str]:
+    unfit = NEED_ORDER if report.get("is_nominal") else ()
     rows = [
         (meaning.title, in_words(key, part[key]))
         for key, meaning in MEANINGS.items()
         if key in part and key not in ("per_label", "confusion", "binary", *unfit)
     ]
     rows += [
-        (f"Agreement on {label}", in_words("per_label", statistic))
-        for label, statistic in part["per_label"].items()
+        (f"Agreement on {label}", in_words("per_label", part["per_label"][label]))
+        for label in report["scale"]
     ]
     if binary:
         key = "kappa" if "kappa" in binary else "alpha_nominal"

@@ -43,7 +43,8 @@ def lay_out(report: Report, *, unit: str) -> dict[str, Any]:
         "only_pair": sharing[0]["annotators"] if len(sharing) == 1 else None,
         "matrix": _matrix(report["scale"], (sharing[0] if len(sharing) == 1 else report)["confusion"]),
         "binary_matrix": binary and _matrix(binary["scale"], binary["confusion"]),
-        "per_label": [(label, _formatted("per_label", one)) for label, one in report["per_label"].items()],
+        # PostgreSQL does not keep the order of a stored report's keys.
+        "per_label": [(name, _formatted("per_label", report["per_label"][name])) for name in report["scale"]],
         "bands": _bands(report["bands"], keys, main, bool(binary)) if report.get("bands") else None,
         "pairs": _pairs(report, binary, _COHEN if is_graded else _COHEN[:1]),
     }
