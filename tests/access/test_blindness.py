@@ -54,6 +54,7 @@ def test_each_route_that_shows_labels_records_it(world, campaign, ann, bob):
                     recorded.add((route.name, route.pattern))
         return bodies, recorded
 
+    world.people["root"].get("campaigns/pilot/agreement")  # once stored, its keys may change order
     before, recorded = walk()
     swap_labels(campaign)
     after, _ = walk()

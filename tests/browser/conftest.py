@@ -5,15 +5,18 @@ Every test runs in Chromium. On SQLite, those marked `also_firefox` run in Firef
 
 import os
 import shutil
+import threading
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.conf import settings
+from django.core.signals import request_finished, request_started
 from django.db import connection
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
 from tests.cast import need
+from tests.servers import until
 
 NO_BACKGROUND_TRAFFIC = [
     "--disable-background-networking",
@@ -84,10 +87,40 @@ def browser(request):
     return request.getfixturevalue(getattr(request, "param", "chromium"))
 
 
+class Gate:
+    """Keeps a closed page's last requests from the tables while they are emptied, which could deadlock."""
+
+    def __init__(self, port):
+        self.port, self.is_open, self.inside = str(port), False, set()
+
+    def enter(self, environ, **signal):
+        if environ.get("SERVER_PORT") != self.port:
+            return
+        self.inside.add(threading.current_thread())
+        if not self.is_open:
+            self.leave()
+            raise ConnectionAbortedError  # which the server passes over in silence
+
+    def leave(self, **signal):
+        self.inside.discard(threading.current_thread())
+
+    def close(self):
+        self.is_open = False
+        until(lambda: not any(thread.is_alive() for thread in list(self.inside)))
+
+
+@pytest.fixture(scope="session")
+def gate(live_server):
+    gate = Gate(live_server.thread.port)
+    request_started.connect(gate.enter)
+    request_finished.connect(gate.leave)
+    return gate
+
+
 @pytest.fixture
-def visit(browser, live_server):
+def visit(browser, live_server, transactional_db, gate):
     """visit(person, path) gives a page at 1366x768, logged in as that person or as nobody."""
-    contexts, problems = [], []
+    contexts, problems, gate.is_open = [], [], True
 
     def open_page(person, path, **options):
         context = browser.new_context(
@@ -108,6 +141,7 @@ def visit(browser, live_server):
     yield open_page
     for context in contexts:
         context.close()
+    gate.close()
     assert not problems
 
 

@@ -66,6 +66,8 @@ def test_labels_that_piled_up_go_in_one_request_and_a_refusal_costs_no_other(pag
     ann.judge(campaign, ann.claim(campaign, 2)[1], X)
     answered = []
     page.on("response", lambda response: JUDGMENTS.search(response.url) and answered.append(response.url))
+    # A batch that failed just before the network returned would be sent singly.
+    page.context.route("**/judgments", lambda route: route.abort())
     page.context.set_offline(False)
     expect_badge(page, "1 refused")
     expect(page.locator("#refusals")).to_contain_text("The saved label is Not similar")

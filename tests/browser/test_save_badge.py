@@ -48,6 +48,7 @@ def test_a_comment_on_a_dispute_that_was_passed_over_is_unsaved(visit, campaign,
 def test_ticks_are_unsaved_until_enter(visit, corpus, ann):
     ann.label(make_topics_campaign(corpus), ["storm"])
     page = wait_for_pair(visit(ann, "/campaigns/themes/history"))
+    expect(page.locator("#options [aria-selected=true]")).to_have_count(1)
     press(page, "2")
     expect_unsaved(page)
     press(page, "2")
