@@ -13,7 +13,6 @@ from environment import PYTHON, ROOT, VENV, install
 
 SETTINGS = {"sqlite": "tests.settings", "postgresql": "tests.settings_postgresql"}
 PASSED, NO_TESTS = 0, 5  # pytest's exit statuses
-WORKERS = 3  # on two cores, since many tests wait for a server or a browser
 
 
 def install_seaweedfs() -> None:
@@ -48,7 +47,7 @@ def main() -> int:
     install_node_packages()
     status = NO_TESTS
     for database in databases:
-        command = [PYTHON, "-m", "pytest", "--ds", SETTINGS[database], f"-n{WORKERS}", "--dist=loadfile"]
+        command = [PYTHON, "-m", "pytest", "--ds", SETTINGS[database], "--numprocesses=2", "--dist=loadfile"]
         latest = subprocess.call([*command, *pytest_arguments], cwd=ROOT, env=variables())
         if latest not in (PASSED, NO_TESTS):
             return latest

@@ -40,7 +40,9 @@ def pytest_collection_modifyitems(config, items):
 
 
 def is_repeated(item):
-    """Whether it runs on PostgreSQL too."""
+    """Whether it runs on PostgreSQL too. Of the slow browser tests, only those on saving labels do."""
+    if item.path.parent.name == "browser" and item.path.name != "test_outbox.py":
+        return False
     uses_database = item.get_closest_marker("django_db") or DATABASE_FIXTURES.intersection(item.fixturenames)
     return uses_database and not item.get_closest_marker("one_database")
 
