@@ -49,7 +49,7 @@ def baseline(ranker: PairRanker) -> tuple[float, float]:
 
     learner = ranker._learner
     examples = learner._examples.T.astype(np.float64)
-    pool = np.resize(examples, (len(learner._pool.keys) + len(learner._grown_keys), examples.shape[1]))
+    pool = np.resize(examples, (len(learner._pool.keys) + len(learner._extra_keys), examples.shape[1]))
     model = LogisticRegression(max_iter=1000)
     fit = median(seconds(lambda: model.fit(examples, learner._aligned)) for _ in range(REPEATS))
     print(f"Pool: {len(pool):,} pairs, {pool.shape[1]} features")
