@@ -36,12 +36,17 @@ class Verdict(NamedTuple):
         return f"{MEANINGS[self.key].title}: {in_words(self.key, self.statistic)}{word}\n{self.advice}"
 
 
+def only_pair(report: Report) -> Report | None:
+    """The part on the two people who share items, if no others do."""
+    sharing = [pair for pair in report["pairs"] if pair["n"]]
+    return sharing[0] if len(sharing) == 1 else None
+
+
 def statistic_of(report: Report, key: str) -> Report | None:
     """Look up a statistic. Cohen's kappa stands for the team only if just two people share items."""
     if key in report:
         return report[key]
-    sharing = [pair for pair in report["pairs"] if pair["n"]]
-    return sharing[0].get(key) if len(sharing) == 1 else None
+    return pair.get(key) if (pair := only_pair(report)) else None
 
 
 def strength(kappa: float) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from alignment_engine.agreement.verdict import statistic_of, verdict
+from alignment_engine.agreement.verdict import only_pair, statistic_of, verdict
 from alignment_engine.agreement.wording import MEANINGS, figure
 from annotation import charts
 
@@ -30,7 +30,7 @@ def lay_out(report: Report, *, unit: str) -> dict[str, Any]:
         if statistic_of(report, key) is not None and (is_graded or key not in _WEIGHTED)
     ]
     main = "alpha_ordinal" if is_graded and report["alpha_ordinal"]["value"] is not None else "alpha_nominal"
-    sharing = [pair for pair in report["pairs"] if pair["n"]]
+    pair = only_pair(report)
     return {
         "report": report,
         "unit": unit,
@@ -40,8 +40,8 @@ def lay_out(report: Report, *, unit: str) -> dict[str, Any]:
         "raw_agreement": _cell(report, "raw_agreement"),
         "overall": [(MEANINGS[key], _cell(report, key), binary and _cell(binary, key)) for key in keys],
         "plot": _overall_plot(report, keys),
-        "only_pair": sharing[0]["annotators"] if len(sharing) == 1 else None,
-        "matrix": _matrix(report["scale"], (sharing[0] if len(sharing) == 1 else report)["confusion"]),
+        "only_pair": pair["annotators"] if pair else None,
+        "matrix": _matrix(report["scale"], (pair or report)["confusion"]),
         "binary_matrix": binary and _matrix(binary["scale"], binary["confusion"]),
         # PostgreSQL does not keep the order of a stored report's keys.
         "per_label": [(name, _formatted("per_label", report["per_label"][name])) for name in report["scale"]],

@@ -36,14 +36,15 @@ def next_step(request: HttpRequest, name: str) -> HttpResponse:
     )
     titles = {side.modality: side.title for side in preset.sides}
     last_import = preset_imports.latest(corpus)
+    hours_each = (plan.hours or 0) / plan.overlap
     context = {
         "chosen": chosen,
         "preset": preset,
         "presets": presets.PRESETS,
         "plan": plan,
         "noun": "passage" if preset.work == "documents" else "pair",
-        "hours_each": (plan.hours or 0) / plan.overlap,
-        "is_long": (plan.hours or 0) / plan.overlap > LONG_HOURS,
+        "hours_each": hours_each,
+        "is_long": hours_each > LONG_HOURS,
         "lefts": [(modality, titles.get(modality, modality)) for modality in plan.modalities],
         "job": _scoring_job(plan.run),
         "last_campaign": corpus.campaigns.order_by("pk").last(),
